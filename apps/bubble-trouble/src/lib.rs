@@ -1,0 +1,1 @@
+//! Split bouncing bubbles with an arrow on a thread.

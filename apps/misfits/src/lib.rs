@@ -1,0 +1,1 @@
+//! Test apps that misbehave on purpose.

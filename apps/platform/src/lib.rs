@@ -1,0 +1,1 @@
+//! System calls and start-up for apps.

@@ -1,0 +1,1 @@
+//! Register-level drivers for the STM32F429.

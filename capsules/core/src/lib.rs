@@ -1,0 +1,1 @@
+//! Tock's standard drivers and the process console.

@@ -1,0 +1,1 @@
+//! Capsules for exhibit devices.

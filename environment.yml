@@ -1,0 +1,8 @@
+# The pinned toolchain. `make run` and `make test` install it; nobody needs to activate it.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - rust=1.95.0
+  - rust-src=1.95.0
+  - renode-cli=1.16.1

@@ -1,0 +1,22 @@
+//! Numbers and layouts shared by the kernel, apps and tools.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+pub mod driver;
+pub mod manifest;
+pub mod map;
+pub mod settings;
+pub mod status;
+pub mod syscall;
+pub mod tbf;
+
+pub use driver::{Driver, DriverSet};
+pub use map::Span;
+pub use syscall::{ErrorCode, Reply};
+
+/// The release of Tock whose system calls and app format this kernel implements.
+pub const TOCK_VERSION: (u16, u16) = (2, 2);
+
+/// How many apps a kernel holds: one for each flash slot.
+pub const MAX_PROCESSES: usize = 8;

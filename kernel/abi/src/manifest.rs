@@ -1,0 +1,106 @@
+//! The block of data in a node's image that holds its permissions and limits, so that nodes
+//! which are wired alike share one kernel build. It is always written together with its kernel.
+
+use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout, TryFromBytes};
+
+use crate::DriverSet;
+
+pub const MAX_DEVICES: usize = 64;
+pub const MAX_NAMED_APPS: usize = 16;
+const SETTINGS_BYTES: usize = 32;
+
+#[derive(Clone, Debug, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Manifest {
+    /// For any app that `apps` does not name.
+    pub guest: Policy,
+    /// Unused entries have an empty name.
+    pub apps: [NamedPolicy; MAX_NAMED_APPS],
+    devices: [[u8; SETTINGS_BYTES]; MAX_DEVICES],
+}
+
+const _: () = assert!(size_of::<Manifest>() <= crate::map::MANIFEST_FLASH.len as usize);
+
+impl Manifest {
+    pub fn new(guest: Policy) -> Self {
+        Self {
+            guest,
+            apps: [NamedPolicy { name: Name::new(""), policy: guest }; MAX_NAMED_APPS],
+            devices: FromZeros::new_zeroed(),
+        }
+    }
+
+    pub fn read(flash: &[u8]) -> Option<&Self> {
+        Self::try_ref_from_prefix(flash).ok().map(|(manifest, _)| manifest)
+    }
+
+    pub fn policy(&self, app: &str) -> Policy {
+        let named = self.apps.iter().find(|entry| !app.is_empty() && entry.name.as_str() == app);
+        named.map_or(self.guest, |entry| entry.policy)
+    }
+
+    /// The [settings](crate::settings) of the node's `device`th device.
+    pub fn settings<T: TryFromBytes>(&self, device: usize) -> Option<T> {
+        T::try_read_from_prefix(self.devices.get(device)?).ok().map(|(settings, _)| settings)
+    }
+
+    /// # Panics
+    /// If `device` is not below [`MAX_DEVICES`].
+    pub fn set_settings<T: IntoBytes + Immutable>(&mut self, device: usize, settings: &T) {
+        const { assert!(size_of::<T>() <= SETTINGS_BYTES) };
+        self.devices[device][..size_of::<T>()].copy_from_slice(settings.as_bytes());
+    }
+}
+
+#[derive(Clone, Copy, Debug, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct NamedPolicy {
+    pub name: Name,
+    pub policy: Policy,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Policy {
+    pub drivers: DriverSet,
+    pub restart: Restart,
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self { drivers: DriverSet::GUEST, restart: Restart::BackOff }
+    }
+}
+
+/// What follows a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(u32)]
+pub enum Restart {
+    /// At once, but after a growing pause if the app keeps failing as soon as it starts.
+    BackOff,
+    Always,
+    Never,
+}
+
+/// An app's name: UTF-8, padded with zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(transparent)]
+pub struct Name([u8; Name::MAX_BYTES]);
+
+impl Name {
+    /// The most that `elf2tab` fits in the usual 128-byte header.
+    pub const MAX_BYTES: usize = 48;
+
+    /// A longer name is cut short.
+    pub fn new(name: &str) -> Self {
+        let len = name.floor_char_boundary(Self::MAX_BYTES);
+        let mut bytes = [0; Self::MAX_BYTES];
+        bytes[..len].copy_from_slice(&name.as_bytes()[..len]);
+        Self(bytes)
+    }
+
+    pub fn as_str(&self) -> &str {
+        let text = self.0.split(|&byte| byte == 0).next().unwrap_or_default();
+        str::from_utf8(text).unwrap_or_default()
+    }
+}

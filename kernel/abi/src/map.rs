@@ -1,0 +1,83 @@
+//! The memory map. TABs and stored data depend on it, so it is the same for every exhibit.
+
+use core::fmt;
+
+const KIB: u32 = 1024;
+
+/// What `<node>.bin` covers.
+pub const FLASH_BANK_1: Span = Span::new(0x0800_0000, 1024 * KIB);
+pub const KERNEL_FLASH: Span = Span::new(0x0800_0000, 248 * KIB);
+/// Holds the [`Manifest`](crate::manifest::Manifest).
+pub const MANIFEST_FLASH: Span = Span::new(KERNEL_FLASH.end(), 4 * KIB);
+/// Starts where `tockloader` expects apps.
+pub const APP_FLASH: Span = Span::new(0x0804_0000, 256 * KIB);
+/// SRAM1.
+pub const APP_RAM: Span = Span::new(0x2000_0000, 112 * KIB);
+/// SRAM2 and SRAM3, which DMA reads without contending with apps.
+pub const DMA_RAM: Span = Span::new(APP_RAM.end(), 80 * KIB);
+/// Core-coupled RAM, out of DMA's reach.
+pub const KERNEL_RAM: Span = Span::new(0x1000_0000, 64 * KIB);
+
+pub const SLOT_FLASH_BYTES: u32 = 32 * KIB;
+
+/// A place that a fixed-address app is linked for. A bigger app takes an aligned pair.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Slot {
+    pub flash: Span,
+    pub ram: Span,
+}
+
+/// Slot 0 has RAM to itself, for an app that runs beside any other. The rest share three blocks.
+pub const SLOTS: [Slot; crate::MAX_PROCESSES] = {
+    const fn slot(number: u32, ram: Span) -> Slot {
+        let flash = Span::new(APP_FLASH.start + number * SLOT_FLASH_BYTES, SLOT_FLASH_BYTES);
+        Slot { flash, ram }
+    }
+    let a = Span::new(APP_RAM.start, 32 * KIB);
+    let b = Span::new(a.end(), 32 * KIB);
+    let c = Span::new(b.end(), 32 * KIB);
+    let own = Span::new(c.end(), 16 * KIB);
+    [
+        slot(0, own),
+        slot(1, a),
+        slot(2, b),
+        slot(3, c),
+        slot(4, a),
+        slot(5, b),
+        slot(6, c),
+        slot(7, a),
+    ]
+};
+
+/// A range of addresses. Its tests hold for any values, since apps supply them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    pub const fn new(start: u32, len: u32) -> Self {
+        Self { start, len }
+    }
+
+    /// The first address past the span.
+    pub const fn end(self) -> u32 {
+        self.start.saturating_add(self.len)
+    }
+
+    pub const fn contains(self, inner: Span) -> bool {
+        let offset = inner.start.wrapping_sub(self.start);
+        offset <= self.len && inner.len <= self.len - offset
+    }
+
+    pub const fn overlaps(self, other: Span) -> bool {
+        self.start < other.end() && other.start < self.end()
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#010x}..{:#010x}", self.start, self.end())
+    }
+}

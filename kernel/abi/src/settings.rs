@@ -1,0 +1,88 @@
+//! Each kind of device's settings, as they are stored in the [manifest](crate::manifest).
+
+use zerocopy::{Immutable, IntoBytes, KnownLayout, TryFromBytes};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Panel {
+    /// The shift clock is the fastest that the timer can make and is no faster than this.
+    pub clock_hz: u32,
+    /// 64 or 32. Panels are 64 wide.
+    pub height: u8,
+    /// The most light that an app can ask for, 1 to 100.
+    pub brightness_percent: u8,
+    pub colour_order: ColourOrder,
+    pub latch: Latch,
+}
+
+impl Default for Panel {
+    fn default() -> Self {
+        Self {
+            clock_hz: 12_000_000,
+            height: 64,
+            brightness_percent: 100,
+            colour_order: ColourOrder::Rgb,
+            latch: Latch::Level,
+        }
+    }
+}
+
+/// The colours that a panel's R, G and B inputs really light, in that order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(u8)]
+pub enum ColourOrder {
+    Rgb,
+    Rbg,
+    Grb,
+    Gbr,
+    Brg,
+    Bgr,
+}
+
+/// How a panel's driver chips take a line from their shift registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(u8)]
+pub enum Latch {
+    /// Transparent while LAT is high.
+    Level,
+    /// On LAT's rising edge, like a 74HC595.
+    Edge,
+    /// After three clocks with LAT high; eleven or twelve write a register instead.
+    Fm6126a,
+}
+
+/// How HUB75 signals sit on a GPIO port. These pins are all on the Nucleo's Zio sockets for port E.
+pub mod hub75_bit {
+    /// R1, then G1, B1, R2, G2 and B2.
+    pub const COLOURS: u8 = 2;
+    /// A, then B to E.
+    pub const ADDRESS: u8 = 8;
+    pub const LAT: u8 = 13;
+    pub const OE: u8 = 14;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Button {
+    /// How long the contact is ignored after a change.
+    pub debounce_ms: u8,
+    /// False for a switch to ground with a pull-up; true for one to 3.3 V with a pull-down.
+    pub active_high: bool,
+}
+
+impl Default for Button {
+    fn default() -> Self {
+        Self { debounce_ms: 10, active_high: false }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout,
+)]
+#[repr(C)]
+pub struct Gamepad {
+    /// For a stick whose voltage rises to the left.
+    pub invert_x: bool,
+    /// For a stick whose voltage rises upwards.
+    pub invert_y: bool,
+}

@@ -1,0 +1,213 @@
+//! The Tock Binary Format, version 2. Nothing here trusts its input.
+
+use core::fmt;
+
+use crate::Span;
+
+const VERSION: u16 = 2;
+pub const BASE_HEADER_BYTES: usize = 16;
+const FLAG_ENABLED: u32 = 1;
+/// In a fixed-addresses record: any address will do.
+const UNCONSTRAINED: u32 = u32::MAX;
+
+mod tag {
+    pub const MAIN: u16 = 1;
+    pub const WRITEABLE_REGIONS: u16 = 2;
+    pub const NAME: u16 = 3;
+    pub const FIXED_ADDRESSES: u16 = 5;
+    pub const PERMISSIONS: u16 = 6;
+    pub const KERNEL_VERSION: u16 = 8;
+    pub const PROGRAM: u16 = 9;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Error {
+    NotTbf,
+    Truncated,
+    HeaderSize,
+    Checksum,
+    BadRecord { tag: u16 },
+    NoProgram,
+    BinaryOutside,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotTbf => f.write_str("it is not in version 2 of the Tock Binary Format"),
+            Self::Truncated => f.write_str("it is shorter than its header says"),
+            Self::HeaderSize => f.write_str("its header has an impossible size"),
+            Self::Checksum => f.write_str("its header's checksum is wrong"),
+            Self::BadRecord { tag } => write!(f, "its header's record of type {tag} is malformed"),
+            Self::NoProgram => f.write_str("its header names no entry point"),
+            Self::BinaryOutside => f.write_str("its header points outside its binary"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// Splits the first entry off a chain of them. An error ends the chain.
+pub fn split_first(chain: &[u8]) -> Result<(&[u8], &[u8]), Error> {
+    if half(chain, 0) != Some(VERSION) {
+        return Err(Error::NotTbf);
+    }
+    let total = word(chain, 4).ok_or(Error::Truncated)? as usize;
+    if total < BASE_HEADER_BYTES {
+        return Err(Error::HeaderSize);
+    }
+    chain.split_at_checked(total).ok_or(Error::Truncated)
+}
+
+/// The header of an entry that only fills `total_bytes` between two apps.
+pub fn padding(total_bytes: u32) -> [u8; BASE_HEADER_BYTES] {
+    let first = u32::from(VERSION) | (BASE_HEADER_BYTES as u32) << 16;
+    zerocopy::transmute!([first, total_bytes, 0, first ^ total_bytes].map(u32::to_le_bytes))
+}
+
+/// An app's header. Offsets count from its first byte.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Header<'a> {
+    pub name: &'a str,
+    pub enabled: bool,
+    pub total_bytes: u32,
+    /// Where the binary begins, after the header and its trailer.
+    pub protected_bytes: u32,
+    pub entry_offset: u32,
+    pub minimum_ram_bytes: u32,
+    pub fixed_ram: Option<u32>,
+    /// The address that the binary, not the header, was linked for.
+    pub fixed_flash: Option<u32>,
+    pub kernel_version: Option<(u16, u16)>,
+    pub permissions: Option<Permissions<'a>>,
+    records: &'a [u8],
+}
+
+impl<'a> Header<'a> {
+    /// Reads the first entry of `chain`. Padding gives `None`.
+    pub fn parse(chain: &'a [u8]) -> Result<Option<Self>, Error> {
+        let (entry, _) = split_first(chain)?;
+        let header_bytes = half(entry, 2).ok_or(Error::Truncated)?;
+        let bytes = entry.get(..header_bytes.into()).ok_or(Error::HeaderSize)?;
+        let records = bytes.get(BASE_HEADER_BYTES..).ok_or(Error::HeaderSize)?;
+        let (words, []) = bytes.as_chunks::<4>() else { return Err(Error::HeaderSize) };
+        if words.iter().fold(0, |sum, word| sum ^ u32::from_le_bytes(*word)) != 0 {
+            return Err(Error::Checksum);
+        }
+        if records.is_empty() {
+            return Ok(None);
+        }
+
+        let mut header = Self {
+            enabled: word(bytes, 8).is_some_and(|flags| flags & FLAG_ENABLED != 0),
+            total_bytes: entry.len() as u32,
+            records,
+            ..Self::default()
+        };
+        let (mut main, mut program) = (None, None);
+        for (tag, value) in Records(records) {
+            let bad = Error::BadRecord { tag };
+            let value = value.ok_or(bad)?;
+            match tag {
+                tag::MAIN => main = Some(exact_words::<3>(value).ok_or(bad)?),
+                tag::PROGRAM => program = Some(exact_words::<5>(value).ok_or(bad)?),
+                tag::NAME => header.name = str::from_utf8(value).map_err(|_| bad)?,
+                tag::PERMISSIONS => {
+                    header.permissions = Some(Permissions::parse(value).ok_or(bad)?)
+                }
+                tag::FIXED_ADDRESSES => {
+                    let addresses = exact_words(value).ok_or(bad)?;
+                    [header.fixed_ram, header.fixed_flash] =
+                        addresses.map(|address| (address != UNCONSTRAINED).then_some(address));
+                }
+                tag::KERNEL_VERSION => {
+                    let [both] = exact_words(value).ok_or(bad)?;
+                    header.kernel_version = Some((both as u16, (both >> 16) as u16));
+                }
+                tag::WRITEABLE_REGIONS if !value.len().is_multiple_of(8) => return Err(bad),
+                _ => {}
+            }
+        }
+
+        let (entry_point, trailer, ram, binary_end) = match (program, main) {
+            (Some([entry_point, trailer, ram, end, _version]), _) => {
+                (entry_point, trailer, ram, end)
+            }
+            (None, Some([entry_point, trailer, ram])) => {
+                (entry_point, trailer, ram, header.total_bytes)
+            }
+            (None, None) => return Err(Error::NoProgram),
+        };
+        header.minimum_ram_bytes = ram;
+        header.protected_bytes = trailer.saturating_add(header_bytes.into());
+        header.entry_offset = entry_point.saturating_add(header_bytes.into());
+        let whole = Span::new(0, header.total_bytes);
+        let sound = binary_end <= header.total_bytes
+            && (header.protected_bytes..binary_end).contains(&header.entry_offset)
+            && header.writeable_regions().all(|region| whole.contains(region));
+        if sound { Ok(Some(header)) } else { Err(Error::BinaryOutside) }
+    }
+
+    /// The parts of its own flash that the app has set aside for data.
+    pub fn writeable_regions(&self) -> impl Iterator<Item = Span> + use<'a> {
+        Records(self.records)
+            .filter_map(|(tag, value)| value.filter(|_| tag == tag::WRITEABLE_REGIONS))
+            .flat_map(|value| value.chunks_exact(8).filter_map(exact_words))
+            .map(|[offset, len]| Span::new(offset, len))
+    }
+
+    /// The RAM that a process of this app is given. As under Tock, it is rounded up to a power of
+    /// two, which C apps count on for their heap.
+    pub fn ram_block_bytes(&self) -> u32 {
+        self.minimum_ram_bytes.max(512).checked_next_power_of_two().unwrap_or(u32::MAX)
+    }
+}
+
+/// The drivers and commands to which an app has limited itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Permissions<'a>(&'a [[u8; 16]]);
+
+impl<'a> Permissions<'a> {
+    fn parse(value: &'a [u8]) -> Option<Self> {
+        let (count, entries) = value.split_first_chunk()?;
+        let (entries, []) = entries.as_chunks() else { return None };
+        (entries.len() == u16::from_le_bytes(*count).into()).then_some(Self(entries))
+    }
+
+    /// With no `command`, whether the driver is listed at all.
+    pub fn allow(self, driver: u32, command: Option<u32>) -> bool {
+        self.0.iter().filter_map(|entry| exact_words(entry)).any(|[listed, block, low, high]| {
+            let mask = u64::from(high) << 32 | u64::from(low);
+            listed == driver
+                && command
+                    .is_none_or(|command| command / 64 == block && mask >> (command % 64) & 1 != 0)
+        })
+    }
+}
+
+/// Type-length-value records. One that overruns the header has no value and is the last.
+struct Records<'a>(&'a [u8]);
+
+impl<'a> Iterator for Records<'a> {
+    type Item = (u16, Option<&'a [u8]>);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let (tag, len) = (half(self.0, 0)?, usize::from(half(self.0, 2)?));
+        let value = self.0.get(4..4 + len);
+        self.0 = self.0.get(4 + len.next_multiple_of(4)..).unwrap_or_default();
+        Some((tag, value))
+    }
+}
+
+fn half(bytes: &[u8], at: usize) -> Option<u16> {
+    bytes.get(at..)?.first_chunk().copied().map(u16::from_le_bytes)
+}
+
+fn word(bytes: &[u8], at: usize) -> Option<u32> {
+    bytes.get(at..)?.first_chunk().copied().map(u32::from_le_bytes)
+}
+
+fn exact_words<const N: usize>(bytes: &[u8]) -> Option<[u32; N]> {
+    let (words, []) = bytes.as_chunks() else { return None };
+    <[[u8; 4]; N]>::try_from(words).ok().map(|words| words.map(u32::from_le_bytes))
+}

@@ -1,0 +1,1 @@
+//! Processes, system calls, grants and scheduling.

@@ -1,0 +1,1 @@
+//! Context switch, MPU and fault capture for ARMv7-M.

@@ -1,0 +1,1 @@
+//! The real kernel on the host, with scripted processes and fake hardware.

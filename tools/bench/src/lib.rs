@@ -1,0 +1,1 @@
+//! The emulator link, device models and scenarios.

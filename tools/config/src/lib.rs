@@ -1,0 +1,1 @@
+//! Exhibit files: reading, checking and wiring.

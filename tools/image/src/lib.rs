@@ -1,0 +1,1 @@
+//! Builds kernels, apps and flash images.
