@@ -1,1 +1,33 @@
-//! Processes, system calls, grants and scheduling.
+//! The portable heart of the kernel: processes, system calls, grants and scheduling.
+//!
+//! [`Kernel`] takes turns between [`Capsule`]s and processes on one thread. It has no heap, never
+//! blocks, and reaches a process's memory only through slices, so it needs no `unsafe`.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod app;
+mod capsule;
+pub mod cpu;
+mod fault;
+mod grant;
+pub mod hil;
+mod kernel;
+mod memory;
+mod notice;
+mod process;
+mod restart;
+mod routes;
+mod syscall;
+mod system;
+mod time;
+
+pub use capsule::{Capsule, Command, Interface};
+pub use fault::{Fault, FaultKind, FaultReport, Stack};
+pub use grant::Grant;
+pub use kernel::{Kernel, TIME_SLICE};
+pub use memory::Memory;
+pub use notice::{Notice, SkipReason};
+pub use process::{Activity, Process, ProcessId};
+pub use system::{StartError, System};
+pub use time::{Instant, Micros};

@@ -1,0 +1,45 @@
+//! The trait behind every driver.
+
+use tockade_abi::{Driver, ErrorCode, Reply};
+
+use crate::{ProcessId, System};
+
+/// Owns some hardware on behalf of all processes. Work is split-phase: [`command`](Self::command)
+/// starts it and returns at once, [`service`](Self::service) carries it on, and an upcall ends it.
+pub trait Capsule {
+    /// The drivers that it answers for.
+    fn interfaces(&self) -> &'static [Interface];
+
+    /// The kernel has checked that the caller may use the driver.
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode>;
+
+    /// Called at boot, after any device's interrupt, after a process starts or ends, and at the
+    /// time asked for with [`System::wake_at`]. Every call cancels that request, and most calls
+    /// find nothing to do.
+    fn service(&mut self, _system: &mut System) {}
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Command {
+    pub caller: ProcessId,
+    pub driver: Driver,
+    pub number: u32,
+    pub arguments: [u32; 2],
+}
+
+/// How many slots of each kind a driver has. The kernel keeps them for every process.
+#[derive(Clone, Copy, Debug)]
+pub struct Interface {
+    pub driver: Driver,
+    pub upcalls: u8,
+    pub read_only: u8,
+    pub read_write: u8,
+    pub readable: u8,
+}
+
+impl Interface {
+    /// A driver with commands and no slots.
+    pub const fn new(driver: Driver) -> Self {
+        Self { driver, upcalls: 0, read_only: 0, read_write: 0, readable: 0 }
+    }
+}

@@ -1,0 +1,119 @@
+//! What went wrong in a process, in the terms that its author needs.
+
+use core::fmt;
+
+use tockade_abi::Span;
+
+use crate::cpu::Frame;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fault {
+    pub kind: FaultKind,
+    /// What the process tried to reach, where the processor recorded it.
+    pub address: Option<u32>,
+}
+
+impl From<FaultKind> for Fault {
+    fn from(kind: FaultKind) -> Self {
+        Self { kind, address: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    DataAccess,
+    InstructionAccess,
+    StackPointer,
+    Bus,
+    UndefinedInstruction,
+    InvalidState,
+    FloatingPoint,
+    Unaligned,
+    Breakpoint,
+    UnknownSystemCall,
+    /// The console's `fault` command.
+    Forced,
+    Other,
+}
+
+impl FaultKind {
+    fn describe(self) -> &'static str {
+        match self {
+            Self::DataAccess => "data access violation",
+            Self::InstructionAccess => "instruction access violation",
+            Self::StackPointer => "bad stack pointer",
+            Self::Bus => "bus error",
+            Self::UndefinedInstruction => "undefined instruction",
+            Self::InvalidState => "invalid processor state",
+            Self::FloatingPoint => "floating-point instruction",
+            Self::Unaligned => "unaligned access",
+            Self::Breakpoint => "breakpoint",
+            Self::UnknownSystemCall => "unknown system call",
+            Self::Forced => "forced from the console",
+            Self::Other => "hard fault",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stack {
+    Ok,
+    /// It grew past the bottom of the process's RAM.
+    Overflowed,
+    /// The stack pointer is somewhere that growth does not explain.
+    Astray,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FaultReport {
+    pub fault: Fault,
+    /// The processor saves this on the process's stack, so it is lost with the stack.
+    pub pc: Option<u32>,
+    pub stack: Stack,
+}
+
+impl FaultReport {
+    /// No stack frame is this large: it is more than all of app RAM.
+    const FURTHEST_OVERFLOW: u32 = 128 * 1024;
+    /// A `push` that faults leaves the stack pointer as it was, up to 14 words above the address.
+    const LONGEST_PUSH: u32 = 14 * 4;
+
+    /// `ram` runs up to the process's break.
+    pub(crate) fn new(mut fault: Fault, pc: Option<u32>, sp: u32, ram: Span) -> Self {
+        let just_below_ram =
+            |address: u32| (1..=Self::FURTHEST_OVERFLOW).contains(&ram.start.wrapping_sub(address));
+        let failed_push = |address| just_below_ram(address) && sp - address <= Self::LONGEST_PUSH;
+
+        let stack = if !ram.contains(Span::new(sp, Frame::BYTES)) {
+            if just_below_ram(sp) { Stack::Overflowed } else { Stack::Astray }
+        } else if fault.address.is_some_and(failed_push) {
+            Stack::Overflowed
+        } else {
+            Stack::Ok
+        };
+        fault.address = fault.address.or(match fault.kind {
+            FaultKind::StackPointer => Some(sp),
+            FaultKind::InstructionAccess => pc,
+            _ => None,
+        });
+        Self { fault, pc, stack }
+    }
+}
+
+impl fmt::Display for FaultReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.fault.kind.describe())?;
+        if let Some(address) = self.fault.address {
+            write!(f, ", address {address:#010x}")?;
+        }
+        match self.pc {
+            Some(pc) => write!(f, ", pc {pc:#010x}")?,
+            None => f.write_str(", pc lost")?,
+        }
+        f.write_str(match self.stack {
+            Stack::Ok => ", stack ok",
+            Stack::Overflowed => ", stack overflowed",
+            Stack::Astray => ", stack outside its RAM",
+        })
+    }
+}

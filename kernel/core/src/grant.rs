@@ -1,0 +1,41 @@
+//! A capsule's state for each process.
+
+use tockade_abi::MAX_PROCESSES;
+
+use crate::{ProcessId, System};
+
+/// One `T` for each process, in kernel RAM. It is filed under the [`ProcessId`], which no restart
+/// keeps, so state cannot outlive its process and no capsule has to clean up after one.
+pub struct Grant<T> {
+    entries: [Option<(ProcessId, T)>; MAX_PROCESSES],
+}
+
+impl<T> Default for Grant<T> {
+    fn default() -> Self {
+        Self { entries: [const { None }; MAX_PROCESSES] }
+    }
+}
+
+impl<T: Default> Grant<T> {
+    /// The state of a live process, which starts as `T::default()`.
+    pub fn enter(&mut self, process: ProcessId) -> &mut T {
+        let entry = &mut self.entries[process.index()];
+        entry.take_if(|(owner, _)| *owner != process);
+        &mut entry.get_or_insert_with(|| (process, T::default())).1
+    }
+
+    /// Visits the state of every live process that has any.
+    pub fn each(
+        &mut self,
+        system: &mut System,
+        mut visit: impl FnMut(ProcessId, &mut T, &mut System),
+    ) {
+        for entry in &mut self.entries {
+            match entry {
+                Some((owner, state)) if system.is_alive(*owner) => visit(*owner, state, system),
+                Some(_) => *entry = None,
+                None => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! What capsules ask of hardware.
+//!
+//! No method waits for the outside world, and hardware never calls back. When it has news it
+//! interrupts, the kernel [services](crate::Capsule::service) the capsules, and each asks its own.
+
+use crate::{Instant, Micros};
+
+pub trait Clock {
+    fn now(&self) -> Instant;
+
+    /// Interrupts no later than `deadline`, at once if that has passed. Replaces any earlier request.
+    fn interrupt_at(&self, deadline: Instant);
+}
+
+pub trait InputPin {
+    fn is_high(&self) -> bool;
+}
+
+pub trait OutputPin {
+    fn set_high(&mut self, high: bool);
+}
+
+pub trait AnalogInput {
+    /// A 12-bit sample, or `None` if the converter is dead. A conversion is over in a few
+    /// microseconds, about what an interrupt for it would cost.
+    fn sample(&self) -> Option<u16>;
+}
+
+/// A serial port with a queue each way. Interrupts when a byte arrives and when it runs out of
+/// bytes to send.
+pub trait Serial {
+    /// How many bytes [`send`](Self::send) would take now.
+    fn room(&self) -> usize;
+
+    /// Queues as many of `bytes` as there is room for, and says how many.
+    fn send(&mut self, bytes: &[u8]) -> usize;
+
+    /// Whether every queued byte has left the wire. Does not interrupt.
+    fn is_idle(&self) -> bool;
+
+    fn receive(&mut self) -> Option<u8>;
+}
+
+pub trait Entropy {
+    /// `None` until fresh bits are ready, which takes about a microsecond. Does not interrupt.
+    fn take_word(&mut self) -> Option<u32>;
+}
+
+/// Plays one of two buffers of words to a port, round and round, with no help from the CPU.
+pub trait Scanner {
+    /// The buffer that is not being played, or `None` while a swap is under way.
+    fn back_buffer(&mut self) -> Option<&mut [u16]>;
+
+    /// Plays the back buffer from the start of the next pass; the first swap starts the scan.
+    /// Interrupts when [`back_buffer`](Self::back_buffer) is worth asking for again.
+    fn swap(&mut self);
+
+    /// How long one pass takes, rounded up.
+    fn pass_time(&self) -> Micros;
+}

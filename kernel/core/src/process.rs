@@ -1,0 +1,277 @@
+//! All that the kernel knows of one process. None of it is in the process's own RAM.
+
+use heapless::Vec;
+use tockade_abi::manifest::{Name, Policy};
+use tockade_abi::status::{State, Status};
+use tockade_abi::{MAX_PROCESSES, Span};
+
+use crate::app::App;
+use crate::cpu::{Frame, Registers};
+use crate::restart::Strikes;
+use crate::routes::{MAX_SLOTS, SlotIndex};
+use crate::{FaultReport, Instant, Memory};
+
+/// As many as Tock queues.
+const MAX_EVENTS: usize = 9;
+
+/// Names one run of one app: a restart gives it a new id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ProcessId(u32);
+
+impl ProcessId {
+    /// Its place in the process table, which a restart keeps.
+    pub fn index(self) -> usize {
+        self.0 as usize % MAX_PROCESSES
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    Running,
+    Yielded,
+    YieldedFor {
+        driver: u32,
+        slot: u32,
+    },
+    /// Starts again at this time, which may be never.
+    Faulted {
+        restart_at: Instant,
+    },
+    Terminated,
+}
+
+#[derive(Clone, Copy)]
+struct Event {
+    slot: SlotIndex,
+    arguments: [u32; 3],
+}
+
+pub struct Process<'a> {
+    pub(crate) app: App<'a>,
+    pub(crate) policy: Policy,
+    pub(crate) status: &'a mut Status,
+    pub(crate) registers: Registers,
+    /// Its RAM up to the break.
+    pub(crate) heap_and_stack: Span,
+    /// The end of the highest buffer that it has shared. The break may not fall below this.
+    pub(crate) shared_up_to: u32,
+    /// A function and its data, or a buffer's address and length.
+    pub(crate) slots: [[u32; 2]; MAX_SLOTS],
+    pub(crate) started_at: Option<Instant>,
+    pub(crate) strikes: Strikes,
+    pub(crate) completion_code: Option<u32>,
+    pub(crate) last_fault: Option<FaultReport>,
+    id: ProcessId,
+    activity: Activity,
+    /// What ends [`Activity::YieldedFor`]; nothing can if the driver has no such slot.
+    awaited: Option<SlotIndex>,
+    stopped: bool,
+    /// Oldest first.
+    events: Vec<Event, MAX_EVENTS>,
+}
+
+impl<'a> Process<'a> {
+    pub fn id(&self) -> ProcessId {
+        self.id
+    }
+
+    pub fn name(&self) -> &str {
+        self.status.name.as_str()
+    }
+
+    pub fn status(&self) -> &Status {
+        self.status
+    }
+
+    pub fn activity(&self) -> Activity {
+        self.activity
+    }
+
+    pub fn policy(&self) -> Policy {
+        self.policy
+    }
+
+    pub fn flash(&self) -> Span {
+        self.app.flash
+    }
+
+    pub fn ram(&self) -> Span {
+        self.app.ram
+    }
+
+    pub fn program_break(&self) -> u32 {
+        self.heap_and_stack.end()
+    }
+
+    pub fn stack_pointer(&self) -> u32 {
+        self.registers.sp
+    }
+
+    pub fn queued_events(&self) -> usize {
+        self.events.len()
+    }
+
+    pub fn completion_code(&self) -> Option<u32> {
+        self.completion_code
+    }
+
+    pub fn last_fault(&self) -> Option<FaultReport> {
+        self.last_fault
+    }
+
+    pub fn is_alive(&self) -> bool {
+        !matches!(self.activity, Activity::Faulted { .. } | Activity::Terminated)
+    }
+
+    /// Alive, or about to be: it keeps its RAM and its claim to the foreground.
+    pub(crate) fn is_resident(&self) -> bool {
+        self.is_alive() || self.restart_at() != Instant::NEVER
+    }
+
+    pub(crate) fn restart_at(&self) -> Instant {
+        match self.activity {
+            Activity::Faulted { restart_at } => restart_at,
+            _ => Instant::NEVER,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_runnable(&self) -> bool {
+        self.status.state == State::Running
+    }
+
+    pub(crate) fn new(index: usize, app: App<'a>, policy: Policy, status: &'a mut Status) -> Self {
+        status.name = Name::new(app.name());
+        status.state = State::Terminated;
+        Self {
+            app,
+            policy,
+            status,
+            registers: Registers::default(),
+            heap_and_stack: Span::default(),
+            shared_up_to: 0,
+            slots: [[0; 2]; MAX_SLOTS],
+            started_at: None,
+            strikes: Strikes::default(),
+            completion_code: None,
+            last_fault: None,
+            id: ProcessId(index as u32),
+            activity: Activity::Terminated,
+            awaited: None,
+            stopped: false,
+            events: Vec::new(),
+        }
+    }
+
+    /// Begins a new run, with nothing left of the last one or of any other app's.
+    pub(crate) fn start(&mut self, memory: &mut Memory, now: Instant) {
+        if self.started_at.replace(now).is_some() {
+            self.status.restarts = self.status.restarts.wrapping_add(1);
+            self.id = ProcessId(self.id.0.wrapping_add(MAX_PROCESSES as u32));
+        }
+        let App { flash, ram, ref header } = self.app;
+        memory.bytes_mut(ram).fill(0);
+        self.slots = [[0; 2]; MAX_SLOTS];
+        self.completion_code = None;
+        self.shared_up_to = ram.start;
+        // Tock's runtimes count on this: the break just covers the first frame.
+        self.heap_and_stack = Span::new(ram.start, Frame::BYTES);
+        self.registers = Registers { r4_to_r11: [0; 8], sp: ram.start };
+
+        let arguments = [self.app.binary().start, ram.start, ram.len, self.program_break()];
+        let first = Frame::entering(flash.start + header.entry_offset, arguments);
+        if let Some(frame) = self.frame(memory) {
+            *frame = first;
+        }
+        self.set_activity(Activity::Running);
+    }
+
+    pub(crate) fn end(&mut self, how: Activity) {
+        self.events.clear();
+        self.stopped = false;
+        self.set_activity(how);
+    }
+
+    pub(crate) fn set_stopped(&mut self, stopped: bool) {
+        self.stopped = stopped;
+        self.set_activity(self.activity);
+    }
+
+    fn set_activity(&mut self, activity: Activity) {
+        self.activity = activity;
+        self.status.state = match activity {
+            _ if self.stopped => State::Stopped,
+            Activity::Running => State::Running,
+            Activity::Yielded | Activity::YieldedFor { .. } => State::Yielded,
+            Activity::Faulted { .. } => State::Faulted,
+            Activity::Terminated => State::Terminated,
+        };
+    }
+
+    /// `None` if its stack pointer has left its RAM.
+    #[inline]
+    pub(crate) fn frame<'m>(&self, memory: &'m mut Memory) -> Option<&'m mut Frame> {
+        memory.frame(self.registers.sp, self.app.ram)
+    }
+
+    pub(crate) fn post(&mut self, slot: SlotIndex, arguments: [u32; 3], memory: &mut Memory) {
+        // The awaited event takes no room in the queue, so a full queue cannot strand the waiter.
+        if matches!(self.activity, Activity::YieldedFor { .. }) && self.awaited == Some(slot) {
+            self.return_from_wait(arguments, memory);
+        } else if self.events.push(Event { slot, arguments }).is_err() {
+            self.status.dropped_upcalls = self.status.dropped_upcalls.wrapping_add(1);
+        } else if self.activity == Activity::Yielded {
+            self.wait(memory);
+        }
+    }
+
+    pub(crate) fn forget_events(&mut self, slot: SlotIndex) {
+        self.events.retain(|event| event.slot != slot);
+    }
+
+    /// Sets up a call of the oldest event's function, dropping any older events that have none.
+    pub(crate) fn call_next_upcall(&mut self, memory: &mut Memory) -> bool {
+        while !self.events.is_empty() {
+            let Event { slot, arguments: [r0, r1, r2] } = self.events.remove(0);
+            let [function, data] = self.slots[usize::from(slot.0)];
+            if function != 0
+                && let Some(frame) = self.frame(memory)
+            {
+                frame.call(function, [r0, r1, r2, data]);
+                return true;
+            }
+        }
+        false
+    }
+
+    pub(crate) fn wait(&mut self, memory: &mut Memory) {
+        let called = self.call_next_upcall(memory);
+        self.set_activity(if called { Activity::Running } else { Activity::Yielded });
+    }
+
+    pub(crate) fn wait_for(
+        &mut self,
+        driver: u32,
+        slot: u32,
+        index: Option<SlotIndex>,
+        memory: &mut Memory,
+    ) {
+        match self.events.iter().position(|event| Some(event.slot) == index) {
+            Some(oldest) => {
+                let event = self.events.remove(oldest);
+                self.return_from_wait(event.arguments, memory);
+            }
+            None => {
+                self.awaited = index;
+                self.set_activity(Activity::YieldedFor { driver, slot });
+            }
+        }
+    }
+
+    fn return_from_wait(&mut self, arguments: [u32; 3], memory: &mut Memory) {
+        if let Some(frame) = self.frame(memory) {
+            frame.set(arguments);
+        }
+        self.set_activity(Activity::Running);
+    }
+}

@@ -1,0 +1,96 @@
+//! Starting, stopping and ending processes. Each is named by its index in the process table.
+
+use core::fmt;
+
+use tockade_abi::ErrorCode;
+
+use crate::{Activity, Fault, FaultReport, Instant, Micros, Notice, Process, System};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StartError<'a> {
+    NoSuchProcess,
+    AlreadyAlive,
+    RamInUse { by: &'a str },
+}
+
+impl fmt::Display for StartError<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoSuchProcess => f.write_str("there is no such process"),
+            Self::AlreadyAlive => f.write_str("it has not ended"),
+            Self::RamInUse { by } => write!(f, "{by} is using its RAM"),
+        }
+    }
+}
+
+impl<'a> System<'a> {
+    /// Starts afresh a process that has ended, unless another is living in its RAM.
+    pub fn boot(&mut self, index: usize) -> Result<(), StartError<'a>> {
+        let process = self.processes.get(index).ok_or(StartError::NoSuchProcess)?;
+        if process.is_alive() {
+            return Err(StartError::AlreadyAlive);
+        }
+        let is_in_the_way = |other: &&Process| {
+            other.id() != process.id() && other.is_resident() && other.ram().overlaps(process.ram())
+        };
+        if let Some(other) = self.processes.iter().find(is_in_the_way) {
+            return Err(StartError::RamInUse { by: other.app.name() });
+        }
+        self.restart(index);
+        Ok(())
+    }
+
+    /// Suspends or resumes a live process. Events still queue for it meanwhile.
+    pub fn set_stopped(&mut self, index: usize, stopped: bool) -> Result<(), ErrorCode> {
+        let process = self.processes.get_mut(index).filter(|process| process.is_alive());
+        process.map(|process| process.set_stopped(stopped)).ok_or(ErrorCode::Off)
+    }
+
+    /// Ends a process, or cancels the restart that it is waiting for.
+    pub fn terminate(&mut self, index: usize) -> Result<(), ErrorCode> {
+        let process = self.processes.get_mut(index).filter(|process| process.is_resident());
+        process.ok_or(ErrorCode::Off)?.end(Activity::Terminated);
+        self.changed = true;
+        Ok(())
+    }
+
+    /// Ends a live process, reports why and applies its restart policy.
+    pub fn fault(&mut self, index: usize, fault: Fault) -> Result<(), ErrorCode> {
+        let now = self.now();
+        let process = self.processes.get_mut(index).filter(|process| process.is_alive());
+        let process = process.ok_or(ErrorCode::Off)?;
+
+        let pc = process.frame(&mut self.memory).map(|frame| frame.pc.get());
+        let report = FaultReport::new(fault, pc, process.registers.sp, process.heap_and_stack);
+        process.last_fault = Some(report);
+        process.status.faults = process.status.faults.wrapping_add(1);
+
+        let run = now - process.started_at.unwrap_or(now);
+        let restart_after = process.strikes.pause(process.policy.restart, run);
+        let restart_at = restart_after.map_or(Instant::NEVER, |pause| now + pause);
+        process.end(Activity::Faulted { restart_at });
+        self.notices.post(Notice::Faulted { app: process.app.name(), report, restart_after });
+        self.changed = true;
+        if restart_after == Some(Micros(0)) {
+            self.restart(index);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn exit(&mut self, index: usize, code: u32, restart: bool) {
+        let process = &mut self.processes[index];
+        process.end(Activity::Terminated);
+        process.completion_code = Some(code);
+        self.notices.post(Notice::Exited { app: process.app.name(), code, restart });
+        self.changed = true;
+        if restart {
+            self.restart(index);
+        }
+    }
+
+    /// Only for a process whose RAM nobody else is living in.
+    pub(crate) fn restart(&mut self, index: usize) {
+        self.processes[index].start(&mut self.memory, self.clock.now());
+        self.changed = true;
+    }
+}
