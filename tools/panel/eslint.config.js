@@ -1,0 +1,11 @@
+// Lint rules for the page and for the tests that drive it.
+
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "no-shadow": "error", "prefer-const": "error" } },
+  { files: ["page/**", "browser/**"], languageOptions: { globals: globals.browser } },
+  { files: ["browser/**"], languageOptions: { globals: globals.node } },
+];

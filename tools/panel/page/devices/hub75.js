@@ -1,0 +1,45 @@
+// An LED panel, and the figures measured from its wires.
+
+/** @import { Site, View } from "./index.js" */
+/** @import { Scan } from "../protocol.js" */
+import { element, setText } from "../dom.js";
+import { createMatrix } from "../matrix.js";
+
+/** @type {[title: string, unit: string, format: (scan: Scan) => string][]} */
+const FIGURES = [
+  ["Refresh", "Hz", (scan) => scan.refresh_hz.toFixed(0)],
+  ["Lit share", "%", (scan) => (scan.lit_share * 100).toFixed(1)],
+  ["Longest gap", "ms", (scan) => (scan.longest_gap_us / 1000).toFixed(2)],
+  ["Torn frames", "", (scan) => String(scan.torn_frames)],
+  ["Frames", "/s", (scan) => scan.frames_per_second.toFixed(0)],
+];
+
+/**
+ * @param {{ name: string, width: number, height: number }} device
+ * @param {Site} site
+ * @returns {View}
+ */
+export function hub75({ name, width, height }, { stage, readouts, signal }) {
+  const matrix = createMatrix(`LED panel ${name}`, width, height, signal);
+  stage.append(matrix.root);
+
+  const values = FIGURES.map(() => element("span"));
+  const tiles = FIGURES.map(([title, unit], index) =>
+    element(
+      "div",
+      {},
+      element("dt", {}, title),
+      element("dd", {}, values[index], element("small", {}, unit)),
+    ),
+  );
+  readouts.append(element("dl", { class: "figures", "aria-label": "Scan" }, ...tiles));
+
+  return {
+    picture: ({ rgb }) => matrix.show(rgb),
+    status({ powered, scan }) {
+      FIGURES.forEach(([, , format], i) =>
+        setText(values[i], powered && scan ? format(scan) : "–"),
+      );
+    },
+  };
+}

@@ -1,0 +1,78 @@
+// The keyboard, shared by two players. Keys are places (`event.code`), whatever the layout.
+
+/** @import { Pad } from "./seats.js" */
+import { onLeave } from "./pointer.js";
+
+export const KEY_SETS = [
+  {
+    left: "ArrowLeft",
+    right: "ArrowRight",
+    up: "ArrowUp",
+    down: "ArrowDown",
+    a: "Space",
+    b: "KeyB",
+    start: "Enter",
+  },
+  { left: "KeyA", right: "KeyD", up: "KeyW", down: "KeyS", a: "KeyF", b: "KeyG", start: "KeyR" },
+];
+
+/** @type {Record<string, string | undefined>} */
+const ARROWS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
+
+/** @param {string} code */
+export function keyLabel(code) {
+  return ARROWS[code] ?? code.replace("Key", "");
+}
+
+/**
+ * @param {((source: string, pad: Pad) => void)[]} players
+ * @param {AbortSignal} signal
+ */
+export function watchKeyboard(players, signal) {
+  /** @type {string[]} Oldest first. */
+  let down = [];
+
+  /** @param {string[]} codes */
+  function report(codes) {
+    down = codes;
+    /** @type {(code: string) => number} */
+    const button = (code) => Number(down.includes(code));
+    /** @type {(less: string, more: string) => number} Of two opposite keys, the later wins. */
+    const axis = (less, more) => Math.sign(down.indexOf(more) - down.indexOf(less));
+    KEY_SETS.forEach(({ left, right, up, down: back, a, b, start }, seat) => {
+      const stick = { x: axis(left, right), y: axis(up, back) };
+      players[seat]?.("keyboard", { ...stick, a: button(a), b: button(b), start: button(start) });
+    });
+  }
+
+  /** @param {KeyboardEvent} event */
+  function isForGame({ code, target, ctrlKey, altKey, metaKey }) {
+    if (ctrlKey || altKey || metaKey) return false;
+    if (target instanceof HTMLTextAreaElement) return false;
+    if (target instanceof HTMLInputElement && code in ARROWS) return false;
+    // Enter works a button that was reached with Tab. Space never does: it is for firing.
+    if (target instanceof HTMLButtonElement && code === "Enter") return false;
+    return KEY_SETS.slice(0, players.length).some((keys) => Object.values(keys).includes(code));
+  }
+
+  /** @param {KeyboardEvent} event */
+  function onKey(event) {
+    const forGame = isForGame(event);
+    if (forGame) event.preventDefault();
+    // macOS reports no release of a key while Command is down.
+    if (event.metaKey) report([]);
+    else if (event.type === "keyup") report(down.filter((code) => code !== event.code));
+    else if (forGame && !down.includes(event.code)) report([...down, event.code]);
+  }
+
+  /** @param {MouseEvent} event */
+  function dropFocus({ detail, target }) {
+    const isControl = target instanceof HTMLButtonElement || target instanceof HTMLInputElement;
+    if (isControl && detail > 0) target.blur();
+  }
+
+  addEventListener("keydown", onKey, { signal });
+  addEventListener("keyup", onKey, { signal });
+  addEventListener("click", dropFocus, { signal });
+  onLeave(() => report([]), signal);
+}

@@ -1,0 +1,69 @@
+// The messages between the page and the server, as in src/protocol.rs.
+
+/**
+ * A device: its name, its kind, and whatever else that kind's module needs.
+ * @typedef {{ name: string, kind: string }} Device
+ * @typedef {{ name: string, devices: Device[] }} BoardNode
+ * @typedef {{ title: string, nodes: BoardNode[] }} Exhibit
+ */
+
+/**
+ * @typedef {object} Process
+ * @property {string} name
+ * @property {string} state
+ * @property {number} restarts
+ * @property {number} faults
+ * @property {number} syscalls
+ */
+
+/**
+ * @typedef {object} Scan
+ * @property {number} refresh_hz
+ * @property {number} lit_share
+ * @property {number} longest_gap_us
+ * @property {number} torn_frames
+ * @property {number} frames_per_second
+ */
+
+/**
+ * @typedef {{ powered: boolean, resets: number, processes: Process[], scan: Scan | null }} NodeStatus
+ * @typedef {{ speed: number | null, complaints: string[], nodes: NodeStatus[] }} Status
+ */
+
+/**
+ * The level of each of a node's inputs and lamps, by name.
+ * @typedef {Record<string, number>} Levels
+ * @typedef {{ node: number, width: number, height: number, rgb: Uint8Array }} Picture
+ */
+
+/**
+ * @typedef {({ type: "exhibit" } & Exhibit)
+ *   | ({ type: "status" } & Status)
+ *   | { type: "levels", nodes: Levels[] }
+ *   | { type: "console", node: number, text: string }
+ *   | ({ type: "picture" } & Picture)} Update
+ */
+
+/**
+ * `hold` lasts until `release` or until the tab goes; `set` stays, as a knob does.
+ * @typedef {{ type: "hold" | "set", input: string, level: number }
+ *   | { type: "release", input: string }
+ *   | { type: "keys", text: string }
+ *   | { type: "crash", process: string }
+ *   | { type: "power", on: boolean }} Command
+ * @typedef {(command: Command) => void} Send
+ */
+
+/** The most that an analog input can read. */
+export const FULL_SCALE = 4095;
+
+/**
+ * @param {string | ArrayBuffer} data
+ * @returns {Update}
+ */
+export function decode(data) {
+  if (typeof data === "string") return JSON.parse(data);
+  const header = new DataView(data);
+  const [node, width, height] = [0, 2, 4].map((offset) => header.getUint16(offset, true));
+  return { type: "picture", node, width, height, rgb: new Uint8Array(data, 6) };
+}
