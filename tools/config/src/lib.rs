@@ -1,1 +1,34 @@
-//! Exhibit files: reading, checking and wiring.
+//! Exhibit files: reading and checking them, and all that is derived from them.
+
+mod chip;
+mod claims;
+mod code;
+pub mod document;
+mod exhibit;
+pub mod kinds;
+pub mod names;
+pub mod nucleo;
+mod sheet;
+mod sources;
+
+use std::{io, path::PathBuf};
+
+pub use chip::{AdcUnit, Pacer, Pin, Port};
+pub use exhibit::{App, Device, Exhibit, Node, RESTART_POLICIES};
+pub use kinds::Kind;
+pub use sources::{AppSource, Sources};
+
+#[derive(Debug, thiserror::Error, miette::Diagnostic)]
+pub enum Error {
+    #[error("cannot read {}", path.display())]
+    Unreadable { path: PathBuf, source: io::Error },
+    #[error("there is no exhibit named `{name}`")]
+    UnknownExhibit {
+        name: String,
+        #[help]
+        help: String,
+    },
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Mistakes(#[from] document::Mistakes),
+}

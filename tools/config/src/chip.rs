@@ -1,0 +1,116 @@
+//! The STM32F429ZI's pins, and what each can do.
+
+use std::fmt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Port {
+    A,
+    B,
+    C,
+    D,
+    E,
+    F,
+    G,
+    H,
+}
+
+impl Port {
+    pub const ALL: [Self; 8] =
+        [Self::A, Self::B, Self::C, Self::D, Self::E, Self::F, Self::G, Self::H];
+
+    /// 0 for port A.
+    pub const fn index(self) -> usize {
+        self as usize
+    }
+
+    pub const fn pin(self, number: u8) -> Pin {
+        Pin { port: self, number }
+    }
+}
+
+impl fmt::Display for Port {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Pin {
+    pub port: Port,
+    pub number: u8,
+}
+
+impl Pin {
+    /// Every pin of the 144-pin package.
+    pub fn all() -> impl Iterator<Item = Self> {
+        Port::ALL.into_iter().flat_map(|port| {
+            let count = if port == Port::H { 2 } else { 16 };
+            (0..count).map(move |number| port.pin(number))
+        })
+    }
+
+    /// Takes "PA3" in either case, and "PA_3" as Mbed's pin diagrams have it.
+    pub fn parse(text: &str) -> Option<Self> {
+        let name = text.replace([' ', '_'], "").to_uppercase();
+        Self::all().find(|pin| pin.to_string() == name)
+    }
+
+    /// The converter and channel that measure this pin.
+    pub fn analog(self) -> Option<(AdcUnit, u8)> {
+        match (self.port, self.number) {
+            (Port::A, number @ 0..=7) => Some((AdcUnit::Adc1, number)),
+            (Port::B, number @ 0..=1) => Some((AdcUnit::Adc1, number + 8)),
+            (Port::C, number @ 0..=5) => Some((AdcUnit::Adc1, number + 10)),
+            (Port::F, 3) => Some((AdcUnit::Adc3, 9)),
+            (Port::F, number @ 4..=5) => Some((AdcUnit::Adc3, number + 10)),
+            (Port::F, number @ 6..=10) => Some((AdcUnit::Adc3, number - 2)),
+            _ => None,
+        }
+    }
+
+    /// The channel of TIM1 or TIM8 that comes out on this pin.
+    pub fn pacer(self) -> Option<Pacer> {
+        match (self.port, self.number) {
+            (Port::A, number @ 8..=11) => Some(Pacer::Tim1 { channel: number - 7 }),
+            (Port::C, number @ 6..=9) => Some(Pacer::Tim8 { channel: number - 5 }),
+            (Port::E, 9) => Some(Pacer::Tim1 { channel: 1 }),
+            (Port::E, 11) => Some(Pacer::Tim1 { channel: 2 }),
+            (Port::E, 13) => Some(Pacer::Tim1 { channel: 3 }),
+            (Port::E, 14) => Some(Pacer::Tim1 { channel: 4 }),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Pin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "P{}{}", self.port, self.number)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AdcUnit {
+    Adc1,
+    Adc3,
+}
+
+/// A timer that can pace DMA2, the only DMA controller that reaches GPIO. Channels count from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pacer {
+    Tim1 { channel: u8 },
+    Tim8 { channel: u8 },
+}
+
+impl Pacer {
+    pub fn timer(self) -> u8 {
+        match self {
+            Self::Tim1 { .. } => 1,
+            Self::Tim8 { .. } => 8,
+        }
+    }
+
+    pub fn channel(self) -> u8 {
+        let (Self::Tim1 { channel } | Self::Tim8 { channel }) = self;
+        channel
+    }
+}

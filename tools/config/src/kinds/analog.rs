@@ -1,0 +1,43 @@
+//! A voltage measured by the ADC, such as one axis of a stick.
+
+use super::Part;
+use crate::{
+    AdcUnit, Pin,
+    claims::Claims,
+    code::{Code, take},
+    document::Table,
+    sheet::Sheet,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Analog {
+    pub pin: Pin,
+    pub unit: AdcUnit,
+    pub channel: u8,
+}
+
+impl Part for Analog {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        let (pin, (unit, channel)) =
+            claims.pin_that_can(&keys.required("pin")?, "measure a voltage", Pin::analog)?;
+        Some(Self { pin, unit, channel })
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        let Self { pin, unit, channel } = *self;
+        code.drivers.push(format!(
+            "let analog_{index} = board.analog({}, AdcUnit::{unit:?}, {channel});",
+            take(pin)
+        ));
+        code.analog_inputs.push(format!("analog_{index}"));
+    }
+
+    fn sheet(&self, name: &str, sheet: &mut Sheet) {
+        sheet.wire(name, "wiper", self.pin, "potentiometer; its ends to 3.3 V and ground");
+        sheet.part(1, "10 kOhm potentiometer, or one axis of an analog stick");
+        sheet.note(
+            "Feed potentiometers from 3.3 V, even on a stick module marked 5 V: an analog pin \
+             does not tolerate 5 V.",
+        );
+    }
+}

@@ -1,0 +1,49 @@
+//! A debounced switch.
+
+use tockade_abi::{manifest::Manifest, settings};
+
+use super::Part;
+use crate::{
+    Pin,
+    claims::Claims,
+    code::{Code, take},
+    document::Table,
+    sheet::Sheet,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Button {
+    pub pin: Pin,
+    pub settings: settings::Button,
+}
+
+impl Part for Button {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        let mut settings = settings::Button::default();
+        keys.set("debounce_ms", &mut settings.debounce_ms, |ms| ms.integer(0..=250));
+        keys.set("active", &mut settings.active_high, |level| {
+            level.choice("level", &[("low", false), ("high", true)])
+        });
+        Some(Self { pin: claims.pin(&keys.required("pin")?)?, settings })
+    }
+
+    fn store_settings(&self, index: usize, manifest: &mut Manifest) {
+        manifest.set_settings(index, &self.settings);
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        code.drivers.push(format!(
+            "let button_{index} = board.button({}, board.settings({index}));",
+            take(self.pin)
+        ));
+        code.buttons.push(format!("button_{index}"));
+    }
+
+    fn sheet(&self, name: &str, sheet: &mut Sheet) {
+        let (rail, pull) =
+            if self.settings.active_high { ("3.3 V", "down") } else { ("ground", "up") };
+        sheet.wire(name, "contact", self.pin, &format!("button; its other contact to {rail}"));
+        sheet.part(1, "push button, normally open");
+        sheet.note(&format!("A button to {rail} needs no resistor: the chip pulls it {pull}."));
+    }
+}

@@ -1,0 +1,67 @@
+//! One player's controls, made of other devices.
+
+use tockade_abi::{manifest::Manifest, settings};
+
+use super::{Link, Part};
+use crate::{
+    claims::Claims,
+    code::Code,
+    document::{Table, Value},
+    sheet::Sheet,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Gamepad {
+    pub x: Option<Link>,
+    pub y: Option<Link>,
+    pub a: Option<Link>,
+    pub b: Option<Link>,
+    pub start: Option<Link>,
+    pub settings: settings::Gamepad,
+}
+
+impl Part for Gamepad {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        let mut settings = settings::Gamepad::default();
+        keys.set("invert_x", &mut settings.invert_x, Value::boolean);
+        keys.set("invert_y", &mut settings.invert_y, Value::boolean);
+        let mut link = |key, kind| claims.link(&keys.optional(key)?, kind);
+        Some(Self {
+            x: link("x", "analog"),
+            y: link("y", "analog"),
+            a: link("a", "button"),
+            b: link("b", "button"),
+            start: link("start", "button"),
+            settings,
+        })
+    }
+
+    fn store_settings(&self, index: usize, manifest: &mut Manifest) {
+        manifest.set_settings(index, &self.settings);
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        let field = |field: &str, kind: &str, link: &Option<Link>| match link {
+            Some(link) => format!("    {field}: Some(&{kind}_{}),", link.index),
+            None => format!("    {field}: None,"),
+        };
+        code.roles.extend([
+            format!("let gamepad_{index} = WiredPad {{"),
+            field("x", "analog", &self.x),
+            field("y", "analog", &self.y),
+            field("a", "button", &self.a),
+            field("b", "button", &self.b),
+            field("start", "button", &self.start),
+            format!("    settings: board.settings({index}),\n}};"),
+        ]);
+        code.member("Gamepads::new", format!("gamepad_{index}"));
+    }
+
+    fn sheet(&self, _name: &str, sheet: &mut Sheet) {
+        if self.x.is_some() || self.y.is_some() {
+            sheet.note(
+                "If a stick moves the wrong way, change its gamepad's `invert_x` or `invert_y`.",
+            );
+        }
+    }
+}

@@ -1,0 +1,165 @@
+//! A HUB75 LED panel: thirteen pins of one port, and a clock from the timer that paces DMA2.
+
+use std::ops::RangeInclusive;
+
+use tockade_abi::{
+    manifest::Manifest,
+    settings::{ColourOrder, Latch, Panel, hub75_bit},
+};
+
+use super::Part;
+use crate::{
+    Pacer, Pin, Port,
+    claims::{Claims, Resource},
+    code::{Code, take},
+    document::{Table, Value},
+    names, nucleo,
+    sheet::Sheet,
+};
+
+/// Slower, a 64x64 panel refreshes at under 300 Hz. Faster is beyond what panels are known to take.
+const CLOCK_MHZ: RangeInclusive<f64> = 6.0..=21.0;
+
+const COLOUR_ORDERS: [(&str, ColourOrder); 6] = [
+    ("rgb", ColourOrder::Rgb),
+    ("rbg", ColourOrder::Rbg),
+    ("grb", ColourOrder::Grb),
+    ("gbr", ColourOrder::Gbr),
+    ("brg", ColourOrder::Brg),
+    ("bgr", ColourOrder::Bgr),
+];
+const LATCHES: [(&str, Latch); 3] =
+    [("level", Latch::Level), ("edge", Latch::Edge), ("fm6126a", Latch::Fm6126a)];
+
+/// Each signal's name and pin on the panel's connector, in the order of the port's bits.
+const SIGNALS: [(&str, u8); 13] = [
+    ("R1", 1),
+    ("G1", 2),
+    ("B1", 3),
+    ("R2", 5),
+    ("G2", 6),
+    ("B2", 7),
+    ("A", 9),
+    ("B", 10),
+    ("C", 11),
+    ("D", 12),
+    ("E", 8),
+    ("LAT", 14),
+    ("OE", 15),
+];
+const CLOCK_SIGNAL: (&str, u8) = ("CLK", 13);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hub75 {
+    /// Carries the signals on the bits of [`hub75_bit`].
+    pub port: Port,
+    pub clock: Pin,
+    pub pacer: Pacer,
+    pub settings: Panel,
+}
+
+fn bus(port: Port) -> impl Iterator<Item = Pin> {
+    (hub75_bit::COLOURS..=hub75_bit::OE).map(move |bit| port.pin(bit))
+}
+
+fn read_port(value: &Value, claims: &mut Claims) -> Option<Port> {
+    let conflict = |port| bus(port).find_map(|pin| Some((pin, nucleo::use_of(pin)?)));
+    let free = Port::ALL.into_iter().filter(|&port| conflict(port).is_none());
+    let help = format!("a panel takes pins 2 to 14 of port {}", names::either(free));
+
+    let text = value.text()?;
+    let named = |port: &Port| port.to_string().eq_ignore_ascii_case(text.trim());
+    let Some(port) = Port::ALL.into_iter().find(named) else {
+        return value.refuse(format!("there is no port `{text}`"), help);
+    };
+    if let Some((pin, purpose)) = conflict(port) {
+        return value.refuse(format!("the Nucleo uses {pin} for {purpose}"), help);
+    }
+    claims.take(value, &bus(port).map(Resource::Pin).collect::<Vec<_>>())?;
+    Some(port)
+}
+
+fn read_clock(value: &Value, claims: &mut Claims) -> Option<(Pin, Pacer)> {
+    let (pin, pacer) = claims.pin_that_can(value, "clock a panel", Pin::pacer)?;
+    claims.take(value, &[Resource::Timer(pacer.timer()), Resource::Dma2])?;
+    Some((pin, pacer))
+}
+
+impl Part for Hub75 {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        let port = keys.required("port").and_then(|port| read_port(&port, claims));
+        let clock = keys.required("clock").and_then(|clock| read_clock(&clock, claims));
+
+        let mut settings = Panel::default();
+        keys.set("size", &mut settings.height, |size| {
+            size.choice("size", &[("64x64", 64), ("64x32", 32)])
+        });
+        keys.set("brightness", &mut settings.brightness_percent, |it| it.integer(1..=100));
+        keys.set("colour_order", &mut settings.colour_order, |order| {
+            order.choice("colour order", &COLOUR_ORDERS)
+        });
+        keys.set("latch", &mut settings.latch, |latch| latch.choice("latch", &LATCHES));
+        keys.set("clock_mhz", &mut settings.clock_hz, |mhz| {
+            Some((mhz.number(CLOCK_MHZ)? * 1e6).round() as u32)
+        });
+
+        let (clock, pacer) = clock?;
+        Some(Self { port: port?, clock, pacer, settings })
+    }
+
+    fn store_settings(&self, index: usize, manifest: &mut Manifest) {
+        manifest.set_settings(index, &self.settings);
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        let pins: Vec<_> = bus(self.port).map(take).collect();
+        let (colours, control) = pins.split_at(6);
+        code.drivers.extend([
+            format!("let mut hub75_{index} = board.hub75(\n    ["),
+            format!("        {},", colours.join(", ")),
+            format!("        {},", control.join(", ")),
+            format!("    ],\n    {},", take(self.clock)),
+            format!("    Pacer::{:?},", self.pacer),
+            format!("    board.settings({index}),\n);"),
+        ]);
+        code.capsule(format!("hub75_{index}"));
+    }
+
+    fn sheet(&self, name: &str, sheet: &mut Sheet) {
+        let height = self.settings.height;
+        let signals = SIGNALS.into_iter().zip(bus(self.port)).chain([(CLOCK_SIGNAL, self.clock)]);
+        let mut signals: Vec<_> = signals.collect();
+        signals.sort_by_key(|&((_, position), _)| position);
+        // A 64x32 panel has ground where E would be, and a shifter must not drive that.
+        signals.retain(|&((signal, _), _)| signal != "E" || height == 64);
+        for ((signal, position), pin) in signals {
+            sheet.wire(name, signal, pin, &format!("level shifter, then HUB75 pin {position}"));
+        }
+
+        let grounds = if height == 64 { "4 and 16" } else { "4, 8 and 16" };
+        sheet.draws(if height == 64 { 8 } else { 4 });
+        sheet.part(1, &format!("64x{height} HUB75 panel, 1/{} scan", height / 2));
+        sheet.part(2, "74HCT245 or 74AHCT245 level shifter, with 100 nF across its supply");
+        sheet.part(1, "10 kOhm resistor, to pull OE up");
+        sheet.part(1, "1000 uF capacitor, 10 V or more, across the panel's power input");
+        sheet.note(&format!(
+            "Pull OE ({}) up to 3.3 V with 10 kOhm, on the Nucleo's side of the shifter. Pins \
+             float during reset and flashing, and a floating OE can leave one row lit at {} \
+             times its usual duty.",
+            self.port.pin(hub75_bit::OE),
+            height / 2,
+        ));
+        sheet.note(
+            "Switch the Nucleo on before the 5 V supply and off after it, or both together: the \
+             pull-up works only while the Nucleo has power.",
+        );
+        sheet.note(
+            "Run the shifters from the 5 V supply, with the Nucleo on side A and the panel on \
+             side B. Tie DIR to 5 V, and their own enable pins and spare inputs to ground.",
+        );
+        sheet.note(&format!(
+            "Use the panel's input connector and a short ribbon. HUB75 pins {grounds} go to \
+             ground. The panel's power comes straight from the supply, never through the Nucleo.",
+        ));
+    }
+}
