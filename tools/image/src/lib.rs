@@ -1,1 +1,58 @@
 //! Builds kernels, apps and flash images.
+
+mod builder;
+mod cache;
+mod compile;
+mod flash;
+mod package;
+mod place;
+mod symbols;
+mod toolchain;
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+pub use builder::{Builder, NodeImage, Overrides, PlacedApp};
+pub use symbols::Symbols;
+pub use tockade_config::Sources;
+pub use toolchain::Toolchain;
+
+#[derive(Debug, thiserror::Error, miette::Diagnostic)]
+pub enum Error {
+    #[error("there is no toolchain in {}", .0.display())]
+    #[diagnostic(help("`make tockade` installs it; TOCKADE_TOOLCHAIN can name another place"))]
+    NoToolchain(PathBuf),
+    #[error("the firmware's sources are not in {}", .0.display())]
+    #[diagnostic(help("if the checkout has moved, run `make tockade` in it again"))]
+    NoSources(PathBuf),
+    #[error("there is no app named `{name}`")]
+    UnknownApp {
+        name: String,
+        #[help]
+        help: String,
+    },
+    #[error("{what} did not build\n\n{output}")]
+    Build { what: String, output: String },
+    /// One of [`Overrides::apps`] is not a sound app for this chip, or there is no room for it.
+    #[error("cannot load {}: {reason}", path.display())]
+    Guest { path: PathBuf, reason: String },
+    /// The exhibit's own apps do not fit.
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Fit(#[from] tockade_config::document::Mistakes),
+    #[error("cannot {verb} {}", path.display())]
+    Io { verb: &'static str, path: PathBuf, source: io::Error },
+}
+
+/// For `map_err`: says what could not be done to which file.
+fn cannot(verb: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error + use<> {
+    let path = path.to_owned();
+    move |source| Error::Io { verb, path, source }
+}
+
+/// A size for people, in KiB.
+pub fn kib(bytes: u32) -> String {
+    format!("{} KiB", (f64::from(bytes) / 102.4).ceil() / 10.0)
+}

@@ -1,0 +1,114 @@
+//! Keeps built files in folders named for what went into them, so that they never change once
+//! made, and any number of processes can use them with no lock.
+
+use std::{
+    cmp::Reverse,
+    fs::{self, File},
+    hash::{DefaultHasher, Hash, Hasher},
+    io,
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use crate::{Error, cannot};
+
+/// The least recently used entries beyond these are removed.
+const ENTRIES_KEPT: usize = 32;
+
+pub(crate) fn key(inputs: impl Hash) -> String {
+    let mut hasher = DefaultHasher::new();
+    inputs.hash(&mut hasher);
+    format!("{:016x}", hasher.finish())
+}
+
+/// A key for the names and contents of these files, and of all in these folders.
+pub(crate) fn key_of_files(root: &Path, names: &[&str]) -> Result<String, Error> {
+    let mut keys = Vec::new();
+    let mut pending: Vec<_> = names.iter().map(|name| root.join(name)).collect();
+    while let Some(path) = pending.pop() {
+        let visited = if path.is_dir() {
+            children(&path).map(|children| pending.extend(children))
+        } else {
+            fs::read(&path).map(|bytes| keys.push(key((&path, bytes))))
+        };
+        match visited {
+            // Editors' temporary files come and go.
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            other => other.map_err(cannot("read", &path))?,
+        }
+    }
+    keys.sort();
+    Ok(key(keys))
+}
+
+/// What a folder holds, less hidden files and build output.
+fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let mut entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+    entries.retain(|entry| {
+        let name = entry.file_name();
+        name != "target" && !name.as_encoded_bytes().starts_with(b".")
+    });
+    Ok(entries.iter().map(fs::DirEntry::path).collect())
+}
+
+/// A folder's entries, the most recently used first.
+pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut entries = children(folder).unwrap_or_default();
+    entries.sort_by_cached_key(|entry| Reverse(entry.metadata().and_then(|it| it.modified()).ok()));
+    entries
+}
+
+/// The entry in `folder` for the current `key`. If there is none, `fill` makes it, holding `lock`.
+pub(crate) fn get(
+    folder: &Path,
+    lock: &Path,
+    key: impl Fn() -> Result<String, Error>,
+    fill: impl Fn(&Path) -> Result<(), Error>,
+) -> Result<PathBuf, Error> {
+    let mut held = None;
+    loop {
+        let key_before = key()?;
+        let entry = folder.join(&key_before);
+        if let Ok(found) = File::open(&entry) {
+            // Only the order of removal depends on this.
+            found.set_modified(SystemTime::now()).ok();
+            return Ok(entry);
+        }
+        if held.is_none() {
+            // Whoever has the lock now may be making this very entry, so look again afterwards.
+            fs::create_dir_all(folder).map_err(cannot("create", folder))?;
+            let file = File::create(lock).map_err(cannot("create", lock))?;
+            file.lock().map_err(cannot("lock", lock))?;
+            held = Some(file);
+            continue;
+        }
+
+        let draft = folder.join(".draft");
+        for old in entries(folder).iter().skip(ENTRIES_KEPT - 1) {
+            // By way of the draft, so that an interruption leaves no half of an entry.
+            fs::remove_dir_all(&draft).ok();
+            fs::rename(old, &draft).map_err(cannot("remove", old))?;
+        }
+        fs::remove_dir_all(&draft).ok();
+        fs::create_dir(&draft).map_err(cannot("create", &draft))?;
+        fill(&draft)?;
+        // If a source was saved meanwhile, nobody can say which version went in.
+        if key()? == key_before {
+            fs::rename(&draft, &entry).map_err(cannot("create", &entry))?;
+        }
+    }
+}
+
+/// Replaces a file in one step, and only if its contents differ.
+pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<(), Error> {
+    if fs::read(path).is_ok_and(|old| old == contents) {
+        return Ok(());
+    }
+    let writer = key((std::process::id(), std::thread::current().id()));
+    let draft = path.with_file_name(format!(".{writer}"));
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(&draft, contents))
+        .and_then(|()| fs::rename(&draft, path))
+        .map_err(cannot("write", path))
+}

@@ -1,0 +1,81 @@
+//! Lays out bank 1 of a node's flash.
+
+use elf::{ElfBytes, abi::PT_LOAD, endian::LittleEndian};
+use tockade_abi::{
+    Span, TOCK_VERSION,
+    manifest::Manifest,
+    map::{APP_FLASH, APP_RAM, FLASH_BANK_1, KERNEL_FLASH, MANIFEST_FLASH},
+    tbf,
+};
+use zerocopy::IntoBytes;
+
+const ERASED: u8 = 0xFF;
+
+/// The types of Tock's kernel attributes.
+mod attribute {
+    pub const APP_RAM: u16 = 0x0101;
+    pub const KERNEL_BINARY: u16 = 0x0102;
+    pub const KERNEL_VERSION: u16 = 0x0103;
+}
+
+pub(crate) struct Flash {
+    pub bytes: Vec<u8>,
+    pub kernel_bytes: u32,
+}
+
+impl Flash {
+    pub fn with_kernel(elf: &[u8]) -> Result<Self, String> {
+        let mut flash = Self { bytes: vec![ERASED; FLASH_BANK_1.len as usize], kernel_bytes: 0 };
+        let elf =
+            ElfBytes::<LittleEndian>::minimal_parse(elf).map_err(|error| error.to_string())?;
+        let segments = elf.segments().into_iter().flatten();
+        for segment in segments.filter(|segment| segment.p_type == PT_LOAD && segment.p_filesz > 0)
+        {
+            let span = Span::new(segment.p_paddr as u32, segment.p_filesz as u32);
+            if !KERNEL_FLASH.contains(span) {
+                return Err(format!("it has bytes at {span}, outside {KERNEL_FLASH}"));
+            }
+            flash.put(span.start, elf.segment_data(&segment).map_err(|error| error.to_string())?);
+            flash.kernel_bytes = flash.kernel_bytes.max(span.end() - KERNEL_FLASH.start);
+        }
+        flash.put_attributes();
+        Ok(flash)
+    }
+
+    pub fn put_manifest(&mut self, manifest: &Manifest) {
+        self.put(MANIFEST_FLASH.start, manifest.as_bytes());
+    }
+
+    /// Takes each TBF and its address, lowest first, and chains them with padding.
+    pub fn put_apps<'a>(&mut self, apps: impl Iterator<Item = (u32, &'a [u8])>) {
+        let mut next = APP_FLASH.start;
+        for (address, tbf) in apps {
+            if address > next {
+                self.put(next, &tbf::padding(address - next));
+            }
+            self.put(address, tbf);
+            next = address + tbf.len() as u32;
+        }
+    }
+
+    /// What `tockloader` reads downwards from the start of the apps.
+    fn put_attributes(&mut self) {
+        let (major, minor) = TOCK_VERSION;
+        let records = [
+            (attribute::KERNEL_VERSION, [u32::from(major) | u32::from(minor) << 16, 0]),
+            (attribute::KERNEL_BINARY, [KERNEL_FLASH.start, self.kernel_bytes]),
+            (attribute::APP_RAM, [APP_RAM.start, APP_RAM.len]),
+        ];
+        let mut bytes = Vec::new();
+        for (kind, value) in records {
+            bytes.extend(value.map(u32::to_le_bytes).as_flattened());
+            bytes.extend([kind, size_of_val(&value) as u16].map(u16::to_le_bytes).as_flattened());
+        }
+        bytes.extend(b"\0\0\0\x01TOCK");
+        self.put(APP_FLASH.start - bytes.len() as u32, &bytes);
+    }
+
+    fn put(&mut self, address: u32, bytes: &[u8]) {
+        self.bytes[(address - FLASH_BANK_1.start) as usize..][..bytes.len()].copy_from_slice(bytes);
+    }
+}

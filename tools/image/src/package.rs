@@ -1,0 +1,167 @@
+//! Apps as Tock packages them: a TBF is one binary, and a TAB is a tar file of alternatives.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use tockade_abi::{TOCK_VERSION, tbf::Header};
+
+use crate::{Error, cannot};
+
+/// Those whose code a Cortex-M4 runs, the best first.
+const ARCHITECTURES: [&str; 3] = ["cortex-m4", "cortex-m3", "cortex-m0"];
+const MAX_FILE_MIB: u64 = 32;
+
+/// A TBF whose header is sound.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Tbf {
+    pub bytes: Vec<u8>,
+    pub name: String,
+    /// Where its first byte must be, unless it is position independent.
+    pub flash_start: Option<u32>,
+    pub ram_start: Option<u32>,
+    pub minimum_ram_bytes: u32,
+    pub ram_block_bytes: u32,
+    pub elf: Option<PathBuf>,
+}
+
+impl Tbf {
+    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
+        let header = Header::parse(bytes).map_err(|error| error.to_string())?;
+        let header = header.ok_or("it is padding, not an app")?;
+        Ok(Self {
+            bytes: bytes[..header.total_bytes as usize].to_vec(),
+            name: header.name.to_owned(),
+            flash_start: header
+                .fixed_flash
+                .map(|binary| binary.wrapping_sub(header.protected_bytes)),
+            ram_start: header.fixed_ram,
+            minimum_ram_bytes: header.minimum_ram_bytes,
+            ram_block_bytes: header.ram_block_bytes(),
+            elf: None,
+        })
+    }
+
+    /// As `elf2tab -n NAME --kernel-major 2 --kernel-minor 2 --app-heap 0 --kernel-heap 0` does.
+    pub fn from_elf(name: &str, elf: &Path) -> Result<Self, Error> {
+        let mut file = File::open(elf).map_err(cannot("read", elf))?;
+        let mut bytes = Vec::new();
+        elf2tab::convert::elf_to_tbf(
+            &mut file,
+            &mut bytes,
+            Some(name.to_owned()),
+            false,              // verbose
+            None,               // stack: the size of the .stack section
+            0,                  // app heap
+            0,                  // kernel heap
+            None,               // protected region: from app.ld
+            Vec::new(),         // permissions
+            (None, None, None), // storage ids
+            Some(TOCK_VERSION),
+            None,  // short id
+            false, // disabled
+            0,     // minimum footer size
+            0,     // app version
+            false, // SHA-256
+            false, // SHA-384
+            false, // SHA-512
+            None,  // RSA key
+            None,  // ECDSA key
+        )
+        .map_err(cannot("package", elf))?;
+        let tbf =
+            Self::parse(&bytes).map_err(|output| Error::Build { what: name.into(), output })?;
+        Ok(Self { elf: Some(elf.to_owned()), ..tbf })
+    }
+
+    pub fn flash_bytes(&self) -> u32 {
+        self.bytes.len() as u32
+    }
+}
+
+/// What `elf2tab --deterministic` writes; its library stops at the TBF.
+pub(crate) fn tab(name: &str, variants: &[Tbf]) -> io::Result<Vec<u8>> {
+    let mut tar = tar::Builder::new(Vec::new());
+    let mut add = |path: &str, contents: &[u8]| {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(contents.len() as u64);
+        header.set_mode(0o644);
+        tar.append_data(&mut header, path, contents)
+    };
+    let (major, minor) = TOCK_VERSION;
+    let metadata = format!(
+        "tab-version = 1\nname = \"{name}\"\nminimum-tock-kernel-version = \"{major}.{minor}\"\n"
+    );
+    add("metadata.toml", metadata.as_bytes())?;
+    for tbf in variants {
+        let [flash, ram] = [tbf.flash_start, tbf.ram_start].map(Option::unwrap_or_default);
+        add(&format!("{}.{flash:#010x}.{ram:#010x}.tbf", ARCHITECTURES[0]), &tbf.bytes)?;
+    }
+    tar.into_inner()
+}
+
+/// The binaries for this chip in a .tab or .tbf file, the best first, or why there are none.
+pub(crate) fn read(path: &Path) -> Result<Vec<Tbf>, String> {
+    let mut bytes = Vec::new();
+    let file = File::open(path).map(|file| file.take(MAX_FILE_MIB << 20));
+    file.and_then(|mut file| file.read_to_end(&mut bytes)).map_err(|error| error.to_string())?;
+    if bytes.len() as u64 == MAX_FILE_MIB << 20 {
+        return Err(format!("it must be under {MAX_FILE_MIB} MiB"));
+    }
+    match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+        Some(extension) if extension == "tbf" => Ok(vec![for_cortex_m(&bytes)?]),
+        Some(extension) if extension == "tab" => unpack(&bytes),
+        _ => Err("an app is a .tab or .tbf file".to_owned()),
+    }
+}
+
+/// A TBF does not name its architecture, but only Thumb code is entered at an odd address.
+fn for_cortex_m(bytes: &[u8]) -> Result<Tbf, String> {
+    let tbf = Tbf::parse(bytes)?;
+    match Header::parse(bytes) {
+        Ok(Some(header)) if header.entry_offset % 2 == 1 => Ok(tbf),
+        _ => Err("it is not for a Cortex-M: its entry point is not Thumb code".to_owned()),
+    }
+}
+
+fn unpack(tab: &[u8]) -> Result<Vec<Tbf>, String> {
+    let members = members(tab).map_err(|_| "it is cut short, or is not a TAB")?;
+    let architecture = |name: &str| name.split('.').next().unwrap_or_default().to_owned();
+    let mut variants = Vec::new();
+    for wanted in ARCHITECTURES {
+        for (name, bytes) in members.iter().filter(|(name, _)| architecture(name) == wanted) {
+            variants.push(for_cortex_m(bytes).map_err(|reason| format!("{name}: {reason}"))?);
+        }
+    }
+    if !variants.is_empty() {
+        return Ok(variants);
+    }
+    let mut found: Vec<_> = members.iter().map(|(name, _)| architecture(name)).collect();
+    found.sort();
+    found.dedup();
+    Err(match found.as_slice() {
+        [] => "it holds no binaries".to_owned(),
+        found => format!("it is built for {}, not {}", found.join(", "), ARCHITECTURES[0]),
+    })
+}
+
+/// The name and contents of each TBF in a whole tar file.
+fn members(tab: &[u8]) -> io::Result<Vec<(String, &[u8])>> {
+    // A tar file ends with blocks of zeros. Readers do not insist, so a cut can pass unnoticed.
+    if !tab.len().is_multiple_of(512) || !tab.ends_with(&[0; 1024]) {
+        return Err(io::ErrorKind::UnexpectedEof.into());
+    }
+    let mut members = Vec::new();
+    for entry in tar::Archive::new(tab).entries()? {
+        let entry = entry?;
+        let name = entry.path()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let rest = tab.get(entry.raw_file_position() as usize..).unwrap_or_default();
+        let contents = rest.get(..entry.size() as usize).ok_or(io::ErrorKind::UnexpectedEof)?;
+        if name.ends_with(".tbf") {
+            members.push((name, contents));
+        }
+    }
+    Ok(members)
+}
