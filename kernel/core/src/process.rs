@@ -99,6 +99,11 @@ impl<'a> Process<'a> {
         self.app.ram
     }
 
+    /// Whether it was linked for where it lies, as Rust apps are and C apps are not.
+    pub fn has_fixed_address(&self) -> bool {
+        self.app.header.fixed_flash.is_some()
+    }
+
     pub fn program_break(&self) -> u32 {
         self.heap_and_stack.end()
     }

@@ -1,0 +1,187 @@
+//! The ADC driver: single samples, streams of them and buffers of them, for the foreground.
+
+use core::ops::ControlFlow::{self, Break, Continue};
+
+use tockade_abi::driver::{EXISTS, adc};
+use tockade_abi::{Driver, ErrorCode, Reply};
+use tockade_kernel::hil::AnalogInput;
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+
+const BITS: u32 = 12;
+const REFERENCE_MILLIVOLTS: u32 = 3300;
+const MAX_HZ: u32 = 48_000;
+/// However late sampling is running, processes get this long between two samples.
+const SHORTEST_REST: Micros = Micros(10);
+
+/// Tock 2.2's only upcall. It gives a buffer by its address.
+const UPCALL_BY_ADDRESS: u32 = 0;
+/// The one that later releases of libtock-c subscribe to. It gives a buffer by its slot.
+const UPCALL_BY_SLOT: u32 = 1;
+
+/// As the first argument of an upcall numbers them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Sample,
+    Samples,
+    Buffer,
+    Buffers,
+}
+
+pub struct Adc<'a, A> {
+    channels: &'a [&'a A],
+    run: Option<Run<'a, A>>,
+}
+
+/// Sampling that is under way.
+struct Run<'a, A> {
+    owner: ProcessId,
+    mode: Mode,
+    channel: u32,
+    input: &'a A,
+    hz: u32,
+    due: Instant,
+    /// What whole microseconds have left over of the periods so far, in units of 1 / `hz`.
+    carry: u32,
+    /// The buffer being filled, and how many samples it has.
+    slot: u32,
+    stored: usize,
+}
+
+impl<'a, A: AnalogInput> Adc<'a, A> {
+    pub fn new(channels: &'a [&'a A]) -> Self {
+        Self { channels, run: None }
+    }
+
+    fn start(
+        &mut self,
+        mode: Mode,
+        command: Command,
+        system: &mut System,
+    ) -> Result<(), ErrorCode> {
+        let Command { caller: owner, arguments: [channel, hz], .. } = command;
+        let input = *self.channels.get(channel as usize).ok_or(ErrorCode::Invalid)?;
+        system.require_foreground(owner)?;
+        if self.run.is_some() {
+            return Err(ErrorCode::Busy);
+        }
+        if mode != Mode::Sample && !(1..=MAX_HZ).contains(&hz) {
+            return Err(ErrorCode::Invalid);
+        }
+        let buffers = match mode {
+            Mode::Sample | Mode::Samples => 0,
+            Mode::Buffer => 1,
+            Mode::Buffers => 2,
+        };
+        if (0..buffers).any(|slot| system.read_write_span(owner, Driver::Adc, slot).len < 2) {
+            return Err(ErrorCode::NoMemory);
+        }
+
+        let due = system.now();
+        let mut run = Run { owner, mode, channel, input, hz, due, carry: 0, slot: 0, stored: 0 };
+        // The first sample is taken here, where a dead converter can be reported.
+        self.run = run.sample(system)?.is_continue().then_some(run);
+        Ok(())
+    }
+}
+
+impl<A: AnalogInput> Run<'_, A> {
+    /// Takes the sample that is due, and says whether there are more to take.
+    fn sample(&mut self, system: &mut System) -> Result<ControlFlow<()>, ErrorCode> {
+        let sample = self.input.sample().ok_or(ErrorCode::Fail)? << (u16::BITS - BITS);
+        let is_over = match self.mode {
+            Mode::Sample | Mode::Samples => {
+                self.announce(self.channel, [sample.into(); 2], system);
+                self.mode == Mode::Sample
+            }
+            Mode::Buffer | Mode::Buffers => self.store(sample, system),
+        };
+        if is_over {
+            return Ok(Break(()));
+        }
+        self.carry += 1_000_000;
+        let period = Micros((self.carry / self.hz).into());
+        self.carry %= self.hz;
+        self.due = (self.due + period).max(system.now() + SHORTEST_REST);
+        system.wake_at(self.due);
+        Ok(Continue(()))
+    }
+
+    /// Says whether the run is over. Withdrawing the buffer ends it.
+    fn store(&mut self, sample: u16, system: &mut System) -> bool {
+        let (cells, _) = system.read_write(self.owner, Driver::Adc, self.slot).as_chunks_mut();
+        if let Some(cell) = cells.get_mut(self.stored) {
+            *cell = sample.to_le_bytes();
+            self.stored += 1;
+        }
+        if self.stored < cells.len() {
+            return false;
+        }
+        let count = cells.len() as u32;
+        self.announce_buffer(count, system);
+        (self.slot, self.stored) = (self.slot ^ 1, 0);
+        self.mode == Mode::Buffer || count == 0
+    }
+
+    fn announce_buffer(&self, count: u32, system: &mut System) {
+        let address = system.read_write_span(self.owner, Driver::Adc, self.slot).start;
+        self.announce(count << 8 | self.channel, [address, self.slot], system);
+    }
+
+    /// `third` holds the last argument of each of the two upcalls.
+    fn announce(&self, second: u32, third: [u32; 2], system: &mut System) {
+        let Self { owner, mode, .. } = *self;
+        let by_address = system.is_subscribed(owner, Driver::Adc, UPCALL_BY_ADDRESS);
+        let by_slot = system.is_subscribed(owner, Driver::Adc, UPCALL_BY_SLOT);
+
+        // libtock-c's blocking calls wait for this one, whatever it has subscribed to. It goes
+        // first so that, if nobody does, the yield that runs the other one sweeps it away.
+        if by_address || !by_slot || matches!(mode, Mode::Sample | Mode::Buffer) {
+            // libtock-rs, whose apps cannot be relocated, reads a sample where the mode belongs.
+            let is_rust = by_address && system.processes()[owner.index()].has_fixed_address();
+            let first = if is_rust && mode == Mode::Sample { third[0] } else { mode as u32 };
+            system.upcall(owner, Driver::Adc, UPCALL_BY_ADDRESS, [first, second, third[0]]);
+        }
+        if by_slot {
+            system.upcall(owner, Driver::Adc, UPCALL_BY_SLOT, [mode as u32, second, third[1]]);
+        }
+    }
+}
+
+impl<A: AnalogInput> Capsule for Adc<'_, A> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface { upcalls: 2, read_write: 2, ..Interface::new(Driver::Adc) }] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        let mode = match command.number {
+            EXISTS => return Ok(Reply::One(self.channels.len() as u32)),
+            adc::RESOLUTION_BITS => return Ok(Reply::One(BITS)),
+            adc::REFERENCE_MILLIVOLTS => return Ok(Reply::One(REFERENCE_MILLIVOLTS)),
+            adc::STOP => {
+                self.run.take_if(|run| run.owner == command.caller);
+                return Ok(Reply::Done);
+            }
+            adc::SAMPLE => Mode::Sample,
+            adc::SAMPLE_REPEATEDLY => Mode::Samples,
+            adc::FILL_BUFFER => Mode::Buffer,
+            adc::FILL_BUFFERS_IN_TURN => Mode::Buffers,
+            _ => return Err(ErrorCode::NoSupport),
+        };
+        self.start(mode, command, system).and(Ok(Reply::Done))
+    }
+
+    fn service(&mut self, system: &mut System) {
+        let Some(run) = &mut self.run else { return };
+        let progress = match system.require_foreground(run.owner) {
+            Ok(()) if system.now() < run.due => return system.wake_at(run.due),
+            allowed => allowed.and_then(|()| run.sample(system)),
+        };
+        // These upcalls have no status, so a short buffer is the only way to wake a waiter.
+        if progress.is_err() && matches!(run.mode, Mode::Buffer | Mode::Buffers) {
+            run.announce_buffer(run.stored as u32, system);
+        }
+        if progress != Ok(Continue(())) {
+            self.run = None;
+        }
+    }
+}

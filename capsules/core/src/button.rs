@@ -1,0 +1,95 @@
+//! The button driver, which also polls every [`Switch`] on behalf of the other capsules.
+
+use core::iter;
+
+use tockade_abi::driver::{EXISTS, button};
+use tockade_abi::manifest::MAX_DEVICES;
+use tockade_abi::{Driver, ErrorCode, Reply};
+use tockade_kernel::hil::InputPin;
+use tockade_kernel::{Capsule, Command, Grant, Instant, Interface, Micros, ProcessId, System};
+
+use crate::Switch;
+
+const POLL_PERIOD: Micros = Micros::from_millis(4);
+const CONFIRM_AFTER: Micros = Micros::from_millis(1);
+
+pub struct Buttons<'a, P> {
+    user: &'a Switch<P>,
+    controls: &'a [&'a Switch<P>],
+    listeners: Grant<Listener>,
+    next_poll: Instant,
+}
+
+/// Whether a process wants the events of each button.
+struct Listener([bool; 1 + MAX_DEVICES]);
+
+impl Default for Listener {
+    fn default() -> Self {
+        Self([false; _])
+    }
+}
+
+impl<'a, P: InputPin> Buttons<'a, P> {
+    /// `user` is button 0, which any process may use. `controls` belong to the foreground.
+    pub fn new(user: &'a Switch<P>, controls: &'a [&'a Switch<P>]) -> Self {
+        Self { user, controls, listeners: Grant::default(), next_poll: Instant(0) }
+    }
+
+    fn switches(&self) -> impl Iterator<Item = &'a Switch<P>> + use<'a, P> {
+        iter::once(self.user).chain(self.controls.iter().copied())
+    }
+
+    fn poll(&mut self, now: Instant, system: &mut System) {
+        self.next_poll = now + POLL_PERIOD;
+        for (index, switch) in self.switches().enumerate() {
+            if switch.poll(now) {
+                self.announce(index, switch.contact().is_down, system);
+            } else if switch.awaits_confirmation() {
+                self.next_poll = now + CONFIRM_AFTER;
+            }
+        }
+    }
+
+    fn announce(&mut self, index: usize, is_down: bool, system: &mut System) {
+        self.listeners.each(system, |process, listener, system| {
+            if listener.0.get(index) == Some(&true) && may_use(process, index, system).is_ok() {
+                let arguments = [index as u32, is_down.into(), 0];
+                system.upcall(process, Driver::Button, button::UPCALL_CHANGED, arguments);
+            }
+        });
+    }
+}
+
+impl<P: InputPin> Capsule for Buttons<'_, P> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface { upcalls: 1, ..Interface::new(Driver::Button) }] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        let Command { caller, number, arguments: [index, _], .. } = command;
+        let index = index as usize;
+        let switch = self.switches().nth(index).ok_or(ErrorCode::Invalid);
+        let usable = switch.and_then(|switch| may_use(caller, index, system).and(Ok(switch)));
+        let listen = match number {
+            EXISTS => return Ok(Reply::One(1 + self.controls.len() as u32)),
+            button::READ => return Ok(Reply::One(usable?.contact().is_down.into())),
+            button::ENABLE_EVENTS => usable.and(Ok(true))?,
+            button::DISABLE_EVENTS => switch.and(Ok(false))?,
+            _ => return Err(ErrorCode::NoSupport),
+        };
+        *self.listeners.enter(caller).0.get_mut(index).ok_or(ErrorCode::Invalid)? = listen;
+        Ok(Reply::Done)
+    }
+
+    fn service(&mut self, system: &mut System) {
+        let now = system.now();
+        if now >= self.next_poll {
+            self.poll(now, system);
+        }
+        system.wake_at(self.next_poll);
+    }
+}
+
+fn may_use(process: ProcessId, button: usize, system: &System) -> Result<(), ErrorCode> {
+    if button == 0 { Ok(()) } else { system.require_foreground(process) }
+}

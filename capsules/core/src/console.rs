@@ -1,0 +1,146 @@
+//! The one serial port, shared by apps, the kernel's messages and whoever is typing.
+//!
+//! Output goes in turns: the kernel's, then one app's, then the kernel's again. Typed bytes wait
+//! in the port's queue for the kernel's turn, so there is always room for their answer.
+
+mod commands;
+mod debug;
+mod editor;
+mod keys;
+mod readers;
+mod reports;
+mod shell;
+mod terminal;
+mod writers;
+
+use core::iter;
+
+use tockade_abi::driver::{EXISTS, console};
+use tockade_abi::{Driver, ErrorCode, Reply, TOCK_VERSION};
+use tockade_kernel::hil::Serial;
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+
+use self::debug::DebugMessages;
+use self::readers::Readers;
+use self::shell::{Mode, Shell};
+use self::terminal::Terminal;
+use self::writers::Writers;
+
+/// No turn starts with more than this still to send, so that a notice is never far from the wire.
+const MOST_BACKLOG_BYTES: usize = 64;
+const MESSAGES_PER_TURN: usize = 2;
+const DRAIN_POLL_PERIOD: Micros = Micros::from_millis(1);
+
+pub struct Console<S> {
+    terminal: Terminal<S>,
+    shell: Shell,
+    readers: Readers,
+    writers: Writers,
+    debug: DebugMessages,
+    reset: fn() -> !,
+    kernel_is_next: bool,
+}
+
+impl<S: Serial> Console<S> {
+    /// `serial` has nothing queued yet. `reset` restarts the board.
+    pub fn new(serial: S, reset: fn() -> !) -> Self {
+        let mut terminal = Terminal::new(serial);
+        let (version, (major, minor)) = (env!("CARGO_PKG_VERSION"), TOCK_VERSION);
+        terminal.text.line(format_args!(
+            "Tockade {version}, for Tock {major}.{minor} apps. Type help for the commands."
+        ));
+        Self {
+            terminal,
+            shell: Shell::default(),
+            readers: Readers::default(),
+            writers: Writers::default(),
+            debug: DebugMessages::default(),
+            reset,
+            kernel_is_next: true,
+        }
+    }
+
+    /// Says whether the kernel had anything to do.
+    fn kernel_turn(&mut self, system: &mut System) -> bool {
+        let Terminal { serial, text, .. } = &mut self.terminal;
+        self.shell.take_keys(serial, text, system);
+
+        let mut count = 0;
+        for _ in 0..MESSAGES_PER_TURN {
+            count += usize::from(self.debug.print_next(text, system));
+        }
+        for notice in iter::from_fn(|| system.take_notice()).take(MESSAGES_PER_TURN) {
+            text.line(format_args!("{notice}"));
+            self.shell.want_prompt();
+            count += 1;
+        }
+        if count == 0 {
+            self.shell.prompt_if_wanted(text);
+        }
+        !text.is_empty()
+    }
+
+    /// Says whether anybody wanted one.
+    fn start_turn(&mut self, system: &mut System) -> bool {
+        (0..2).any(|_| {
+            self.kernel_is_next = !self.kernel_is_next;
+            if self.kernel_is_next {
+                self.writers.start_turn(system)
+            } else {
+                self.kernel_turn(system)
+            }
+        })
+    }
+
+    fn reset_when_drained(&self, system: &mut System) {
+        if self.terminal.serial.is_idle() {
+            (self.reset)();
+        }
+        system.wake_at(system.now() + DRAIN_POLL_PERIOD);
+    }
+}
+
+impl<S: Serial> Capsule for Console<S> {
+    fn interfaces(&self) -> &'static [Interface] {
+        // As in Tock, slot 0 of each kind exists and is unused.
+        const STREAMS: Interface = Interface {
+            upcalls: 3,
+            read_only: 2,
+            read_write: 2,
+            ..Interface::new(Driver::Console)
+        };
+        const { &[STREAMS, Interface::new(Driver::Debug)] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        let Command { caller, driver, number, arguments: [len, _] } = command;
+        match (driver, number) {
+            (_, EXISTS) => return Ok(Reply::Done),
+            (Driver::Debug, _) => self.debug.post(command)?,
+            (_, console::WRITE) => self.writers.start(caller, len as usize)?,
+            (_, console::READ) => self.readers.start(caller, len as usize, system)?,
+            (_, console::ABORT_READ) => self.readers.abort(caller, system),
+            _ => return Err(ErrorCode::NoSupport),
+        }
+        system.wake_at(Instant(0));
+        Ok(Reply::Done)
+    }
+
+    fn service(&mut self, system: &mut System) {
+        loop {
+            if self.shell.mode() == Mode::Attached {
+                self.shell.forward(&mut self.terminal.serial, &mut self.readers, system);
+            }
+            // Whatever stops this loop, the port's interrupt or a wake-up starts it again.
+            if !self.terminal.flush() || !self.writers.finish_turn(&mut self.terminal, system) {
+                return;
+            }
+            if self.shell.mode() == Mode::Resetting {
+                return self.reset_when_drained(system);
+            }
+            if self.terminal.backlog() > MOST_BACKLOG_BYTES || !self.start_turn(system) {
+                return;
+            }
+        }
+    }
+}

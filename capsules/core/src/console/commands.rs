@@ -1,0 +1,134 @@
+//! The commands of the process console.
+
+use tockade_abi::status::State;
+use tockade_kernel::{FaultKind, Process, System};
+
+use super::reports;
+use super::shell::Mode;
+use super::terminal::Text;
+
+#[derive(Clone, Copy)]
+enum Verb {
+    Help,
+    List,
+    Status,
+    Attach,
+    Reset,
+    OnProcess(Action),
+}
+
+#[derive(Clone, Copy)]
+enum Action {
+    Describe,
+    Stop,
+    Start,
+    Terminate,
+    Boot,
+    Fault,
+}
+
+const COMMANDS: &[(&str, Verb, &str)] = &[
+    ("help", Verb::Help, "show this list"),
+    ("list", Verb::List, "show every process"),
+    ("status", Verb::Status, "show the time since boot, and totals"),
+    ("process", Verb::OnProcess(Action::Describe), "show one process in detail"),
+    ("stop", Verb::OnProcess(Action::Stop), "suspend it"),
+    ("start", Verb::OnProcess(Action::Start), "resume it"),
+    ("terminate", Verb::OnProcess(Action::Terminate), "end it"),
+    ("boot", Verb::OnProcess(Action::Boot), "run it afresh after it has ended"),
+    ("fault", Verb::OnProcess(Action::Fault), "crash it"),
+    ("attach", Verb::Attach, "type to the foreground app, until Ctrl-]"),
+    ("reset", Verb::Reset, "restart the board"),
+];
+
+/// Carries out a line, and says what the console does next.
+pub fn run(line: &str, text: &mut Text, system: &mut System) -> Mode {
+    let line = line.trim_ascii();
+    let word_end = line.bytes().position(|byte| byte == b' ');
+    let (word, rest) = word_end.and_then(|end| line.split_at_checked(end)).unwrap_or((line, ""));
+    let Some(&(name, verb, _)) = COMMANDS.iter().find(|(name, ..)| name.eq_ignore_ascii_case(word))
+    else {
+        if !word.is_empty() {
+            text.line(format_args!("unknown command \"{word}\"; try help"));
+        }
+        return Mode::Prompt;
+    };
+
+    match (verb, rest.trim_ascii()) {
+        (Verb::OnProcess(_), "") => {
+            text.line(format_args!("{name} needs a process's name or number; try list"));
+        }
+        (Verb::OnProcess(action), app) => match find(app, system.processes()) {
+            Ok(index) => act(action, index, text, system),
+            Err(how_many) => text.line(format_args!("{how_many} is called \"{app}\"; try list")),
+        },
+        (Verb::Help, _) => help(text),
+        (Verb::List, "") => reports::list(text, system),
+        (Verb::Status, "") => reports::status(text, system),
+        (Verb::Attach, "") => return attach(text, system),
+        (Verb::Reset, "") => {
+            text.line(format_args!("resetting"));
+            return Mode::Resetting;
+        }
+        _ => text.line(format_args!("{name} takes nothing after it")),
+    }
+    Mode::Prompt
+}
+
+fn help(text: &mut Text) {
+    for (name, verb, purpose) in COMMANDS {
+        let argument = if matches!(verb, Verb::OnProcess(_)) { " APP" } else { "" };
+        let width = 15 - name.len();
+        text.line(format_args!("{name}{argument:width$}{purpose}"));
+    }
+    text.line(format_args!("APP is a name or a number from list."));
+}
+
+fn attach(text: &mut Text, system: &System) -> Mode {
+    let Some(process) = system.foreground() else {
+        text.line(format_args!("no app is in the foreground"));
+        return Mode::Prompt;
+    };
+    let app = system.processes()[process.index()].name();
+    text.line(format_args!("attached to {app}; Ctrl-] comes back"));
+    Mode::Attached
+}
+
+/// By its exact name, else by its number, else by its name in any letter case.
+fn find(app: &str, processes: &[Process]) -> Result<usize, &'static str> {
+    let named = |same: fn(&str, &str) -> bool| {
+        let mut found = processes.iter().filter(|it| same(it.name().trim_ascii(), app));
+        match (found.next(), found.next()) {
+            (Some(process), None) => Ok(process.id().index()),
+            (None, _) => Err("no process"),
+            _ => Err("more than one process"),
+        }
+    };
+    let numbered = app.parse().ok().filter(|&index: &usize| index < processes.len());
+    named(str::eq).ok().or(numbered).map_or_else(|| named(str::eq_ignore_ascii_case), Ok)
+}
+
+fn act(action: Action, index: usize, text: &mut Text, system: &mut System) {
+    let before = *system.processes()[index].status();
+    let (app, was_stopped) = (before.name.as_str(), before.state == State::Stopped);
+    let outcome = match action {
+        Action::Describe => return reports::process(index, text, system),
+        Action::Stop if was_stopped => Ok("is already stopped"),
+        Action::Stop => system.set_stopped(index, true).and(Ok("stopped")),
+        Action::Start => {
+            let news = if was_stopped { "resumed" } else { "is not stopped" };
+            system.set_stopped(index, false).and(Ok(news))
+        }
+        Action::Terminate => system.terminate(index).and(Ok("terminated")),
+        Action::Boot => match system.boot(index) {
+            Ok(()) => Ok("booted"),
+            Err(error) => return text.line(format_args!("{app} was not booted: {error}")),
+        },
+        Action::Fault => match system.fault(index, FaultKind::Forced.into()) {
+            // The kernel's notice is the answer.
+            Ok(()) => return,
+            Err(error) => Err(error),
+        },
+    };
+    text.line(format_args!("{app} {}", outcome.unwrap_or("has ended; boot runs it afresh")));
+}

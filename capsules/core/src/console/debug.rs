@@ -1,0 +1,51 @@
+//! The low-level debug driver. Its messages outlive their process, which exits after an alert.
+
+use core::mem;
+
+use heapless::Deque;
+use tockade_abi::ErrorCode;
+use tockade_abi::driver::debug;
+use tockade_kernel::{Command, System};
+
+use super::terminal::Text;
+
+#[derive(Default)]
+pub struct DebugMessages {
+    queue: Deque<Command, 16>,
+    dropped: u32,
+}
+
+impl DebugMessages {
+    pub fn post(&mut self, command: Command) -> Result<(), ErrorCode> {
+        if !matches!(command.number, debug::ALERT | debug::PRINT_1 | debug::PRINT_2) {
+            return Err(ErrorCode::NoSupport);
+        }
+        // Once one is dropped, so are the rest until the count is out. That keeps the order true.
+        if self.dropped > 0 || self.queue.push_back(command).is_err() {
+            self.dropped = self.dropped.saturating_add(1);
+        }
+        Ok(())
+    }
+
+    /// Says whether there was anything to print.
+    pub fn print_next(&mut self, text: &mut Text, system: &System) -> bool {
+        let Some(Command { caller, number, arguments, .. }) = self.queue.pop_front() else {
+            let count = mem::take(&mut self.dropped);
+            if count > 0 {
+                text.line(format_args!("{count} more debug messages came too fast to print"));
+            }
+            return count > 0;
+        };
+        let app = system.processes()[caller.index()].name();
+        match (number, arguments) {
+            (debug::ALERT, [debug::ALERT_PANIC, _]) => text.line(format_args!("{app} panicked")),
+            (debug::ALERT, [debug::ALERT_WRONG_LOCATION, _]) => {
+                text.line(format_args!("{app} is not at the address that it was linked for"));
+            }
+            (debug::ALERT, [code, _]) => text.line(format_args!("{app} raised alert {code:#x}")),
+            (debug::PRINT_1, [value, _]) => text.line(format_args!("{app} prints {value:#x}")),
+            (_, [first, second]) => text.line(format_args!("{app} prints {first:#x} {second:#x}")),
+        }
+        true
+    }
+}

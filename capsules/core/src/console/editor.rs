@@ -1,0 +1,86 @@
+//! The line being typed at the prompt, and the lines typed before it.
+
+use core::mem;
+
+use heapless::{String, Vec};
+
+use super::keys::Key;
+use super::terminal::Text;
+
+const LINE_BYTES: usize = 80;
+const HISTORY_LINES: usize = 10;
+
+pub type Line = String<LINE_BYTES, u8>;
+
+#[derive(Default)]
+pub struct Editor {
+    line: Line,
+    /// Keys were lost, so the line is not what the typist meant.
+    overflowed: bool,
+    /// Oldest first.
+    history: Vec<Line, HISTORY_LINES>,
+    /// How many lines back the arrows have gone.
+    recalled: usize,
+}
+
+impl Editor {
+    pub fn show(&self, text: &mut Text) {
+        if !text.is_at_prompt() {
+            text.prompt(&self.line);
+        }
+    }
+
+    /// Echoes a key, and gives the line if that ends it. One that was abandoned is empty.
+    pub fn press(&mut self, key: Key, text: &mut Text) -> Option<Line> {
+        self.show(text);
+        match key {
+            Key::Character(character) => match self.line.push(character) {
+                Ok(()) => text.print(format_args!("{character}")),
+                Err(_) => self.overflowed = true,
+            },
+            Key::Backspace => self.erase(1, text),
+            Key::EraseLine => self.erase(LINE_BYTES, text),
+            Key::Up => self.recall(self.recalled + 1, text),
+            Key::Down => self.recall(self.recalled.checked_sub(1)?, text),
+            Key::Cancel => {
+                text.print(format_args!("^C"));
+                self.line.clear();
+                self.overflowed = false;
+                return Some(self.finish(text));
+            }
+            Key::Enter => return Some(self.finish(text)),
+        }
+        None
+    }
+
+    fn erase(&mut self, characters: usize, text: &mut Text) {
+        (0..characters).map_while(|_| self.line.pop()).for_each(|_| text.rub_out());
+        self.overflowed = false;
+    }
+
+    fn recall(&mut self, lines_back: usize, text: &mut Text) {
+        let Some(index) = self.history.len().checked_sub(lines_back) else { return };
+        self.recalled = lines_back;
+        self.erase(LINE_BYTES, text);
+        self.line = self.history.get(index).cloned().unwrap_or_default();
+        text.print(format_args!("{}", self.line.as_str()));
+    }
+
+    fn finish(&mut self, text: &mut Text) -> Line {
+        text.end_line();
+        self.recalled = 0;
+        let line = mem::take(&mut self.line);
+        if mem::take(&mut self.overflowed) {
+            text.line(format_args!("that line is longer than {LINE_BYTES} bytes"));
+            return Line::new();
+        }
+        if !line.trim_ascii().is_empty() && self.history.last() != Some(&line) {
+            if self.history.is_full() {
+                self.history.remove(0);
+            }
+            // There is room now.
+            let _ = self.history.push(line.clone());
+        }
+        line
+    }
+}

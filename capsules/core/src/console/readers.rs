@@ -1,0 +1,75 @@
+//! Apps' input. Only the foreground gets any, and only while the console is attached to it.
+
+use heapless::Deque;
+use tockade_abi::driver::console;
+use tockade_abi::{Driver, ErrorCode};
+use tockade_kernel::{Grant, ProcessId, System};
+
+/// As in Tock.
+const LONGEST_READ: usize = 64;
+const TYPE_AHEAD_BYTES: usize = 256;
+
+#[derive(Default)]
+pub struct Readers {
+    reads: Grant<Option<Read>>,
+    typed_ahead: Deque<u8, TYPE_AHEAD_BYTES>,
+}
+
+struct Read {
+    wanted: usize,
+    received: usize,
+}
+
+impl Readers {
+    pub fn start(
+        &mut self,
+        process: ProcessId,
+        len: usize,
+        system: &mut System,
+    ) -> Result<(), ErrorCode> {
+        let idle @ None = self.reads.enter(process) else { return Err(ErrorCode::Busy) };
+        match len.min(system.read_write(process, Driver::Console, console::ALLOW_INPUT).len()) {
+            0 => announce(process, 0, 0, system),
+            wanted @ ..=LONGEST_READ => *idle = Some(Read { wanted, received: 0 }),
+            _ => return Err(ErrorCode::Invalid),
+        }
+        Ok(())
+    }
+
+    pub fn abort(&mut self, process: ProcessId, system: &mut System) {
+        if let Some(read) = self.reads.enter(process).take() {
+            announce(process, ErrorCode::Cancel as u32, read.received, system);
+        }
+    }
+
+    /// Keeps a byte for the foreground's next read.
+    pub fn hold(&mut self, byte: u8) {
+        // With an app that never reads, the port must still be emptied to find the key that detaches.
+        let _ = self.typed_ahead.push_back(byte);
+    }
+
+    pub fn discard_held(&mut self) {
+        self.typed_ahead.clear();
+    }
+
+    pub fn deliver(&mut self, system: &mut System) {
+        let Some(process) = system.foreground() else { return };
+        let pending = self.reads.enter(process);
+        let Some(read) = pending else { return };
+
+        let buffer = system.read_write(process, Driver::Console, console::ALLOW_INPUT);
+        let wanted = read.wanted.min(buffer.len());
+        for cell in buffer.iter_mut().take(wanted).skip(read.received) {
+            let Some(byte) = self.typed_ahead.pop_front() else { return };
+            *cell = byte;
+            read.received += 1;
+        }
+        let status = if wanted < read.wanted { ErrorCode::Size as u32 } else { 0 };
+        announce(process, status, wanted, system);
+        *pending = None;
+    }
+}
+
+fn announce(process: ProcessId, status: u32, count: usize, system: &mut System) {
+    system.upcall(process, Driver::Console, console::UPCALL_READ, [status, count as u32, 0]);
+}

@@ -1,0 +1,128 @@
+//! The far end of the wire: where its cursor is, and the kernel's text on its way there.
+
+use core::fmt::{self, Write};
+
+use heapless::Vec;
+use tockade_kernel::hil::Serial;
+
+/// Enough for one turn: some echo, the longest answer and a few messages.
+const TEXT_BYTES: usize = 2048;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Cursor {
+    LineStart,
+    AtPrompt,
+    InAppLine,
+}
+
+pub struct Terminal<S> {
+    pub serial: S,
+    pub text: Text,
+    queue_bytes: usize,
+}
+
+impl<S: Serial> Terminal<S> {
+    pub fn new(serial: S) -> Self {
+        let text = Text { bytes: Vec::new(), sent: 0, cursor: Cursor::LineStart };
+        Self { queue_bytes: serial.room(), serial, text }
+    }
+
+    pub fn backlog(&self) -> usize {
+        self.queue_bytes.saturating_sub(self.serial.room())
+    }
+
+    /// Says whether the port has taken all of the kernel's text.
+    pub fn flush(&mut self) -> bool {
+        let Text { bytes, sent, .. } = &mut self.text;
+        if let Some(rest @ [_, ..]) = bytes.get(*sent..) {
+            *sent += self.serial.send(rest);
+        }
+        if *sent >= bytes.len() {
+            bytes.clear();
+            *sent = 0;
+        }
+        bytes.is_empty()
+    }
+
+    /// Passes on as much of an app's output as there is room for, and says how much.
+    pub fn relay(&mut self, bytes: &[u8]) -> usize {
+        if self.text.is_at_prompt() {
+            self.text.end_line();
+        }
+        let sent = if self.flush() { self.serial.send(bytes) } else { 0 };
+        match bytes.iter().take(sent).next_back() {
+            Some(b'\n') => self.text.cursor = Cursor::LineStart,
+            Some(_) => self.text.cursor = Cursor::InAppLine,
+            None => {}
+        }
+        sent
+    }
+}
+
+/// What the kernel has yet to send. Formatted text cannot put a control character in it, so
+/// neither can an app's name.
+pub struct Text {
+    bytes: Vec<u8, TEXT_BYTES>,
+    sent: usize,
+    cursor: Cursor,
+}
+
+impl Text {
+    pub fn len(&self) -> usize {
+        self.bytes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.bytes.is_empty()
+    }
+
+    /// Whether nothing has been printed over the prompt and what was typed at it.
+    pub fn is_at_prompt(&self) -> bool {
+        self.cursor == Cursor::AtPrompt
+    }
+
+    /// Prints on a line of its own.
+    pub fn line(&mut self, content: fmt::Arguments) {
+        self.end_line();
+        self.print(content);
+        self.push(b"\r\n");
+    }
+
+    pub fn prompt(&mut self, typed: &str) {
+        self.end_line();
+        self.print(format_args!("tock$ {typed}"));
+        self.cursor = Cursor::AtPrompt;
+    }
+
+    pub fn print(&mut self, content: fmt::Arguments) {
+        // Writing here never fails.
+        let _ = self.write_fmt(content);
+    }
+
+    pub fn rub_out(&mut self) {
+        self.push(b"\x08 \x08");
+    }
+
+    pub fn end_line(&mut self) {
+        if self.cursor != Cursor::LineStart {
+            self.push(b"\r\n");
+            self.cursor = Cursor::LineStart;
+        }
+    }
+
+    #[inline(never)]
+    fn push(&mut self, bytes: &[u8]) {
+        // The size allows for the worst turn. Were it wrong, losing text beats stopping the kernel.
+        let _ = self.bytes.extend_from_slice(bytes);
+    }
+}
+
+impl Write for Text {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        for character in text.chars() {
+            let shown = if character.is_control() { '?' } else { character };
+            self.push(shown.encode_utf8(&mut [0; 4]).as_bytes());
+        }
+        Ok(())
+    }
+}
