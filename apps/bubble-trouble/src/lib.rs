@@ -1,1 +1,2 @@
 //! Split bouncing bubbles with an arrow on a thread.
+#![no_std]

@@ -1,1 +1,59 @@
-//! System calls and start-up for apps.
+//! System calls and start-up for apps. Games use `tockade-sdk`, which is built on this.
+//!
+//! Every driver call here blocks until it is done, and shares a buffer only for that long.
+//! Off the board, the calls go to a [`fake`] kernel, so code that makes them can be tested.
+//!
+//! ```
+//! #![cfg_attr(target_os = "none", no_std, no_main)]
+//! use tockade_platform::{ErrorCode, alarm, led};
+//!
+//! tockade_platform::main!(blink, stack_bytes = 1024);
+//!
+//! fn blink() -> Result<(), ErrorCode> {
+//!     loop {
+//!         led::toggle(0)?;
+//!         alarm::sleep_ms(500)?;
+//!     }
+//! }
+//! ```
+#![cfg_attr(target_os = "none", no_std)]
+
+pub mod console;
+mod drivers;
+#[cfg(not(target_os = "none"))]
+pub mod fake;
+pub mod raw;
+#[cfg(target_os = "none")]
+mod start;
+pub mod syscall;
+
+pub use drivers::{adc, alarm, button, debug, gamepad, led, rng, screen};
+pub use tockade_abi::{self as abi, Driver, ErrorCode};
+
+/// Makes a function the app's entry point, and sets the size of its stack.
+///
+/// The function returns `Result<(), ErrorCode>`; an error becomes the process's completion code.
+/// Built for the host, the binary only says where it belongs.
+#[macro_export]
+macro_rules! main {
+    ($main:path, stack_bytes = $bytes:expr) => {
+        #[cfg(target_os = "none")]
+        const _: () = {
+            #[used]
+            #[unsafe(link_section = ".stack")]
+            static mut STACK: ::core::mem::MaybeUninit<[u8; $bytes]> =
+                ::core::mem::MaybeUninit::uninit();
+
+            #[unsafe(no_mangle)]
+            extern "C" fn tockade_main() -> ! {
+                $crate::syscall::exit($main())
+            }
+        };
+
+        #[cfg(not(target_os = "none"))]
+        fn main() {
+            let _: (fn() -> Result<(), $crate::ErrorCode>, usize) = ($main, $bytes);
+            eprintln!("This app runs on the Tockade kernel. Start it with `tockade run`.");
+        }
+    };
+}

@@ -1,1 +1,2 @@
 //! What a game author sees.
+#![no_std]

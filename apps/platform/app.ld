@@ -1,0 +1,49 @@
+/* Lays an app out for one slot. The image builder defines TBF_START, FLASH_BYTES, RAM_START
+   and RAM_BYTES before it names this script. */
+
+/* elf2tab reads these three. */
+tbf_protected_region_size = 0x80;
+_flash_origin = TBF_START + tbf_protected_region_size;
+_sram_origin = RAM_START;
+
+MEMORY {
+    FLASH (rx) : ORIGIN = TBF_START + 0x80, LENGTH = FLASH_BYTES - 0x80
+    RAM (rw)   : ORIGIN = RAM_START, LENGTH = RAM_BYTES
+}
+
+/* elf2tab asks the kernel for the stack plus the data segment, so .bss must be in that segment. */
+PHDRS {
+    code PT_LOAD FLAGS(5);
+    data PT_LOAD FLAGS(6);
+}
+
+/* An app that must see the machine as the kernel left it defines its own _start. */
+EXTERN(_start tockade_start);
+PROVIDE(_start = tockade_start);
+ENTRY(_start);
+
+SECTIONS {
+    /* The start-up words, which src/start.rs reads. The header names the entry point, so more
+       can follow them without moving anything that a reader depends on. */
+    .start : {
+        LONG(_flash_origin);
+        LONG(ADDR(.bss) + SIZEOF(.bss));
+        LONG(ADDR(.stack) + SIZEOF(.stack));
+        LONG(SIZEOF(.data));
+        LONG(LOADADDR(.data));
+        LONG(ADDR(.data));
+        LONG(SIZEOF(.bss));
+        LONG(ADDR(.bss));
+    } > FLASH :code
+
+    .text : { *(.text .text.*) } > FLASH :code
+    .rodata : { *(.rodata .rodata.*) . = ALIGN(4); } > FLASH :code
+
+    /* Lowest in RAM, so that an overflow meets the MPU and not the app's data. */
+    .stack (NOLOAD) : { KEEP(*(.stack)) . = ALIGN(8); } > RAM :NONE
+
+    .data : ALIGN(4) { *(.data .data.*) . = ALIGN(4); } > RAM AT > FLASH :data
+    .bss (NOLOAD) : ALIGN(4) { *(.bss .bss.*) . = ALIGN(4); } > RAM AT > FLASH :data
+
+    /DISCARD/ : { *(.ARM.exidx .ARM.exidx.* .ARM.extab .ARM.extab.*) }
+}

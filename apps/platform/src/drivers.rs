@@ -1,0 +1,189 @@
+//! A thin blocking wrapper for each driver.
+
+/// The process's one timer.
+pub mod alarm {
+    pub use tockade_abi::driver::alarm::TICKS_PER_SECOND;
+    use tockade_abi::driver::alarm::*;
+    use tockade_abi::{Driver::Alarm, ErrorCode};
+
+    use crate::syscall::{command, wait_for};
+
+    /// The clock, in ticks that wrap at 2^32.
+    pub fn now() -> Result<u32, ErrorCode> {
+        command(Alarm, NOW, 0, 0)
+    }
+
+    /// Sleeps for up to three days, which is as far as the clock counts.
+    pub fn sleep_ms(ms: u32) -> Result<(), ErrorCode> {
+        let ticks = ms.checked_mul(TICKS_PER_SECOND / 1000).ok_or(ErrorCode::Invalid)?;
+        command::<u32>(Alarm, SET_RELATIVE, ticks, 0)?;
+        wait_for(Alarm, UPCALL_FIRED);
+        Ok(())
+    }
+}
+
+/// The board's LEDs: green, blue and red.
+pub mod led {
+    use tockade_abi::driver::{EXISTS, led::*};
+    use tockade_abi::{Driver::Led, ErrorCode};
+
+    use crate::syscall::command;
+
+    pub fn count() -> Result<u32, ErrorCode> {
+        command(Led, EXISTS, 0, 0)
+    }
+
+    pub fn set(led: u32, on: bool) -> Result<(), ErrorCode> {
+        command(Led, if on { ON } else { OFF }, led, 0)
+    }
+
+    pub fn toggle(led: u32) -> Result<(), ErrorCode> {
+        command(Led, TOGGLE, led, 0)
+    }
+}
+
+/// Buttons by number: the board's own, then those of the exhibit's file.
+pub mod button {
+    use tockade_abi::driver::{EXISTS, button::*};
+    use tockade_abi::{Driver::Button, ErrorCode};
+
+    use crate::syscall::{command, wait_for};
+
+    pub fn count() -> Result<u32, ErrorCode> {
+        command(Button, EXISTS, 0, 0)
+    }
+
+    pub fn is_down(button: u32) -> Result<bool, ErrorCode> {
+        command::<u32>(Button, READ, button, 0).map(|down| down != 0)
+    }
+
+    /// Waits for the button to go down or up, and says whether it is now down.
+    pub fn wait_for_change(button: u32) -> Result<bool, ErrorCode> {
+        command::<()>(Button, ENABLE_EVENTS, button, 0)?;
+        let down = loop {
+            let [changed, down, _] = wait_for(Button, UPCALL_CHANGED);
+            if changed == button {
+                break down != 0;
+            }
+        };
+        command::<()>(Button, DISABLE_EVENTS, button, 0)?;
+        Ok(down)
+    }
+}
+
+/// Analog inputs, in the order of the exhibit's file.
+pub mod adc {
+    use tockade_abi::driver::{EXISTS, adc::*};
+    use tockade_abi::{Driver::Adc, ErrorCode};
+
+    use crate::syscall::{command, wait_for};
+
+    const UPCALL_SAMPLED: u32 = 0;
+
+    pub fn count() -> Result<u32, ErrorCode> {
+        command(Adc, EXISTS, 0, 0)
+    }
+
+    /// One reading, left-justified in 16 bits.
+    pub fn sample(channel: u32) -> Result<u16, ErrorCode> {
+        command::<()>(Adc, SAMPLE, channel, 0)?;
+        let [_, _, sample] = wait_for(Adc, UPCALL_SAMPLED);
+        Ok(sample as u16)
+    }
+}
+
+/// Numbers on the console, with no buffer and no formatting code.
+pub mod debug {
+    use tockade_abi::driver::debug::*;
+    use tockade_abi::{Driver::Debug, ErrorCode};
+
+    use crate::syscall::command;
+
+    pub fn print(value: u32) -> Result<(), ErrorCode> {
+        command(Debug, PRINT_1, value, 0)
+    }
+
+    pub fn print_pair(first: u32, second: u32) -> Result<(), ErrorCode> {
+        command(Debug, PRINT_2, first, second)
+    }
+}
+
+/// The chip's source of random bytes.
+pub mod rng {
+    use tockade_abi::driver::rng::*;
+    use tockade_abi::{Driver::Rng, ErrorCode};
+
+    use crate::syscall::{command, share_mut, status, wait_for};
+
+    pub fn fill(buffer: &mut [u8]) -> Result<(), ErrorCode> {
+        let wanted = buffer.len() as u32;
+        share_mut(Rng, ALLOW_BUFFER, buffer, || {
+            command::<()>(Rng, FILL, wanted, 0)?;
+            status(wait_for(Rng, UPCALL_FILLED)[0])
+        })
+    }
+}
+
+/// The panel. An app in the background gets `Reserve`.
+pub mod screen {
+    pub use tockade_abi::driver::screen::{FORMAT_RGB565, FORMAT_RGB888};
+    use tockade_abi::driver::{frames, screen::*};
+    use tockade_abi::{Driver, Driver::Screen, ErrorCode};
+
+    use crate::syscall::{command, share, status, wait_for};
+
+    /// Width and height.
+    pub fn size() -> Result<[u32; 2], ErrorCode> {
+        command(Screen, RESOLUTION, 0, 0)
+    }
+
+    pub fn set_format(format: u32) -> Result<(), ErrorCode> {
+        request(SET_FORMAT, format, 0)
+    }
+
+    /// Chooses the part of the screen that [`write`] and [`fill`] cover.
+    pub fn set_window(x: u16, y: u16, width: u16, height: u16) -> Result<(), ErrorCode> {
+        let pack = |high, low| u32::from(high) << 16 | u32::from(low);
+        request(SET_WINDOW, pack(x, y), pack(width, height))
+    }
+
+    /// Writes pixels into the window, row by row.
+    pub fn write(pixels: &[u8]) -> Result<(), ErrorCode> {
+        share(Screen, ALLOW_PIXELS, pixels, || request(WRITE, pixels.len() as u32, 0))
+    }
+
+    /// Fills the window with one pixel.
+    pub fn fill(pixel: &[u8]) -> Result<(), ErrorCode> {
+        share(Screen, ALLOW_PIXELS, pixel, || request(FILL, 0, 0))
+    }
+
+    /// Shows what has been written, waits out its period, and returns how many were missed.
+    pub fn show(period_us: u32) -> Result<u32, ErrorCode> {
+        command::<()>(Driver::Frames, frames::SHOW, period_us, 0)?;
+        let [outcome, missed, _] = wait_for(Driver::Frames, frames::UPCALL_SHOWN);
+        status(outcome).map(|()| missed)
+    }
+
+    fn request(number: u32, a0: u32, a1: u32) -> Result<(), ErrorCode> {
+        command::<()>(Screen, number, a0, a1)?;
+        status(wait_for(Screen, UPCALL_DONE)[0])
+    }
+}
+
+/// Each player's controls. An app in the background gets `Reserve`.
+pub mod gamepad {
+    pub use tockade_abi::driver::gamepad::{A, B, Reading, START};
+    use tockade_abi::driver::gamepad::{COUNT_PLAYERS, READ};
+    use tockade_abi::{Driver::Gamepad, ErrorCode};
+
+    use crate::syscall::command;
+
+    pub fn count() -> Result<u32, ErrorCode> {
+        command(Gamepad, COUNT_PLAYERS, 0, 0)
+    }
+
+    /// Reads a player, counted from 0.
+    pub fn read(player: u32) -> Result<Reading, ErrorCode> {
+        command(Gamepad, READ, player, 0).map(Reading::from_words)
+    }
+}

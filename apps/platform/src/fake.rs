@@ -1,0 +1,227 @@
+//! A stand-in for the kernel, for tests on the host. Each thread, and so each test, has its own.
+//!
+//! It has the drivers that a game uses. Requests finish at once, and time passes only when the
+//! app sleeps or shows a frame.
+//!
+//! ```
+//! use tockade_platform::{fake, println};
+//!
+//! println!("{} lives", 3);
+//! assert_eq!(fake::with(|kernel| kernel.console.clone()), "3 lives\r\n");
+//! ```
+#![allow(unsafe_code)]
+
+use std::cell::RefCell;
+use std::collections::{HashMap, VecDeque};
+use std::{mem, ptr, slice};
+
+use tockade_abi::driver::{alarm, console, frames, gamepad, rng, screen};
+use tockade_abi::syscall::{class, variant, yield_kind};
+use tockade_abi::{Driver, ErrorCode, Reply};
+
+use crate::syscall::Event;
+
+/// The world as the app sees it. A test sets and reads the fields through [`with`].
+#[derive(Default)]
+pub struct Kernel {
+    /// Drivers that answer `NoDevice`.
+    pub absent: Vec<Driver>,
+    /// While set, the screen and the gamepads answer `Reserve`.
+    pub in_background: bool,
+    pub now_us: u64,
+    /// All that the app has printed.
+    pub console: String,
+    /// Keys that the app has yet to read.
+    pub typed: VecDeque<u8>,
+    pub pads: Vec<gamepad::Reading>,
+    /// Every byte that the random number driver gives.
+    pub random_byte: u8,
+    /// Whether the panel is 64x32 and not 64x64.
+    pub half_height: bool,
+    /// The bytes written to the screen for each frame shown.
+    pub frames: Vec<Vec<u8>>,
+    /// How many periods the next frame is late by.
+    pub periods_missed: u32,
+    /// How many system calls the app has made.
+    pub calls: u32,
+    written: Vec<u8>,
+    reading: bool,
+    loans: HashMap<(u8, u32, u32), [usize; 2]>,
+    events: VecDeque<(u32, u32, Event)>,
+}
+
+thread_local!(static KERNEL: RefCell<Kernel> = RefCell::default());
+
+pub fn with<T>(action: impl FnOnce(&mut Kernel) -> T) -> T {
+    KERNEL.with_borrow_mut(action)
+}
+
+/// # Safety
+///
+/// As for [`raw::call`](crate::raw::call).
+pub(crate) unsafe fn call(class: u8, registers: [usize; 4]) -> [usize; 4] {
+    let [r0, r1, r2, r3] = registers;
+    with(|kernel| {
+        kernel.calls += 1;
+        let outcome = match class {
+            // SAFETY: passed on from the caller.
+            class::YIELD => return unsafe { kernel.yield_now(r0 as u32, r1, r2 as u32) },
+            class::EXIT => panic!("the app exited with code {r1}"),
+            class::MEMOP => Err(ErrorCode::NoSupport),
+            class::COMMAND => {
+                kernel.driver(r0).and_then(|driver| kernel.command(driver, r1 as u32, r2 as u32))
+            }
+            _ => kernel.driver(r0).map(|driver| kernel.lend(class, driver, r1 as u32, [r2, r3])),
+        };
+        match outcome {
+            Ok(Reply::Done) => [variant::SUCCESS, 0, 0, 0],
+            Ok(Reply::One(a)) => [variant::SUCCESS_U32, a, 0, 0],
+            Ok(Reply::Two(a, b)) => [variant::SUCCESS_2_U32, a, b, 0],
+            Ok(Reply::Three(a, b, c)) => [variant::SUCCESS_3_U32, a, b, c],
+            Err(error) => [variant::FAILURE, error as u32, 0, 0],
+        }
+        .map(|word| word as usize)
+    })
+}
+
+impl Kernel {
+    /// How many buffers and mailboxes the app has on loan to drivers.
+    pub fn loans(&self) -> usize {
+        self.loans.len()
+    }
+
+    fn driver(&self, number: usize) -> Result<Driver, ErrorCode> {
+        let driver = Driver::from_number(number as u32);
+        driver.filter(|driver| !self.absent.contains(driver)).ok_or(ErrorCode::NoDevice)
+    }
+
+    fn lend(&mut self, class: u8, driver: Driver, slot: u32, pair: [usize; 2]) -> Reply {
+        let key = (class, driver.number(), slot);
+        if class == class::SUBSCRIBE {
+            self.events.retain(|&(from, to, _)| (from, to) != (key.1, key.2));
+        }
+        let old =
+            if pair == [0, 0] { self.loans.remove(&key) } else { self.loans.insert(key, pair) };
+        let [first, second] = old.unwrap_or_default();
+        Reply::Two(first as u32, second as u32)
+    }
+
+    fn shared(&self, driver: Driver, slot: u32, most: u32) -> Vec<u8> {
+        let Some(&[address, len]) =
+            self.loans.get(&(class::ALLOW_READ_ONLY, driver.number(), slot))
+        else {
+            return Vec::new();
+        };
+        let start = ptr::with_exposed_provenance(address);
+        // SAFETY: a loan is valid for as long as it is in the table.
+        unsafe { slice::from_raw_parts(start, len.min(most as usize)) }.to_vec()
+    }
+
+    fn fill_shared(&self, driver: Driver, slot: u32, byte: u8, most: u32) -> u32 {
+        let Some(&[address, len]) =
+            self.loans.get(&(class::ALLOW_READ_WRITE, driver.number(), slot))
+        else {
+            return 0;
+        };
+        let count = len.min(most as usize);
+        // SAFETY: a loan is valid for as long as it is in the table, and this one is writeable.
+        unsafe { ptr::with_exposed_provenance_mut::<u8>(address).write_bytes(byte, count) };
+        count as u32
+    }
+
+    fn post(&mut self, driver: Driver, slot: u32, event: Event) -> Result<Reply, ErrorCode> {
+        self.events.push_back((driver.number(), slot, event));
+        Ok(Reply::Done)
+    }
+
+    fn command(&mut self, driver: Driver, number: u32, a0: u32) -> Result<Reply, ErrorCode> {
+        use Driver::*;
+        let ticks_at = |us: u64| (us * u64::from(alarm::TICKS_PER_SECOND) / 1_000_000) as u32;
+        match (driver, number) {
+            (Alarm, alarm::NOW) => Ok(Reply::One(ticks_at(self.now_us))),
+            (Alarm, alarm::SET_RELATIVE) => {
+                self.now_us += u64::from(a0) * 1_000_000 / u64::from(alarm::TICKS_PER_SECOND);
+                let now = ticks_at(self.now_us);
+                self.post(Alarm, alarm::UPCALL_FIRED, [now, now, 0]).and(Ok(Reply::One(now)))
+            }
+            (Console, console::WRITE) => {
+                let bytes = self.shared(Console, console::ALLOW_OUTPUT, a0);
+                self.console += &String::from_utf8_lossy(&bytes);
+                self.post(Console, console::UPCALL_WRITTEN, [bytes.len() as u32, 0, 0])
+            }
+            (Console, console::READ) if a0 != 1 => Err(ErrorCode::Size),
+            (Console, console::READ) if self.reading => Err(ErrorCode::Busy),
+            (Console, console::READ | console::ABORT_READ) => {
+                self.reading = number == console::READ;
+                Ok(Reply::Done)
+            }
+            (Rng, rng::FILL) => {
+                let count = self.fill_shared(Rng, rng::ALLOW_BUFFER, self.random_byte, a0);
+                self.post(Rng, rng::UPCALL_FILLED, [0, count, 0])
+            }
+            (Screen | Frames | Gamepad, _) if self.in_background => Err(ErrorCode::Reserve),
+            (Screen, screen::RESOLUTION) => Ok(Reply::Two(64, 64 >> u32::from(self.half_height))),
+            (Screen, screen::SET_WINDOW) => self.post(Screen, screen::UPCALL_DONE, [0; 3]),
+            (Screen, screen::WRITE) => {
+                self.written.extend(self.shared(Screen, screen::ALLOW_PIXELS, a0));
+                self.post(Screen, screen::UPCALL_DONE, [0; 3])
+            }
+            (Frames, frames::SHOW) => {
+                let missed = mem::take(&mut self.periods_missed);
+                self.now_us += u64::from(a0) * (1 + u64::from(missed));
+                self.frames.push(mem::take(&mut self.written));
+                self.post(Frames, frames::UPCALL_SHOWN, [0, missed, 0])
+            }
+            (Gamepad, gamepad::COUNT_PLAYERS) => Ok(Reply::One(self.pads.len() as u32)),
+            (Gamepad, gamepad::READ) => {
+                let pad = self.pads.get_mut(a0 as usize).ok_or(ErrorCode::Invalid)?;
+                let [first, second] = pad.to_words();
+                pad.pressed = 0;
+                Ok(Reply::Two(first, second))
+            }
+            _ => Err(ErrorCode::NoSupport),
+        }
+    }
+
+    /// # Safety
+    ///
+    /// For a yield that does not wait, `r1` is the address of a byte to write.
+    unsafe fn yield_now(&mut self, kind: u32, r1: usize, slot: u32) -> [usize; 4] {
+        if self.reading
+            && let Some(key) = self.typed.pop_front()
+        {
+            self.reading = false;
+            let count = self.fill_shared(Driver::Console, console::ALLOW_INPUT, key, 1);
+            let _ = self.post(Driver::Console, console::UPCALL_READ, [0, count, 0]);
+        }
+        if kind == yield_kind::WAIT_FOR {
+            let index = self.events.iter().position(|e| (e.0, e.1) == (r1 as u32, slot));
+            let (_, _, [a, b, c]) = index.and_then(|i| self.events.remove(i)).expect(FOR_EVER);
+            return [a as usize, b as usize, c as usize, 0];
+        }
+        let delivered = self.deliver();
+        if kind == yield_kind::NO_WAIT {
+            // SAFETY: passed on from the caller.
+            unsafe { ptr::with_exposed_provenance_mut::<u8>(r1).write(delivered.into()) };
+        } else {
+            assert!(delivered, "{FOR_EVER}");
+        }
+        [0; 4]
+    }
+
+    fn deliver(&mut self) -> bool {
+        while let Some((driver, slot, [a, b, c])) = self.events.pop_front() {
+            if let Some(&[function, data]) = self.loans.get(&(class::SUBSCRIBE, driver, slot)) {
+                type Upcall = extern "C" fn(u32, u32, u32, *const ());
+                // SAFETY: whoever subscribed vouched that this is an upcall function.
+                let upcall: Upcall =
+                    unsafe { mem::transmute(ptr::with_exposed_provenance::<()>(function)) };
+                upcall(a, b, c, ptr::with_exposed_provenance(data));
+                return true;
+            }
+        }
+        false
+    }
+}
+
+const FOR_EVER: &str = "the app waits for an event that will never come";
