@@ -5,7 +5,8 @@ use zerocopy::{FromZeros, Immutable, IntoBytes, KnownLayout};
 
 use crate::manifest::Name;
 
-pub const TABLE_ADDRESS: u32 = crate::map::KERNEL_RAM.start;
+/// The last kibibyte of kernel RAM.
+pub const TABLE_ADDRESS: u32 = crate::map::KERNEL_RAM.end() - 1024;
 
 /// In flash order, with [`State::Absent`] for unused entries.
 pub type Table = [Status; crate::MAX_PROCESSES];

@@ -17,7 +17,7 @@ use crate::{
 
 /// The longest that a process runs while another is ready.
 pub const TIME_SLICE: Micros = Micros::from_millis(10);
-const MAX_CAPSULES: usize = 24;
+pub const MAX_CAPSULES: usize = 24;
 
 pub struct Kernel<'a, 'c, C: Cpu> {
     cpu: C,

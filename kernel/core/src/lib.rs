@@ -25,7 +25,7 @@ mod time;
 pub use capsule::{Capsule, Command, Interface};
 pub use fault::{Fault, FaultKind, FaultReport, Stack};
 pub use grant::Grant;
-pub use kernel::{Kernel, TIME_SLICE};
+pub use kernel::{Kernel, MAX_CAPSULES, TIME_SLICE};
 pub use memory::Memory;
 pub use notice::{Notice, SkipReason};
 pub use process::{Activity, Process, ProcessId};

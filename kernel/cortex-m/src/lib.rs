@@ -1,1 +1,16 @@
-//! Context switch, MPU and fault capture for ARMv7-M.
+//! Context switch, MPU and fault capture for ARMv7-M without an FPU context.
+
+#![no_std]
+#![allow(unsafe_code)]
+
+pub mod fault;
+pub mod mpu;
+#[cfg(target_os = "none")]
+mod processor;
+#[cfg(target_os = "none")]
+mod switch;
+mod wake;
+
+#[cfg(target_os = "none")]
+pub use processor::Processor;
+pub use wake::{Source, enable_interrupt, wake_kernel};

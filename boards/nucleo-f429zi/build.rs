@@ -1,0 +1,33 @@
+//! Writes the linker's memory map from the one that apps and tools use.
+
+use std::path::PathBuf;
+use std::{env, fs};
+
+use tockade_abi::map::{KERNEL_FLASH, KERNEL_RAM};
+use tockade_abi::status::TABLE_ADDRESS;
+
+/// The kernel and its capsules live in `main`'s frame, so this holds most of their state too.
+const STACK_BYTES: u32 = 40 * 1024;
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    // The stack comes first, so that it overflows into a bus fault and not into the data.
+    let stack_top = KERNEL_RAM.start + STACK_BYTES;
+    let script = format!(
+        "MEMORY {{
+            FLASH : ORIGIN = {}, LENGTH = {}
+            RAM : ORIGIN = {stack_top}, LENGTH = {}
+        }}
+        _stack_start = {stack_top};
+        _stack_end = {};\n",
+        KERNEL_FLASH.start,
+        KERNEL_FLASH.len,
+        TABLE_ADDRESS - stack_top,
+        KERNEL_RAM.start,
+    );
+    let directory = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(directory.join("memory.x"), script)?;
+    println!("cargo::rustc-link-search={}", directory.display());
+    println!("cargo::rustc-link-arg-bins=-Tlink.x");
+    println!("cargo::rerun-if-changed=build.rs");
+    Ok(())
+}

@@ -1,0 +1,129 @@
+//! The Nucleo's own parts, and a constructor for each kind of device that an exhibit can add.
+
+use cortex_m::peripheral::SCB;
+use heapless::Vec;
+use tockade_abi::manifest::Manifest;
+use tockade_abi::{settings, status};
+use tockade_capsules_core::{Adc, Alarm, Buttons, Console, Leds, Rng, Switch};
+use tockade_capsules_extra::matrix::{Canvas, Matrix, Waveform};
+use tockade_cortex_m::Processor;
+use tockade_kernel::{Capsule, Kernel, MAX_CAPSULES, Memory};
+use tockade_stm32f4::adc::{AdcUnit, AnalogPin};
+use tockade_stm32f4::clock::Clock;
+use tockade_stm32f4::gpio::{Input, Pin, Pins, Pull, Speed};
+use tockade_stm32f4::scan::{Pacer, Scan};
+use tockade_stm32f4::usart::Usart3;
+use tockade_stm32f4::{rcc, rng};
+use zerocopy::TryFromBytes;
+
+use crate::memory::Regions;
+
+const ST_LINK_CLOCK_HZ: u32 = 8_000_000;
+const CONSOLE_BAUD: u32 = 115_200;
+
+pub struct Board {
+    processor: Processor,
+    manifest: &'static Manifest,
+    apps: Memory<'static>,
+    status_table: &'static mut status::Table,
+    /// What no device has taken yet.
+    dma_ram: &'static mut [u16],
+    console: Usart3,
+    leds: [Pin; 3],
+    user_button: Switch<Input>,
+}
+
+impl Board {
+    /// The pins that come back include the Nucleo's own, which `tockade check` keeps wiring off.
+    ///
+    /// # Safety
+    /// Call it once, straight after reset.
+    pub unsafe fn start() -> (Self, Pins) {
+        rcc::start(ST_LINK_CLOCK_HZ);
+        // SAFETY: this is the only call. No pin is taken from both sets.
+        let (core, regions, own, pins) =
+            unsafe { (cortex_m::Peripherals::steal(), Regions::take(), Pins::new(), Pins::new()) };
+        let processor = Processor::new(core.SCB, core.MPU);
+        let console = Usart3::new(own.pd8, own.pd9, CONSOLE_BAUD);
+        let board = Self {
+            processor,
+            manifest: Manifest::read(regions.manifest).expect("the image has a manifest"),
+            apps: regions.apps,
+            status_table: regions.status_table,
+            dma_ram: regions.dma,
+            console,
+            leds: [own.pb0, own.pb7, own.pb14],
+            user_button: switch(
+                own.pc13,
+                settings::Button { active_high: true, ..Default::default() },
+            ),
+        };
+        (board, pins)
+    }
+
+    /// Starts the apps, with the standard drivers and `devices`.
+    pub fn run(
+        self,
+        buttons: &[&Switch<Input>],
+        analog_inputs: &[&AnalogPin],
+        devices: &mut [&mut dyn Capsule],
+    ) -> ! {
+        let standard: [&mut dyn Capsule; _] = [
+            &mut Alarm::default(),
+            &mut Console::new(self.console, SCB::sys_reset),
+            &mut Leds::new(self.leds.map(|pin| pin.into_output(false, Speed::UpTo2Mhz))),
+            &mut Buttons::new(&self.user_button, buttons),
+            &mut Adc::new(analog_inputs),
+            &mut Rng::new(rng::Rng::start()),
+        ];
+        let devices = devices.iter_mut().map(|device| &mut **device as &mut dyn Capsule);
+        let mut capsules: Vec<_, MAX_CAPSULES> = standard.into_iter().chain(devices).collect();
+
+        let clock = Clock::start();
+        let Self { processor, apps, manifest, status_table, .. } = self;
+        let mut kernel =
+            Kernel::new(processor, &clock, apps, manifest, status_table, &mut capsules);
+        loop {
+            kernel.step();
+        }
+    }
+}
+
+#[allow(dead_code, clippy::unused_self, reason = "an exhibit's wiring calls those that it needs")]
+impl Board {
+    pub fn settings<T: TryFromBytes>(&self, device: usize) -> T {
+        self.manifest.settings(device).expect("the manifest was written with this kernel")
+    }
+
+    /// `bus` is in the order of its bits, which ends with OE.
+    pub fn hub75(
+        &mut self,
+        [others @ .., oe]: [Pin; 13],
+        clock: Pin,
+        pacer: Pacer,
+        settings: settings::Panel,
+    ) -> Matrix<'static, Scan> {
+        // Dark first: the panel's latches hold anything at power-up.
+        let oe = oe.into_output(true, Speed::UpTo25Mhz);
+        for pin in others {
+            pin.into_output(false, Speed::UpTo25Mhz);
+        }
+        let words = Waveform::new(settings).words();
+        let buffers =
+            [(); 2].map(|()| self.dma_ram.split_off_mut(..words).expect("DMA RAM holds a panel"));
+        let canvas = cortex_m::singleton!(: Canvas = Canvas::BLACK).expect("there is one panel");
+        Matrix::new(Scan::new(&oe, clock, pacer, settings.clock_hz, buffers), canvas, settings)
+    }
+
+    pub fn analog(&self, pin: Pin, unit: AdcUnit, channel: u8) -> AnalogPin {
+        AnalogPin::new(pin, unit, channel)
+    }
+
+    pub fn button(&self, pin: Pin, settings: settings::Button) -> Switch<Input> {
+        switch(pin, settings)
+    }
+}
+
+fn switch(pin: Pin, settings: settings::Button) -> Switch<Input> {
+    Switch::new(pin.into_input(if settings.active_high { Pull::Down } else { Pull::Up }), settings)
+}

@@ -1,1 +1,0 @@
-//! The kernel for the Nucleo-F429ZI.

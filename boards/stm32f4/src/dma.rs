@@ -1,0 +1,51 @@
+//! The registers of DMA2, the only controller that can reach GPIO (RM0090 section 10).
+
+use tock_registers::interfaces::Writeable;
+use tock_registers::registers::{ReadWrite, WriteOnly};
+use tock_registers::{register_bitfields, register_structs};
+
+use crate::Mmio;
+
+register_structs! {
+    pub(crate) Dma {
+        (0x00 => _isr),
+        (0x08 => ifcr: [WriteOnly<u32>; 2]),
+        (0x10 => pub streams: [Stream; 8]),
+        (0xD0 => @END),
+    },
+    pub(crate) Stream {
+        (0x00 => pub cr: ReadWrite<u32, CR::Register>),
+        (0x04 => pub ndtr: ReadWrite<u32>),
+        (0x08 => pub par: ReadWrite<u32>),
+        /// M0AR and M1AR. Writing the one that CT names stops the stream.
+        (0x0C => pub mar: [ReadWrite<u32>; 2]),
+        (0x14 => _fcr),
+        (0x18 => @END),
+    }
+}
+
+register_bitfields![u32,
+    pub(crate) CR [
+        EN OFFSET(0) NUMBITS(1) [],
+        TCIE OFFSET(4) NUMBITS(1) [],
+        DIR OFFSET(6) NUMBITS(2) [MemoryToPeripheral = 1],
+        CIRC OFFSET(8) NUMBITS(1) [],
+        MINC OFFSET(10) NUMBITS(1) [],
+        PSIZE OFFSET(11) NUMBITS(2) [HalfWord = 1],
+        MSIZE OFFSET(13) NUMBITS(2) [HalfWord = 1],
+        PL OFFSET(16) NUMBITS(2) [VeryHigh = 3],
+        DBM OFFSET(18) NUMBITS(1) [],
+        CT OFFSET(19) NUMBITS(1) [],
+        CHSEL OFFSET(25) NUMBITS(3) [],
+    ],
+];
+
+// SAFETY: RM0090 table 1.
+pub(crate) const DMA2: Mmio<Dma> = unsafe { Mmio::at(0x4002_6400) };
+
+impl Dma {
+    pub fn clear_flags(&self, stream: usize) {
+        const ALL_FLAGS: u32 = 0b11_1101;
+        self.ifcr[stream / 4].set(ALL_FLAGS << [0, 6, 16, 22][stream % 4]);
+    }
+}

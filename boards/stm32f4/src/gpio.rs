@@ -1,0 +1,145 @@
+//! Pins (RM0090 section 8).
+
+use tock_registers::interfaces::{Readable, Writeable};
+use tock_registers::register_structs;
+use tock_registers::registers::{ReadOnly, ReadWrite, WriteOnly};
+use tockade_kernel::hil::{InputPin, OutputPin};
+
+use crate::Mmio;
+use crate::rcc::Gate;
+
+register_structs! {
+    Port {
+        (0x00 => moder: ReadWrite<u32>),
+        (0x04 => _otyper),
+        (0x08 => ospeedr: ReadWrite<u32>),
+        (0x0C => pupdr: ReadWrite<u32>),
+        (0x10 => idr: ReadOnly<u32>),
+        (0x14 => odr: ReadWrite<u32>),
+        (0x18 => bsrr: WriteOnly<u32>),
+        (0x1C => _lckr),
+        (0x20 => afr: [ReadWrite<u32>; 2]),
+        (0x28 => @END),
+    }
+}
+
+enum Mode {
+    Input,
+    Output,
+    Alternate,
+    Analog,
+}
+
+#[derive(Clone, Copy)]
+pub enum Pull {
+    None,
+    Up,
+    Down,
+}
+
+/// How sharp an output's edges are. Sharper ones ring on a cable.
+#[derive(Clone, Copy)]
+pub enum Speed {
+    UpTo2Mhz,
+    UpTo25Mhz,
+}
+
+/// There is one of each, and a driver takes its pins by value, so none can be used twice.
+pub struct Pin {
+    port: u8,
+    number: u8,
+}
+
+impl Pin {
+    pub fn into_input(self, pull: Pull) -> Input {
+        self.configure(Mode::Input, pull, Speed::UpTo2Mhz);
+        Input(self)
+    }
+
+    /// The pin goes from floating straight to the level given.
+    pub fn into_output(self, high: bool, speed: Speed) -> Output {
+        Gate::Ahb1(self.port).open();
+        let mut output = Output(self);
+        output.set_high(high);
+        output.0.configure(Mode::Output, Pull::None, speed);
+        output
+    }
+
+    pub(crate) fn into_alternate(self, function: u32, pull: Pull, speed: Speed) {
+        Gate::Ahb1(self.port).open();
+        set_field(&self.port().afr[usize::from(self.number / 8)], self.number % 8, 4, function);
+        self.configure(Mode::Alternate, pull, speed);
+    }
+
+    pub(crate) fn into_analog(self) {
+        self.configure(Mode::Analog, Pull::None, Speed::UpTo2Mhz);
+    }
+
+    fn configure(&self, mode: Mode, pull: Pull, speed: Speed) {
+        Gate::Ahb1(self.port).open();
+        let port = self.port();
+        set_field(&port.pupdr, self.number, 2, pull as u32);
+        set_field(&port.ospeedr, self.number, 2, speed as u32);
+        set_field(&port.moder, self.number, 2, mode as u32);
+    }
+
+    fn port(&self) -> Mmio<Port> {
+        // SAFETY: RM0090 table 1. Only `Pins` makes pins, and only on ports A to G.
+        unsafe { Mmio::at(0x4002_0000 + 0x400 * usize::from(self.port)) }
+    }
+}
+
+fn set_field(register: &ReadWrite<u32>, index: u8, width: u8, value: u32) {
+    let (shift, mask) = (index * width, (1 << width) - 1);
+    register.set(register.get() & !(mask << shift) | value << shift);
+}
+
+pub struct Input(Pin);
+
+impl InputPin for Input {
+    fn is_high(&self) -> bool {
+        self.0.port().idr.get() >> self.0.number & 1 != 0
+    }
+}
+
+pub struct Output(Pin);
+
+impl Output {
+    /// Where DMA writes to drive every output on this pin's port.
+    pub(crate) fn port_data_address(&self) -> u32 {
+        (&raw const self.0.port().odr).addr() as u32
+    }
+}
+
+impl OutputPin for Output {
+    fn set_high(&mut self, high: bool) {
+        self.0.port().bsrr.set(if high { 1 } else { 1 << 16 } << self.0.number);
+    }
+}
+
+macro_rules! pins {
+    ($($port:literal: $($name:ident)*;)*) => {
+        /// Every pin of the 144-pin package.
+        pub struct Pins { $($(pub $name: Pin,)*)* }
+
+        impl Pins {
+            /// # Safety
+            /// Call it once. A second set would let two drivers, or DMA, fight over a pin.
+            #[inline(always)]
+            pub unsafe fn new() -> Self {
+                $(let [$($name),*] = core::array::from_fn(|it| Pin { port: $port, number: it as u8 });)*
+                Self { $($($name,)*)* }
+            }
+        }
+    };
+}
+
+pins! {
+    0: pa0 pa1 pa2 pa3 pa4 pa5 pa6 pa7 pa8 pa9 pa10 pa11 pa12 pa13 pa14 pa15;
+    1: pb0 pb1 pb2 pb3 pb4 pb5 pb6 pb7 pb8 pb9 pb10 pb11 pb12 pb13 pb14 pb15;
+    2: pc0 pc1 pc2 pc3 pc4 pc5 pc6 pc7 pc8 pc9 pc10 pc11 pc12 pc13 pc14 pc15;
+    3: pd0 pd1 pd2 pd3 pd4 pd5 pd6 pd7 pd8 pd9 pd10 pd11 pd12 pd13 pd14 pd15;
+    4: pe0 pe1 pe2 pe3 pe4 pe5 pe6 pe7 pe8 pe9 pe10 pe11 pe12 pe13 pe14 pe15;
+    5: pf0 pf1 pf2 pf3 pf4 pf5 pf6 pf7 pf8 pf9 pf10 pf11 pf12 pf13 pf14 pf15;
+    6: pg0 pg1 pg2 pg3 pg4 pg5 pg6 pg7 pg8 pg9 pg10 pg11 pg12 pg13 pg14 pg15;
+}

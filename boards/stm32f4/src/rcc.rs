@@ -1,0 +1,112 @@
+//! The clock tree (RM0090 section 6).
+
+use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
+use tock_registers::registers::ReadWrite;
+use tock_registers::{register_bitfields, register_structs};
+
+use crate::Mmio;
+
+pub const CPU_HZ: u32 = 168_000_000;
+pub(crate) const APB1_HZ: u32 = CPU_HZ / 4;
+pub(crate) const APB2_HZ: u32 = CPU_HZ / 2;
+pub(crate) const APB1_TIMER_HZ: u32 = 2 * APB1_HZ;
+pub(crate) const APB2_TIMER_HZ: u32 = 2 * APB2_HZ;
+
+const INTERNAL_HZ: u32 = 16_000_000;
+/// The PLL input with the least jitter.
+const PLL_INPUT_HZ: u32 = 2_000_000;
+/// Halved for the CPU, and divided by seven for the RNG's 48 MHz.
+const VCO_HZ: u32 = 2 * CPU_HZ;
+/// Tens of milliseconds on the internal oscillator.
+const EXTERNAL_CLOCK_POLLS: u32 = 100_000;
+
+register_structs! {
+    Rcc {
+        (0x00 => cr: ReadWrite<u32, CR::Register>),
+        (0x04 => pllcfgr: ReadWrite<u32, PLLCFGR::Register>),
+        (0x08 => cfgr: ReadWrite<u32, CFGR::Register>),
+        (0x0C => _reserved),
+        (0x30 => enr: [ReadWrite<u32>; 6]),
+        (0x48 => @END),
+    }
+}
+
+register_bitfields![u32,
+    CR [HSEON 16, HSERDY 17, HSEBYP 18, PLLON 24, PLLRDY 25],
+    PLLCFGR [
+        PLLM OFFSET(0) NUMBITS(6) [],
+        PLLN OFFSET(6) NUMBITS(9) [],
+        PLLP OFFSET(16) NUMBITS(2) [Div2 = 0],
+        PLLSRC_HSE OFFSET(22) NUMBITS(1) [],
+        PLLQ OFFSET(24) NUMBITS(4) [],
+    ],
+    CFGR [
+        SW OFFSET(0) NUMBITS(2) [Pll = 2],
+        SWS OFFSET(2) NUMBITS(2) [Pll = 2],
+        PPRE1 OFFSET(10) NUMBITS(3) [Div4 = 0b101],
+        PPRE2 OFFSET(13) NUMBITS(3) [Div2 = 0b100],
+    ],
+    ACR [
+        LATENCY OFFSET(0) NUMBITS(4) [],
+        PRFTEN OFFSET(8) NUMBITS(1) [],
+        ICEN OFFSET(9) NUMBITS(1) [],
+        DCEN OFFSET(10) NUMBITS(1) [],
+    ],
+];
+
+// SAFETY: RM0090 table 1.
+const RCC: Mmio<Rcc> = unsafe { Mmio::at(0x4002_3800) };
+// SAFETY: RM0090 table 1.
+const FLASH_ACR: Mmio<ReadWrite<u32, ACR::Register>> = unsafe { Mmio::at(0x4002_3C00) };
+
+/// Runs the chip at [`CPU_HZ`] from a clock signal on OSC_IN, or from the internal oscillator if
+/// there is none: on a Nucleo the signal comes from the ST-LINK, which may be unpowered.
+pub fn start(external_hz: u32) {
+    RCC.cr.modify(CR::HSEBYP::SET);
+    RCC.cr.modify(CR::HSEON::SET);
+    let external = (0..EXTERNAL_CLOCK_POLLS).any(|_| RCC.cr.is_set(CR::HSERDY));
+    let source_hz = if external { external_hz } else { INTERNAL_HZ };
+
+    RCC.pllcfgr.modify(
+        PLLCFGR::PLLSRC_HSE.val(external.into())
+            + PLLCFGR::PLLM.val(source_hz / PLL_INPUT_HZ)
+            + PLLCFGR::PLLN.val(VCO_HZ / PLL_INPUT_HZ)
+            + PLLCFGR::PLLP::Div2
+            + PLLCFGR::PLLQ.val(7),
+    );
+    RCC.cr.modify(CR::PLLON::SET);
+    while !RCC.cr.is_set(CR::PLLRDY) {}
+
+    // Flash and the buses must be slowed before the CPU speeds up.
+    let wait_states = ACR::LATENCY.val(5);
+    FLASH_ACR.write(wait_states + ACR::PRFTEN::SET + ACR::ICEN::SET + ACR::DCEN::SET);
+    while !FLASH_ACR.matches_all(wait_states) {}
+    RCC.cfgr.modify(CFGR::PPRE1::Div4 + CFGR::PPRE2::Div2);
+    RCC.cfgr.modify(CFGR::SW::Pll);
+    while !RCC.cfgr.matches_all(CFGR::SWS::Pll) {}
+}
+
+/// A peripheral's clock gate: a bus, and a bit of its enable register. All of them stay open in
+/// sleep, which is how the chip resets, so DMA runs on through `wfi`.
+#[derive(Clone, Copy)]
+pub(crate) enum Gate {
+    Ahb1(u8),
+    Ahb2(u8),
+    Apb1(u8),
+    Apb2(u8),
+}
+
+impl Gate {
+    pub fn open(self) {
+        let (bus, bit) = match self {
+            Self::Ahb1(bit) => (0, bit),
+            Self::Ahb2(bit) => (1, bit),
+            Self::Apb1(bit) => (4, bit),
+            Self::Apb2(bit) => (5, bit),
+        };
+        let register = &RCC.enr[bus];
+        register.set(register.get() | 1 << bit);
+        // A peripheral misses writes for a few cycles after this (ES0206). Reading back covers them.
+        register.get();
+    }
+}

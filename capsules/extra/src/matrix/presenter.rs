@@ -1,0 +1,69 @@
+//! Gets finished frames onto the panel, each whole, without ever touching the buffer in play.
+
+use tockade_abi::settings::Panel;
+use tockade_kernel::hil::Scanner;
+use tockade_kernel::{Instant, System};
+
+use super::canvas::Canvas;
+use super::levels::{Levels, Look};
+use super::waveform::Waveform;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum State {
+    /// Nothing has been scanned yet.
+    Dark,
+    /// The last frame is waiting for a pass to end.
+    Swapping,
+    /// The last frame is lit. It gets two refreshes at least, which bounds the time that an app can
+    /// have the kernel spend on encoding, and lets an observer of the wires tell it from a tear.
+    Lit { hold_until: Instant },
+}
+
+pub struct Presenter<S> {
+    scanner: S,
+    waveform: Waveform,
+    levels: Levels,
+    state: State,
+}
+
+impl<S: Scanner> Presenter<S> {
+    pub fn new(scanner: S, settings: Panel) -> Self {
+        let (waveform, levels) = (Waveform::new(settings), Levels::new(settings.colour_order));
+        Self { scanner, waveform, levels, state: State::Dark }
+    }
+
+    /// Keeps up with the scanner, and says whether the last frame has reached the panel.
+    pub fn poll(&mut self, system: &System) -> bool {
+        if self.state == State::Dark {
+            self.prepare_back_buffer();
+            self.scanner.swap();
+            self.prepare_back_buffer();
+            self.state = State::Swapping;
+        }
+        if self.state == State::Swapping && self.scanner.back_buffer().is_some() {
+            self.state = State::Lit { hold_until: system.now() + self.scanner.pass_time() };
+        }
+        self.state != State::Swapping
+    }
+
+    /// Takes the frame if it can. If not, the capsule is serviced when it is worth trying again.
+    pub fn present(&mut self, canvas: &Canvas, look: Look, system: &mut System) -> bool {
+        let State::Lit { hold_until } = self.state else { return false };
+        if system.now() < hold_until {
+            system.wake_at(hold_until);
+            return false;
+        }
+        let Some(buffer) = self.scanner.back_buffer() else { return false };
+        self.levels.set_look(look);
+        self.waveform.encode(canvas, &self.levels, buffer);
+        self.scanner.swap();
+        self.state = State::Swapping;
+        true
+    }
+
+    fn prepare_back_buffer(&mut self) {
+        if let Some(buffer) = self.scanner.back_buffer() {
+            self.waveform.prepare(buffer);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Tock's screen driver, for one process.
+
+use tockade_abi::driver::{EXISTS, screen};
+use tockade_abi::{Driver, ErrorCode, Reply};
+use tockade_kernel::{Command, System};
+
+use super::canvas::{Canvas, Format, View, Window};
+use super::levels::Look;
+
+/// What a process has set. None of it outlives the process.
+#[derive(Clone, Copy, Default)]
+pub struct Screen {
+    format: Format,
+    quarter_turns: u8,
+    /// `None` for the whole panel.
+    window: Option<Window>,
+    dimmed_percent: u8,
+    off: bool,
+    inverted: bool,
+}
+
+impl Screen {
+    /// An app's brightness is a share of the exhibit's, so it can never ask for more.
+    pub fn look(&self, limit_percent: u8) -> Look {
+        let percent = if self.off { 0 } else { 100 - self.dimmed_percent };
+        Look { brightness: u32::from(percent) * u32::from(limit_percent), inverted: self.inverted }
+    }
+
+    /// Answers the commands that only ask. `None` for any other.
+    pub fn query(&self, command: Command, panel_height: usize) -> Option<Result<Reply, ErrorCode>> {
+        let [width, height] = self.view(panel_height).size().map(|side| side as u32);
+        let [index, _] = command.arguments;
+        Some(match command.number {
+            EXISTS => Ok(Reply::Done),
+            screen::IS_CONFIGURABLE | screen::COUNT_RESOLUTIONS => Ok(Reply::One(1)),
+            screen::NTH_RESOLUTION if index > 0 => Err(ErrorCode::Invalid),
+            screen::NTH_RESOLUTION | screen::RESOLUTION => Ok(Reply::Two(width, height)),
+            screen::COUNT_FORMATS => Ok(Reply::One(Format::ALL.len() as u32)),
+            screen::NTH_FORMAT => Format::ALL
+                .get(index as usize)
+                .map(|&it| Reply::One(it as u32))
+                .ok_or(ErrorCode::Invalid),
+            screen::FORMAT => Ok(Reply::One(self.format as u32)),
+            screen::ROTATION => Ok(Reply::One(self.quarter_turns.into())),
+            _ => return None,
+        })
+    }
+
+    /// Carries out any other command, and says whether it changed the picture.
+    pub fn change(
+        &mut self,
+        command: Command,
+        panel_height: usize,
+        canvas: &mut Canvas,
+        system: &System,
+    ) -> Result<bool, ErrorCode> {
+        let view = self.view(panel_height);
+        let [first, second] = command.arguments;
+        let pixels = system.read_only(command.caller, Driver::Screen, screen::ALLOW_PIXELS);
+        let first_pixel = pixels.get(..self.format.bytes_per_pixel()).ok_or(ErrorCode::NoMemory);
+        let window = self.window.get_or_insert(Window::whole(view));
+        match command.number {
+            screen::WRITE => {
+                first_pixel?;
+                window.write(canvas, self.format, &pixels[..pixels.len().min(first as usize)]);
+            }
+            screen::FILL => {
+                let mut colour = [[0; 3]];
+                self.format.decode(first_pixel?, colour.iter_mut());
+                window.fill(canvas, colour[0]);
+            }
+            screen::SET_POWER => self.off = first == 0,
+            screen::SET_BRIGHTNESS => self.dimmed_percent = 100 - first.min(100) as u8,
+            screen::INVERT_ON => self.inverted = true,
+            screen::INVERT_OFF => self.inverted = false,
+            screen::SET_INVERT => self.inverted = first != 0,
+            _ => return self.configure(command.number, [first, second], view).map(|()| false),
+        }
+        Ok(true)
+    }
+
+    fn configure(&mut self, number: u32, arguments: [u32; 2], view: View) -> Result<(), ErrorCode> {
+        let [first, second] = arguments;
+        let halves = |both: u32| [both >> 16, both & 0xFFFF].map(|half| half as usize);
+        match number {
+            screen::SET_WINDOW => {
+                self.window = Some(
+                    Window::new(view, halves(first), halves(second)).ok_or(ErrorCode::Invalid)?,
+                );
+            }
+            screen::SET_FORMAT => {
+                let format = Format::ALL.into_iter().find(|&format| format as u32 == first);
+                self.format = format.ok_or(ErrorCode::Invalid)?;
+            }
+            screen::SET_ROTATION if first < 4 => {
+                (self.quarter_turns, self.window) = (first as u8, None)
+            }
+            screen::SET_RESOLUTION if arguments.map(|side| side as usize) == view.size() => {}
+            screen::SET_ROTATION | screen::SET_RESOLUTION => return Err(ErrorCode::Invalid),
+            _ => return Err(ErrorCode::NoSupport),
+        }
+        Ok(())
+    }
+
+    fn view(&self, panel_height: usize) -> View {
+        View { panel_height, quarter_turns: self.quarter_turns }
+    }
+}

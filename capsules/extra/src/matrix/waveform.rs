@@ -1,0 +1,129 @@
+//! One refresh of a HUB75 panel, as a port word for each clock.
+//!
+//! A row is shown as eight bit planes, plane `k` lit for `2^k` clocks. Each plane is shifted in
+//! during one *line* and lit during the next:
+//!
+//! ```text
+//! colours  ........[ the 64 pixels of this plane, left to right ]
+//! lit      .................[ the plane before ]..................
+//! LAT      ...................................................###
+//! address  [ the row of the plane before ........................]
+//! ```
+//!
+//! The light comes as late in a line as it can, so slow row drivers settle in the dark. A refresh
+//! begins and ends dark and owes nothing to the one before, so any can follow any other.
+
+use tockade_abi::settings::hub75_bit::{ADDRESS, COLOURS, LAT, OE};
+use tockade_abi::settings::{Latch, Panel};
+
+use super::canvas::{Canvas, WIDTH};
+use super::levels::Levels;
+
+const PLANES: usize = 8;
+/// An FM6126A takes three clocks under LAT as the order to latch.
+const LATCH_CLOCKS: usize = 3;
+const DARK_CLOCKS: usize = 1;
+
+/// OE is active low.
+const DARK: u16 = 1 << OE;
+const ALL_COLOURS: u16 = 0b11_1111 << COLOURS;
+
+/// Full current, then outputs on: each value, and how many clocks under LAT select its register.
+/// They are sent in every refresh, so a panel that loses them recovers in the next.
+const FM6126A_REGISTERS: [(u16, usize); 2] = [(0x7FFF, 11), (0x0040, 12)];
+
+/// The length of the line during which `plane` is lit.
+const fn line_words(plane: usize) -> usize {
+    let needed = DARK_CLOCKS + (1 << plane) + DARK_CLOCKS + LATCH_CLOCKS;
+    if needed > WIDTH { needed } else { WIDTH }
+}
+
+/// Where each plane's pixels start, counted from the first plane's, and then the next row's.
+const PLANE_STARTS: [usize; PLANES + 1] = {
+    let mut starts = [0; PLANES + 1];
+    let mut plane = 0;
+    while plane < PLANES {
+        starts[plane + 1] = starts[plane] + line_words(plane);
+        plane += 1;
+    }
+    starts
+};
+const ROW_WORDS: usize = PLANE_STARTS[PLANES];
+
+#[derive(Clone, Copy)]
+pub struct Waveform {
+    /// Each address lights a row in the upper half and one in the lower.
+    addresses: usize,
+    latch: Latch,
+}
+
+impl Waveform {
+    pub fn new(settings: Panel) -> Self {
+        Self { addresses: usize::from(settings.height) / 2, latch: settings.latch }
+    }
+
+    /// The length of a buffer.
+    pub fn words(self) -> usize {
+        self.preamble_words() + WIDTH + self.addresses * ROW_WORDS
+    }
+
+    fn registers(self) -> &'static [(u16, usize)] {
+        if self.latch == Latch::Fm6126a { &FM6126A_REGISTERS } else { &[] }
+    }
+
+    fn preamble_words(self) -> usize {
+        self.registers().len() * WIDTH
+    }
+
+    /// Writes a black refresh. From then on only [`encode`](Self::encode) need touch the buffer.
+    pub(super) fn prepare(self, buffer: &mut [u16]) {
+        buffer.fill(DARK);
+        let (preamble, lines) = buffer.split_at_mut(self.preamble_words());
+        for (line, &(value, latch_clocks)) in preamble.chunks_mut(WIDTH).zip(self.registers()) {
+            for (clock, word) in line.iter_mut().enumerate() {
+                *word |= if value << (clock % 16) & 0x8000 != 0 { ALL_COLOURS } else { 0 };
+                *word |= u16::from(clock >= WIDTH - latch_clocks) << LAT;
+            }
+        }
+
+        // The first line only shifts.
+        let mut start = WIDTH;
+        for address in 0..self.addresses as u16 {
+            for plane in 0..PLANES {
+                let end = start + line_words(plane);
+                let lit_until = end - LATCH_CLOCKS - DARK_CLOCKS;
+                lines[start..end].fill(DARK | address << ADDRESS);
+                lines[lit_until - (1 << plane)..lit_until].fill(address << ADDRESS);
+                let latch = match self.latch {
+                    Latch::Fm6126a => start - LATCH_CLOCKS..start,
+                    Latch::Level => start - 1..start,
+                    Latch::Edge => start..start + 1,
+                };
+                lines[latch].iter_mut().for_each(|word| *word |= 1 << LAT);
+                start = end;
+            }
+        }
+    }
+
+    /// Puts `canvas` into the colour bits of a prepared buffer.
+    pub(super) fn encode(self, canvas: &Canvas, levels: &Levels, buffer: &mut [u16]) {
+        let (rows, _) = buffer[self.preamble_words()..].as_chunks_mut::<ROW_WORDS>();
+        let (upper, lower) = canvas.rows().split_at(self.addresses);
+        for (words, (upper, lower)) in rows.iter_mut().zip(upper.iter().zip(lower)) {
+            // The colours have the low byte of each little-endian word to themselves.
+            let bytes: &mut [[u8; 2]; ROW_WORDS] = zerocopy::transmute_mut!(words);
+            for x in 0..WIDTH {
+                let (upper, lower) = (levels.planes(upper[x]), levels.planes(lower[x]));
+                // Nibbles to bytes: a byte of both halves' colours for each even plane, and each odd.
+                let [even, odd] = [0, 4].map(|shift| {
+                    let colours = |planes: u32| planes >> shift & 0x0707_0707;
+                    ((colours(upper) | colours(lower) << 3) << COLOURS).to_le_bytes()
+                });
+                for pair in 0..PLANES / 2 {
+                    bytes[PLANE_STARTS[2 * pair] + x][0] = even[pair];
+                    bytes[PLANE_STARTS[2 * pair + 1] + x][0] = odd[pair];
+                }
+            }
+        }
+    }
+}

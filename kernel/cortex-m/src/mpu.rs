@@ -1,0 +1,75 @@
+//! Works out MPU regions that cover a process's memory exactly. Nothing is ever rounded outwards.
+
+use tockade_abi::Span;
+
+pub const REGIONS: usize = 8;
+
+const SMALLEST_REGION_LOG2: u32 = 5;
+const SMALLEST_DIVISIBLE_LOG2: u32 = 8;
+/// A mebibyte, which is more than any app has.
+const LARGEST_REGION_LOG2: u32 = 20;
+
+const RBAR_VALID: u32 = 1 << 4;
+const RASR_ENABLE: u32 = 1;
+const RASR_NORMAL_MEMORY: u32 = 1 << 17;
+/// The kernel can write through both, as it can everywhere else.
+const RASR_READ_EXECUTE: u32 = 0b010 << 24;
+const RASR_READ_WRITE: u32 = 0b011 << 24 | 1 << 28;
+
+/// The words to write to the MPU for one region.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    pub rbar: u32,
+    pub rasr: u32,
+}
+
+/// Every region, the unused ones disabled, so that none survives from the process before.
+#[derive(Clone, Debug)]
+pub struct Fence(pub [Region; REGIONS]);
+
+impl Fence {
+    pub fn new(flash: Span, ram: Span) -> Option<Self> {
+        let mut regions =
+            core::array::from_fn(|number| Region { rbar: RBAR_VALID | number as u32, rasr: 0 });
+        let mut unused = regions.iter_mut();
+        for (span, access) in [(flash, RASR_READ_EXECUTE), (ram, RASR_READ_WRITE)] {
+            let mut from = span.start;
+            while from < span.end() {
+                // Of those that reach equally far, the last, which is the smallest.
+                let sizes = (SMALLEST_REGION_LOG2..=LARGEST_REGION_LOG2).rev();
+                let piece = sizes
+                    .filter_map(|size| Piece::new(size, from, span.end()))
+                    .max_by_key(|it| it.end)?;
+                let region = unused.next()?;
+                region.rbar |= piece.base;
+                region.rasr = access | RASR_NORMAL_MEMORY | piece.shape | RASR_ENABLE;
+                from = piece.end;
+            }
+        }
+        Some(Self(regions))
+    }
+}
+
+struct Piece {
+    base: u32,
+    /// RASR's size and subregion fields.
+    shape: u32,
+    end: u32,
+}
+
+impl Piece {
+    /// As much of `from..limit` as a region of this size can cover, starting exactly at `from`.
+    fn new(size_log2: u32, from: u32, limit: u32) -> Option<Self> {
+        let divisible = size_log2 >= SMALLEST_DIVISIBLE_LOG2;
+        let size = 1 << size_log2;
+        let step = if divisible { size / 8 } else { size };
+        let base = from - from % size;
+        let end = base.checked_add(size)?.min(limit - limit % step);
+        if !from.is_multiple_of(step) || end <= from {
+            return None;
+        }
+        let enabled: u32 = (1 << ((end - base) / step)) - (1 << ((from - base) / step));
+        let disabled = if divisible { !enabled & 0xFF } else { 0 };
+        Some(Self { base, shape: disabled << 8 | (size_log2 - 1) << 1, end })
+    }
+}

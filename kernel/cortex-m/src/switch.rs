@@ -1,0 +1,117 @@
+//! The context switch between the kernel and a process.
+//!
+//! The kernel is a privileged thread on the main stack, and a process an unprivileged thread on
+//! the process stack. Three handlers move between them, and **no other handler ever does**:
+//!
+//! | Handler | Interrupting the kernel | Interrupting a process |
+//! |---|---|---|
+//! | `SVCall` | Enters the process | Returns to the kernel with a system call |
+//! | `PendSV` | Nothing | Returns to the kernel, because a device asked |
+//! | Faults | Panics | Returns to the kernel with a fault |
+//!
+//! Each reads its direction from `lr`, which is sound only because of the priorities. A device
+//! interrupt that arrives round an `svc` returns to where it came from, so the `SVCall` chained
+//! behind it still sees its caller's `lr`. `PendSV` is the least urgent of all, so it cannot
+//! overtake an `SVCall` and leave it pending for the kernel to trip over.
+
+use core::arch::{global_asm, naked_asm};
+
+use tockade_kernel::cpu::Registers;
+
+use crate::wake::PENDING;
+
+#[repr(u32)]
+pub(crate) enum Cause {
+    Interrupt,
+    SystemCall,
+    Fault,
+}
+
+/// Runs a process until it traps.
+///
+/// # Safety
+/// The MPU must confine unprivileged code to memory that it may change, all of it in `app_ram`,
+/// and `registers.sp` must point at a thread-mode frame there.
+#[unsafe(naked)]
+pub(crate) unsafe extern "C" fn run(registers: &mut Registers, app_ram: *mut u8) -> Cause {
+    naked_asm!(
+        "push {{r3-r11, lr}}", // r3 only keeps the stack aligned
+        "ldm r0, {{r4-r12}}",
+        "msr psp, r12",
+        "movs r1, #{interrupt}",
+        // The process runs in here. Our r0 and r1 wait on the main stack, where a handler
+        // replaces r1 if the cause was anything else.
+        "svc #0",
+        "mrs r12, psp",
+        "stm r0, {{r4-r12}}",
+        "mov r0, r1",
+        "pop {{r3-r11, pc}}",
+        interrupt = const Cause::Interrupt as u32,
+    )
+}
+
+global_asm!(
+    ".section .text.switch, \"ax\"",
+    ".macro handler name",
+    "    .global \\name",
+    "    .type \\name, %function",
+    "    .thumb_func",
+    "\\name:",
+    ".endm",
+    //
+    "handler SVCall",
+    "    tst lr, #{from_process}",
+    "    bne 1f",
+    // An interrupt since the kernel last looked has already spent its PendSV, on the kernel.
+    // Go back, or its work would wait for the next one. Any later PendSV finds the process.
+    "    ldr r0, ={pending}",
+    "    ldr r0, [r0]",
+    "    cbnz r0, 4f",
+    "    movs r0, #{unprivileged}",
+    "    msr control, r0",
+    "    mvn lr, #~{to_process}",
+    "    bx lr",
+    "1:  movs r0, #{system_call}",
+    "2:  str r0, [sp, #4]", // the kernel's stacked r1
+    "3:  movs r0, #0",
+    "    msr control, r0",
+    "    mvn lr, #~{to_kernel}",
+    // Returning from an exception also does the work of an `isb` after the write to CONTROL.
+    "4:  bx lr",
+    //
+    "handler PendSV",
+    "    tst lr, #{from_process}",
+    "    bne 3b",
+    "    bx lr",
+    //
+    "handler HardFault",
+    "handler MemoryManagement",
+    "handler BusFault",
+    "handler UsageFault",
+    "    tst lr, #{from_process}",
+    "    beq.w {kernel_fault}",
+    // If the fault was in stacking another exception, that one is still pending. It belongs to
+    // the dead process, and must not be taken as the kernel's.
+    "    ldr r1, ={shcsr}",
+    "    ldr r0, [r1]",
+    "    bic r0, #{pending_exceptions}",
+    "    str r0, [r1]",
+    "    dsb",
+    "    movs r0, #{fault}",
+    "    b 2b",
+    ".ltorg",
+    from_process = const 1 << 2,
+    unprivileged = const 1,
+    to_process = const 0xFFFF_FFFD_u32.cast_signed(),
+    to_kernel = const 0xFFFF_FFF9_u32.cast_signed(),
+    shcsr = const 0xE000_ED24_u32,
+    pending_exceptions = const 0b1111 << 12,
+    system_call = const Cause::SystemCall as u32,
+    fault = const Cause::Fault as u32,
+    pending = sym PENDING,
+    kernel_fault = sym kernel_fault,
+);
+
+extern "C" fn kernel_fault() -> ! {
+    panic!("the kernel itself faulted")
+}

@@ -1,0 +1,41 @@
+//! How an interrupt handler gets the kernel's attention.
+
+use core::sync::atomic::{AtomicU32, Ordering};
+
+use cortex_m::peripheral::{NVIC, SCB};
+
+/// Priorities, most urgent first. The context switch depends on this order.
+pub(crate) mod priority {
+    pub const DEVICE: u8 = 0x40;
+    #[cfg(target_os = "none")]
+    pub const SVC: u8 = 0x80;
+    #[cfg(target_os = "none")]
+    pub const PEND_SV: u8 = 0xC0;
+}
+
+/// The [`Source`]s that have interrupted since the kernel last looked.
+pub(crate) static PENDING: AtomicU32 = AtomicU32::new(0);
+
+#[derive(Clone, Copy)]
+pub enum Source {
+    Clock = 1,
+    Device = 2,
+}
+
+/// Has the kernel run its loop as soon as the handlers are done, taking the CPU from a process.
+pub fn wake_kernel(source: Source) {
+    PENDING.fetch_or(source as u32, Ordering::Release);
+    SCB::set_pendsv();
+    // The handler's writes must land before it returns, or the interrupt is taken a second time.
+    cortex_m::asm::dsb();
+}
+
+pub fn enable_interrupt(number: u16) {
+    let number = usize::from(number);
+    // SAFETY: both are single stores that affect this interrupt alone, and no critical section
+    // relies on the NVIC's mask.
+    unsafe {
+        (*NVIC::PTR).ipr[number].write(priority::DEVICE);
+        (*NVIC::PTR).iser[number / 32].write(1 << (number % 32));
+    }
+}
