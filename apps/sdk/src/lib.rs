@@ -1,2 +1,106 @@
-//! What a game author sees.
+//! What a game author sees: implement [`Game`], and name it in [`game!`].
+//!
+//! The SDK owns the loop. Every [`STEP_MS`] it reads the controls, steps the rules and has the
+//! game draw a whole frame. A game makes no system calls, so it is tested like any other code.
+//!
+//! ```
+//! #![cfg_attr(target_os = "none", no_std, no_main)]
+//! use tockade_sdk::{Canvas, Game, Input, Random, Rect, rgb};
+//! # use tockade_sdk::Pad;
+//!
+//! tockade_sdk::game!(Chase);
+//!
+//! struct Chase { hero: Rect, coin: Rect, score: u32, random: Random }
+//!
+//! impl Game for Chase {
+//!     fn new(random: Random) -> Self {
+//!         Self { hero: Rect::new(4, 40, 4, 4), coin: Rect::new(30, 41, 2, 2), score: 0, random }
+//!     }
+//!
+//!     fn update(&mut self, input: &Input) {
+//!         self.hero.x = (self.hero.x + input.pads[0].dx()).clamp(0, 60);
+//!         if self.hero.overlaps(self.coin) {
+//!             self.score += 1;
+//!             self.coin.x = self.random.between(0, 62);
+//!         }
+//!     }
+//!
+//!     fn draw(&self, canvas: &mut Canvas) {
+//!         canvas.fill(self.coin, rgb(0xFFD000));
+//!         canvas.fill(self.hero, rgb(0x30D850));
+//!         canvas.centred_text(2, rgb(0xFFFFFF), format_args!("SCORE {}", self.score));
+//!     }
+//! }
+//!
+//! // A test: hold the stick to the right until the hero meets the coin.
+//! let mut game = Chase::new(Random::new(7));
+//! for _ in 0..23 {
+//!     game.update(&Pad::default().pushing(Pad::FULL, 0).into());
+//! }
+//! assert_eq!(game.score, 1);
+//! ```
+//!
+//! [`Canvas`] is also an `embedded-graphics` draw target, for lines, circles and other fonts.
 #![no_std]
+#![forbid(unsafe_code)]
+
+mod canvas;
+mod colour;
+mod font;
+mod input;
+mod random;
+mod rect;
+mod runner;
+mod sprite;
+
+pub use canvas::Canvas;
+pub use colour::{Colour, mix, rgb};
+pub use embedded_graphics;
+pub use input::{Button, Input, Pad};
+pub use random::Random;
+pub use rect::Rect;
+pub use runner::run;
+pub use sprite::{Palette, Sprite};
+/// Prints a line on the console, like `println!`. The game waits until it has been taken.
+pub use tockade_platform::println as log;
+
+/// The time from one [`Game::update`] to the next.
+pub const STEP_MS: u32 = 20;
+
+/// A game: its state, its rules and its picture.
+pub trait Game: Sized {
+    /// The stack that the game's own calls may use, besides its state and the canvas.
+    const STACK_BYTES: usize = 3 * 1024;
+
+    /// The game as it is at power-on. `random` is seeded afresh for each run.
+    fn new(random: Random) -> Self;
+
+    /// Moves the game on by [`STEP_MS`].
+    fn update(&mut self, input: &Input);
+
+    /// Draws the game on a black canvas. After a slow frame, some steps are not drawn.
+    fn draw(&self, canvas: &mut Canvas);
+}
+
+/// Makes a [`Game`] the binary's `main`, with a stack to suit it.
+#[macro_export]
+macro_rules! game {
+    ($game:ty) => {
+        $crate::macro_support::main!(
+            $crate::run::<$game>,
+            stack_bytes = $crate::macro_support::stack_bytes::<$game>()
+        );
+    };
+}
+
+#[doc(hidden)]
+pub mod macro_support {
+    pub use tockade_platform::main;
+
+    pub use crate::sprite::parse_art;
+
+    /// The state counts twice, since `Game::new` may build it in one place and move it.
+    pub const fn stack_bytes<G: crate::Game>() -> usize {
+        size_of::<crate::Canvas>() + 2 * size_of::<G>() + G::STACK_BYTES
+    }
+}

@@ -1,0 +1,90 @@
+//! The title and the two endings.
+
+use tockade_sdk::{Canvas, Colour, Rect, STEP_MS, mix, rgb};
+
+use super::art::{self, CYAN, PURPLE, RED, WHITE, YELLOW};
+use super::effects::burst;
+use super::lettering::{EMBER, GOLD, ICE, LIME, headline};
+use super::{backdrop, hop, label, play, scatter, sine};
+use crate::rules::{DEAF_MS, Size, State};
+
+/// The row that the cast stands on.
+const STAGE: i32 = 54;
+const SKY: Rect = Rect { height: STAGE, ..Canvas::AREA };
+const HERO_TOP: i32 = STAGE - art::HERO_STANDING.height();
+
+pub fn title(canvas: &mut Canvas, tick: i32) {
+    backdrop::gradient(canvas, SKY, rgb(0x000020), rgb(0x381868));
+    backdrop::stars(canvas, SKY, 18, tick);
+    headline(canvas, 3, b"BUBBLE", &ICE, tick);
+    headline(canvas, 16, b"TR@UBLE", &GOLD, tick - 12);
+    chase(canvas, tick);
+    stage(canvas);
+    prompt(canvas, tick);
+}
+
+/// The hero runs from one wing to the other and back, with a bubble of each size behind.
+fn chase(canvas: &mut Canvas, tick: i32) {
+    // The first frame after power-on has the whole cast in view.
+    let tick = tick + 108;
+    let heading = if tick % 512 < 256 { 1 } else { -1 };
+    let place = |behind: i32, width: i32| {
+        let x = tick % 256 / 2 - 9 - behind;
+        if heading > 0 { x } else { Canvas::AREA.width - width - x }
+    };
+    for (size, behind, height) in
+        [(Size::Small, 40, 9), (Size::Medium, 29, 11), (Size::Large, 16, 13)]
+    {
+        let y = STAGE - size.pixels() - hop(tick + behind * 3, height);
+        canvas.sprite(place(behind, size.pixels()), y, art::bubble(size).0);
+    }
+    let x = place(0, art::HERO_WALKING.width());
+    canvas.sprite(x, HERO_TOP, play::walking(x, heading));
+}
+
+pub fn game_over(canvas: &mut Canvas, state: &State, tick: i32) {
+    backdrop::gradient(canvas, SKY, rgb(0x100010), rgb(0x481020));
+    headline(canvas, 3, b"GAME", &EMBER, tick);
+    headline(canvas, 16, b"OVER", &EMBER, tick - 12);
+    canvas.sprite(27, HERO_TOP, art::HERO_HURT);
+    for star in 0..3 {
+        let angle = tick + star * 21;
+        canvas.set(31 + sine(angle, 6), HERO_TOP - 1 + sine(angle + 16, 1), YELLOW);
+    }
+    for (size, x) in [(Size::Medium, 6), (Size::Small, 52)] {
+        canvas.sprite(x, STAGE - size.pixels() - hop(tick + x, 9), art::bubble(size).0);
+    }
+    result(canvas, state, tick);
+}
+
+pub fn won(canvas: &mut Canvas, state: &State, tick: i32) {
+    const SPARKS: [Colour; 4] = [RED, CYAN, YELLOW, PURPLE];
+    backdrop::gradient(canvas, SKY, rgb(0x000020), rgb(0x102860));
+    for (rocket, colour) in (0..).zip(SPARKS) {
+        let time = tick + rocket * 8;
+        let launch = time / 32 * 4 + rocket;
+        let x = 4 + scatter(launch, 10) + rocket % 2 * 46;
+        burst(canvas, (x, 6 + scatter(launch + 50, 36)), 1, colour, time % 32);
+    }
+    headline(canvas, 3, b"YOU", &LIME, tick);
+    headline(canvas, 16, b"WIN", &GOLD, tick - 12);
+    canvas.sprite(27, HERO_TOP - hop(tick * 2, 3), art::HERO_CHEERING);
+    result(canvas, state, tick);
+}
+
+fn result(canvas: &mut Canvas, state: &State, tick: i32) {
+    stage(canvas);
+    label(canvas, 30, rgb(0xE0A8FF), &format_args!("SCORE {}", state.score));
+    if state.phase_ms + STEP_MS >= DEAF_MS {
+        prompt(canvas, tick);
+    }
+}
+
+fn stage(canvas: &mut Canvas) {
+    canvas.fill(Rect { y: STAGE, height: 1, ..SKY }, rgb(0xB0B8D8));
+    canvas.fill(Rect { y: STAGE + 1, height: 1, ..SKY }, rgb(0x303858));
+}
+
+fn prompt(canvas: &mut Canvas, tick: i32) {
+    canvas.centred_text(58, mix(rgb(0x8060C0), WHITE, 20 + sine(tick, 20)), "PRESS FIRE");
+}

@@ -1,0 +1,117 @@
+//! The picture that a game draws.
+
+use core::convert::Infallible;
+
+use embedded_graphics::pixelcolor::raw::RawU16;
+use embedded_graphics::prelude::*;
+use embedded_graphics::primitives::Rectangle;
+use zerocopy::IntoBytes;
+
+use crate::{Colour, Rect, mix};
+
+const SIDE: usize = 64;
+
+/// 64 by 64 pixels, with (0, 0) at the top left. Whatever falls outside is left out.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Canvas {
+    /// Big-endian, as the screen driver takes them.
+    rows: [[u16; SIDE]; SIDE],
+}
+
+impl Default for Canvas {
+    #[inline(always)] // Or there would be two canvases on the stack for a moment.
+    fn default() -> Self {
+        Self { rows: [[0; SIDE]; SIDE] }
+    }
+}
+
+impl Canvas {
+    pub const AREA: Rect = Rect::new(0, 0, SIDE as i32, SIDE as i32);
+
+    pub fn get(&self, x: i32, y: i32) -> Option<Colour> {
+        self.rows.get(y as usize)?.get(x as usize).copied().map(decode)
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, x: i32, y: i32, colour: Colour) {
+        if let Some(pixel) = self.pixel(x, y) {
+            *pixel = encode(colour);
+        }
+    }
+
+    /// Moves a pixel `share` 32nds of the way to `colour`.
+    pub fn blend(&mut self, x: i32, y: i32, colour: Colour, share: i32) {
+        if let Some(pixel) = self.pixel(x, y) {
+            *pixel = encode(mix(decode(*pixel), colour, share));
+        }
+    }
+
+    pub fn fill(&mut self, area: Rect, colour: Colour) {
+        let Some(area) = area.intersection(Self::AREA) else { return };
+        for row in &mut self.rows[area.y as usize..][..area.height as usize] {
+            row[area.x as usize..][..area.width as usize].fill(encode(colour));
+        }
+    }
+
+    #[inline(always)]
+    fn pixel(&mut self, x: i32, y: i32) -> Option<&mut u16> {
+        self.rows.get_mut(y as usize)?.get_mut(x as usize)
+    }
+
+    pub(crate) fn blank(&mut self) {
+        self.rows.as_flattened_mut().fill(0);
+    }
+
+    /// The bytes to send to a panel of this height. For a short one, each pair of rows is first
+    /// merged into its brighter pixels, so that thin lines and small things stay in sight.
+    pub(crate) fn fit(&mut self, height: u16) -> &[u8] {
+        if usize::from(height) >= SIDE {
+            return self.rows.as_bytes();
+        }
+        let brightness = |pixel: &u16| {
+            let colour = decode(*pixel);
+            2 * colour.r() + 2 * colour.g() + colour.b()
+        };
+        for y in 0..SIDE / 2 {
+            for x in 0..SIDE {
+                let (upper, lower) = (self.rows[2 * y][x], self.rows[2 * y + 1][x]);
+                self.rows[y][x] = core::cmp::max_by_key(upper, lower, brightness);
+            }
+        }
+        self.rows[..SIDE / 2].as_bytes()
+    }
+}
+
+#[inline(always)]
+fn encode(colour: Colour) -> u16 {
+    colour.into_storage().to_be()
+}
+
+#[inline(always)]
+fn decode(pixel: u16) -> Colour {
+    RawU16::new(u16::from_be(pixel)).into()
+}
+
+impl OriginDimensions for Canvas {
+    fn size(&self) -> Size {
+        Size::new_equal(SIDE as u32)
+    }
+}
+
+impl DrawTarget for Canvas {
+    type Color = Colour;
+    type Error = Infallible;
+
+    fn draw_iter<I>(&mut self, pixels: I) -> Result<(), Infallible>
+    where
+        I: IntoIterator<Item = Pixel<Colour>>,
+    {
+        pixels.into_iter().for_each(|Pixel(at, colour)| self.set(at.x, at.y, colour));
+        Ok(())
+    }
+
+    fn fill_solid(&mut self, area: &Rectangle, colour: Colour) -> Result<(), Infallible> {
+        self.fill((*area).into(), colour);
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+//! Text in a 3x5 font on a 4-column pitch: 16 characters a line.
+
+use core::fmt::{self, Display, Write};
+
+use crate::{Canvas, Colour};
+
+const PITCH: i32 = 4;
+
+/// ASCII from the space to the underscore.
+const ART: [[&str; 5]; 4] = [
+    [
+        "... .#. #.# #.# .## #.# .#. .#. ..# #.. ... ... ... ... ... ..#",
+        "... .#. #.# ### ##. ..# #.# .#. .#. .#. #.# .#. ... ... ... ..#",
+        "... .#. ... #.# .#. .#. .#. ... .#. .#. .#. ### ... ### ... .#.",
+        "... ... ... ### .## #.. #.# ... .#. .#. #.# .#. .#. ... ... #..",
+        "... .#. ... #.# ##. #.# .## ... ..# #.. ... ... #.. ... .#. #..",
+    ],
+    [
+        "### .#. ### ### #.# ### ### ### ### ### ... ... ..# ... #.. ##.",
+        "#.# ##. ..# ..# #.# #.. #.. ..# #.# #.# .#. .#. .#. ### .#. ..#",
+        "#.# .#. ### .## ### ### ### ..# ### ### ... ... #.. ... ..# .#.",
+        "#.# .#. #.. ..# ..# ..# #.# .#. #.# ..# .#. .#. .#. ### .#. ...",
+        "### ### ### ### ..# ### ### .#. ### ### ... #.. ..# ... #.. .#.",
+    ],
+    [
+        ".#. .#. ##. .## ##. ### ### .## #.# ### ..# #.# #.. #.# ##. .#.",
+        "#.# #.# #.# #.. #.# #.. #.. #.. #.# .#. ..# #.# #.. ### #.# #.#",
+        "#.# ### ##. #.. #.# ##. ##. #.# ### .#. ..# ##. #.. ### #.# #.#",
+        "#.. #.# #.# #.. #.# #.. #.. #.# #.# .#. #.# #.# #.. #.# #.# #.#",
+        ".## #.# ##. .## ##. ### #.. .## #.# ### .#. #.# ### #.# #.# .#.",
+    ],
+    [
+        "##. .#. ##. .## ### #.# #.# #.# #.# #.# ### ##. #.. .## .#. ...",
+        "#.# #.# #.# #.. .#. #.# #.# #.# #.# #.# ..# #.. #.. ..# #.# ...",
+        "##. #.# ##. .#. .#. #.# #.# ### .#. .#. .#. #.. .#. ..# ... ...",
+        "#.. ##. #.# ..# .#. #.# #.# ### #.# .#. #.. #.. ..# ..# ... ...",
+        "#.. .## #.# ##. .#. ### .#. #.# #.# .#. ### ##. ..# .## ... ###",
+    ],
+];
+
+/// Bit `3 * row + column` of each character.
+static GLYPHS: [u16; 64] = {
+    let mut glyphs = [0; 64];
+    let mut i = 0;
+    while i < 64 * 15 {
+        let (glyph, bit) = (i / 15, i % 15);
+        let cell = ART[glyph / 16][bit / 3].as_bytes()[glyph % 16 * 4 + bit % 3];
+        glyphs[glyph] |= ((cell == b'#') as u16) << bit;
+        i += 1;
+    }
+    glyphs
+};
+
+impl Canvas {
+    /// Writes a string, a number or `format_args!` with its top left corner at (x, y).
+    ///
+    /// Small letters are drawn as capitals, and a character that the font lacks as `?`.
+    pub fn text(&mut self, mut x: i32, y: i32, colour: Colour, text: impl Display) {
+        for_each_char(&text, &mut |character| {
+            self.glyph(x, y, colour, character);
+            x = x.saturating_add(PITCH);
+        });
+    }
+
+    /// Like [`text`](Self::text), in the middle of the line.
+    pub fn centred_text(&mut self, y: i32, colour: Colour, text: impl Display) {
+        let mut width = 0;
+        for_each_char(&text, &mut |_| width += PITCH);
+        self.text((Self::AREA.width - width) / 2, y, colour, text);
+    }
+
+    fn glyph(&mut self, x: i32, y: i32, colour: Colour, character: char) {
+        let index = |character: char| (character as usize).wrapping_sub(' ' as usize);
+        let glyph = GLYPHS.get(index(character.to_ascii_uppercase()));
+        let glyph = glyph.unwrap_or(&GLYPHS[index('?')]);
+        for bit in (0..15).filter(|bit| glyph >> bit & 1 != 0) {
+            self.set(x.wrapping_add(bit % 3), y.wrapping_add(bit / 3), colour);
+        }
+    }
+}
+
+fn for_each_char(text: &dyn Display, visit: &mut dyn FnMut(char)) {
+    struct Visitor<'a>(&'a mut dyn FnMut(char));
+    impl Write for Visitor<'_> {
+        fn write_str(&mut self, piece: &str) -> fmt::Result {
+            piece.chars().for_each(&mut *self.0);
+            Ok(())
+        }
+    }
+    // Only the caller's own `Display` can fail, and what it wrote by then has been drawn.
+    let _ = write!(Visitor(visit), "{text}");
+}
