@@ -1,3 +1,57 @@
-//! Build, run and test Tockade exhibits.
+//! The `tockade` command.
 
-fn main() {}
+mod build;
+mod check;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+};
+
+use clap::Parser;
+use miette::{Context, IntoDiagnostic, MietteHandlerOpts};
+use tockade_config::Exhibit;
+
+#[derive(Parser)]
+#[command(version, about)]
+enum Command {
+    /// Check an exhibit's file, and that its apps fit
+    Check(ExhibitArg),
+    /// Build an exhibit's images and TABs under target/exhibits
+    Build(ExhibitArg),
+    /// List an exhibit's wires and parts
+    Wiring(ExhibitArg),
+}
+
+#[derive(clap::Args)]
+struct ExhibitArg {
+    /// A built-in exhibit's name, or the path of a .toml file
+    exhibit: PathBuf,
+}
+
+impl ExhibitArg {
+    fn load(&self) -> miette::Result<Exhibit> {
+        Ok(Exhibit::load(&self.exhibit)?)
+    }
+}
+
+fn main() -> miette::Result<ExitCode> {
+    // Wrapping would garble a compiler's output and split paths.
+    miette::set_hook(Box::new(|_| Box::new(MietteHandlerOpts::new().wrap_lines(false).build())))?;
+    match Command::parse() {
+        Command::Check(exhibit) => print(&check::report(&exhibit.load()?)?),
+        Command::Build(exhibit) => print(&build::report(&exhibit.load()?)?),
+        Command::Wiring(exhibit) => print(&exhibit.load()?.wiring_sheet()),
+    }
+}
+
+/// Unlike `print!`, does not panic when a pager quits early.
+fn print(text: &str) -> miette::Result<ExitCode> {
+    match io::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(error).into_diagnostic().context("cannot write the output")
+        }
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
