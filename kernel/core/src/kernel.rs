@@ -9,7 +9,6 @@ use zerocopy::FromZeros;
 
 use crate::cpu::{Cpu, Trap};
 use crate::hil::Clock;
-use crate::notice::Notices;
 use crate::routes::Routes;
 use crate::{
     Capsule, Fault, FaultKind, Instant, Memory, Micros, Notice, Process, System, app, syscall,
@@ -43,27 +42,33 @@ impl<'a, 'c, C: Cpu> Kernel<'a, 'c, C> {
         capsules: &'a mut [&'c mut dyn Capsule],
     ) -> Self {
         status_table.zero();
-        let mut notices = Notices::default();
-        let apps = app::load::<C>(memory.flash, &mut notices);
-        let (processes, fences): (Vec<_, MAX_PROCESSES>, _) =
-            (apps.into_iter().zip(status_table).enumerate())
-                .map(|(index, ((app, fence), status))| {
-                    let policy = manifest.policy(app.header.name);
-                    (Process::new(index, app, policy, status), fence)
-                })
-                .unzip();
+        let mut kernel = Self {
+            cpu,
+            system: System::new(clock, memory, Routes::new(capsules)),
+            due: capsules.iter().map(|_| Instant::NEVER).collect(),
+            capsules,
+            fences: Vec::new(),
+            current: None,
+            turn_ends: None,
+        };
+        kernel.load(manifest, status_table);
+        kernel
+    }
 
-        let routes = Routes::new(capsules);
-        let mut system =
-            System { clock, memory, routes, processes, notices, wake: None, changed: true };
-        for index in 0..system.processes.len() {
+    /// Kept out of line so that its temporaries do not stay on the stack for ever.
+    #[inline(never)]
+    fn load(&mut self, manifest: &Manifest, status_table: &'a mut status::Table) {
+        let system = &mut self.system;
+        let apps = app::load::<C>(system.memory.flash, &mut system.notices);
+        for (index, ((app, fence), status)) in apps.into_iter().zip(status_table).enumerate() {
+            let policy = manifest.policy(app.header.name);
+            system.processes.extend([Process::new(index, app, policy, status)]);
+            self.fences.extend([fence]);
             if let Err(error) = system.boot(index) {
                 let app = system.processes[index].app.name();
                 system.notices.post(Notice::NotStarted { app, error });
             }
         }
-        let due = capsules.iter().map(|_| Instant::NEVER).collect();
-        Self { cpu, system, capsules, due, fences, current: None, turn_ends: None }
     }
 
     pub fn system(&mut self) -> &mut System<'a> {

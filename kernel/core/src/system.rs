@@ -25,6 +25,11 @@ pub struct System<'a> {
 }
 
 impl<'a> System<'a> {
+    pub(crate) fn new(clock: &'a dyn Clock, memory: Memory<'a>, routes: Routes) -> Self {
+        let (processes, notices) = Default::default();
+        Self { clock, memory, routes, processes, notices, wake: None, changed: true }
+    }
+
     pub fn now(&self) -> Instant {
         self.clock.now()
     }
