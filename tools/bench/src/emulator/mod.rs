@@ -1,32 +1,77 @@
 //! Real firmware images running in Renode, seen from their pins.
 
+mod bridge;
+mod renode;
 mod signal;
+mod wire;
 
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
+use tockade_abi::{Span, map, status};
 use tockade_image::Toolchain;
 
+use renode::Renode;
 pub use signal::{Event, Input, Level, PortState, Scan, Signal, Uart};
+use wire::Reply;
 
-/// One Renode process. It holds any number of nodes in lockstep, and serves one load after another.
+pub const MAX_NODES: usize = 64;
+
+/// The most that one request asks for, so that a silent Renode is known to be stuck.
+const LONGEST_STEP: Duration = Duration::from_millis(100);
+const FLASH_BYTES: usize = 2 * map::FLASH_BANK_1.len as usize;
+const FULL_SCALE: u16 = 4095;
+
+/// One Renode process. It holds its nodes in lockstep, and serves one load after another.
+///
+/// Methods that take a node panic if there is no such node.
 pub struct Emulator {
+    renode: Renode,
     now: Duration,
+    /// Each node's inputs that are still to be delivered, in order of time.
+    inputs: Vec<Vec<(Duration, Input)>>,
+    /// Each node's last span of scan words.
+    spans: Vec<Arc<[u16]>>,
 }
 
-/// Renode could not be started, or was lost. The text says why.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
+pub enum Error {
+    #[error("Renode is missing: there is no {}; `make run` installs it", .0.display())]
+    Missing(PathBuf),
+    #[error("cannot compile the bridge for Renode: {0}")]
+    Bridge(io::Error),
+    #[error("cannot start Renode: {0}")]
+    Start(io::Error),
+    #[error("Renode stopped: {0}")]
+    Lost(String),
+    #[error("the emulator holds at most {MAX_NODES} nodes, with {FLASH_BYTES} bytes of flash each")]
+    TooBig,
+    #[error("{0} is not within the chip's RAM or flash")]
+    NotMemory(Span),
+}
 
 impl Emulator {
-    pub fn start(_toolchain: &Toolchain) -> Result<Self, Error> {
-        Err(Error("the bridge to Renode is not built in".into()))
+    pub fn start(toolchain: &Toolchain) -> Result<Self, Error> {
+        let renode = Renode::start(toolchain)?;
+        let mut emulator =
+            Self { renode, now: Duration::ZERO, inputs: Vec::new(), spans: Vec::new() };
+        emulator.load(&[])?;
+        Ok(emulator)
     }
 
     /// Replaces every node with one for each flash image, and sets the time to zero. The nodes
-    /// power up at time zero, after the inputs that are sent for it.
-    pub fn load(&mut self, _flashes: &[&[u8]]) -> Result<(), Error> {
-        Ok(())
+    /// power up at time zero, with garbage in all their RAM but the status table.
+    pub fn load(&mut self, flashes: &[&[u8]]) -> Result<(), Error> {
+        if flashes.len() > MAX_NODES || flashes.iter().any(|flash| flash.len() > FLASH_BYTES) {
+            return Err(Error::TooBig);
+        }
+        self.now = Duration::ZERO;
+        self.inputs = vec![vec![(Duration::ZERO, Input::Power(true))]; flashes.len()];
+        self.spans = vec![Arc::default(); flashes.len()];
+        let table = Span::new(status::TABLE_ADDRESS, size_of::<status::Table>() as u32);
+        self.renode.exchange(&wire::load(flashes, table), Reply::array::<1>).map(drop)
     }
 
     /// Virtual time since the load.
@@ -35,21 +80,59 @@ impl Emulator {
     }
 
     /// Queues an input for a virtual time, or for now if that has passed. Inputs for the same time
-    /// keep their order.
-    pub fn send(&mut self, _at: Duration, _node: usize, _input: Input) {}
+    /// keep their order, and all arrive before the next instruction.
+    pub fn send(&mut self, at: Duration, node: usize, mut input: Input) {
+        if let Input::Analog { counts, .. } = &mut input {
+            *counts = FULL_SCALE.min(*counts);
+        }
+        let (at, queue) = (at.max(self.now), &mut self.inputs[node]);
+        queue.insert(queue.partition_point(|&(queued, _)| queued <= at), (at, input));
+    }
 
-    /// Runs every node up to `time`. The events are in order of time, then of node.
-    pub fn run_until(&mut self, _time: Duration) -> Result<Vec<Event>, Error> {
-        Ok(Vec::new())
+    /// Runs every node up to `time`, and delivers the inputs for then. The events are in order of
+    /// time. Steps of whole milliseconds give the same run whatever their length.
+    pub fn run_until(&mut self, time: Duration) -> Result<Vec<Event>, Error> {
+        let mut events = Vec::new();
+        loop {
+            let until = time.clamp(self.now, self.now + LONGEST_STEP);
+            let due = self.inputs.iter_mut().map(|queue| {
+                queue.drain(..queue.partition_point(|&(at, _)| at <= until)).collect()
+            });
+            self.renode.exchange(&wire::run(until, &due.collect::<Vec<_>>()), |reply| {
+                while let Some(event) = reply.event(&mut self.spans)? {
+                    events.push(event);
+                }
+                Ok(())
+            })?;
+            self.now = until;
+            if until >= time {
+                events.sort_by_key(|event| event.at);
+                return Ok(events);
+            }
+        }
     }
 
     /// Reads RAM or flash as a debug probe would. RAM reads as zeros while the node is off.
-    pub fn read_memory(&mut self, _node: usize, _address: u32, _len: usize) -> Result<Vec<u8>, Error> {
-        Ok(Vec::new())
+    pub fn read_memory(&mut self, node: usize, address: u32, len: usize) -> Result<Vec<u8>, Error> {
+        let span = Span::new(address, len.try_into().unwrap_or(u32::MAX));
+        let request = wire::read_memory(self.loaded(node), span);
+        let bytes = self.renode.exchange(&request, Reply::counted_bytes)?;
+        if bytes.len() == len { Ok(bytes) } else { Err(Error::NotMemory(span)) }
     }
 
     /// Counts from the load, through resets.
-    pub fn executed_instructions(&mut self, _node: usize) -> Result<u64, Error> {
-        Ok(0)
+    pub fn executed_instructions(&mut self, node: usize) -> Result<u64, Error> {
+        let request = wire::count_instructions(self.loaded(node));
+        self.renode.exchange(&request, Reply::array).map(u64::from_le_bytes)
+    }
+
+    /// Renode's process id.
+    pub fn process_id(&self) -> u32 {
+        self.renode.id()
+    }
+
+    fn loaded(&self, node: usize) -> usize {
+        assert!(node < self.inputs.len(), "node {node} is not loaded");
+        node
     }
 }

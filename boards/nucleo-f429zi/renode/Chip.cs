@@ -1,0 +1,161 @@
+// One STM32F429: a Renode machine, its supply and its reset.
+
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using Antmicro.Renode.Core;
+using Antmicro.Renode.Peripherals.Bus;
+
+namespace Tockade;
+
+public sealed class Chip
+{
+    /// The shortest pulse that the reset circuit makes.
+    const long ResetPulse = 20 * Timeline.Microsecond;
+
+    readonly List<Peripheral> peripherals = [];
+    readonly SystemControl system;
+    readonly ExceptionGuard guard;
+    readonly int index;
+    Region keptZero;
+    int powerUps;
+    bool resetRequested;
+
+    public Chip(int index, Probe probe)
+    {
+        this.index = index;
+        Probe = probe;
+        Machine = new Machine();
+        EmulationManager.Instance.CurrentEmulation.AddMachine(Machine, $"node{index}");
+        system = new SystemControl(this);
+        Core = new Core(Machine, system);
+        Time = new Timeline(Core, AfterSlice);
+        Memory = new Memory(Machine);
+        guard = new ExceptionGuard(this, system);
+        Rcc = new Rcc(this);
+        Ports = [.. Enumerable.Range(0, GpioPort.Count).Select(port => new GpioPort(this, port))];
+
+        List<(Region Region, IBusPeripheral Part)> map = [.. Memory.Banks, (Platform.SystemControl, system)];
+        foreach (var (region, peripheral) in Platform.Peripherals(this))
+        {
+            map.Add((region, peripheral));
+            peripherals.Add(peripheral);
+        }
+        Dma = peripherals.OfType<Dma>().Single();
+        map.AddRange([.. Unmapped.Between(this, map.Select(entry => entry.Region))]);
+        foreach (var (region, part) in map)
+        {
+            Machine.SystemBus.Register(part, new BusRangeRegistration(region.Start, region.Size));
+        }
+        Core.Attach(system);
+    }
+
+    public Machine Machine { get; }
+    public Core Core { get; }
+    public Timeline Time { get; }
+    public Memory Memory { get; }
+    public Probe Probe { get; }
+    public Rcc Rcc { get; }
+    public Dma Dma { get; }
+    public IReadOnlyList<GpioPort> Ports { get; }
+    public IReadOnlyList<Peripheral> Peripherals => peripherals;
+    public bool Powered { get; private set; }
+
+    /// The chip's only source of chance. It differs between nodes and between power-ups.
+    public Random Noise { get; private set; } = new(0);
+
+    /// Makes this a new board, switched off at time zero. Power-up leaves `zeroed` free of garbage.
+    public void Load(ReadOnlySpan<byte> flash, Region zeroed)
+    {
+        Probe.Mute();
+        Halt();
+        Power(false);
+        Probe.Begin();
+        Time.Rewind();
+        foreach (var port in Ports)
+        {
+            port.Unplug();
+        }
+        Memory.Program(flash);
+        keptZero = zeroed;
+        powerUps = 0;
+    }
+
+    public void Power(bool on)
+    {
+        if (on == Powered)
+        {
+            return;
+        }
+        Halt();
+        Powered = on;
+        if (on)
+        {
+            Noise = new Random(unchecked(((index << 16) + ++powerUps) * 0x2545_F491));
+            Memory.Scramble(Noise, keptZero);
+            Boot(delay: 0);
+        }
+        else
+        {
+            Memory.Drain();
+        }
+    }
+
+    public void RunUntil(long time) => Time.RunUntil(time, Dma);
+
+    public void RequestReset()
+    {
+        resetRequested = true;
+        Core.RequestReturn();
+    }
+
+    /// A level-sensitive line into the interrupt controller.
+    public GPIO Irq(int number)
+    {
+        var line = new GPIO();
+        line.Connect(system, number);
+        return line;
+    }
+
+    public void Complain(string text) => Probe.Complaint(Time.Now, text);
+
+    /// For what the running instruction did.
+    public void ComplainHere(string text) => Complain($"{text}, pc 0x{Core.PC.RawValue:x8}");
+
+    void AfterSlice(bool aborted)
+    {
+        guard.Settle();
+        if (aborted)
+        {
+            ComplainHere("the CPU stopped: it ran outside memory, or met an instruction that Renode lacks");
+            Time.StopCore();
+        }
+        if (resetRequested)
+        {
+            Halt();
+            Probe.Reset(Time.Now);
+            Boot(ResetPulse);
+        }
+    }
+
+    void Halt()
+    {
+        Time.StopCore();
+        resetRequested = false;
+        // The scan goes first, so that its last words are reported before the pins let go.
+        Dma.CatchUp();
+        Dma.Reset();
+        foreach (var peripheral in peripherals)
+        {
+            peripheral.Reset();
+        }
+        system.PowerOnReset();
+        guard.Reset();
+    }
+
+    void Boot(long delay)
+    {
+        Core.Boot(Platform.Flash.Start);
+        Time.StartCore(delay);
+    }
+}

@@ -1,0 +1,96 @@
+// A DMA controller's shared registers, and the request lines into its streams.
+
+using System.Linq;
+
+namespace Tockade;
+
+/// A timer's update request, and where the controller takes it in.
+public sealed record DmaRequest(int Stream, int Channel, Timer Timer);
+
+public sealed class Dma : Peripheral
+{
+    const long Lisr = 0x00, Hisr = 0x04, Lifcr = 0x08, Hifcr = 0x0C, FirstStream = 0x10, StreamBytes = 0x18;
+
+    /// Where four streams' flags sit in one status register.
+    static readonly int[] FlagShifts = [0, 6, 16, 22];
+
+    readonly DmaStream[] streams;
+
+    /// The few that a request line reaches, and so the only ones that can move.
+    readonly DmaStream[] paced;
+
+    public Dma(Chip chip, string name, Gate gate, int[] irqs, DmaRequest[] requests) : base(chip, name, gate)
+    {
+        streams = [.. irqs.Select((irq, number) =>
+            new DmaStream(chip, $"{name} stream {number}", chip.Irq(irq), requests.SingleOrDefault(line => line.Stream == number)))];
+        paced = [.. requests.Select(line => streams[line.Stream])];
+    }
+
+    public override void Reset()
+    {
+        foreach (var stream in streams)
+        {
+            stream.Reset();
+        }
+    }
+
+    public override void CatchUp()
+    {
+        foreach (var stream in paced)
+        {
+            stream.CatchUp();
+        }
+    }
+
+    public override void Replan()
+    {
+        foreach (var stream in paced)
+        {
+            stream.Replan();
+        }
+    }
+
+    /// Reports the words that a port has had so far, because something else is about to change it.
+    public void Cut(GpioPort port)
+    {
+        foreach (var stream in paced)
+        {
+            stream.Cut(port);
+        }
+    }
+
+    protected override uint Read(long offset)
+    {
+        if (offset >= FirstStream)
+        {
+            return StreamAt(offset)?.Read((offset - FirstStream) % StreamBytes) ?? UnknownRegister(offset);
+        }
+        var flags = 0u;
+        for (var place = 0; offset is Lisr or Hisr && place < 4; place++)
+        {
+            flags |= streams[(offset == Hisr ? 4 : 0) + place].Flags << FlagShifts[place];
+        }
+        return flags;
+    }
+
+    protected override void Write(long offset, uint value)
+    {
+        if (offset < FirstStream)
+        {
+            for (var place = 0; offset is Lifcr or Hifcr && place < 4; place++)
+            {
+                streams[(offset == Hifcr ? 4 : 0) + place].Flags &= ~value.Field(FlagShifts[place], 6);
+            }
+        }
+        else if (StreamAt(offset) is { } stream)
+        {
+            stream.Write((offset - FirstStream) % StreamBytes, value);
+        }
+        else
+        {
+            UnknownRegister(offset);
+        }
+    }
+
+    DmaStream? StreamAt(long offset) => streams.ElementAtOrDefault((int)((offset - FirstStream) / StreamBytes));
+}

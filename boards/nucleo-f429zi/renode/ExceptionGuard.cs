@@ -1,0 +1,116 @@
+// Holds exception entry and return to the architecture, where Renode would let a process escape.
+
+using System;
+using System.Runtime.InteropServices;
+
+namespace Tockade;
+
+public sealed class ExceptionGuard
+{
+    /// Renode's numbers for why it called the entry hook. Any other is a fault too.
+    const ulong SupervisorCall = 2, Entering = 5, Breakpoint = 7;
+    const uint FrameBytes = 32;
+    const uint Mstkerr = 1 << 4;
+
+    /// The default memory map never lets code run here.
+    const uint NeverExecutable = 0xE000_0000;
+
+    readonly Chip chip;
+    readonly SystemControl system;
+    Action? repair;
+    bool faultRaised;
+
+    public ExceptionGuard(Chip chip, SystemControl system)
+    {
+        this.chip = chip;
+        this.system = system;
+        Core.AddHookAtInterruptBegin(BeforeEntry);
+        Core.AddHookAtInterruptEnd(_ => BeforeReturn());
+    }
+
+    Core Core => chip.Core;
+
+    public void Reset() => (repair, faultRaised) = (null, false);
+
+    /// Puts the stack pointers right, after Renode has used the sink and before the next instruction.
+    public void Settle()
+    {
+        repair?.Invoke();
+        repair = null;
+    }
+
+    void BeforeEntry(ulong cause)
+    {
+        Settle();
+        chip.Dma.CatchUp();
+        if (cause == Entering)
+        {
+            if (faultRaised)
+            {
+                system.DropDebugMonitor();
+                faultRaised = false;
+            }
+            if (Core.Unprivileged)
+            {
+                LeaveProcess();
+            }
+        }
+        else if (cause != SupervisorCall)
+        {
+            // Renode retries the instruction for ever when its fault cannot pre-empt.
+            if (faultRaised)
+            {
+                chip.ComplainHere("the CPU stopped: a fault in a handler or a critical section would be a HardFault");
+                chip.Time.StopCore();
+            }
+            faultRaised = true;
+            if (cause == Breakpoint)
+            {
+                system.EscalateBreakpoint();
+            }
+        }
+    }
+
+    /// Renode pushes the frame with the handler's privilege. Silicon refuses the writes, moves the
+    /// stack pointer all the same, and leaves both MemManage and the first exception pending.
+    void LeaveProcess()
+    {
+        if (!system.FaultHandlersEnabled)
+        {
+            chip.Complain("a process ran with a fault handler disabled in SHCSR, so its fault would be a HardFault");
+        }
+        var frame = ((uint)Core.SP.RawValue & ~7u) - FrameBytes;
+        if (system.ProcessMayWrite(frame) && system.ProcessMayWrite(frame + FrameBytes - 4))
+        {
+            return;
+        }
+        Core.FaultStatus |= Mstkerr;
+        system.SetPendingIRQ(SystemControl.MemManage);
+        var onProcessStack = Core.CurrentSP.RawValue != 0;
+        Core.SP = Platform.Sink.Start + FrameBytes;
+        RepairLater(onProcessStack ? () => Core.OtherSP = frame : () => Core.SP = frame);
+    }
+
+    /// Renode takes a thread's jump to 0xFFFFFFxx for a return, and would pop the kernel's stack.
+    /// On silicon it is a fetch from where nothing may run, so it is made into one.
+    void BeforeReturn()
+    {
+        if (!Core.InThread)
+        {
+            return;
+        }
+        uint Register(int number) => (uint)Core.GetRegister(number).RawValue;
+        ReadOnlySpan<uint> frame =
+            [Register(0), Register(1), Register(2), Register(3), Register(12), Register(14), NeverExecutable, Core.XProgramStatusRegister];
+        MemoryMarshal.AsBytes(frame).CopyTo(chip.Memory[Platform.Sink]);
+        var stacks = (Core.SP, Core.OtherSP, Core.CurrentSP);
+        Core.SP = Core.OtherSP = Platform.Sink.Start;
+        RepairLater(() => (Core.SP, Core.OtherSP, Core.CurrentSP) = stacks);
+    }
+
+    void RepairLater(Action action)
+    {
+        repair = action;
+        Core.RequestReturn();
+    }
+}

@@ -1,0 +1,195 @@
+// A GPIO port: how its pins are set up, what it drives and what is wired to it.
+
+using System;
+using System.Globalization;
+using System.Linq;
+using System.Numerics;
+
+namespace Tockade;
+
+public readonly record struct Pin(int Port, int Number)
+{
+    /// From names such as "PA8 PE9".
+    public static Pin[] List(string names) =>
+        [.. names.Split(' ').Select(name => new Pin(name[1] - 'A', int.Parse(name[2..], CultureInfo.InvariantCulture)))];
+
+    public override string ToString() => $"P{(char)('A' + Port)}{Number}";
+}
+
+public enum Level : byte
+{
+    Low,
+    High,
+    Open,
+}
+
+public enum PinMode
+{
+    Input,
+    Output,
+    Alternate,
+    Analog,
+}
+
+public readonly record struct PortState(int Port, ushort Driven, ushort High);
+
+public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(char)('A' + port)}", new(Bus.Ahb1, port))
+{
+    /// Ports A to H, which the 144-pin package brings out.
+    public const int Count = 8;
+    public const uint Odr = 0x14;
+
+    const long Moder = 0x00, Otyper = 0x04, Ospeedr = 0x08, Pupdr = 0x0C, Idr = 0x10, Bsrr = 0x18, Afrl = 0x20, Afrh = 0x24;
+
+    /// Reading one pin reads them all, so a neighbour gets this long to be set up too.
+    const long SetUpTime = Timeline.Millisecond;
+
+    readonly ushort[] voltages = new ushort[16];
+    uint modes, openDrain, speeds, pulls, output;
+    ulong functions;
+    uint wired, heldLow, heldHigh;
+    long? misreadSince;
+    PortState reported = new(port, 0, 0);
+
+    public int Index => port;
+
+    /// The pins that the output register drives both ways.
+    public ushort PushPull => (ushort)(Outputs & ~openDrain);
+
+    public PortState State
+    {
+        get
+        {
+            var driven = Outputs & ~(openDrain & output);
+            return new(port, (ushort)driven, (ushort)(driven & output));
+        }
+    }
+
+    uint Outputs => PinsWith(modes, (uint)PinMode.Output);
+
+    public static uint AddressOf(int port) => 0x4002_0000 + (0x400 * (uint)port);
+
+    public PinMode Mode(int number) => (PinMode)modes.Field(2 * number, 2);
+
+    public bool HasFunction(int number, int function) =>
+        Mode(number) == PinMode.Alternate && (int)((functions >> (4 * number)) & 0xF) == function;
+
+    /// The pins whose drivers are at their slowest.
+    public uint Slow => PinsWith(speeds, 0);
+
+    public ushort Voltage(int number) => voltages[number];
+
+    public void SetVoltage(int number, ushort counts) => voltages[number] = counts;
+
+    public void SetLevel(int number, Level level)
+    {
+        var bit = 1u << number;
+        wired |= bit;
+        heldLow = level == Level.Low ? heldLow | bit : heldLow & ~bit;
+        heldHigh = level == Level.High ? heldHigh | bit : heldHigh & ~bit;
+    }
+
+    public void Unplug()
+    {
+        wired = heldLow = heldHigh = 0;
+        Array.Clear(voltages);
+    }
+
+    /// Takes the latest word of a scan, which has its own way to the bench.
+    public void Scanned(ushort word) => output = word;
+
+    /// Notes that the bench has heard of the present state by way of the scan.
+    public void Reported() => reported = State;
+
+    public override void Reset()
+    {
+        // The debug pins on ports A and B come up in use.
+        (modes, speeds, pulls) = port switch
+        {
+            0 => (0xA800_0000u, 0x0C00_0000u, 0x6400_0000u),
+            1 => (0x0000_0280u, 0x0000_00C0u, 0x0000_0100u),
+            _ => (0u, 0u, 0u),
+        };
+        (openDrain, output, functions, misreadSince) = (0, 0, 0, null);
+        Report();
+    }
+
+    public override void Replan() => Chip.Dma.Replan();
+
+    protected override uint Read(long offset) => offset switch
+    {
+        Moder => modes,
+        Otyper => openDrain,
+        Ospeedr => speeds,
+        Pupdr => pulls,
+        Idr => ReadPins(),
+        Odr => output,
+        Bsrr => 0,
+        Afrl => (uint)functions,
+        Afrh => (uint)(functions >> 32),
+        _ => UnknownRegister(offset),
+    };
+
+    protected override void Write(long offset, uint value)
+    {
+        Reported();
+        switch (offset)
+        {
+            case Moder: modes = value; break;
+            case Otyper: openDrain = (ushort)value; break;
+            case Ospeedr: speeds = value; break;
+            case Pupdr: pulls = value; break;
+            case Idr: break;
+            case Odr: output = (ushort)value; break;
+            case Bsrr: output = (output & ~(value >> 16)) | (ushort)value; break;
+            case Afrl: functions = (functions & 0xFFFF_FFFF_0000_0000) | value; break;
+            case Afrh: functions = (uint)functions | ((ulong)value << 32); break;
+            default: UnknownRegister(offset); break;
+        }
+        Report();
+    }
+
+    /// The pins whose two-bit field in a register holds `value`.
+    static uint PinsWith(uint register, uint value)
+    {
+        var pins = 0u;
+        for (var number = 0; number < 16; number++)
+        {
+            pins |= register.Field(2 * number, 2) == value ? 1u << number : 0;
+        }
+        return pins;
+    }
+
+    void Report()
+    {
+        var state = State;
+        if (state != reported)
+        {
+            Chip.Dma.Cut(this);
+            Chip.Probe.Port(Now, reported = state);
+        }
+    }
+
+    uint ReadPins()
+    {
+        var (state, pulledUp, analog) = (State, PinsWith(pulls, 1), PinsWith(modes, (uint)PinMode.Analog));
+        var notInputs = wired & (state.Driven | analog | PinsWith(modes, (uint)PinMode.Alternate));
+        var floating = wired & ~(notInputs | heldLow | heldHigh | pulledUp | PinsWith(pulls, 2));
+        misreadSince = (notInputs | floating) == 0 ? null : misreadSince ?? Now;
+        if (Now - misreadSince >= SetUpTime)
+        {
+            ComplainOf(notInputs, "is wired as an input but is not set up as one");
+            ComplainOf(floating, "was read while open with no pull, so on silicon it would float");
+        }
+        var outside = heldHigh | (pulledUp & ~heldLow);
+        return (state.High | (outside & ~(uint)state.Driven)) & ~analog;
+    }
+
+    void ComplainOf(uint pins, string text)
+    {
+        for (; pins != 0; pins &= pins - 1)
+        {
+            Chip.Complain($"{new Pin(port, BitOperations.TrailingZeroCount(pins))} {text}");
+        }
+    }
+}

@@ -1,0 +1,134 @@
+// Renode's NVIC and system control block, with what it lacks added and what it ignores checked.
+
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+using Antmicro.Renode.Peripherals.Bus;
+using Antmicro.Renode.Peripherals.IRQControllers;
+
+namespace Tockade;
+
+[AllowedTranslations(AllowedTranslation.ByteToDoubleWord | AllowedTranslation.WordToDoubleWord)]
+public sealed class SystemControl(Chip chip) : NVIC(chip.Machine, priorityMask: 0xF0), IDoubleWordPeripheral
+{
+    public const int MemManage = 4;
+
+    const long SysTickControl = 0x010, Aircr = 0xD0C, Shcsr = 0xD24, Hfsr = 0xD2C;
+    const long MpuControl = 0xD94, MpuFirstRegion = 0xD9C, MpuLastAlias = 0xDB8;
+    const uint FaultEnables = 7 << 16, DebugEvent = 1u << 31;
+    const int HardFault = 3, DebugMonitor = 12, NothingPending = 528;
+
+    /// SHCSR's bits 12 to 15 show whether these exceptions are pending.
+    static readonly int[] Pended = [6, MemManage, 5, 11];
+
+    readonly (uint Base, uint Attributes)[] regions = new (uint, uint)[8];
+    bool mpuOn;
+    uint hardFaultStatus;
+
+    public bool FaultHandlersEnabled { get; private set; }
+
+    public void PowerOnReset()
+    {
+        Reset();
+        BASEPRI_NS = 0;
+        DeepSleepEnabled = false;
+        Array.Clear(regions);
+        mpuOn = FaultHandlersEnabled = false;
+        hardFaultStatus = 0;
+    }
+
+    /// With no debugger a breakpoint is a HardFault, where Renode raises the debug monitor.
+    public void EscalateBreakpoint()
+    {
+        hardFaultStatus |= DebugEvent;
+        SetPendingIRQ(HardFault);
+    }
+
+    public void DropDebugMonitor() => ClearPending(this, DebugMonitor);
+
+    /// Whether the MPU lets unprivileged code write at this address.
+    public bool ProcessMayWrite(uint address)
+    {
+        for (var number = regions.Length - 1; mpuOn && number >= 0; number--)
+        {
+            var (start, attributes) = regions[number];
+            var sizeBits = (int)attributes.Field(1, 5) + 1;
+            var offset = (ulong)(address - start);
+            var inside = attributes.Bit(0) && offset >> sizeBits == 0;
+            if (inside && !(sizeBits >= 8 && attributes.Bit(8 + (int)(offset >> (sizeBits - 3)))))
+            {
+                return attributes.Field(24, 3) == 3;
+            }
+        }
+        return !mpuOn;
+    }
+
+    uint IDoubleWordPeripheral.ReadDoubleWord(long offset)
+    {
+        var value = offset == Hfsr ? hardFaultStatus : ReadDoubleWord(offset, isSecure: false);
+        for (var bit = 0; offset == Shcsr && bit < Pended.Length; bit++)
+        {
+            value |= Pending(this).Contains(Pended[bit]) ? 1u << (12 + bit) : 0;
+        }
+        return value;
+    }
+
+    void IDoubleWordPeripheral.WriteDoubleWord(long offset, uint value)
+    {
+        switch (offset)
+        {
+            case Aircr when value >> 16 == 0x05FA && value.Bit(2):
+                chip.RequestReset();
+                return;
+            case SysTickControl when value.Bit(0):
+                chip.Complain("SysTick is not modelled");
+                return;
+            case Hfsr:
+                hardFaultStatus &= ~value;
+                return;
+            case Shcsr:
+                WritePended(value);
+                value &= FaultEnables;
+                FaultHandlersEnabled = value == FaultEnables;
+                break;
+            case MpuControl:
+                mpuOn = value.Bit(0);
+                if (mpuOn && !value.Bit(2))
+                {
+                    chip.Complain("the MPU is on without PRIVDEFENA, so on silicon the kernel would fault");
+                }
+                break;
+        }
+        WriteDoubleWord(offset, value, isSecure: false);
+        if (offset is >= MpuFirstRegion and <= MpuLastAlias)
+        {
+            regions[chip.Core.MPURegionNumber] = (chip.Core.MPURegionBaseAddress, chip.Core.MPURegionAttributeAndSize);
+        }
+        // Renode leaves its line to the core high when the only pending exception is withdrawn.
+        if (IRQ.IsSet && FindPendingInterrupt() == NothingPending)
+        {
+            IRQ.Set(false);
+        }
+    }
+
+    void WritePended(uint shcsr)
+    {
+        for (var bit = 0; bit < Pended.Length; bit++)
+        {
+            if (shcsr.Bit(12 + bit))
+            {
+                SetPendingIRQ(Pended[bit]);
+            }
+            else
+            {
+                ClearPending(this, Pended[bit]);
+            }
+        }
+    }
+
+    [UnsafeAccessor(UnsafeAccessorKind.Method, Name = "ClearPending")]
+    static extern void ClearPending(NVIC nvic, int exception);
+
+    [UnsafeAccessor(UnsafeAccessorKind.Field, Name = "pendingIRQs")]
+    static extern ref ISet<int> Pending(NVIC nvic);
+}

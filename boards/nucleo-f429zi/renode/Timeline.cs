@@ -1,0 +1,158 @@
+// A chip's virtual time: runs the core from one due event to the next, and skips its sleep.
+
+using System;
+using System.Collections.Generic;
+using Antmicro.Renode.Peripherals.CPU;
+
+namespace Tockade;
+
+/// Times are in ticks. `afterSlice` is told whether Renode gave up on the core.
+public sealed class Timeline(Core core, Action<bool> afterSlice)
+{
+    /// Makes a whole number of ticks of one cycle at 16, 168 and 180 MHz.
+    public const long Nanosecond = 126;
+    public const long Microsecond = 1000 * Nanosecond;
+    public const long Millisecond = 1000 * Microsecond;
+    public const long Second = 1000 * Millisecond;
+    public const long Never = long.MaxValue;
+
+    readonly List<Alarm> alarms = [];
+    long now;
+    long cycle = 1;
+    bool coreRuns;
+    bool inSlice;
+    long sliceEnd;
+
+    /// When the core had executed `coreCount` instructions and was ready for the next.
+    long coreTime;
+    ulong coreCount;
+
+    /// While the core runs, this is right to the start of its current basic block.
+    public long Now => inSlice ? Math.Min(CoreNow, sliceEnd) : now;
+
+    public ulong ExecutedInstructions { get; private set; }
+
+    long CoreNow => coreTime + ((long)(core.ExecutedInstructions - coreCount) * cycle);
+
+    public Alarm NewAlarm(Action ring)
+    {
+        var alarm = new Alarm(this, ring);
+        alarms.Add(alarm);
+        return alarm;
+    }
+
+    public void Rewind()
+    {
+        now = 0;
+        ExecutedInstructions = 0;
+    }
+
+    public void StartCore(long delay)
+    {
+        coreRuns = true;
+        coreTime = now + delay;
+    }
+
+    public void StopCore()
+    {
+        coreRuns = false;
+        EndSliceBy(0);
+    }
+
+    /// Every instruction takes one cycle.
+    public void SetCycle(long ticks)
+    {
+        if (inSlice && ticks != cycle)
+        {
+            (coreTime, coreCount) = (CoreNow, core.ExecutedInstructions);
+            core.RequestReturn();
+        }
+        cycle = ticks;
+    }
+
+    public void RunUntil(long time, Dma dma)
+    {
+        while (true)
+        {
+            // The scan must read memory as it was before the core goes on to change it.
+            dma.CatchUp();
+            var next = RingDueAlarms();
+            if (now >= time)
+            {
+                return;
+            }
+            // Where a slice ends shifts what the core sees of time by a few cycles. Ending one at
+            // every millisecond makes a run the same however the bench divides it.
+            var end = Math.Min(Math.Min(time, next), now - (now % Millisecond) + Millisecond);
+            if (coreRuns && coreTime < end)
+            {
+                RunSlice(end);
+            }
+            else
+            {
+                now = end;
+            }
+        }
+    }
+
+    void EndSliceBy(long time)
+    {
+        if (inSlice && time < sliceEnd)
+        {
+            core.RequestReturn();
+        }
+    }
+
+    /// Returns when the next is due.
+    long RingDueAlarms()
+    {
+        while (true)
+        {
+            var first = alarms[0];
+            foreach (var alarm in alarms)
+            {
+                first = alarm.Due < first.Due ? alarm : first;
+            }
+            if (first.Due > now)
+            {
+                return first.Due;
+            }
+            first.Ring();
+        }
+    }
+
+    void RunSlice(long end)
+    {
+        (coreTime, coreCount, sliceEnd) = (Math.Max(coreTime, now), core.ExecutedInstructions, end);
+        inSlice = true;
+        var result = core.ExecuteInstructions((ulong)((end - coreTime + cycle - 1) / cycle), out var executed);
+        inSlice = false;
+        ExecutedInstructions += executed;
+        if (result == ExecutionResult.WaitingForInterrupt && executed == 0)
+        {
+            now = end;
+            return;
+        }
+        coreTime = CoreNow;
+        now = Math.Min(coreTime, end);
+        afterSlice(result == ExecutionResult.Aborted);
+    }
+
+    /// Rings once, between two instructions.
+    public sealed class Alarm(Timeline timeline, Action ring)
+    {
+        public long Due { get; private set; } = Never;
+
+        public void Set(long time)
+        {
+            Due = time;
+            timeline.EndSliceBy(time);
+        }
+
+        internal void Ring()
+        {
+            Due = Never;
+            ring();
+        }
+    }
+}
