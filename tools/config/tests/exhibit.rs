@@ -1,0 +1,160 @@
+//! A sound file gives the right kernel wiring, manifest and wiring sheet.
+
+use std::fs;
+
+use miette::Diagnostic;
+use tockade_abi::{
+    Driver, DriverSet,
+    manifest::{Policy, Restart},
+    settings::{Button, ColourOrder, Gamepad, Latch, Panel},
+};
+use tockade_config::{Error, Exhibit, Sources};
+
+const ARCADE: &str = include_str!("../../../kernel-config/arcade.toml");
+
+const EVERY_KEY: &str = r#"
+    [nodes.main.devices]
+    pad = { kind = "gamepad", b = "fire", invert_y = true }
+    fire = { kind = "button", pin = "PG4", debounce_ms = 25, active = "high" }
+
+    [nodes.main.devices.panel]
+    kind = "hub75"
+    port = "F"
+    clock = "PE11"
+    size = "64x32"
+    brightness = 40
+    colour_order = "GBR"
+    latch = "FM6126A"
+    clock_mhz = 10.5
+
+    [nodes.main.apps.bubble-trouble]
+    drivers = ["screen", "frames"]
+    restart = "never"
+"#;
+
+fn parse(text: &str) -> Exhibit {
+    Exhibit::parse("test", text).unwrap()
+}
+
+#[test]
+fn every_built_in_exhibit_is_sound_and_needs_no_headers_soldered_on() {
+    let built_in = Sources::own().exhibits();
+    assert!(built_in.iter().any(|(name, _)| name == "arcade"));
+    for (name, _) in built_in {
+        assert!(!Exhibit::load(&name).unwrap().wiring_sheet().contains("morpho"), "{name}");
+    }
+}
+
+/// `make lint` checks the kernel with this copy of the wiring.
+#[test]
+fn the_arcades_wiring_is_as_expected() {
+    assert_eq!(parse(ARCADE).nodes[0].wiring_code(), include_str!("expected/arcade.rs"));
+}
+
+#[test]
+fn names_and_settings_stay_out_of_the_wiring() {
+    let other = ARCADE
+        .replace("start1", "go")
+        .replace("nodes.main", "nodes.cabinet")
+        .replace(r#"clock = "PC6""#, r#"clock = "PC6", brightness = 10, size = "64x32""#);
+    assert_eq!(parse(&other).nodes[0].wiring_code(), parse(ARCADE).nodes[0].wiring_code());
+}
+
+#[test]
+fn a_gamepad_is_wired_after_the_devices_below_it() {
+    let code = parse(EVERY_KEY).nodes[0].wiring_code();
+    assert!(code.find("let button_1").unwrap() < code.find("b: Some(&button_1)").unwrap());
+}
+
+#[test]
+fn every_setting_reaches_the_manifest() {
+    let manifest = parse(EVERY_KEY).nodes[0].manifest();
+    assert_eq!(manifest.settings(0), Some(Gamepad { invert_x: false, invert_y: true }));
+    assert_eq!(manifest.settings(1), Some(Button { debounce_ms: 25, active_high: true }));
+    let panel = Panel {
+        clock_hz: 10_500_000,
+        height: 32,
+        brightness_percent: 40,
+        colour_order: ColourOrder::Gbr,
+        latch: Latch::Fm6126a,
+    };
+    assert_eq!(manifest.settings(2), Some(panel));
+    let drivers = DriverSet::of(&[Driver::Screen, Driver::Frames]);
+    assert_eq!(manifest.policy("bubble-trouble"), Policy { drivers, restart: Restart::Never });
+}
+
+#[test]
+fn an_app_has_the_guests_drivers_unless_it_lists_its_own() {
+    let drivers = |keys: &str| {
+        let exhibit = parse(&format!("[nodes.main.apps.bubble-trouble]\n{keys}"));
+        exhibit.nodes[0].apps[0].policy.drivers
+    };
+    assert_eq!(drivers(""), DriverSet::GUEST);
+    assert_eq!(drivers("drivers = []"), DriverSet::default());
+}
+
+#[test]
+fn letter_case_line_ends_and_a_bom_do_not_matter() {
+    let clean = parse(ARCADE);
+    for text in [
+        ARCADE.to_uppercase(),
+        ARCADE.to_lowercase(),
+        format!("\u{feff}{}", ARCADE.replace('\n', "\r\n")),
+        ARCADE.replace("\"P", "\" P"),
+    ] {
+        let node = &parse(&text).nodes[0];
+        assert_eq!((node.name.as_str(), &node.devices), ("main", &clean.nodes[0].devices));
+        assert_eq!(node.apps[0].name, "bubble-trouble");
+    }
+}
+
+#[test]
+fn an_exhibit_is_found_by_name_or_by_path() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("Foyer.toml");
+    fs::write(&path, "[nodes.pad]\n[nodes.main]").unwrap();
+    let foyer = Exhibit::load(&path).unwrap();
+    assert_eq!([&foyer.name, &foyer.title, &foyer.main_node().name], ["Foyer", "Foyer", "main"]);
+    assert_eq!(Exhibit::load("Arcade").unwrap().name, "arcade");
+
+    let help = Exhibit::load("arcde").unwrap_err().help().unwrap().to_string();
+    assert_eq!(help, "did you mean `arcade`?");
+    let missing = Exhibit::load(folder.path().join("arcade.toml"));
+    assert!(matches!(missing, Err(Error::Unreadable { .. })));
+}
+
+#[test]
+fn an_endless_file_is_refused() {
+    let Err(Error::Unreadable { source, .. }) = Exhibit::load("/dev/zero") else { panic!() };
+    assert_eq!(source.to_string(), "it must be under 16 MiB");
+}
+
+/// The sheet with each run of spaces made one.
+fn sheet(text: &str) -> String {
+    parse(text).wiring_sheet().split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn the_sheet_gives_pins_sockets_and_what_protects_the_panel() {
+    let sheet = sheet(ARCADE);
+    for expected in [
+        "| panel | R1 | PE2 | CN9-14 | level shifter, then HUB75 pin 1 |",
+        "| panel | E | PE12 | CN10-26 | level shifter, then HUB75 pin 8 |",
+        "| panel | CLK | PC6 | CN7-1 | level shifter, then HUB75 pin 13 |",
+        "| panel | OE | PE14 | CN10-28 | level shifter, then HUB75 pin 15 |",
+        "| a1 | contact | PF13 | CN10-2 | button; its other contact to ground |",
+        "| 6 | push button",
+        "| 1 | 5 V supply, 8 A or more |",
+        "Pull OE (PE14) up to 3.3 V",
+    ] {
+        assert!(sheet.contains(expected), "{expected}");
+    }
+}
+
+#[test]
+fn the_sheet_follows_the_settings() {
+    let sheet = sheet(EVERY_KEY);
+    assert!(!sheet.contains("HUB75 pin 8 "), "a 64x32 panel has ground there");
+    assert!(sheet.contains("| PG4 | morpho | button; its other contact to 3.3 V |"));
+    assert!(sheet.contains("5 V supply, 4 A or more"));
+}

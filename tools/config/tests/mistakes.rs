@@ -1,0 +1,214 @@
+//! Each mistake in an exhibit's file is reported at its place, with what to do about it.
+
+use proptest::{prelude::*, test_runner::RngSeed};
+use tockade_config::{Error, Exhibit};
+
+/// Each mistake as "line:marked text ... | message | help".
+fn mistakes(text: &str) -> Vec<String> {
+    let Err(Error::Mistakes(found)) = Exhibit::parse("test", text) else { return Vec::new() };
+    let described = found.all.into_iter().map(|mistake| {
+        let places = mistake.labels.iter().flatten().map(|label| {
+            let line = 1 + text[..label.offset()].matches('\n').count();
+            format!("{line}:{}", &text[label.offset()..][..label.len()])
+        });
+        let places = places.collect::<Vec<_>>().join(" ");
+        [places, mistake.message].into_iter().chain(mistake.help).collect::<Vec<_>>().join(" | ")
+    });
+    described.collect()
+}
+
+/// The devices start on line 2.
+fn in_devices(devices: &[&str]) -> Vec<String> {
+    mistakes(&format!("[nodes.main.devices]\n{}", devices.join("\n")))
+}
+
+const PANEL: &str = r#"panel = { kind = "hub75", port = "E", clock = "PC6" }"#;
+
+#[test]
+fn a_misspelt_key_is_one_mistake() {
+    assert_eq!(
+        in_devices(&[r#"a = { kind = "button", pni = "PF0" }"#]),
+        ["2:pni | unknown key `pni` | did you mean `pin`?"]
+    );
+    assert_eq!(mistakes("[node.main]"), ["1:node | unknown key `node` | did you mean `nodes`?"]);
+}
+
+#[test]
+fn a_key_like_no_other_gets_the_list() {
+    assert_eq!(
+        mistakes("[nodes.main]\ngames = 1"),
+        ["2:games | unknown key `games` | use `devices` or `apps`"]
+    );
+}
+
+#[test]
+fn a_missing_key_is_reported_at_its_table() {
+    assert_eq!(in_devices(&[r#"a = { kind = "button" }"#]), ["2:a | `a` needs `pin`"]);
+    assert_eq!(in_devices(&[r#"a = { pin = "PF0" }"#]), ["2:a | `a` needs `kind`"]);
+    assert_eq!(mistakes(""), ["1: | the file needs `nodes`"]);
+}
+
+#[test]
+fn an_unknown_kind_is_not_blamed_on_its_keys_or_its_users() {
+    assert_eq!(
+        in_devices(&[
+            r#"a = { kind = "buton", pin = "PF0" }"#,
+            r#"p = { kind = "gamepad", a = "a" }"#
+        ]),
+        [r#"2:"buton" | unknown kind of device `buton` | did you mean `button`?"#]
+    );
+}
+
+#[test]
+fn a_link_must_name_a_device_of_the_right_kind() {
+    assert_eq!(
+        in_devices(&[
+            r#"pad = { kind = "gamepad", x = "fire", a = "fier", b = "user" }"#,
+            r#"fire = { kind = "button", pin = "PF0" }"#,
+        ]),
+        [
+            r#"2:"fire" | `fire` is of kind `button`, not `analog` | add a device of kind `analog`, and name it here"#,
+            r#"2:"fier" | this node has no device named `fier` | did you mean `fire`?"#,
+            r#"2:"user" | the Nucleo's `user` cannot be used here | use `fire`"#,
+        ]
+    );
+}
+
+#[test]
+fn unknown_apps_drivers_and_policies_are_all_reported() {
+    let app = "[nodes.main.apps.bubble_trouble]\ndrivers = ['alarm', 'scren']\nrestart = 'backoff'";
+    assert_eq!(
+        mistakes(app),
+        [
+            "1:bubble_trouble | unknown app `bubble_trouble` | did you mean `bubble-trouble`?",
+            "2:'scren' | unknown driver `scren` | did you mean `screen`?",
+            "3:'backoff' | unknown restart policy `backoff` | did you mean `back-off`?",
+        ]
+    );
+}
+
+#[test]
+fn a_pin_used_twice_is_shown_in_both_places() {
+    assert_eq!(
+        in_devices(&[
+            r#"a = { kind = "button", pin = "PA3" }"#,
+            r#"x = { kind = "analog", pin = "pa3" }"#
+        ]),
+        [r#"3:"pa3" 2:"PA3" | PA3 is used twice"#]
+    );
+    assert_eq!(
+        in_devices(&[PANEL, r#"a = { kind = "button", pin = "PE12" }"#]),
+        [r#"3:"PE12" 2:"E" | PE12 is used twice"#]
+    );
+    assert_eq!(
+        in_devices(&[&PANEL.replace("PC6", "PE9")]),
+        [r#"2:"PE9" 2:"E" | PE9 is used twice"#]
+    );
+}
+
+#[test]
+fn nodes_do_not_share_pins() {
+    let text = format!("[nodes.a.devices]\n{PANEL}\n[nodes.b.devices]\n{PANEL}");
+    assert_eq!(Exhibit::parse("test", &text).unwrap().nodes.len(), 2);
+}
+
+#[test]
+fn a_pin_that_cannot_do_the_job_gets_the_free_ones_that_can() {
+    assert_eq!(
+        in_devices(&[r#"a = { kind = "button", pin = "PC7" }"#, &PANEL.replace("PC6", "PF0")]),
+        [r#"3:"PF0" | PF0 cannot clock a panel | use PC6, PC8 or PC9"#]
+    );
+    let [analog] = &in_devices(&[r#"x = { kind = "analog", pin = "PD0" }"#])[..] else { panic!() };
+    assert!(analog.contains("PD0 cannot measure a voltage | use PA0, PA3, PA4,"), "{analog}");
+}
+
+#[test]
+fn a_pin_that_does_not_exist_or_that_the_nucleo_uses_is_refused() {
+    for (pin, message) in [
+        ("PA16", "there is no pin `PA16`"),
+        ("D7", "there is no pin `D7`"),
+        ("PA7", "the Nucleo uses PA7 for Ethernet"),
+        ("PA13", "the Nucleo uses PA13 for the debug probe"),
+        ("PD8", "the Nucleo uses PD8 for the console"),
+    ] {
+        let found = in_devices(&[&format!("a = {{ kind = 'button', pin = '{pin}' }}")]);
+        assert!(
+            found[0].starts_with(&format!("2:'{pin}' | {message} | use a free pin")),
+            "{found:?}"
+        );
+    }
+    assert_eq!(
+        in_devices(&[&PANEL.replace("\"E\"", "'D'")]),
+        ["2:'D' | the Nucleo uses PD8 for the console | a panel takes pins 2 to 14 of port E or F"]
+    );
+}
+
+#[test]
+fn a_timer_and_dma2_serve_one_device() {
+    let first = r#"one = { kind = "hub75", port = "F", clock = "PC7" }"#;
+    assert_eq!(in_devices(&[first, PANEL]), [r#"3:"PC6" 2:"PC7" | timer TIM8 is used twice"#]);
+    let on_tim1 = in_devices(&[&first.replace("PC7", "PE9"), PANEL]);
+    assert!(on_tim1.contains(&r#"3:"PC6" 2:"PE9" | DMA2 is used twice"#.to_owned()), "{on_tim1:?}");
+}
+
+#[test]
+fn values_out_of_range_or_of_the_wrong_type_are_refused() {
+    let with = |setting: &str| in_devices(&[&PANEL.replace(" }", &format!(", {setting} }}"))]);
+    for clock in ["5.99", "21.01", "nan", "'12'", "-12"] {
+        assert_eq!(
+            with(&format!("clock_mhz = {clock}")),
+            [format!("2:{clock} | `clock_mhz` must be a number from 6 to 21")]
+        );
+    }
+    for level in ["0", "101", "356", "0.5", "99999999999999999999"] {
+        assert_eq!(
+            with(&format!("brightness = {level}")),
+            [format!("2:{level} | `brightness` must be a whole number from 1 to 100")]
+        );
+    }
+    assert_eq!(with("clock_mhz = 6, brightness = 100"), [""; 0]);
+    assert_eq!(in_devices(&["a = 'PF0'"]), ["2:'PF0' | `a` must be a table"]);
+}
+
+#[test]
+fn names_are_plain_and_distinct() {
+    assert!(mistakes("[nodes.'../up']")[0].starts_with("1:'../up' | `../up` cannot be a name"));
+    assert!(in_devices(&["Console = { kind = 'gamepad' }"])[0].contains("Nucleo's own parts"));
+    assert_eq!(
+        mistakes("[nodes.main]\n[nodes.Main]"),
+        ["2:Main 1:main | `Main` is given twice | letter case does not tell names apart"]
+    );
+}
+
+#[test]
+fn the_first_app_or_device_too_many_is_marked() {
+    let apps: String = (1..=9).map(|number| format!("[nodes.main.apps.app{number}]\n")).collect();
+    assert_eq!(mistakes(&apps), ["9:app9 | a node can have 8 apps, not 9"]);
+    let pads: Vec<_> = (1..=65).map(|number| format!("p{number}.kind = 'gamepad'")).collect();
+    assert_eq!(in_devices(&[&pads.join("\n")]), ["66:p65 | a node can have 64 devices, not 65"]);
+}
+
+#[test]
+fn bad_toml_is_reported_at_its_line() {
+    assert!(in_devices(&[PANEL, "a = { kind = button }"])[0].starts_with("3:button | "));
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn any_slip_gives_an_exhibit_or_a_mistake(
+        at in any::<prop::sample::Index>(),
+        removed in 0..8_usize,
+        typed in r#"[a-zE0-9é"\[\]{}=,. \n]{0,3}"#,
+    ) {
+        let mut text = include_str!("../../../kernel-config/arcade.toml").to_owned();
+        let at = at.index(text.len() - removed);
+        text.replace_range(at..at + removed, &typed);
+        prop_assert_eq!(Exhibit::parse("test", &text).is_ok(), mistakes(&text).is_empty());
+    }
+}
