@@ -1,0 +1,166 @@
+//! Boots a kernel, and lets time pass in it.
+
+use std::cell::RefCell;
+use std::iter;
+use std::rc::Rc;
+
+use tockade_abi::manifest::{Manifest, Name, NamedPolicy, Policy};
+use tockade_abi::map::{APP_FLASH, APP_RAM};
+use tockade_abi::{status, tbf};
+use tockade_kernel::{Capsule, Instant, Kernel, Memory, Micros, System};
+use zerocopy::FromZeros;
+
+use crate::cpu::{FakeCpu, Script, Stage};
+use crate::{App, Clock, Tbf};
+
+/// Far more rounds of the main loop than anything needs at one instant.
+const MOST_STEPS_PER_INSTANT: u32 = 10_000;
+
+/// A board before it is switched on.
+pub struct Setup {
+    clock: Clock,
+    flash: Vec<u8>,
+    manifest: Manifest,
+    capsules: Vec<&'static mut dyn Capsule>,
+    has_runtime: bool,
+}
+
+impl Setup {
+    pub fn new(clock: &Clock) -> Self {
+        Self {
+            clock: clock.clone(),
+            flash: Vec::new(),
+            manifest: Manifest::new(Policy::default()),
+            capsules: Vec::new(),
+            has_runtime: true,
+        }
+    }
+
+    pub fn capsule(mut self, capsule: impl Capsule + 'static) -> Self {
+        self.capsules.push(leak(capsule));
+        self
+    }
+
+    /// Goes after the last, with padding if it was linked for somewhere further on.
+    pub fn app(mut self, app: Tbf) -> Self {
+        let next = APP_FLASH.start + self.flash.len() as u32;
+        if let Some(gap @ 1..) = app.fixed_addresses.and_then(|(_, flash)| flash.checked_sub(next))
+        {
+            let padding = tbf::padding(gap).into_iter().chain(iter::repeat(0xFF));
+            self.flash.extend(padding.take(gap as usize));
+        }
+        self.flash(&app.bytes())
+    }
+
+    pub fn apps(self, names: &[&str]) -> Self {
+        names.iter().fold(self, |setup, name| setup.app(Tbf::new(name)))
+    }
+
+    /// Appends any bytes at all to app flash.
+    pub fn flash(mut self, bytes: &[u8]) -> Self {
+        self.flash.extend(bytes);
+        self
+    }
+
+    pub fn policy(mut self, app: &str, policy: Policy) -> Self {
+        let unused = self.manifest.apps.iter_mut().find(|entry| entry.name.as_str().is_empty());
+        *unused.expect("the manifest has room") = NamedPolicy { name: Name::new(app), policy };
+        self
+    }
+
+    /// Leaves each process as the kernel starts it. Otherwise its first call raises its break.
+    pub fn without_runtime(self) -> Self {
+        Self { has_runtime: false, ..self }
+    }
+
+    /// No process has run when this returns.
+    pub fn boot(self) -> Harness {
+        let flash = vec![0; APP_FLASH.len as usize].leak();
+        flash[..self.flash.len()].copy_from_slice(&self.flash);
+        let flash = flash.first_chunk().expect("it has that size");
+        // RAM does not come up as zeros.
+        let ram = vec![0xA5; APP_RAM.len as usize].leak();
+        let memory = Memory::new(flash, ram.first_chunk_mut().expect("it has that size"));
+
+        let stage = Rc::new(Stage { clock: self.clock.clone(), ..Stage::default() });
+        let cpu = FakeCpu { stage: stage.clone(), fence: None };
+        let (clock, table) = (leak(self.clock), leak(status::Table::new_zeroed()));
+        let mut kernel =
+            Kernel::new(cpu, clock, memory, &self.manifest, table, self.capsules.leak());
+        for process in kernel.system().processes() {
+            let address = process.flash().start;
+            let binary = address + Tbf::PROTECTED_BYTES;
+            let script = Script { binary, has_runtime: self.has_runtime, ..Script::default() };
+            stage.scripts.borrow_mut().insert(address, script);
+        }
+        Harness { kernel: Rc::new(RefCell::new(kernel)), stage }
+    }
+}
+
+/// The kernel borrows for ever, as it does on the board.
+fn leak<T>(value: T) -> &'static mut T {
+    Box::leak(Box::new(value))
+}
+
+/// A running board. Clones are the same board.
+#[derive(Clone)]
+pub struct Harness {
+    kernel: Rc<RefCell<Kernel<'static, 'static, FakeCpu>>>,
+    pub(crate) stage: Rc<Stage>,
+}
+
+impl Harness {
+    pub fn app(&self, name: &str) -> App {
+        let index =
+            self.system(|system| system.processes().iter().position(|it| it.name() == name));
+        App::new(self.clone(), index.unwrap_or_else(|| panic!("{name} was not loaded")))
+    }
+
+    pub fn now(&self) -> Instant {
+        self.stage.clock.now()
+    }
+
+    pub fn advance(&self, millis: u32) {
+        self.advance_by(Micros::from_millis(millis));
+    }
+
+    pub fn advance_by(&self, span: Micros) {
+        self.run_until(span, || false);
+    }
+
+    /// Says whether `is_done` came true within `limit`.
+    pub fn run_until(&self, limit: Micros, mut is_done: impl FnMut() -> bool) -> bool {
+        self.stage.horizon.set(self.now() + limit);
+        self.stage.is_settled.set(false);
+        let mut steps_this_instant = 0;
+        while !is_done() {
+            if self.stage.is_settled.get() {
+                return false;
+            }
+            let before = self.now();
+            self.kernel.borrow_mut().step();
+            steps_this_instant = if self.now() == before { steps_this_instant + 1 } else { 0 };
+            assert!(
+                steps_this_instant < MOST_STEPS_PER_INSTANT,
+                "the kernel goes round in circles"
+            );
+        }
+        true
+    }
+
+    /// Acts as a capsule can, between two rounds of the main loop.
+    pub fn system<R>(&self, act: impl FnOnce(&mut System<'static>) -> R) -> R {
+        act(self.kernel.borrow_mut().system())
+    }
+
+    /// Those that no console has taken.
+    pub fn take_notices(&self) -> Vec<String> {
+        self.system(|system| {
+            iter::from_fn(|| system.take_notice()).map(|it| it.to_string()).collect()
+        })
+    }
+
+    pub fn sleep_time(&self) -> Micros {
+        self.stage.sleep_time.get()
+    }
+}
