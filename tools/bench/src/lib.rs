@@ -1,1 +1,44 @@
-//! The emulator link, device models and scenarios.
+//! The bench: real images in an emulator, models of the devices round them, and scenarios.
+
+mod bench;
+mod devices;
+pub mod emulator;
+mod node;
+mod picture;
+mod scenario;
+mod trace;
+mod transcript;
+
+use std::io;
+use std::path::PathBuf;
+
+pub use bench::{Action, Bench, Complaint, Firmware, Process};
+pub use devices::{ScanFigures, State};
+pub use node::Node;
+pub use picture::Picture;
+pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot};
+pub use trace::{Change, TraceLine};
+
+#[derive(Debug, thiserror::Error, miette::Diagnostic)]
+pub enum Error {
+    /// An action or a name that makes no sense for this exhibit. Nothing was done.
+    #[error("{message}")]
+    Refused {
+        message: String,
+        #[help]
+        help: String,
+    },
+    /// A scenario, or its exhibit's file, is unreadable or has mistakes.
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    File(#[from] tockade_config::Error),
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Build(#[from] tockade_image::Error),
+    #[error(transparent)]
+    Emulator(#[from] emulator::Error),
+    #[error("cannot write {}", path.display())]
+    Unwritable { path: PathBuf, source: io::Error },
+    #[error("cannot write the trace")]
+    Trace(#[source] io::Error),
+}

@@ -1,0 +1,234 @@
+//! An exhibit on the bench: emulated boards, wired to models of their devices.
+
+use std::time::Duration;
+
+use serde::{Serialize, Serializer};
+use tockade_abi::status;
+use tockade_config::{Exhibit, names, nucleo};
+use tockade_image::{NodeImage, Symbols};
+use zerocopy::TryFromBytes;
+
+use crate::emulator::{Emulator, Input};
+use crate::trace::Millis;
+use crate::{Error, Node, TraceLine};
+
+/// The most that the emulator runs at a time, which bounds the events held in memory.
+const SLICE: Duration = Duration::from_millis(100);
+
+/// What a node boots.
+pub struct Firmware {
+    /// Flash from its start, up to the size of bank 1.
+    pub flash: Vec<u8>,
+    pub symbols: Symbols,
+}
+
+impl From<NodeImage> for Firmware {
+    fn from(image: NodeImage) -> Self {
+        Self { flash: image.flash, symbols: image.symbols }
+    }
+}
+
+/// Something that a person, or a scenario, does to a node.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Moves an input. A button's contact chatters for `bounce` before it settles.
+    Set {
+        device: String,
+        to: u16,
+        bounce: Duration,
+    },
+    /// Makes a device send bytes to the chip, at its own pace.
+    Inject {
+        device: String,
+        bytes: Vec<u8>,
+    },
+    Power(bool),
+}
+
+impl Action {
+    pub fn set(device: &str, to: u16) -> Self {
+        Self::Set { device: device.into(), to, bounce: Duration::ZERO }
+    }
+
+    /// Types exactly these bytes. The Enter key is CR.
+    pub fn console(bytes: impl Into<Vec<u8>>) -> Self {
+        Self::Inject { device: nucleo::CONSOLE.into(), bytes: bytes.into() }
+    }
+}
+
+/// Something that would harm or confuse a real part.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Complaint {
+    /// When it first happened.
+    pub at: Duration,
+    pub node: String,
+    /// "chip" for the microcontroller itself.
+    pub device: String,
+    pub message: String,
+    pub times: u64,
+}
+
+impl std::fmt::Display for Complaint {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} ms, {}.{}: {}", Millis(self.at), self.node, self.device, self.message)?;
+        if self.times > 1 { write!(f, " ({} times)", self.times) } else { Ok(()) }
+    }
+}
+
+impl Serialize for Complaint {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// A row of the kernel's [process table](status::Status).
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Process {
+    pub name: String,
+    /// One of the names of [`status::State`].
+    pub state: &'static str,
+    pub restarts: u32,
+    pub faults: u32,
+    pub syscalls: u32,
+    pub expired_slices: u32,
+    pub dropped_upcalls: u32,
+}
+
+pub struct Bench<'a> {
+    emulator: &'a mut Emulator,
+    nodes: Vec<Node>,
+    complaints: Vec<Complaint>,
+}
+
+impl<'a> Bench<'a> {
+    /// Replaces whatever the emulator held. Every node is switched on, at time zero.
+    ///
+    /// # Panics
+    /// Unless there is one image for each of the exhibit's nodes, in its order.
+    pub fn new(
+        emulator: &'a mut Emulator,
+        exhibit: &Exhibit,
+        images: impl IntoIterator<Item: Into<Firmware>>,
+    ) -> Result<Self, Error> {
+        let images: Vec<Firmware> = images.into_iter().map(Into::into).collect();
+        assert_eq!(images.len(), exhibit.nodes.len(), "each node needs one image");
+        emulator.load(&images.iter().map(|image| image.flash.as_slice()).collect::<Vec<_>>())?;
+        let nodes = exhibit.nodes.iter().zip(images);
+        let nodes = nodes.map(|(node, image)| Node::new(node, image.symbols)).collect();
+        Ok(Self { emulator, nodes, complaints: Vec::new() })
+    }
+
+    /// Virtual time.
+    pub fn now(&self) -> Duration {
+        self.emulator.now()
+    }
+
+    /// In the exhibit's order.
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    pub fn node(&self, name: &str) -> Result<&Node, Error> {
+        Ok(&self.nodes[self.index_of(name)?])
+    }
+
+    /// Every complaint so far, oldest first. One that recurs is listed once.
+    pub fn complaints(&self) -> &[Complaint] {
+        &self.complaints
+    }
+
+    /// Does something now. [`Error::Refused`] leaves the bench as it was.
+    pub fn apply(&mut self, node: &str, action: &Action) -> Result<(), Error> {
+        let (now, index) = (self.now(), self.index_of(node)?);
+        let node = &mut self.nodes[index];
+        let was_powered = node.powered();
+        node.apply(now, action)?;
+        if node.powered() != was_powered {
+            self.emulator.send(now, index, Input::Power(node.powered()));
+        }
+        Ok(())
+    }
+
+    /// Lets virtual time pass. Gives the changes at devices since the last call, in order of time.
+    pub fn advance(&mut self, span: Duration) -> Result<Vec<TraceLine>, Error> {
+        let end = self.now() + span;
+        while self.now() < end {
+            let until = end.min(self.now() + SLICE);
+            for (index, node) in self.nodes.iter_mut().enumerate() {
+                for (at, input) in node.inputs_before(until) {
+                    self.emulator.send(at, index, input);
+                }
+            }
+            for event in self.emulator.run_until(until)? {
+                self.nodes[event.node].sense(event.at, &event.signal);
+            }
+            self.nodes.iter_mut().for_each(|node| node.wait(until));
+        }
+        Ok(self.collect())
+    }
+
+    /// Ends the trace, with the lines that were being held back for more to follow.
+    pub fn finish(&mut self) -> Vec<TraceLine> {
+        let now = self.now();
+        self.nodes.iter_mut().for_each(|node| node.finish(now));
+        self.collect()
+    }
+
+    /// What a node has printed since the last call, with the source line after each `pc 0x...`.
+    pub fn take_console(&mut self, node: &str) -> Result<String, Error> {
+        let index = self.index_of(node)?;
+        Ok(self.nodes[index].take_console())
+    }
+
+    /// A node's processes in flash order, read as a debug probe would. None while it is off.
+    pub fn processes(&mut self, node: &str) -> Result<Vec<Process>, Error> {
+        let index = self.index_of(node)?;
+        if !self.nodes[index].powered() {
+            return Ok(Vec::new());
+        }
+        let len = size_of::<status::Table>();
+        let table = self.emulator.read_memory(index, status::TABLE_ADDRESS, len)?;
+        let rows = table.chunks(size_of::<status::Status>());
+        let rows = rows.filter_map(|row| status::Status::try_read_from_bytes(row).ok());
+        let process = |row: status::Status| Process {
+            name: row.name.as_str().into(),
+            state: row.state.name(),
+            restarts: row.restarts,
+            faults: row.faults,
+            syscalls: row.syscalls,
+            expired_slices: row.expired_slices,
+            dropped_upcalls: row.dropped_upcalls,
+        };
+        Ok(rows.filter(|row| row.state != status::State::Absent).map(process).collect())
+    }
+
+    pub fn executed_instructions(&mut self, node: &str) -> Result<u64, Error> {
+        Ok(self.emulator.executed_instructions(self.index_of(node)?)?)
+    }
+
+    fn index_of(&self, name: &str) -> Result<usize, Error> {
+        self.nodes.iter().position(|node| node.name() == name).ok_or_else(|| Error::Refused {
+            message: format!("unknown node `{name}`"),
+            help: names::suggest(name, self.nodes.iter().map(Node::name)),
+        })
+    }
+
+    fn collect(&mut self) -> Vec<TraceLine> {
+        let (mut trace, mut complaints) = (Vec::new(), Vec::new());
+        for node in &mut self.nodes {
+            node.collect(&mut trace, &mut complaints);
+        }
+        complaints.sort_by_key(|complaint| complaint.at);
+        for new in complaints {
+            let same = |old: &&mut Complaint| {
+                (&old.message, &old.device, &old.node) == (&new.message, &new.device, &new.node)
+            };
+            match self.complaints.iter_mut().find(same) {
+                Some(old) => old.times += new.times,
+                None => self.complaints.push(new),
+            }
+        }
+        trace.sort_by_key(|line| line.at);
+        trace
+    }
+}

@@ -1,0 +1,65 @@
+//! A potentiometer, such as one axis of a stick.
+
+use std::time::Duration;
+
+use tockade_config::Pin;
+
+use super::{Model, State, Wires};
+use crate::Change;
+use crate::emulator::Input;
+
+const FULL_SCALE: u16 = 4095;
+const AT_REST: u16 = 2048;
+
+pub struct Analog {
+    pin: Pin,
+    counts: u16,
+}
+
+impl Analog {
+    pub fn new(pin: Pin) -> Self {
+        Self { pin, counts: AT_REST }
+    }
+
+    fn drive(&self, at: Duration, wires: &mut Wires) {
+        wires.inputs.push_back((at, Input::Analog { pin: self.pin, counts: self.counts }));
+    }
+}
+
+impl Model for Analog {
+    fn state(&self) -> State<'_> {
+        State::Input { value: self.counts, max: FULL_SCALE }
+    }
+
+    fn power(&mut self, at: Duration, _on: bool, wires: &mut Wires) {
+        self.drive(at, wires);
+    }
+
+    fn set(&mut self, at: Duration, to: u16, _bounce: Duration, wires: &mut Wires) {
+        if std::mem::replace(&mut self.counts, to) != to {
+            wires.changes.push((at, Change::Input { value: to }));
+            self.drive(at, wires);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tockade_config::Port;
+
+    use super::*;
+
+    #[test]
+    fn rests_in_the_middle_and_traces_only_real_moves() {
+        let (pin, mut wires) = (Port::A.pin(3), Wires::default());
+        let ms = Duration::from_millis;
+        let mut stick = Analog::new(pin);
+        stick.power(ms(0), true, &mut wires);
+        stick.set(ms(1), 2048, Duration::ZERO, &mut wires);
+        stick.set(ms(2), 7, Duration::ZERO, &mut wires);
+
+        let input = |counts| Input::Analog { pin, counts };
+        assert_eq!(wires.inputs, [(ms(0), input(2048)), (ms(2), input(7))]);
+        assert_eq!(wires.changes, [(ms(2), Change::Input { value: 7 })]);
+    }
+}

@@ -1,0 +1,246 @@
+//! A HUB75 LED panel. It shares no code with the capsule whose waveform it judges.
+
+mod chips;
+mod exposure;
+mod eye;
+mod fault;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tockade_abi::settings::{Latch, Panel, hub75_bit};
+use tockade_config::{Pin, Port};
+
+use self::chips::{Chips, Effects, WIDTH};
+use self::exposure::Exposure;
+use self::eye::{Eye, STALL};
+use self::fault::Fault;
+use super::{Model, State, Wires};
+use crate::emulator::{Level, PortState, Scan, Signal};
+use crate::{Change, Picture};
+
+pub use eye::ScanFigures;
+
+/// Time enough to boot, and soon enough to catch a board that never does.
+const LONGEST_DARK: Duration = Duration::from_millis(250);
+/// Words are reported when their pass ends, and DMA's counter allows no longer pass than this.
+const LONGEST_PASS_WORDS: usize = 65_535;
+
+pub struct Hub75 {
+    port: Port,
+    clock: Pin,
+    panel: Panel,
+    noise: fastrand::Rng,
+    chips: Chips,
+    last_decoded: Option<Decoded>,
+    eye: Eye,
+    picture: Picture,
+    mode: Mode,
+    now: Duration,
+    /// What will be wrong at a given time, unless something happens first.
+    alarms: Alarms,
+}
+
+enum Mode {
+    Off,
+    /// The inputs hold still. No words from before `since` belong to this power-up.
+    Still {
+        since: Duration,
+    },
+    /// Words are known up to `heard_until`, and the next are due by `due`.
+    Scanning {
+        heard_until: Duration,
+        due: Duration,
+    },
+}
+
+#[derive(Default)]
+struct Alarms {
+    stopped: Option<Duration>,
+    stalled: Option<Duration>,
+    dark: Option<Duration>,
+}
+
+/// The same words do the same to chips in the same state, so most passes need no decoding.
+struct Decoded {
+    words: Arc<[u16]>,
+    driven: u16,
+    before: Chips,
+    after: Chips,
+    effects: Effects,
+}
+
+impl Hub75 {
+    pub fn new(port: Port, clock: Pin, panel: Panel) -> Self {
+        let mut noise = fastrand::Rng::with_seed(75);
+        Self {
+            port,
+            clock,
+            panel,
+            chips: Chips::new(panel, &mut noise),
+            noise,
+            last_decoded: None,
+            eye: Eye::new(panel),
+            picture: Picture::dark(WIDTH, panel.height.into()),
+            mode: Mode::Off,
+            now: Duration::ZERO,
+            alarms: Alarms::default(),
+        }
+    }
+
+    fn scan(&mut self, scan: &Scan, wires: &mut Wires) {
+        let mut faults = self.check_wires(scan);
+        let decoded = match self.last_decoded.take() {
+            Some(last)
+                if (last.driven, &last.before, &last.words)
+                    == (scan.driven, &self.chips, &scan.words) =>
+            {
+                last
+            }
+            _ => {
+                let mut after = self.chips.clone();
+                let effects = after.play(&scan.words, scan.driven);
+                let (words, before) = (scan.words.clone(), self.chips.clone());
+                Decoded { words, driven: scan.driven, before, after, effects }
+            }
+        };
+        self.chips.clone_from(&decoded.after);
+        faults.extend(&decoded.effects.faults);
+
+        let refreshes = self.eye.refreshes();
+        for (index, flash) in &decoded.effects.flashes {
+            self.eye.see(|| scan.time_of(*index), flash, scan.period_ns, &mut faults);
+        }
+        self.last_decoded = Some(decoded);
+
+        let heard_until = scan.time_of(scan.words.len());
+        let due = scan.time_of(scan.words.len() + LONGEST_PASS_WORDS);
+        self.mode = Mode::Scanning { heard_until, due };
+        self.alarms.stopped = Some(due);
+        self.alarms.stalled = None;
+        if self.eye.refreshes() > refreshes {
+            self.alarms.dark = Some(self.now + LONGEST_DARK);
+        }
+        if let Some(picture) = self.eye.picture().filter(|&seen| *seen != self.picture) {
+            self.show(self.now, picture.clone(), wires);
+        }
+        complain(self.now, faults, wires);
+    }
+
+    fn check_wires(&self, scan: &Scan) -> Vec<Fault> {
+        // Plain shift registers are rated for 25 MHz. An FM6126A is known to fail at 20.
+        let limit_mhz = if self.panel.latch == Latch::Fm6126a { 19 } else { 25 };
+        let checks = [
+            (
+                1e3 / scan.period_ns > f64::from(limit_mhz) + 0.001,
+                Fault::ClockTooFast { limit_mhz },
+            ),
+            (scan.clock != Some(self.clock), Fault::NoClock),
+            (self.chips.inputs() & !scan.driven != 0, Fault::FloatingInput),
+        ];
+        checks.into_iter().filter_map(|(found, fault)| found.then_some(fault)).collect()
+    }
+
+    /// The inputs take these levels and keep them.
+    fn hold(&mut self, pins: PortState, wires: &mut Wires) {
+        let mut faults = Vec::new();
+        self.chips.set_controls(pins.high, pins.driven, &mut faults);
+        if pins.level(hub75_bit::OE) == Level::Open {
+            // A chip in reset lets go of every pin at once. It has until the dark alarm to return.
+            self.alarms.stopped = None;
+        } else {
+            complain(self.now, faults, wires);
+        }
+
+        let mut exposure = Exposure::default();
+        let flash = self.chips.flash(1);
+        self.alarms.stalled =
+            flash.as_ref().map(|_| self.alarms.stalled.unwrap_or(self.now + STALL));
+        flash.inspect(|flash| exposure.add(flash));
+        self.show(self.now, exposure.picture(self.panel), wires);
+    }
+
+    fn show(&mut self, at: Duration, picture: Picture, wires: &mut Wires) {
+        if picture != self.picture {
+            wires.changes.push((at, Change::Picture { picture: picture.hash() }));
+            self.picture = picture;
+        }
+    }
+
+    fn go_dark(&mut self, at: Duration, wires: &mut Wires) {
+        self.show(at, Picture::dark(WIDTH, self.panel.height.into()), wires);
+    }
+
+    /// The time up to which every showing of a row is known.
+    fn known_until(&self) -> Duration {
+        match self.mode {
+            Mode::Scanning { heard_until, due } if self.now <= due => heard_until,
+            _ => self.now,
+        }
+    }
+}
+
+impl Model for Hub75 {
+    fn state(&self) -> State<'_> {
+        State::Display { picture: &self.picture, scan: self.eye.figures(self.known_until()) }
+    }
+
+    fn power(&mut self, at: Duration, on: bool, wires: &mut Wires) {
+        self.wait(at, wires);
+        if on {
+            self.chips = Chips::new(self.panel, &mut self.noise);
+            self.mode = Mode::Still { since: at };
+            self.alarms.dark = Some(at + LONGEST_DARK);
+        } else {
+            self.eye.power_off(self.known_until());
+            self.mode = Mode::Off;
+            self.alarms = Alarms::default();
+            self.go_dark(at, wires);
+        }
+    }
+
+    fn sense(&mut self, at: Duration, signal: &Signal, wires: &mut Wires) {
+        self.wait(at, wires);
+        match (signal, &self.mode) {
+            (_, Mode::Off) => {}
+            (Signal::Scan(scan), Mode::Still { since }) if scan.start < *since => {}
+            (Signal::Scan(scan), _) if scan.port == self.port => self.scan(scan, wires),
+            (Signal::ScanStopped(pins), Mode::Scanning { .. }) if pins.port == self.port => {
+                self.mode = Mode::Still { since: Duration::ZERO };
+                self.alarms.stopped = Some(at);
+                self.eye.blink();
+                self.hold(*pins, wires);
+            }
+            (Signal::Port(pins), Mode::Still { .. }) if pins.port == self.port => {
+                self.hold(*pins, wires);
+            }
+            _ => {}
+        }
+    }
+
+    fn wait(&mut self, now: Duration, wires: &mut Wires) {
+        self.now = now;
+        let ring = |alarm: &mut Option<Duration>| alarm.take_if(|due| *due < now);
+        if let Some(at) = ring(&mut self.alarms.stopped) {
+            complain(at, [Fault::ScanStopped], wires);
+        }
+        if let Some(at) = ring(&mut self.alarms.stalled) {
+            complain(at, [Fault::StalledRow], wires);
+        }
+        if let Some(at) = ring(&mut self.alarms.dark) {
+            complain(at, [Fault::NoRefresh], wires);
+            self.eye.blink();
+            if self.chips.flash(1).is_none() {
+                self.go_dark(at, wires);
+            }
+        }
+    }
+}
+
+/// A fault in the waveform recurs on every line, so each counts once a pass.
+fn complain(at: Duration, faults: impl IntoIterator<Item = Fault>, wires: &mut Wires) {
+    let kinds: std::collections::BTreeSet<_> = faults.into_iter().collect();
+    wires.complaints.extend(kinds.iter().map(|fault| (at, fault.to_string())));
+}

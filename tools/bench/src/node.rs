@@ -1,0 +1,201 @@
+//! One board on the bench, and the devices that are wired to it.
+
+use std::time::Duration;
+
+use tockade_config::names;
+use tockade_image::Symbols;
+
+use crate::devices::{self, Device, State, Wires};
+use crate::emulator::{Input, Signal};
+use crate::transcript::Transcript;
+use crate::{Action, Change, Complaint, Error, Picture, ScanFigures, TraceLine};
+
+/// The most bytes that may wait to be sent by one device: 91 seconds' worth at the console.
+pub(crate) const MAX_BACKLOG_BYTES: usize = 1 << 20;
+
+/// What the trace and complaints call the microcontroller, and its supply.
+const CHIP: &str = "chip";
+const SUPPLY: &str = "power";
+
+pub struct Node {
+    name: String,
+    devices: Vec<Device>,
+    symbols: Symbols,
+    transcript: Transcript,
+    powered: bool,
+    resets: u32,
+    chip: Wires,
+    supply: Wires,
+}
+
+impl Node {
+    pub(crate) fn new(node: &tockade_config::Node, symbols: Symbols) -> Self {
+        let mut node = Self {
+            name: node.name.clone(),
+            devices: devices::of(node),
+            symbols,
+            transcript: Transcript::default(),
+            powered: false,
+            resets: 0,
+            chip: Wires::default(),
+            supply: Wires::default(),
+        };
+        node.power(Duration::ZERO, true);
+        node
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn powered(&self) -> bool {
+        self.powered
+    }
+
+    /// How often the firmware has reset the chip. Switching it on does not count.
+    pub fn resets(&self) -> u32 {
+        self.resets
+    }
+
+    /// The devices that have wires, in the order of the exhibit's file, then the Nucleo's own.
+    pub fn devices(&self) -> impl Iterator<Item = (&str, State<'_>)> {
+        self.devices.iter().map(|device| (device.name.as_str(), device.model.state()))
+    }
+
+    pub fn device(&self, name: &str) -> Option<State<'_>> {
+        self.devices.iter().find(|device| device.name == name).map(|device| device.model.state())
+    }
+
+    /// What the node's display shows, if it has one. It is dark with no power.
+    pub fn picture(&self) -> Option<&Picture> {
+        self.display().map(|(picture, _)| picture)
+    }
+
+    pub fn scan(&self) -> Option<ScanFigures> {
+        self.display().map(|(_, scan)| scan)
+    }
+
+    fn display(&self) -> Option<(&Picture, ScanFigures)> {
+        self.devices().find_map(|(_, state)| match state {
+            State::Display { picture, scan } => Some((picture, scan)),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn apply(&mut self, now: Duration, action: &Action) -> Result<(), Error> {
+        match *action {
+            Action::Power(on) => self.power(now, on),
+            Action::Set { ref device, to, bounce } => {
+                let (index, max) = self.find("an input", device, State::max)?;
+                if to > max {
+                    let message = format!("`{device}` cannot be set to {to}");
+                    return Err(Error::Refused { message, help: format!("use 0 to {max}") });
+                }
+                let Device { model, wires, .. } = &mut self.devices[index];
+                model.set(now, to, bounce, wires);
+            }
+            Action::Inject { ref device, ref bytes } => {
+                let (index, ()) = self.find("a serial device", device, State::serial)?;
+                let Device { model, wires, .. } = &mut self.devices[index];
+                if wires.inputs.len() + bytes.len() > MAX_BACKLOG_BYTES {
+                    let message = format!("`{device}` has too much waiting to be sent");
+                    let help = format!("the most is {MAX_BACKLOG_BYTES} bytes");
+                    return Err(Error::Refused { message, help });
+                }
+                model.inject(now, bytes, wires);
+            }
+        }
+        Ok(())
+    }
+
+    /// The place of a device that `fits`, and what that found. `what` says what would fit.
+    pub(crate) fn find<'a, T>(
+        &'a self,
+        what: &str,
+        name: &str,
+        fits: impl Fn(State<'a>) -> Option<T>,
+    ) -> Result<(usize, T), Error> {
+        let index = self.devices.iter().position(|device| device.name == name);
+        let found = index.and_then(|index| Some((index, fits(self.devices[index].model.state())?)));
+        found.ok_or_else(|| {
+            let fitting = self.devices().filter(|&(_, state)| fits(state).is_some());
+            Error::Refused {
+                message: format!("`{name}` is not {what} of node `{}`", self.name),
+                help: names::suggest(name, fitting.map(|(name, _)| name)),
+            }
+        })
+    }
+
+    fn power(&mut self, now: Duration, on: bool) {
+        if std::mem::replace(&mut self.powered, on) != on {
+            self.supply.changes.push((now, Change::Power { on }));
+            for Device { model, wires, .. } in &mut self.devices {
+                model.power(now, on, wires);
+            }
+        }
+    }
+
+    /// Later inputs stay with their models, which may yet take them back.
+    pub(crate) fn inputs_before(&mut self, time: Duration) -> Vec<(Duration, Input)> {
+        let due = self.devices.iter_mut().flat_map(|device| {
+            let count = device.wires.inputs.partition_point(|&(at, _)| at < time);
+            device.wires.inputs.drain(..count)
+        });
+        due.collect()
+    }
+
+    pub(crate) fn sense(&mut self, at: Duration, signal: &Signal) {
+        match signal {
+            Signal::Complaint(message) => self.chip.complaints.push((at, message.clone())),
+            Signal::Reset => {
+                self.resets += 1;
+                self.chip.changes.push((at, Change::Reset { resets: self.resets }));
+            }
+            _ => {
+                for Device { model, wires, .. } in &mut self.devices {
+                    model.sense(at, signal, wires);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn wait(&mut self, now: Duration) {
+        for Device { model, wires, .. } in &mut self.devices {
+            model.wait(now, wires);
+        }
+    }
+
+    pub(crate) fn finish(&mut self, now: Duration) {
+        for Device { model, wires, .. } in &mut self.devices {
+            model.finish(now, wires);
+        }
+    }
+
+    pub(crate) fn collect(&mut self, trace: &mut Vec<TraceLine>, complaints: &mut Vec<Complaint>) {
+        let devices = self.devices.iter_mut().map(|it| (it.name.as_str(), &mut it.wires));
+        let own = [(SUPPLY, &mut self.supply), (CHIP, &mut self.chip)];
+        for (device, wires) in own.into_iter().chain(devices) {
+            let node = &self.name;
+            trace.extend(wires.changes.drain(..).map(|(at, change)| TraceLine {
+                at,
+                node: node.clone(),
+                device: device.into(),
+                change,
+            }));
+            complaints.extend(wires.complaints.drain(..).map(|(at, message)| Complaint {
+                at,
+                node: node.clone(),
+                device: device.into(),
+                message,
+                times: 1,
+            }));
+            for byte in wires.printed.drain(..) {
+                self.transcript.push(byte, |address| self.symbols.locate(address));
+            }
+        }
+    }
+
+    pub(crate) fn take_console(&mut self) -> String {
+        self.transcript.take()
+    }
+}

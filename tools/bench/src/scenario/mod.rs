@@ -1,0 +1,69 @@
+//! Scenarios: what to do to an exhibit and when, and what to expect of it.
+
+mod expect;
+mod play;
+mod read;
+mod record;
+mod report;
+#[cfg(test)]
+mod tests;
+mod verbs;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tockade_config::Exhibit;
+use tockade_config::document::Document;
+use tockade_image::Overrides;
+
+use self::expect::Expectation;
+use crate::{Action, Error};
+
+pub use record::Recorder;
+pub use report::{Failure, NodeReport, Report, Snapshot};
+
+const MAX_TIME: Duration = Duration::from_secs(24 * 60 * 60);
+/// Counting each repetition.
+const MAX_STEPS: usize = 250_000;
+const MAX_SNAPSHOTS: usize = 10_000;
+
+/// A scenario that has been checked against its exhibit.
+#[derive(Clone, Debug)]
+pub struct Scenario {
+    exhibit: Exhibit,
+    until: Duration,
+    overrides: Overrides,
+    /// The main node's flash, in place of what would be built.
+    image: Option<Vec<u8>>,
+    /// In order of time, and then of the file.
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Step {
+    at: Duration,
+    node: String,
+    verb: Verb,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Verb {
+    Do(Action),
+    Expect(Expectation),
+    Snapshot(PathBuf),
+}
+
+impl Scenario {
+    pub fn load(path: &Path) -> Result<Self, Error> {
+        read::scenario(&Document::read(path)?, path.parent().unwrap_or(path))
+    }
+
+    /// Reads `text` as if it were a file in `folder`.
+    pub fn parse(text: &str, folder: &Path) -> Result<Self, Error> {
+        read::scenario(&Document::new("scenario.toml", text), folder)
+    }
+
+    pub fn exhibit(&self) -> &Exhibit {
+        &self.exhibit
+    }
+}

@@ -1,0 +1,157 @@
+//! Plays a scenario on the bench, as fast as it will go.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use tockade_image::{Builder, Symbols};
+
+use super::expect::{Expectation, Sight};
+use super::{Failure, NodeReport, Report, Scenario, Snapshot, Step, Verb};
+use crate::emulator::Emulator;
+use crate::{Bench, Error, Firmware, Picture, TraceLine};
+
+/// The longest between two writes of the trace, in virtual time.
+const STRIDE: Duration = Duration::from_secs(1);
+/// About 100 minutes of printing without a pause.
+const MAX_CONSOLE_MIB: usize = 64;
+
+impl Scenario {
+    /// Builds what the scenario needs and plays it. One emulator can play many in turn.
+    pub fn play(&self, emulator: &mut Emulator, builder: &Builder) -> Result<Report, Error> {
+        self.play_images(emulator, self.build(builder)?, |_| Ok(()))
+    }
+
+    /// As [`play`](Self::play), and gives the trace too.
+    pub fn play_traced(
+        &self,
+        emulator: &mut Emulator,
+        builder: &Builder,
+    ) -> Result<(Report, Vec<TraceLine>), Error> {
+        let mut trace = Vec::new();
+        let report = self.play_images(emulator, self.build(builder)?, |line| {
+            trace.push(line);
+            Ok(())
+        })?;
+        Ok((report, trace))
+    }
+
+    /// What each node is to boot.
+    pub fn build(&self, builder: &Builder) -> Result<Vec<Firmware>, Error> {
+        let given = self.image.clone().map(|flash| Firmware { flash, symbols: Symbols::default() });
+        let mut to_build = self.exhibit.clone();
+        let main = self.exhibit.main_node();
+        let main_index = self.exhibit.nodes.iter().take_while(|it| it.name != main.name).count();
+        if given.is_some() {
+            to_build.nodes.remove(main_index);
+        }
+        let mut images = Vec::new();
+        if !to_build.nodes.is_empty() {
+            images
+                .extend(builder.build(&to_build, &self.overrides)?.into_iter().map(Firmware::from));
+        }
+        images.splice(main_index..main_index, given);
+        Ok(images)
+    }
+
+    /// Plays what [`build`](Self::build) gave, and hands each line of the trace over as it comes.
+    pub fn play_images(
+        &self,
+        emulator: &mut Emulator,
+        images: Vec<Firmware>,
+        trace: impl FnMut(TraceLine) -> io::Result<()>,
+    ) -> Result<Report, Error> {
+        let mut run = Run {
+            bench: Bench::new(emulator, &self.exhibit, images)?,
+            trace,
+            consoles: self
+                .exhibit
+                .nodes
+                .iter()
+                .map(|it| (it.name.clone(), String::new()))
+                .collect(),
+            failures: Vec::new(),
+            snapshots: Vec::new(),
+        };
+        let started = Instant::now();
+        for step in &self.steps {
+            run.advance_to(step.at)?;
+            run.take(step)?;
+        }
+        run.advance_to(self.until)?;
+        run.report(started.elapsed())
+    }
+}
+
+struct Run<'a, T> {
+    bench: Bench<'a>,
+    trace: T,
+    consoles: BTreeMap<String, String>,
+    failures: Vec<Failure>,
+    snapshots: Vec<Snapshot>,
+}
+
+impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
+    fn advance_to(&mut self, time: Duration) -> Result<(), Error> {
+        while self.bench.now() < time {
+            let lines = self.bench.advance(STRIDE.min(time - self.bench.now()))?;
+            lines.into_iter().try_for_each(&mut self.trace).map_err(Error::Trace)?;
+            for (node, console) in &mut self.consoles {
+                console.extend(self.bench.take_console(node)?.split('\r'));
+                if console.len() > MAX_CONSOLE_MIB << 20 {
+                    let message = format!("node `{node}` printed over {MAX_CONSOLE_MIB} MiB");
+                    return Err(Error::Refused { message, help: "lower `until_ms`".into() });
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, &Step { at, ref node, ref verb }: &Step) -> Result<(), Error> {
+        match verb {
+            Verb::Do(action) => self.bench.apply(node, action)?,
+            Verb::Expect(expectation) => {
+                let processes = match expectation {
+                    Expectation::Process { .. } => self.bench.processes(node)?,
+                    _ => Vec::new(),
+                };
+                let console = &self.consoles[node];
+                let sight = Sight { node: self.bench.node(node)?, console, processes: &processes };
+                let failure = |message| Failure { at, node: node.clone(), message };
+                self.failures.extend(expectation.fault(&sight).map(failure));
+            }
+            Verb::Snapshot(path) => {
+                let picture = self.bench.node(node)?.picture().expect("checked on reading").clone();
+                save(&picture, path)
+                    .map_err(|source| Error::Unwritable { path: path.clone(), source })?;
+                self.snapshots.push(Snapshot { at, path: path.clone(), picture });
+            }
+        }
+        Ok(())
+    }
+
+    fn report(mut self, wall_time: Duration) -> Result<Report, Error> {
+        self.bench.finish().into_iter().try_for_each(&mut self.trace).map_err(Error::Trace)?;
+        let mut nodes = BTreeMap::new();
+        for (name, console) in self.consoles {
+            let processes = self.bench.processes(&name)?;
+            let node = self.bench.node(&name)?;
+            let (resets, scan, picture) = (node.resets(), node.scan(), node.picture().cloned());
+            nodes.insert(name, NodeReport { console, resets, processes, scan, picture });
+        }
+        let factor = self.bench.now().div_duration_f64(wall_time.max(Duration::from_nanos(1)));
+        Ok(Report {
+            realtime_factor: (factor * 100.0).round() / 100.0,
+            complaints: self.bench.complaints().to_vec(),
+            failed_expectations: self.failures,
+            nodes,
+            snapshots: self.snapshots,
+        })
+    }
+}
+
+fn save(picture: &Picture, path: &Path) -> io::Result<()> {
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    picture.save_png(path)
+}

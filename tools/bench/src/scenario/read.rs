@@ -1,0 +1,198 @@
+//! Reads a scenario's file: its own keys, and when and where each step happens.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use tockade_abi::MAX_PROCESSES;
+use tockade_abi::map::FLASH_BANK_1;
+use tockade_config::document::{Document, Table, Value, mistake};
+use tockade_config::{Exhibit, RESTART_POLICIES, Sources, names};
+use tockade_image::{Overrides, Symbols};
+
+use super::{MAX_SNAPSHOTS, MAX_STEPS, MAX_TIME, Scenario, Step, Verb, verbs};
+use crate::node::MAX_BACKLOG_BYTES;
+use crate::trace::Millis;
+use crate::{Action, Error, Node};
+
+pub fn scenario(document: &Document, folder: &Path) -> Result<Scenario, Error> {
+    // A mistake in the exhibit's own file is shown in that file.
+    let mut exhibit_error = None;
+    let scenario = document.parse(|keys| {
+        let exhibit = keys.required("exhibit").and_then(|value| {
+            exhibit(&value, folder)?.map_err(|error| exhibit_error = Some(error)).ok()
+        });
+        let until = keys.required("until_ms").and_then(|value| time(&value));
+        let (overrides, image) = firmware(keys, folder);
+        let list = keys.optional("steps");
+
+        let exhibit = exhibit?;
+        let mut reader = StepReader::new(&exhibit, until.unwrap_or(MAX_TIME), folder);
+        if let Some(list) = list {
+            list.list(|step| step.table(|keys| reader.read(&step, keys)))?;
+        }
+        let mut steps = reader.steps;
+        steps.sort_by_key(|step| step.at);
+        Some(Scenario { exhibit, until: until?, overrides, image, steps })
+    });
+    match exhibit_error {
+        Some(error) => Err(error.into()),
+        None => Ok(scenario.map_err(tockade_config::Error::from)?),
+    }
+}
+
+/// Milliseconds, to the nearest nanosecond.
+pub fn time(value: &Value) -> Option<Duration> {
+    time_up_to(value, MAX_TIME)
+}
+
+pub fn time_up_to(value: &Value, most: Duration) -> Option<Duration> {
+    let ms = value.number(0.0..=most.as_millis() as f64)?;
+    Some(Duration::from_nanos((ms * 1e6).round() as u64))
+}
+
+/// A path with one of these extensions.
+pub fn path(value: &Value, folder: &Path, extensions: &[&str]) -> Option<PathBuf> {
+    let path = Path::new(value.text()?);
+    let extension = path.extension().unwrap_or_default();
+    if !extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)) {
+        let kinds = names::either(extensions.iter().map(|extension| format!(".{extension}")));
+        return value.must_be(format!("the name of a {kinds} file"));
+    }
+    Some(folder.join(path))
+}
+
+fn existing(value: &Value, path: PathBuf) -> Option<PathBuf> {
+    if !path.is_file() {
+        let message = format!("there is no file {}", path.display());
+        return value.refuse(message, "paths are relative to the scenario");
+    }
+    Some(path)
+}
+
+fn exhibit(value: &Value, folder: &Path) -> Option<Result<Exhibit, tockade_config::Error>> {
+    let text = value.text()?;
+    if text.contains(['.', '/']) {
+        return Some(Exhibit::load(existing(value, folder.join(text))?));
+    }
+    let built_in = Sources::own().exhibits();
+    let choices: Vec<_> = built_in.iter().map(|(name, path)| (name.as_str(), path)).collect();
+    Some(Exhibit::load(value.choice("exhibit", &choices)?))
+}
+
+fn firmware(keys: &mut Table, folder: &Path) -> (Overrides, Option<Vec<u8>>) {
+    let (apps, restart) = (keys.optional("apps"), keys.optional("restart"));
+    let image = keys.optional("image").and_then(|image| {
+        if let Some(other) = apps.as_ref().or(restart.as_ref()) {
+            let message = format!("`image` cannot go with `{}`", other.name());
+            return image.refuse(message, "an image already holds its apps and their policies");
+        }
+        flash(&image, folder)
+    });
+    let apps = apps.and_then(|list| {
+        let apps = list.list(|app| existing(&app, path(&app, folder, &["tab", "tbf"])?))?;
+        if apps.len() > MAX_PROCESSES {
+            return list.must_be(format!("a list of at most {MAX_PROCESSES} files"));
+        }
+        Some(apps)
+    });
+    let restart = restart.and_then(|policy| policy.choice("restart policy", &RESTART_POLICIES));
+    (Overrides { apps, restart }, image)
+}
+
+fn flash(value: &Value, folder: &Path) -> Option<Vec<u8>> {
+    let path = existing(value, path(value, folder, &["bin"])?)?;
+    let help = "`tockade build` writes images under target/exhibits";
+    let len = path.metadata().map_or(0, |file| file.len());
+    if !(1..=FLASH_BANK_1.len.into()).contains(&len) {
+        let message = format!("an image has 1 to {} bytes, not {len}", FLASH_BANK_1.len);
+        return value.refuse(message, help);
+    }
+    match std::fs::read(&path) {
+        Ok(flash) => Some(flash),
+        Err(error) => value.refuse(format!("cannot read {}: {error}", path.display()), help),
+    }
+}
+
+struct StepReader<'a> {
+    /// Models that are never run: they say which devices there are, and what each can do.
+    nodes: Vec<Node>,
+    main: String,
+    until: Duration,
+    folder: &'a Path,
+    steps: Vec<Step>,
+    bytes: usize,
+    snapshots: usize,
+}
+
+impl<'a> StepReader<'a> {
+    fn new(exhibit: &Exhibit, until: Duration, folder: &'a Path) -> Self {
+        let nodes = exhibit.nodes.iter().map(|node| Node::new(node, Symbols::default())).collect();
+        let main = exhibit.main_node().name.clone();
+        Self { nodes, main, until, folder, steps: Vec::new(), bytes: 0, snapshots: 0 }
+    }
+
+    fn read(&mut self, step: &Value, keys: &mut Table) -> Option<()> {
+        let times = self.times(keys);
+        let choices: Vec<_> = self.nodes.iter().map(|node| (node.name(), node)).collect();
+        let node = match keys.optional("node") {
+            Some(name) => name.choice("node", &choices),
+            None => self.nodes.iter().find(|node| node.name() == self.main),
+        };
+        let Some(node) = node else {
+            keys.ignore_rest();
+            return None;
+        };
+        let verb = verbs::read(step, keys, &verbs::Scope { node, folder: self.folder });
+        let (node, verb, (first, every, count)) = (node.name().to_owned(), verb?, times?);
+
+        self.count(step, &verb, count as usize)?;
+        let at = (0..count).map(|index| first + every * index);
+        self.steps.extend(at.map(|at| Step { at, node: node.clone(), verb: verb.clone() }));
+        Some(())
+    }
+
+    /// When a step first happens, how far apart its repetitions are, and how many there are.
+    fn times(&self, keys: &mut Table) -> Option<(Duration, Duration, u32)> {
+        let at = keys.required("at_ms");
+        let first = at.as_ref().and_then(time);
+        let (every, count, last_key) = match (keys.optional("every_ms"), keys.optional("times")) {
+            (None, None) => (Duration::ZERO, 1, at?),
+            (Some(every), Some(times)) => {
+                let (every, count) = (time(&every), times.integer(1..=MAX_STEPS as u32));
+                (every?, count?, times)
+            }
+            (Some(alone), None) | (None, Some(alone)) => {
+                let message = "a step that repeats needs both `every_ms` and `times`";
+                alone.report(mistake(alone.key_place(), message));
+                return None;
+            }
+        };
+        let last = first? + every * (count - 1);
+        if last > self.until {
+            let (last, until) = (Millis(last), Millis(self.until));
+            let message = format!("this step would happen at {last} ms, after the end");
+            return last_key.refuse(message, format!("`until_ms` is {until}"));
+        }
+        Some((first?, every, count))
+    }
+
+    fn count(&mut self, step: &Value, verb: &Verb, times: usize) -> Option<()> {
+        match verb {
+            Verb::Do(Action::Inject { bytes, .. }) => self.bytes += times * bytes.len(),
+            Verb::Snapshot(_) => self.snapshots += times,
+            _ => {}
+        }
+        let totals = [
+            (self.steps.len() + times, MAX_STEPS, "steps"),
+            (self.bytes, MAX_BACKLOG_BYTES, "bytes to send"),
+            (self.snapshots, MAX_SNAPSHOTS, "snapshots"),
+        ];
+        let Some((_, limit, what)) = totals.into_iter().find(|(total, limit, _)| total > limit)
+        else {
+            return Some(());
+        };
+        // Start again from nothing, so that the steps after this one are not blamed too.
+        (self.steps, self.bytes, self.snapshots) = (Vec::new(), 0, 0);
+        step.refuse(format!("a scenario can have at most {limit} {what}"), "repetitions count")
+    }
+}
