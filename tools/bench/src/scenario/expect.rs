@@ -44,7 +44,7 @@ impl Expectation {
                 let start = sight.console.find(text)?;
                 let line_start = sight.console[..start].rfind('\n').map_or(0, |end| end + 1);
                 let line = sight.console[line_start..].lines().next().unwrap_or_default();
-                Some(format!("expected no {text:?} on the console, but it printed {line:.200?}"))
+                Some(format!("expected no {text:?} on the console, but it printed {line:?}"))
             }
             Self::Process { ref name, ref states, restarts, faults } => {
                 let Some(process) = sight.processes.iter().find(|it| it.name == *name) else {
@@ -73,5 +73,72 @@ impl Expectation {
             Self::Led { ref name, lit } => (sight.node.device(name) != Some(State::Led { lit }))
                 .then(|| format!("expected `{name}` to be {}", if lit { "lit" } else { "dark" })),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tockade_config::Exhibit;
+    use tockade_image::Symbols;
+
+    use super::*;
+
+    /// Looks at a dark arcade whose game has restarted twice.
+    fn fault(expectation: Expectation) -> Option<String> {
+        let node = Node::new(Exhibit::load("arcade").unwrap().main_node(), Symbols::default());
+        let game = Process {
+            name: "game".into(),
+            state: "yielded",
+            restarts: 2,
+            faults: 1,
+            syscalls: 0,
+            expired_slices: 0,
+            dropped_upcalls: 0,
+        };
+        let console = "booted\ngame faulted: oops\ntock$ ";
+        expectation.fault(&Sight { node: &node, console, processes: &[game] })
+    }
+
+    #[test]
+    fn text_is_sought_in_all_that_was_printed() {
+        assert_eq!(fault(Expectation::Console("booted\ngame".into())), None);
+        assert!(fault(Expectation::Console("Booted".into())).is_some());
+        assert_eq!(fault(Expectation::NoConsole("panic".into())), None);
+        assert_eq!(
+            fault(Expectation::NoConsole("faulted".into())).unwrap(),
+            r#"expected no "faulted" on the console, but it printed "game faulted: oops""#
+        );
+    }
+
+    #[test]
+    fn a_process_must_match_in_all_that_is_asked() {
+        let process = |name: &str, states, restarts, faults| {
+            fault(Expectation::Process { name: name.into(), states, restarts, faults })
+        };
+        assert_eq!(process("game", None, None, None), None);
+        assert_eq!(process("game", Some(vec!["running", "yielded"]), Some(2), Some(1)), None);
+        assert_eq!(
+            process("game", Some(vec!["faulted"]), Some(3), Some(0)).unwrap(),
+            "expected `game` to be faulted, not yielded; to have 3 restarts, not 2; \
+             to have 0 faults, not 1"
+        );
+        assert_eq!(
+            process("gaem", None, None, None).unwrap(),
+            "there is no process `gaem`; did you mean `game`?"
+        );
+    }
+
+    #[test]
+    fn a_pixel_must_be_near_in_every_channel() {
+        let pixel = |colour| fault(Expectation::Pixel { x: 63, y: 2, colour, within: 16 });
+        assert_eq!(pixel([16, 16, 16]), None);
+        assert_eq!(pixel([0, 0, 17]).unwrap(), "expected pixel [63, 2] to be #000011, not #000000");
+    }
+
+    #[test]
+    fn an_led_is_lit_or_dark() {
+        let led = |lit| fault(Expectation::Led { name: "led_red".into(), lit });
+        assert_eq!(led(false), None);
+        assert_eq!(led(true).unwrap(), "expected `led_red` to be lit");
     }
 }

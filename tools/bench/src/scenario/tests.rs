@@ -1,1 +1,310 @@
+//! The scenario format as people write it, and as the recorder does.
 
+use std::fs;
+
+use miette::{Diagnostic, SourceCode};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tockade_abi::manifest::Restart;
+
+use super::*;
+
+const TWO_NODES: &str = r#"
+[nodes.pad.devices]
+fire = { kind = "button", pin = "PF13" }
+[nodes.main.devices]
+panel = { kind = "hub75", port = "E", clock = "PC6", size = "64x32" }
+"#;
+
+fn ms(ms: u64) -> Duration {
+    Duration::from_millis(ms)
+}
+
+/// Holds the files that the scenarios below name.
+fn folder() -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in
+        [("two.toml", TWO_NODES), ("mine.tab", "x"), ("old.bin", "xy"), ("0.bin", "")]
+    {
+        fs::write(folder.path().join(name), text).unwrap();
+    }
+    folder
+}
+
+fn arcade(steps: &str) -> String {
+    format!("exhibit = \"arcade\"\nuntil_ms = 1000\nsteps = [\n{steps}\n]")
+}
+
+fn steps(text: &str) -> Vec<Step> {
+    Scenario::parse(text, folder().path()).unwrap().steps
+}
+
+fn verb(keys: &str) -> Verb {
+    steps(&arcade(&format!("{{ at_ms = 1, {keys} }}"))).remove(0).verb
+}
+
+/// Each mistake as "line: message; help".
+fn mistakes(text: &str) -> Vec<String> {
+    let error = Scenario::parse(text, folder().path()).unwrap_err();
+    let source: &dyn SourceCode = error.source_code().unwrap();
+    let describe = |mistake: &dyn Diagnostic| {
+        let label = mistake.labels().unwrap().next().unwrap();
+        let line = source.read_span(label.inner(), 0, 0).unwrap().line() + 1;
+        let help = mistake.help().map(|help| format!("; {help}")).unwrap_or_default();
+        format!("{line}: {mistake}{help}")
+    };
+    error.related().unwrap().map(describe).collect()
+}
+
+#[track_caller]
+fn refused(text: &str, start: &str) {
+    let mistakes = mistakes(text);
+    assert!(mistakes.len() == 1 && mistakes[0].starts_with(start), "{mistakes:#?}");
+}
+
+#[test]
+fn every_key_is_read_and_paths_are_relative_to_the_file() {
+    let folder = folder();
+    let path = folder.path().join("bug.toml");
+    let text = r#"
+        exhibit = "arcade"
+        until_ms = 4000
+        apps = ["mine.tab"]
+        restart = "always"
+        steps = [
+          { at_ms = 300,  console = "list" },
+          { at_ms = 500,  set = "x1", to = 4095 },
+          { at_ms = 900,  inject = "console", bytes = "7E 00" },
+          { at_ms = 1500, expect_console = "bubble-trouble" },
+          { at_ms = 2000, power = "off" },
+          { at_ms = 4000, snapshot = "after.png", node = "main" },
+        ]"#;
+    fs::write(&path, text).unwrap();
+    let scenario = Scenario::load(&path).unwrap();
+
+    assert_eq!((scenario.exhibit().name.as_str(), scenario.until), ("arcade", ms(4000)));
+    assert_eq!(scenario.overrides.apps, Some(vec![folder.path().join("mine.tab")]));
+    assert_eq!(scenario.overrides.restart, Some(Restart::Always));
+    let steps: Vec<_> = scenario.steps.into_iter().map(|step| (step.at, step.verb)).collect();
+    assert_eq!(
+        steps,
+        [
+            (ms(300), Verb::Do(Action::console("list\r"))),
+            (ms(500), Verb::Do(Action::set("x1", 4095))),
+            (ms(900), Verb::Do(Action::console([0x7E, 0]))),
+            (ms(1500), Verb::Expect(Expectation::Console("bubble-trouble".into()))),
+            (ms(2000), Verb::Do(Action::Power(false))),
+            (ms(4000), Verb::Snapshot(folder.path().join("after.png"))),
+        ]
+    );
+}
+
+#[test]
+fn steps_are_optional_and_an_image_is_read_whole() {
+    let text = "exhibit = 'arcade'\nuntil_ms = 5\nimage = 'old.bin'";
+    let scenario = Scenario::parse(text, folder().path()).unwrap();
+    assert_eq!((scenario.steps.len(), scenario.image.as_deref()), (0, Some(&b"xy"[..])));
+}
+
+#[test]
+fn steps_happen_in_order_of_time_and_then_of_the_file() {
+    let steps = steps(&arcade(
+        "{ at_ms = 30, set = 'x1', to = 1 },
+         { at_ms = 10, every_ms = 20, times = 3, set = 'x1', to = 2 },
+         { at_ms = 0.25, set = 'x1', to = 3 },",
+    ));
+    let step = |us, to| Step {
+        at: Duration::from_micros(us),
+        node: "main".into(),
+        verb: Verb::Do(Action::set("x1", to)),
+    };
+    assert_eq!(
+        steps,
+        [step(250, 3), step(10_000, 2), step(30_000, 1), step(30_000, 2), step(50_000, 2)]
+    );
+}
+
+#[test]
+fn a_file_means_the_same_however_it_is_typed_or_saved() {
+    let clean = steps(&arcade("{ at_ms = 5, set = 'a1', to = 1 }"));
+    let tables = "\u{feff}Exhibit = 'Arcade'\r\nUNTIL_MS = 1_000.0\r\n\
+                  [[Steps]]\r\nto = true\r\nSet = ' A1 '\r\nat_ms = 5.0\r\nnode = 'Main'\r\n";
+    assert_eq!(steps(tables), clean);
+
+    for (to, value) in [("1", 1), ("true", 1), ("'ON'", 1), ("0", 0), ("false", 0), ("'off'", 0)] {
+        assert_eq!(verb(&format!("set = 'user', to = {to}")), Verb::Do(Action::set("user", value)));
+    }
+    for bytes in ["7E 0A", "7e0a", "0x7E, 0x0A", " 7E:0a "] {
+        let read = verb(&format!("inject = 'console', bytes = '{bytes}'"));
+        assert_eq!(read, Verb::Do(Action::console([0x7E, 0x0A])));
+    }
+    for line in [r#""a\nb""#, r#""a\r\nb\r\n""#, r#""a\rb\n""#] {
+        assert_eq!(verb(&format!("console = {line}")), Verb::Do(Action::console("a\rb\r")));
+    }
+}
+
+#[test]
+fn each_node_has_its_own_devices() {
+    let text =
+        |step| format!("exhibit = 'two.toml'\nuntil_ms = 9\nsteps = [{{ at_ms = 1, {step} }}]");
+    assert_eq!(steps(&text("node = 'pad', set = 'fire', to = 1"))[0].node, "pad");
+    assert_eq!(steps(&text("power = 'off'"))[0].node, "main");
+    refused(&text("set = 'fire', to = 1"), "3: `fire` is not an input of node `main`");
+    refused(&text("node = 'pad', snapshot = 'a.png'"), "3: node `pad` has no display");
+    refused(
+        &text("expect_pixel = [0, 32], colour = '#000000'"),
+        "3: `expect_pixel` must be [x, y]",
+    );
+}
+
+#[test]
+fn a_slip_is_shown_on_its_line_with_the_nearest_right_name() {
+    let text = "exhibit = 'arcade'\nuntil = 1000\nrestart = 'alway'\nsteps = [
+        { at_ms = 1, consol = 'list' },
+        { at_ms = 1, set = 'strat1', to = 1 },
+        { at_ms = 1, node = 'mian', power = 'on' },
+        { at_ms = 1, set = 'a1', too = 1 },
+        { at_ms = 1, expect_process = 'x', state = 'yeilded' },
+    ]";
+    assert_eq!(
+        mistakes(text),
+        [
+            "2: unknown key `until`; did you mean `until_ms`?",
+            "3: unknown restart policy `alway`; did you mean `always`?",
+            "5: unknown verb `consol`; did you mean `console`?",
+            "6: `strat1` is not an input of node `main`; did you mean `start1`?",
+            "7: unknown node `mian`; did you mean `main`?",
+            "8: unknown key `too`; did you mean `to`?",
+            "9: unknown state `yeilded`; did you mean `yielded`?",
+        ]
+    );
+    refused(
+        "exhibit = 'arcad'\nuntil_ms = 1",
+        "1: unknown exhibit `arcad`; did you mean `arcade`?",
+    );
+}
+
+#[test]
+fn a_step_that_cannot_be_done_is_refused() {
+    for (step, message) in [
+        ("at_ms = 1", "this step has no verb"),
+        ("at_ms = 1, power = 'on', console = ''", "one step has both `console` and `power`"),
+        ("at_ms = -1, power = 'on'", "`at_ms` must be a number from 0 to 86400000"),
+        ("at_ms = nan, power = 'on'", "`at_ms` must be a number"),
+        ("at_ms = 1001, power = 'on'", "this step would happen at 1001 ms, after the end"),
+        ("at_ms = 1, every_ms = 500, times = 3, power = 1", "this step would happen at 1001 ms"),
+        ("at_ms = 1, times = 3, power = 'on'", "a step that repeats needs both"),
+        ("at_ms = 1, set = 'x1', to = 4096", "`to` must be a whole number from 0 to 4095"),
+        ("at_ms = 1, set = 'x1', to = true", "`to` must be a whole number"),
+        ("at_ms = 1, set = 'a1', to = 2", "`to` must be 1 or 0"),
+        ("at_ms = 1, set = 'x1', to = 1, bounce_ms = 5", "`x1` cannot bounce"),
+        ("at_ms = 1, set = 'panel', to = 1", "`panel` is not an input"),
+        ("at_ms = 1, inject = 'xbee', bytes = '7E'", "`xbee` is not a serial device"),
+        ("at_ms = 1, inject = 'console', bytes = '7 E'", "`bytes` must be pairs of hex digits"),
+        ("at_ms = 1, snapshot = 'two.toml'", "`snapshot` must be the name of a .png file"),
+        ("at_ms = 1, expect_console = ''", "`expect_console` must be 1 to 1024 bytes"),
+        ("at_ms = 1, expect_process = 'x', state = []", "`state` must be"),
+        ("at_ms = 1, expect_pixel = [1, 1], colour = 'red'", "`colour` must be as in"),
+        ("at_ms = 1, expect_pixel = [1.5, 1], colour = '#000000'", "`expect_pixel` must be"),
+        ("at_ms = 1, expect_led = 'a1', lit = true", "`a1` is not an LED"),
+    ] {
+        refused(&arcade(&format!("{{ {step} }}")), &format!("4: {message}"));
+    }
+}
+
+#[test]
+fn files_that_cannot_be_used_are_refused() {
+    for (keys, message) in [
+        ("apps = ['gone.tab']", "there is no file"),
+        ("apps = ['old.bin']", "`apps` must be the name of a .tab or .tbf file"),
+        ("image = '0.bin'", "an image has 1 to 1048576 bytes, not 0"),
+        ("image = 'old.bin'\nrestart = 'never'", "`image` cannot go with `restart`"),
+    ] {
+        refused(&format!("exhibit = 'arcade'\nuntil_ms = 1\n{keys}"), &format!("3: {message}"));
+    }
+    refused("exhibit = 'gone.toml'\nuntil_ms = 1", "1: there is no file");
+}
+
+#[test]
+fn repetition_cannot_get_round_the_limits() {
+    let repeated = |times, verb| format!("{{ at_ms = 1, every_ms = 0, times = {times}, {verb} }},");
+    for (steps, limit) in [
+        (repeated(200_000, "power = 'on'").repeat(2), "250000 steps"),
+        (repeated(200_000, "console = 'status'"), "1048576 bytes to send"),
+        (repeated(10_001, "snapshot = 'a.png'"), "10000 snapshots"),
+    ] {
+        refused(&arcade(&steps), &format!("4: a scenario can have at most {limit}"));
+    }
+}
+
+fn recorder(folder: &Path) -> (Recorder, PathBuf) {
+    let (exhibit, path) = (folder.join("two.toml"), folder.join("runs/take.toml"));
+    fs::create_dir(folder.join("runs")).unwrap();
+    (Recorder::create(&path, &Exhibit::load(&exhibit).unwrap(), &exhibit).unwrap(), path)
+}
+
+fn any_action() -> impl Strategy<Value = Action> {
+    let bounce = (0..3u64).prop_map(|thirds| ms(thirds) / 3);
+    prop_oneof![
+        any::<bool>().prop_map(Action::Power),
+        (0..2u16, bounce).prop_map(|(to, bounce)| Action::Set {
+            device: "user".into(),
+            to,
+            bounce
+        }),
+        prop::collection::vec(any::<u8>(), 1..9).prop_map(Action::console),
+        "[a-c\"'\\\\\n\r\x15é ]{0,6}\r".prop_map(Action::console),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 64,
+        rng_seed: RngSeed::Fixed(2),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_recording_reads_back_exactly_after_every_action(
+        actions in prop::collection::vec((0..8_000_000_000_000u64, any::<bool>(), any_action()), 0..9),
+    ) {
+        let folder = folder();
+        let (mut recorder, path) = recorder(folder.path());
+        let (mut at, mut done) = (Duration::ZERO, Vec::new());
+        for (pause_ns, on_pad, action) in actions {
+            at += Duration::from_nanos(pause_ns);
+            let node = if on_pad { "pad" } else { "main" };
+            recorder.record(at, node, &action).unwrap();
+            done.push(Step { at, node: node.into(), verb: Verb::Do(action) });
+            prop_assert_eq!(&Scenario::load(&path).unwrap().steps, &done);
+        }
+        recorder.end_at(at + ms(7)).unwrap();
+        prop_assert_eq!(Scenario::load(&path).unwrap().until, at + ms(7));
+    }
+}
+
+#[test]
+fn a_recording_ends_where_it_would_outgrow_a_scenario() {
+    let folder = folder();
+    let (mut recorder, path) = recorder(folder.path());
+    for at in 1..=3 {
+        assert_eq!(recorder.is_full(), at == 3);
+        recorder.record(ms(at), "main", &Action::console(vec![0; 600_000])).unwrap();
+    }
+    recorder.end_at(ms(9)).unwrap();
+    let scenario = Scenario::load(&path).unwrap();
+    assert_eq!((scenario.steps.len(), scenario.until), (1, ms(2)));
+}
+
+#[test]
+fn a_recording_names_a_built_in_exhibit_and_never_overwrites_an_exhibit() {
+    let folder = folder();
+    let (path, arcade) = (folder.path().join("take.toml"), Exhibit::load("arcade").unwrap());
+    Recorder::create(&path, &arcade, Path::new("arcade")).unwrap();
+    assert!(fs::read_to_string(&path).unwrap().starts_with("exhibit = \"arcade\"\n"));
+
+    let own = folder.path().join("two.toml");
+    assert!(Recorder::create(&own, &Exhibit::load(&own).unwrap(), &own).is_err());
+    assert_eq!(fs::read_to_string(&own).unwrap(), TWO_NODES);
+}

@@ -108,6 +108,7 @@ fn expect_process(value: &Value, keys: &mut Table, _: &Scope) -> Option<Verb> {
     let known = [Running, Yielded, Stopped, Faulted, Terminated].map(|it| (it.name(), it.name()));
     let one = |state: Value| state.choice("state", &known);
     let states = keys.optional("state").and_then(|state| match state.toml().as_array() {
+        Some(none) if none.is_empty() => state.must_be("a state, or a list of states"),
         Some(_) => state.list(one),
         None => Some(vec![one(state)?]),
     });
@@ -126,9 +127,9 @@ fn expect_pixel(value: &Value, keys: &mut Table, scope: &Scope) -> Option<Verb> 
 
     let picture = display(value, scope)?;
     let (width, height) = (picture.width(), picture.height());
-    let place = value.list(|number| number.toml().as_integer().and(number.integer(0..=usize::MAX)));
-    match place?[..] {
-        [x, y] if x < width && y < height => {
+    match value.list(|number| Some(number.integer(0..=usize::from(u16::MAX))))?[..] {
+        [None, _] | [_, None] => None,
+        [Some(x), Some(y)] if x < width && y < height => {
             Some(Verb::Expect(Expectation::Pixel { x, y, colour: colour?, within }))
         }
         _ => value.must_be(format!("[x, y], from [0, 0] to [{}, {}]", width - 1, height - 1)),
