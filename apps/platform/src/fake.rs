@@ -26,8 +26,8 @@ use crate::syscall::Event;
 pub struct Kernel {
     /// Drivers that answer `NoDevice`.
     pub absent: Vec<Driver>,
-    /// While set, the screen and the gamepads answer `Reserve`.
-    pub in_background: bool,
+    /// Until this time, the screen and the gamepads answer `Reserve`.
+    pub in_background_until_us: u64,
     pub now_us: u64,
     /// All that the app has printed.
     pub console: String,
@@ -159,7 +159,9 @@ impl Kernel {
                 let count = self.fill_shared(Rng, rng::ALLOW_BUFFER, self.random_byte, a0);
                 self.post(Rng, rng::UPCALL_FILLED, [0, count, 0])
             }
-            (Screen | Frames | Gamepad, _) if self.in_background => Err(ErrorCode::Reserve),
+            (Screen | Frames | Gamepad, _) if self.now_us < self.in_background_until_us => {
+                Err(ErrorCode::Reserve)
+            }
             (Screen, screen::RESOLUTION) => Ok(Reply::Two(64, 64 >> u32::from(self.half_height))),
             (Screen, screen::SET_WINDOW) => self.post(Screen, screen::UPCALL_DONE, [0; 3]),
             (Screen, screen::WRITE) => {

@@ -1,0 +1,131 @@
+//! The canvas, text, sprites, colours, rectangles and random numbers.
+
+use std::collections::BTreeSet;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tockade_sdk::embedded_graphics::pixelcolor::raw::RawU16;
+use tockade_sdk::embedded_graphics::prelude::*;
+use tockade_sdk::embedded_graphics::primitives::{Line, PrimitiveStyle, Rectangle};
+use tockade_sdk::{Canvas, Colour, Palette, Random, Rect, Sprite, mix, rgb, sprite};
+
+const PALETTE: Palette = &[('.', rgb(0x000000)), ('#', rgb(0xFFFFFF)), ('r', rgb(0xFF0000))];
+const FLAG: Sprite = sprite!(PALETTE, "#r. #..", "#.. #rr");
+
+/// The top left corner of what `draw` draws, as text.
+fn corner(width: i32, height: i32, draw: impl FnOnce(&mut Canvas)) -> Vec<String> {
+    let mut canvas = Canvas::default();
+    draw(&mut canvas);
+    let letter = |x, y| PALETTE.iter().find(|entry| Some(entry.1) == canvas.get(x, y)).unwrap().0;
+    (0..height).map(|y| (0..width).map(|x| letter(x, y)).collect()).collect()
+}
+
+fn line(text: &str) -> Vec<String> {
+    corner(64, 5, |canvas| canvas.text(0, 0, Colour::WHITE, text))
+}
+
+#[test]
+fn text_is_three_by_five_on_a_pitch_of_four() {
+    let drawn = corner(8, 6, |canvas| canvas.text(0, 0, Colour::WHITE, format_args!("L{}", 4)));
+    assert_eq!(drawn, ["#...#.#.", "#...#.#.", "#...###.", "#.....#.", "###...#.", "........"]);
+}
+
+#[test]
+fn no_two_characters_look_alike() {
+    let glyphs: BTreeSet<_> = (' '..='_').map(|character| line(&character.to_string())).collect();
+    assert_eq!(glyphs.len(), 64);
+}
+
+#[test]
+fn small_letters_are_capitals_and_strangers_are_question_marks() {
+    assert_eq!(line("año\n~"), line("A?O??"));
+}
+
+#[test]
+fn sixteen_centred_characters_fill_the_line() {
+    let centred = |text| corner(64, 5, |canvas| canvas.centred_text(0, Colour::WHITE, text));
+    assert_eq!(centred("0123456789ABCDEF"), line("0123456789ABCDEF"));
+    assert_eq!(centred("GO"), line("       GO"));
+}
+
+#[test]
+fn a_sprite_has_frames_that_go_round_and_can_be_mirrored_and_recoloured() {
+    let drawn = |sprite| corner(4, 2, |canvas| canvas.sprite(0, 0, sprite));
+    assert_eq!((FLAG.width(), FLAG.height()), (3, 2));
+    assert_eq!(drawn(FLAG.frame(2)), ["#r..", "#..."]);
+    assert_eq!(drawn(FLAG.frame(-1)), ["#...", "#rr."]);
+    assert_eq!(drawn(FLAG.frame(1).mirrored(true)), ["..#.", "rr#."]);
+    const SWAPPED: Palette = &[PALETTE[0], PALETTE[2], PALETTE[1]];
+    assert_eq!(drawn(FLAG.recoloured(SWAPPED)), ["r#..", "r..."]);
+}
+
+#[test]
+fn a_sprite_lets_the_background_through_and_is_cut_at_the_edge() {
+    let drawn = corner(3, 2, |canvas| {
+        canvas.fill(Canvas::AREA, Colour::WHITE);
+        canvas.sprite(-1, 0, FLAG);
+    });
+    assert_eq!(drawn, ["r##", "###"]);
+}
+
+#[test]
+fn embedded_graphics_draws_on_the_canvas() {
+    let drawn = corner(4, 3, |canvas| {
+        let Ok(()) = canvas
+            .fill_solid(&Rectangle::new(Point::new(2, -5), Size::new(u32::MAX, 6)), Colour::RED);
+        let stroke = PrimitiveStyle::with_stroke(Colour::WHITE, 1);
+        let Ok(()) =
+            Line::new(Point::new(-2, -2), Point::new(99, 99)).into_styled(stroke).draw(canvas);
+    });
+    assert_eq!(drawn, ["#.rr", ".#..", "..#."]);
+}
+
+#[test]
+fn random_numbers_reach_both_ends_of_their_range_and_no_further() {
+    let mut random = Random::new(1);
+    let seen: BTreeSet<_> = (0..200).map(|_| random.between(-2, 1)).collect();
+    assert_eq!(seen, BTreeSet::from([-2, -1, 0, 1]));
+    assert_ne!(random.between(i32::MIN, i32::MAX), random.between(i32::MIN, i32::MAX));
+}
+
+fn coordinate() -> impl Strategy<Value = i32> {
+    prop_oneof![4 => -8..72, 1 => any::<i32>(), 1 => Just(i32::MIN), 1 => Just(i32::MAX)]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_fill_covers_just_the_pixels_of_its_box(
+        x in coordinate(), y in coordinate(), width in coordinate(), height in coordinate(),
+    ) {
+        let (mut canvas, area) = (Canvas::default(), Rect::new(x, y, width, height));
+        canvas.fill(area, Colour::RED);
+        let within = |at: i32, start: i32, len: i32| (0..len.into()).contains(&(i64::from(at) - i64::from(start)));
+        for (column, row) in (0..64 * 64).map(|i| (i % 64, i / 64)) {
+            let inside = within(column, x, width) && within(row, y, height);
+            prop_assert_eq!(canvas.get(column, row) == Some(Colour::RED), inside);
+            prop_assert_eq!(area.contains(column, row), inside);
+        }
+    }
+
+    #[test]
+    fn nothing_drawn_far_outside_shows(x in coordinate(), y in coordinate()) {
+        let mut canvas = Canvas::default();
+        canvas.text(x, y, Colour::RED, "88");
+        canvas.sprite(x, y, FLAG);
+        canvas.blend(x, y, Colour::RED, 16);
+        prop_assert!(Rect::new(-6, -4, 70, 68).contains(x, y) || canvas == Canvas::default());
+    }
+
+    #[test]
+    fn a_mix_moves_each_channel_by_itself(from: u16, to: u16, share in -4..40i32) {
+        let [from, to] = [from, to].map(|raw| Colour::from(RawU16::new(raw)));
+        let part = share.clamp(0, 32);
+        let channel = |of: fn(&Colour) -> u8| {
+            ((i32::from(of(&from)) * (32 - part) + i32::from(of(&to)) * part) / 32) as u8
+        };
+        let expected = Colour::new(channel(Colour::r), channel(Colour::g), channel(Colour::b));
+        prop_assert_eq!(mix(from, to, share), expected);
+    }
+}
