@@ -1,11 +1,12 @@
 //! Finds the apps in flash and gives each its RAM. Trusts nothing that it reads.
 
 use heapless::Vec;
+use tockade_abi::manifest::Name;
 use tockade_abi::map::{APP_FLASH, APP_RAM};
 use tockade_abi::tbf::{self, Header};
 use tockade_abi::{MAX_PROCESSES, Span, TOCK_VERSION};
 
-use crate::cpu::Cpu;
+use crate::cpu::{Cpu, Frame};
 use crate::notice::{Notice, Notices, SkipReason};
 
 pub(crate) struct App<'a> {
@@ -16,8 +17,11 @@ pub(crate) struct App<'a> {
 }
 
 impl<'a> App<'a> {
+    /// As the process table has it, so that a long one cannot crowd out the rest of a notice.
     pub fn name(&self) -> &'a str {
-        if self.header.name.is_empty() { "unnamed" } else { self.header.name }
+        let name = self.header.name;
+        let shown = name.get(..name.floor_char_boundary(Name::MAX_BYTES));
+        shown.filter(|name| !name.is_empty()).unwrap_or("unnamed")
     }
 
     /// Its flash after the header and trailer: what it may subscribe to and share.
@@ -35,8 +39,12 @@ impl<'a> App<'a> {
         if major != TOCK_VERSION.0 || minor > TOCK_VERSION.1 {
             return Err(SkipReason::KernelVersion(major, minor));
         }
-        match header.fixed_flash {
-            Some(flash) if flash != self.binary().start => Err(SkipReason::LinkedFor { flash }),
+        let ram_bytes = header.minimum_ram_bytes.max(Frame::BYTES);
+        match (header.fixed_flash, header.fixed_ram.map(|start| Span::new(start, ram_bytes))) {
+            (Some(flash), _) if flash != self.binary().start => {
+                Err(SkipReason::LinkedFor { flash })
+            }
+            (_, Some(ram)) if !APP_RAM.contains(ram) => Err(SkipReason::RamOutside(ram)),
             _ => Ok(()),
         }
     }
@@ -76,12 +84,7 @@ fn admit<'a, C: Cpu>(
     taken: impl Iterator<Item = Span> + Clone,
 ) -> Result<(App<'a>, C::Fence), SkipReason> {
     app.check()?;
-    if let Some(start) = app.header.fixed_ram {
-        let wanted = Span::new(start, app.header.minimum_ram_bytes.max(crate::cpu::Frame::BYTES));
-        if !APP_RAM.contains(wanted) {
-            return Err(SkipReason::RamOutside(wanted));
-        }
-    } else {
+    if app.header.fixed_ram.is_none() {
         let bytes = app.header.ram_block_bytes();
         app.ram = free_block(bytes, taken).ok_or(SkipReason::NoRam { bytes })?;
     }

@@ -223,10 +223,26 @@ impl<'a> Process<'a> {
         // The awaited event takes no room in the queue, so a full queue cannot strand the waiter.
         if matches!(self.activity, Activity::YieldedFor { .. }) && self.awaited == Some(slot) {
             self.return_from_wait(arguments, memory);
-        } else if self.events.push(Event { slot, arguments }).is_err() {
+            return;
+        }
+        if self.events.is_full() {
             self.status.dropped_upcalls = self.status.dropped_upcalls.wrapping_add(1);
-        } else if self.activity == Activity::Yielded {
+            self.make_room_for(slot);
+        }
+        if self.events.push(Event { slot, arguments }).is_ok() && self.activity == Activity::Yielded
+        {
             self.wait(memory);
+        }
+    }
+
+    /// A slot's only event may be one that the process is about to wait for, so it displaces the
+    /// newest repeat of another. Otherwise a mashed button could hang a `printf` for good.
+    fn make_room_for(&mut self, slot: SlotIndex) {
+        let queued = |slot| self.events.iter().filter(|event| event.slot == slot).count();
+        if queued(slot) == 0
+            && let Some(repeat) = self.events.iter().rposition(|event| queued(event.slot) > 1)
+        {
+            self.events.remove(repeat);
         }
     }
 

@@ -1,0 +1,13 @@
+//! The kernel, as processes and capsules meet it.
+
+mod faults;
+mod format;
+mod lifecycle;
+mod loader;
+mod memory;
+mod permissions;
+mod probe;
+mod scheduler;
+mod slots;
+mod syscalls;
+mod upcalls;
