@@ -12,8 +12,8 @@ use std::{
 
 use crate::{Error, cannot};
 
-/// The least recently used entries beyond these are removed.
-const ENTRIES_KEPT: usize = 32;
+/// The least recently used entries beyond these are removed. Each wiring's kernel is one.
+const ENTRIES_KEPT: usize = 24;
 
 pub(crate) fn key(inputs: impl Hash) -> String {
     let mut hasher = DefaultHasher::new();
@@ -111,4 +111,61 @@ pub(crate) fn write(path: &Path, contents: &[u8]) -> Result<(), Error> {
         .and_then(|()| fs::write(&draft, contents))
         .and_then(|()| fs::rename(&draft, path))
         .map_err(cannot("write", path))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::{
+        cell::Cell,
+        sync::atomic::{AtomicU32, Ordering},
+        thread,
+    };
+
+    use super::*;
+
+    #[test]
+    fn callers_at_once_share_one_build() {
+        let (folder, builds) = (tempfile::tempdir().unwrap(), AtomicU32::new(0));
+        let (entries, lock) = (folder.path().join("entries"), folder.path().join("lock"));
+        let fill = |entry: &Path| {
+            builds.fetch_add(1, Ordering::Relaxed);
+            write(&entry.join("out"), b"built")
+        };
+        thread::scope(|scope| {
+            for _ in 0..8 {
+                scope.spawn(|| {
+                    let entry = get(&entries, &lock, || Ok("key".into()), fill).unwrap();
+                    assert_eq!(fs::read(entry.join("out")).unwrap(), b"built");
+                });
+            }
+        });
+        assert_eq!(builds.into_inner(), 1);
+    }
+
+    #[test]
+    fn a_build_that_failed_or_was_overtaken_by_an_edit_is_not_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let (all, lock) = (folder.path().join("entries"), folder.path().join("lock"));
+        let source = Cell::new("old");
+        let key = || Ok(source.get().to_owned());
+
+        let failed = get(&all, &lock, key, |entry| Err(Error::NoSources(entry.into())));
+        assert!(failed.is_err() && entries(&all).is_empty());
+        let edit = |_: &Path| {
+            source.set("new");
+            Ok(())
+        };
+        get(&all, &lock, key, edit).unwrap();
+        assert_eq!(entries(&all), [all.join("new")]);
+    }
+
+    #[test]
+    fn old_entries_are_removed() {
+        let folder = tempfile::tempdir().unwrap();
+        let (all, lock) = (folder.path().join("entries"), folder.path().join("lock"));
+        for number in 0..ENTRIES_KEPT + 5 {
+            assert!(get(&all, &lock, || Ok(number.to_string()), |_| Ok(())).unwrap().exists());
+        }
+        assert_eq!(entries(&all).len(), ENTRIES_KEPT);
+    }
 }

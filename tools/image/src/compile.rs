@@ -19,7 +19,8 @@ const TARGET: &str = "thumbv7em-none-eabi";
 const KERNEL_SOURCES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "boards", "capsules", "kernel"];
 const APP_SOURCES: [&str; 4] = ["Cargo.toml", "Cargo.lock", "apps", "kernel/abi"];
 /// What is built depends on the flags in these files too.
-const RECIPE: [&str; 2] = [include_str!("compile.rs"), include_str!("toolchain.rs")];
+const RECIPE: [&str; 3] =
+    [include_str!("compile.rs"), include_str!("package.rs"), include_str!("toolchain.rs")];
 
 /// Room for any app, so that one which is too big can be told by how much.
 const BOUNDLESS: Slot =

@@ -13,6 +13,7 @@ use crate::{Error, cannot};
 /// Those whose code a Cortex-M4 runs, the best first.
 const ARCHITECTURES: [&str; 3] = ["cortex-m4", "cortex-m3", "cortex-m0"];
 const MAX_FILE_MIB: u64 = 32;
+const TAR_BLOCK_BYTES: usize = 512;
 
 /// A TBF whose header is sound.
 #[derive(Clone, Debug, Default)]
@@ -149,19 +150,18 @@ fn unpack(tab: &[u8]) -> Result<Vec<Tbf>, String> {
 
 /// The name and contents of each TBF in a whole tar file.
 fn members(tab: &[u8]) -> io::Result<Vec<(String, &[u8])>> {
-    // A tar file ends with blocks of zeros. Readers do not insist, so a cut can pass unnoticed.
-    if !tab.len().is_multiple_of(512) || !tab.ends_with(&[0; 1024]) {
-        return Err(io::ErrorKind::UnexpectedEof.into());
-    }
-    let mut members = Vec::new();
+    let (mut members, mut end) = (Vec::new(), 0);
     for entry in tar::Archive::new(tab).entries()? {
         let entry = entry?;
         let name = entry.path()?.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        let rest = tab.get(entry.raw_file_position() as usize..).unwrap_or_default();
-        let contents = rest.get(..entry.size() as usize).ok_or(io::ErrorKind::UnexpectedEof)?;
+        let start = entry.raw_file_position() as usize;
+        end = start.saturating_add(entry.size() as usize);
+        let contents = tab.get(start..end).ok_or(io::ErrorKind::UnexpectedEof)?;
         if name.ends_with(".tbf") {
             members.push((name, contents));
         }
     }
-    Ok(members)
+    // Two empty blocks close a tar file. The reader does not miss them, so it cannot see every cut.
+    let closed = tab.len() >= end.next_multiple_of(TAR_BLOCK_BYTES) + 2 * TAR_BLOCK_BYTES;
+    if closed { Ok(members) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
 }

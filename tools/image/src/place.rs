@@ -9,6 +9,7 @@ use tockade_abi::{
 
 use crate::{kib, package::Tbf};
 
+const MPU_GRAIN_BYTES: u32 = 32;
 /// Bounds the search, since a TAB may hold any number of variants.
 const MAX_STEPS: u32 = 200_000;
 
@@ -82,17 +83,11 @@ fn objection(tbf: &Tbf) -> Option<String> {
         Some(format!("it is linked for flash at {flash}, and apps have {APP_FLASH}"))
     } else if !APP_RAM.contains(ram) {
         Some(format!("it is linked for RAM at {ram}, and apps have {APP_RAM}"))
-    } else if !fits_one_region(flash) {
-        Some(format!("the MPU cannot fence its flash at {flash}: align it to its size"))
+    } else if !(flash.start | flash.len | ram.start).is_multiple_of(MPU_GRAIN_BYTES) {
+        Some(format!("its addresses and size must be multiples of {MPU_GRAIN_BYTES}, for the MPU"))
     } else {
         None
     }
-}
-
-/// Whether a span is some of the eight subregions of an MPU region.
-fn fits_one_region(span: Span) -> bool {
-    let granule = (span.start | span.len).trailing_zeros().min(24);
-    granule >= 5 && span.start >> (granule + 3) == (span.end() - 1) >> (granule + 3)
 }
 
 /// The RAM that the kernel gives a fixed-address app.

@@ -28,9 +28,12 @@ impl Toolchain {
         if let Some(prefix) = variable("TOCKADE_TOOLCHAIN") {
             return Self::at(&prefix);
         }
-        // `scripts/with-toolchain` chooses this folder in the same way.
         let cache = variable("XDG_CACHE_HOME").filter(|cache| cache.is_absolute());
-        let cache = cache.unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cache"));
+        Self::in_cache(&cache.unwrap_or_else(|| home().join(".cache")))
+    }
+
+    /// The one that `scripts/with-toolchain` installs under a user's cache folder.
+    pub fn in_cache(cache: &Path) -> Result<Self, Error> {
         let key = format!("{:x}", Sha256::digest(include_str!("../../../environment.yml")));
         let prefix = cache.join("tockade").join(&key[..12]);
         if prefix.join(".installed").exists() {
@@ -82,7 +85,7 @@ impl Toolchain {
     }
 
     pub(crate) fn cargo_home(&self) -> PathBuf {
-        variable("CARGO_HOME").unwrap_or_else(|| env::home_dir().unwrap_or_default().join(".cargo"))
+        variable("CARGO_HOME").unwrap_or_else(|| home().join(".cargo"))
     }
 
     /// The linker that comes with Rust.
@@ -107,4 +110,8 @@ impl Toolchain {
 
 fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+fn home() -> PathBuf {
+    env::home_dir().unwrap_or_default()
 }

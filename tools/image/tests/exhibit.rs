@@ -1,0 +1,142 @@
+//! The images of real exhibits.
+
+use std::fs;
+
+use tockade_abi::{
+    Driver, DriverSet,
+    manifest::{Manifest, Policy, Restart},
+    map::{APP_FLASH, FLASH_BANK_1, KERNEL_FLASH, KERNEL_RAM, MANIFEST_FLASH, SLOTS},
+    tbf::{self, Header},
+};
+use tockade_config::Exhibit;
+use tockade_image::{Builder, NodeImage, Overrides, Toolchain};
+
+const ARCADE: &str = include_str!("../../../kernel-config/arcade.toml");
+const GAME: &str = "bubble-trouble";
+
+fn builder() -> Builder {
+    Builder::new(&Toolchain::find().unwrap())
+}
+
+fn build(text: &str, overrides: &Overrides) -> Vec<NodeImage> {
+    builder().build(&Exhibit::parse("test", text).unwrap(), overrides).unwrap()
+}
+
+fn arcade() -> NodeImage {
+    build(ARCADE, &Overrides::default()).remove(0)
+}
+
+fn from(image: &NodeImage, address: u32) -> &[u8] {
+    &image.flash[(address - FLASH_BANK_1.start) as usize..]
+}
+
+fn words<const N: usize>(image: &NodeImage, address: u32) -> [u32; N] {
+    let (words, _) = from(image, address).as_chunks();
+    std::array::from_fn(|index| u32::from_le_bytes(words[index]))
+}
+
+#[test]
+fn an_image_holds_the_kernel_then_padding_then_the_game() {
+    let image = arcade();
+    assert_eq!(image.flash.len(), 1 << 20);
+    let [stack_top, reset] = words(&image, KERNEL_FLASH.start);
+    assert!((KERNEL_RAM.start..=KERNEL_RAM.end()).contains(&stack_top));
+    assert!((KERNEL_FLASH.start..KERNEL_FLASH.start + image.kernel_bytes).contains(&reset));
+
+    assert_eq!(Header::parse(from(&image, APP_FLASH.start)), Ok(None));
+    let (padding, rest) = tbf::split_first(from(&image, APP_FLASH.start)).unwrap();
+    let game = Header::parse(rest).unwrap().unwrap();
+    let address = APP_FLASH.start + padding.len() as u32;
+    assert_eq!((game.name, game.kernel_version), (GAME, Some((2, 2))));
+    assert_eq!((game.fixed_flash, image.apps[0].flash.start), (Some(address + 0x80), address));
+    assert!(rest[game.total_bytes as usize..].iter().all(|&byte| byte == 0xFF));
+}
+
+#[test]
+fn tocks_kernel_attributes_end_where_the_apps_begin() {
+    let image = arcade();
+    #[rustfmt::skip]
+    assert_eq!(words(&image, APP_FLASH.start - 44), [
+        0x0002_0002, 0, 0x0008_0103,
+        0x0800_0000, image.kernel_bytes, 0x0008_0102,
+        0x2000_0000, 112 * 1024, 0x0008_0101,
+        0x0100_0000, u32::from_le_bytes(*b"TOCK"),
+    ]);
+}
+
+#[test]
+fn a_guest_gets_no_more_than_guests_do_whatever_its_name() {
+    let text = format!("{ARCADE}\ndrivers = ['alarm']");
+    let policy = |overrides| {
+        let image = build(&text, &overrides).remove(0);
+        Manifest::read(from(&image, MANIFEST_FLASH.start)).unwrap().policy(GAME)
+    };
+    let (own, restart) = (DriverSet::of(&[Driver::Alarm]), Restart::Always);
+    assert_eq!(policy(Overrides::default()), Policy { drivers: own, restart: Restart::BackOff });
+    assert_eq!(
+        policy(Overrides { apps: None, restart: Some(restart) }),
+        Policy { drivers: own, restart }
+    );
+    assert_eq!(
+        policy(Overrides {
+            apps: Some(vec![builder().tab(GAME).unwrap()]),
+            restart: Some(restart)
+        }),
+        Policy { drivers: DriverSet::GUEST, restart }
+    );
+}
+
+#[test]
+fn only_nodes_that_are_wired_alike_share_a_kernel() {
+    let twin = ARCADE.replace("nodes.main", "nodes.twin").replace("title =", "#");
+    let twin = twin.replace(r#"clock = "PC6""#, r#"clock = "PC6", brightness = 10"#);
+    let images = build(&format!("{ARCADE}\n{twin}\n[nodes.bare]"), &Overrides::default());
+    let [main, twin, bare] = &images[..] else { panic!() };
+    assert_eq!(main.kernel_elf, twin.kernel_elf);
+    assert!(main.flash != twin.flash, "the brightness is in the image");
+    assert!(bare.kernel_bytes < main.kernel_bytes, "a driver that is not named is not linked");
+    assert_eq!(arcade().kernel_elf, main.kernel_elf, "the bare kernel did not displace it");
+}
+
+#[test]
+fn saved_files_are_the_image_the_kernel_and_a_tab_for_every_slot() {
+    let (builder, exhibit) = (builder(), Exhibit::parse("test-of-saving", ARCADE).unwrap());
+    let images = builder.build(&exhibit, &Overrides::default()).unwrap();
+    let folder = builder.save(&exhibit, &images).unwrap();
+    let read = |name: &str| fs::read(folder.join(name)).unwrap();
+    let (bin, elf, tab) = (read("main.bin"), read("main.elf"), read("bubble-trouble.tab"));
+    fs::remove_dir_all(&folder).unwrap();
+    assert!(bin == images[0].flash && elf == fs::read(&images[0].kernel_elf).unwrap());
+
+    let mut tar = tar::Archive::new(&tab[..]);
+    let members =
+        tar.entries().unwrap().map(|it| it.unwrap().path().unwrap().display().to_string());
+    let members: Vec<_> = members.collect();
+    assert_eq!(members[0], "metadata.toml");
+    for slot in SLOTS[2..].iter().step_by(2) {
+        let name = format!("cortex-m4.{:#010x}.{:#010x}.tbf", slot.flash.start, slot.ram.start);
+        assert!(members.contains(&name), "{members:?}");
+    }
+}
+
+#[test]
+fn addresses_lead_to_the_games_own_lines_even_when_it_is_a_guest() {
+    let as_guest = Overrides { apps: Some(vec![builder().tab(GAME).unwrap()]), restart: None };
+    for image in [arcade(), build(ARCADE, &as_guest).remove(0)] {
+        let flash = image.apps[0].flash;
+        let samples = (flash.start..flash.end()).step_by(256);
+        let lines: Vec<_> = samples.filter_map(|address| image.symbols.locate(address)).collect();
+        let own = lines.iter().filter(|line| line.starts_with("apps/bubble-trouble/src/"));
+        assert!(own.count() > lines.len() / 3, "{lines:#?}");
+        assert!(lines.iter().all(|line| !line.starts_with('/')), "{lines:#?}");
+        assert_eq!(image.symbols.locate(flash.end()), None);
+    }
+}
+
+#[test]
+fn nothing_of_cargo_tests_environment_reaches_a_firmware_build() {
+    let cargo = Toolchain::find().unwrap().cargo();
+    for name in ["CARGO_MANIFEST_DIR", "CARGO_PKG_NAME", "LD_LIBRARY_PATH"] {
+        assert!(cargo.get_envs().any(|change| change == (name.as_ref(), None)), "{name}");
+    }
+}

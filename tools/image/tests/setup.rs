@@ -1,0 +1,130 @@
+//! `scripts/with-toolchain`, on a machine whose only installer is a stand-in.
+
+use std::{
+    env, fs,
+    os::unix::fs::{PermissionsExt, symlink},
+    path::PathBuf,
+    process::{Command, Output, Stdio},
+};
+
+use tempfile::TempDir;
+use tockade_image::Toolchain;
+
+/// Takes `env create --file FILE --prefix PREFIX`. MISHAP is run when it is half done.
+const INSTALLER: &str = r#"#!/bin/sh
+echo "${0##*/} $1 $2 ${4##*/}" >>"$HOME/log"
+[ -e "$6" ] && exit 1
+mkdir -p "$6/bin"
+echo Linking
+eval "${MISHAP:-}"
+touch "$6/bin/cargo"
+"#;
+
+struct Machine(TempDir);
+
+impl Machine {
+    fn with(installers: &[&str]) -> Self {
+        let machine = Self(tempfile::Builder::new().prefix("a home ").tempdir().unwrap());
+        fs::create_dir(machine.path("bin")).unwrap();
+        let tools = "cp dirname flock mkdir perl printenv rm sha256sum shasum sleep touch tr uname";
+        for tool in tools.split(' ') {
+            let path = env::var_os("PATH").unwrap();
+            if let Some(real) =
+                env::split_paths(&path).map(|it| it.join(tool)).find(|it| it.exists())
+            {
+                symlink(real, machine.path("bin").join(tool)).unwrap();
+            }
+        }
+        // A file that this process has had open for writing can be too busy to run, but not a copy.
+        fs::write(machine.path("installer"), INSTALLER).unwrap();
+        fs::set_permissions(machine.path("installer"), fs::Permissions::from_mode(0o755)).unwrap();
+        for name in installers {
+            let paths = [machine.path("installer"), machine.path("bin").join(name)];
+            assert!(Command::new("cp").args(paths).status().unwrap().success());
+        }
+        machine
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn script(&self) -> Command {
+        let mut script =
+            Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/with-toolchain"));
+        script
+            .args(["printenv", "TOCKADE_TOOLCHAIN"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        script.env_clear().env("HOME", self.0.path()).env("PATH", self.path("bin"));
+        script
+    }
+
+    fn installs(&self) -> Vec<String> {
+        fs::read_to_string(self.path("log")).unwrap_or_default().lines().map(String::from).collect()
+    }
+
+    /// Asserts that the command ran with the toolchain that `tockade` finds under `cache`.
+    fn assert_ran(&self, output: Output, cache: &str) {
+        assert!(output.status.success(), "{output:?}");
+        let given = fs::canonicalize(String::from_utf8_lossy(&output.stdout).trim_end()).unwrap();
+        assert_eq!(given, Toolchain::in_cache(&self.path(cache)).unwrap().prefix());
+    }
+}
+
+fn complaint(output: Output) -> String {
+    assert!(!output.status.success() && output.stdout.is_empty(), "{output:?}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn any_installer_will_do_and_it_runs_once_with_its_progress_shown() {
+    for name in ["micromamba", "mamba", "conda"] {
+        let machine = Machine::with(&[name]);
+        let [first, second] = [(); 2].map(|()| machine.script().output().unwrap());
+        assert!(first.stderr.ends_with(b"Linking\n") && second.stderr.is_empty());
+        machine.assert_ran(second, ".cache");
+        assert_eq!(machine.installs(), [format!("{name} env create environment.yml")]);
+    }
+}
+
+#[test]
+fn the_users_choice_of_cache_is_followed() {
+    let machine = Machine::with(&["micromamba"]);
+    let output = machine.script().env("XDG_CACHE_HOME", machine.path("elsewhere")).output();
+    machine.assert_ran(output.unwrap(), "elsewhere");
+}
+
+#[test]
+fn with_no_installer_two_lines_say_how_to_get_one() {
+    let message = complaint(Machine::with(&[]).script().output().unwrap());
+    assert!(message.lines().count() == 2 && message.contains("Get micromamba"), "{message}");
+}
+
+#[test]
+fn an_install_that_failed_or_was_killed_is_not_used_but_redone() {
+    for mishap in ["touch \"$6/bin/cargo\"; exit 1", "kill -KILL $PPID $$"] {
+        let machine = Machine::with(&["micromamba"]);
+        complaint(machine.script().env("MISHAP", mishap).output().unwrap());
+        assert!(Toolchain::in_cache(&machine.path(".cache")).is_err());
+        machine.assert_ran(machine.script().output().unwrap(), ".cache");
+        assert_eq!(machine.installs().len(), 2);
+    }
+}
+
+#[test]
+fn commands_at_once_share_one_install() {
+    let machine = Machine::with(&["micromamba"]);
+    let running = [(); 4].map(|()| machine.script().env("MISHAP", "sleep 0.3").spawn().unwrap());
+    for script in running {
+        machine.assert_ran(script.wait_with_output().unwrap(), ".cache");
+    }
+    assert_eq!(machine.installs().len(), 1);
+}
+
+#[test]
+fn a_wrong_tockade_toolchain_is_named() {
+    let machine = Machine::with(&["micromamba"]);
+    let output = machine.script().env("TOCKADE_TOOLCHAIN", "/nowhere").output().unwrap();
+    assert_eq!(complaint(output), "TOCKADE_TOOLCHAIN names /nowhere, which has no bin/cargo.\n");
+}
