@@ -19,14 +19,14 @@ pub struct Canvas {
 }
 
 impl Default for Canvas {
-    #[inline(always)] // Or there would be two canvases on the stack for a moment.
     fn default() -> Self {
-        Self { rows: [[0; SIDE]; SIDE] }
+        Self::BLACK
     }
 }
 
 impl Canvas {
     pub const AREA: Rect = Rect::new(0, 0, SIDE as i32, SIDE as i32);
+    pub(crate) const BLACK: Self = Self { rows: [[0; SIDE]; SIDE] };
 
     pub fn get(&self, x: i32, y: i32) -> Option<Colour> {
         self.rows.get(y as usize)?.get(x as usize).copied().map(decode)

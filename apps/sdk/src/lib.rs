@@ -69,7 +69,7 @@ pub const STEP_MS: u32 = 20;
 
 /// A game: its state, its rules and its picture.
 pub trait Game: Sized {
-    /// The stack that the game's own calls may use, besides its state and the canvas.
+    /// The stack that the game's own calls may use, besides its state.
     const STACK_BYTES: usize = 3 * 1024;
 
     /// The game as it is at power-on. `random` is seeded afresh for each run.
@@ -87,7 +87,7 @@ pub trait Game: Sized {
 macro_rules! game {
     ($game:ty) => {
         $crate::macro_support::main!(
-            $crate::run::<$game>,
+            $crate::macro_support::start::<$game>,
             stack_bytes = $crate::macro_support::stack_bytes::<$game>()
         );
     };
@@ -95,12 +95,20 @@ macro_rules! game {
 
 #[doc(hidden)]
 pub mod macro_support {
+    use static_cell::ConstStaticCell;
     pub use tockade_platform::main;
 
     pub use crate::sprite::parse_art;
+    use crate::{Canvas, Game};
+
+    pub fn start<G: Game>() -> Result<(), tockade_platform::ErrorCode> {
+        // Not on the stack, where the compiler may make a second copy: half of an app's RAM.
+        static CANVAS: ConstStaticCell<Canvas> = ConstStaticCell::new(Canvas::BLACK);
+        crate::run::<G>(CANVAS.take())
+    }
 
     /// The state counts twice, since `Game::new` may build it in one place and move it.
-    pub const fn stack_bytes<G: crate::Game>() -> usize {
-        size_of::<crate::Canvas>() + 2 * size_of::<G>() + G::STACK_BYTES
+    pub const fn stack_bytes<G: Game>() -> usize {
+        2 * size_of::<G>() + G::STACK_BYTES
     }
 }

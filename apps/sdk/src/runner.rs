@@ -14,12 +14,11 @@ const BACKGROUND_POLL_MS: u32 = 100;
 ///
 /// In the background the game stands still. It plays without a console, gamepads or a source of
 /// random numbers, but not without a screen.
-pub fn run<G: Game>() -> Result<(), ErrorCode> {
+pub fn run<G: Game>(canvas: &mut Canvas) -> Result<(), ErrorCode> {
     let mut game = G::new(Random::new(seed()));
-    let mut canvas = Canvas::default();
     let outcome = console::with_keys(|keys| {
         loop {
-            match play(&mut game, &mut canvas, keys) {
+            match play(&mut game, canvas, keys) {
                 Err(ErrorCode::Reserve) => alarm::sleep_ms(BACKGROUND_POLL_MS)?,
                 stopped => return stopped,
             }

@@ -43,7 +43,7 @@ impl Game for Probe {
 fn run(set_up: impl FnOnce(&mut Kernel), after_step: fn(usize, &mut Kernel)) -> (Record, Kernel) {
     fake::with(set_up);
     RECORD.set(Record { after_step: Some(after_step), ..Record::default() });
-    assert_eq!(tockade_sdk::run::<Probe>(), Err(ErrorCode::NoDevice));
+    assert_eq!(tockade_sdk::run::<Probe>(&mut Canvas::default()), Err(ErrorCode::NoDevice));
     (RECORD.take(), fake::with(std::mem::take))
 }
 

@@ -101,7 +101,7 @@ fn half_an_hour_of_mashing_reaches_every_screen_and_draws_it() {
             pad = Pad::default().pushing(random.between(-2048, 2047), 0);
             pad = if random.coin() { pad.pressing(Button::A) } else { pad };
         }
-        game.update(&if step % 900 == 0 { Input::typed(b'n') } else { pad.into() });
+        game.update(&if step % 400 == 0 { Input::typed(b'n') } else { pad.into() });
         if step % 7 == 0 {
             assert!(picture(&game) != Canvas::default());
             screens.push(std::mem::discriminant(&game.state.phase));
