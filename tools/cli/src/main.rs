@@ -2,6 +2,8 @@
 
 mod build;
 mod check;
+mod play;
+mod run;
 
 use std::{
     io::{self, Write},
@@ -22,6 +24,10 @@ enum Command {
     Build(ExhibitArg),
     /// List an exhibit's wires and parts
     Wiring(ExhibitArg),
+    /// Run an exhibit in real time, with its front panel in the browser
+    Run(run::Args),
+    /// Play a scenario with no page, as fast as it will go, and print a report
+    Play(play::Args),
 }
 
 #[derive(clap::Args)]
@@ -43,6 +49,8 @@ fn main() -> miette::Result<ExitCode> {
         Command::Check(exhibit) => print(&check::report(&exhibit.load()?)?),
         Command::Build(exhibit) => print(&build::report(&exhibit.load()?)?),
         Command::Wiring(exhibit) => print(&exhibit.load()?.wiring_sheet()),
+        Command::Run(args) => run::main(args),
+        Command::Play(args) => play::main(args),
     }
 }
 

@@ -43,7 +43,7 @@ export function createMatrix(label, columns, rows, signal) {
     screen.drawImage(small.canvas, 0, 0, width, height);
     screen.drawImage(plate, 0, 0);
     screen.imageSmoothingEnabled = true;
-    screen.globalCompositeOperation = "lighter";
+    screen.globalCompositeOperation = "lighten";
     screen.globalAlpha = GLOW;
     screen.drawImage(small.canvas, 0, 0, width, height);
     screen.restore();

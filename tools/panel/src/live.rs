@@ -1,0 +1,187 @@
+//! The real-time loop: take the tabs' requests, run the bench a step, publish what it shows.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tockade_bench::{Action, Bench, Error, Node, Recorder, State};
+
+use crate::control::Control;
+use crate::layout::Layout;
+use crate::pace::{Pacer, Rate};
+use crate::protocol::{self, Addressed, Command, NodeStatus, Request, Scan, TabId, Update};
+use crate::server::Server;
+
+/// Half a frame of a game at 50 a second, so that no picture is missed.
+const STEP: Duration = Duration::from_millis(10);
+const STATUS_PERIOD: Duration = Duration::from_millis(200);
+const MAX_COMPLAINTS_SHOWN: usize = 50;
+/// Ctrl-] takes the console back from an app, and Ctrl-U clears a half-typed line.
+const FRESH_PROMPT: &str = "\x1d\x15";
+
+pub struct Live<'a, 'emulator> {
+    bench: Bench<'emulator>,
+    recorder: Option<Recorder>,
+    layout: &'a Layout,
+    server: &'a Server,
+    /// By node and name.
+    controls: BTreeMap<(usize, String), Control>,
+    speed: Rate,
+    frame_rates: Vec<Rate>,
+}
+
+impl<'a, 'emulator> Live<'a, 'emulator> {
+    pub fn new(
+        bench: Bench<'emulator>,
+        recorder: Option<Recorder>,
+        layout: &'a Layout,
+        server: &'a Server,
+    ) -> Self {
+        let mut controls = BTreeMap::new();
+        for (index, (node, shown)) in bench.nodes().iter().zip(&layout.nodes).enumerate() {
+            for input in &shown.inputs {
+                if let Some(State::Input { value, .. }) = node.device(&input.name) {
+                    controls.insert((index, input.name.clone()), Control::new(value, input.dwell));
+                }
+            }
+        }
+        let frame_rates = vec![Rate::default(); layout.nodes.len()];
+        Self { bench, recorder, layout, server, controls, speed: Rate::default(), frame_rates }
+    }
+
+    pub fn run(mut self, stop: &AtomicBool) -> Result<(), Error> {
+        let outcome = self.step_until(stop);
+        outcome.and(self.extend_recording())
+    }
+
+    fn step_until(&mut self, stop: &AtomicBool) -> Result<(), Error> {
+        let start = Instant::now();
+        let (mut pacer, mut status_due) = (Pacer::new(start), start);
+        while !stop.load(Ordering::Relaxed) {
+            self.take_requests()?;
+            self.move_controls()?;
+            self.bench.advance(STEP)?;
+            self.publish_outputs()?;
+            if Instant::now() >= status_due {
+                status_due = Instant::now() + STATUS_PERIOD;
+                self.publish_status(start.elapsed())?;
+                self.extend_recording()?;
+            }
+            thread::sleep(pacer.rest_after(STEP, Instant::now()));
+        }
+        Ok(())
+    }
+
+    fn take_requests(&mut self) -> Result<(), Error> {
+        for request in self.server.requests.try_iter() {
+            match request {
+                Request::Gone(tab) => self.controls.values_mut().for_each(|it| it.release(tab)),
+                Request::Command(tab, Addressed { node, command }) => {
+                    self.obey(tab, node, command)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn obey(&mut self, tab: TabId, node: usize, command: Command) -> Result<(), Error> {
+        let mut work = |input, change: &dyn Fn(&mut Control)| {
+            self.controls.get_mut(&(node, input)).map(change);
+            Ok(())
+        };
+        match command {
+            Command::Hold { input, level } => work(input, &|it| it.hold(tab, level)),
+            Command::Release { input } => work(input, &|it| it.release(tab)),
+            Command::Set { input, level } => work(input, &|it| it.set_rest(level)),
+            Command::Keys { text } => self.apply(node, &Action::console(text)),
+            Command::Crash { process } => {
+                self.apply(node, &Action::console(format!("{FRESH_PROMPT}fault {process}\r")))
+            }
+            Command::Power { on } => self.apply(node, &Action::Power(on)),
+        }
+    }
+
+    fn move_controls(&mut self) -> Result<(), Error> {
+        let now = self.bench.now();
+        let moves = self.controls.iter_mut().filter_map(|((node, name), control)| {
+            Some((*node, Action::set(name, control.poll(now)?)))
+        });
+        moves.collect::<Vec<_>>().iter().try_for_each(|(node, action)| self.apply(*node, action))
+    }
+
+    fn apply(&mut self, node: usize, action: &Action) -> Result<(), Error> {
+        let node = &self.layout.nodes[node].name;
+        match (self.bench.apply(node, action), &mut self.recorder) {
+            (Ok(()), Some(recorder)) => recorder.record(self.bench.now(), node, action),
+            // Such as more typing than a slow emulator can take. No tab may end the run.
+            (Err(Error::Refused { message, .. }), _) => {
+                eprintln!("Ignored: {message}");
+                Ok(())
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn extend_recording(&mut self) -> Result<(), Error> {
+        let Some(recorder) = &mut self.recorder else { return Ok(()) };
+        recorder.end_at(self.bench.now())?;
+        if recorder.is_full() {
+            eprintln!("The recording ends here: it is as long as a scenario can be.");
+            self.recorder = None;
+        }
+        Ok(())
+    }
+
+    fn publish_outputs(&mut self) -> Result<(), Error> {
+        let printed = self.layout.nodes.iter().map(|node| self.bench.take_console(&node.name));
+        let printed = printed.collect::<Result<Vec<_>, _>>()?;
+        let nodes = self.bench.nodes();
+        let levels = Update::Levels { nodes: nodes.iter().map(levels).collect() }.into();
+        let pictures = nodes.iter().enumerate();
+        let pictures =
+            pictures.map(|(index, node)| Some(protocol::picture(index, node.picture()?)));
+        let pictures = pictures.collect();
+        self.server.feed.send_modify(|feed| {
+            (feed.levels, feed.pictures) = (Some(levels), pictures);
+            feed.consoles.iter_mut().zip(&printed).for_each(|(console, text)| console.push(text));
+        });
+        Ok(())
+    }
+
+    fn publish_status(&mut self, wall_time: Duration) -> Result<(), Error> {
+        let now = self.bench.now();
+        let mut nodes = Vec::new();
+        for (index, frame_rate) in self.frame_rates.iter_mut().enumerate() {
+            let processes = self.bench.processes(&self.layout.nodes[index].name)?;
+            let node = &self.bench.nodes()[index];
+            let scan = node.scan().map(|figures| Scan {
+                frames_per_second: frame_rate
+                    .sample(now, figures.frames_shown as f64)
+                    .unwrap_or(0.0),
+                figures,
+            });
+            nodes.push(NodeStatus {
+                powered: node.powered(),
+                resets: node.resets(),
+                processes,
+                scan,
+            });
+        }
+        let complaints = self.bench.complaints();
+        let complaints = &complaints[..complaints.len().min(MAX_COMPLAINTS_SHOWN)];
+        let speed = self.speed.sample(wall_time, now.as_secs_f64());
+        let status = Update::Status { speed, complaints, nodes }.into();
+        self.server.feed.send_modify(|feed| feed.status = Some(status));
+        Ok(())
+    }
+}
+
+fn levels(node: &Node) -> BTreeMap<&str, u16> {
+    let levels = node.devices().filter_map(|(name, state)| match state {
+        State::Input { value, .. } => Some((name, value)),
+        State::Led { lit } => Some((name, lit.into())),
+        State::Display { .. } | State::Serial => None,
+    });
+    levels.collect()
+}

@@ -1,0 +1,100 @@
+//! The web server: the embedded page, and a socket for each tab, on a thread of their own.
+
+use std::io;
+use std::net::TcpListener;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use axum::extract::{State, WebSocketUpgrade};
+use axum::http::{StatusCode, Uri, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::get;
+use axum::{Router, middleware};
+use include_dir::{Dir, include_dir};
+use tokio::runtime::Runtime;
+use tokio::sync::watch;
+
+use crate::feed::Feed;
+use crate::guard::guard;
+use crate::layout::Layout;
+use crate::protocol::{Request, TabId};
+use crate::tab::{MAX_MESSAGE_BYTES, Tab};
+
+static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
+
+const MAX_TABS: usize = 16;
+/// How long the tabs have to hear why the run ended.
+const FAREWELL_TIME: Duration = Duration::from_millis(500);
+
+/// Serves until it is dropped.
+pub struct Server {
+    pub feed: watch::Sender<Feed>,
+    pub requests: mpsc::Receiver<Request>,
+    runtime: Runtime,
+}
+
+struct Shared {
+    layout: Arc<Layout>,
+    feed: watch::Sender<Feed>,
+    requests: mpsc::Sender<Request>,
+    tabs_opened: AtomicU64,
+}
+
+impl Server {
+    pub fn start(listener: TcpListener, layout: Arc<Layout>) -> io::Result<Self> {
+        let feed = watch::Sender::new(Feed::new(layout.nodes.len()));
+        let (sender, requests) = mpsc::channel();
+        let shared = Shared { layout, feed: feed.clone(), requests: sender, tabs_opened: 0.into() };
+        let router = Router::new()
+            .route("/link", get(link))
+            .fallback(get(asset))
+            .layer(middleware::from_fn_with_state(listener.local_addr()?.port(), guard))
+            .with_state(Arc::new(shared));
+
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+        listener.set_nonblocking(true)?;
+        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
+        // Without this, a small update can wait 40 ms for the one before it to be acknowledged.
+        let listener = axum::serve::ListenerExt::tap_io(listener, |tcp| _ = tcp.set_nodelay(true));
+        runtime.spawn(axum::serve(listener, router).into_future());
+        Ok(Self { feed, requests, runtime })
+    }
+
+    pub fn close(self, farewell: &'static str) {
+        self.feed.send_modify(|feed| feed.farewell = Some(farewell));
+        _ = self
+            .runtime
+            .block_on(async { tokio::time::timeout(FAREWELL_TIME, self.feed.closed()).await });
+    }
+}
+
+async fn link(State(shared): State<Arc<Shared>>, upgrade: WebSocketUpgrade) -> Response {
+    let id = TabId(shared.tabs_opened.fetch_add(1, Ordering::Relaxed));
+    let tab = Tab::new(id, shared.layout.clone(), shared.feed.subscribe(), shared.requests.clone());
+    let admitted = shared.feed.receiver_count() <= MAX_TABS;
+    upgrade
+        .max_frame_size(MAX_MESSAGE_BYTES)
+        .max_message_size(MAX_MESSAGE_BYTES)
+        .read_buffer_size(MAX_MESSAGE_BYTES)
+        .on_upgrade(move |socket| tab.serve(socket, admitted))
+}
+
+async fn asset(uri: Uri) -> Response {
+    let path = match uri.path().trim_start_matches('/') {
+        "" => "index.html",
+        path => path,
+    };
+    let media_type = match path.rsplit('.').next() {
+        Some("html") => "text/html; charset=utf-8",
+        Some("js") => "text/javascript; charset=utf-8",
+        Some("css") => "text/css; charset=utf-8",
+        Some("svg") => "image/svg+xml",
+        _ => "application/octet-stream",
+    };
+    match PAGE.get_file(path) {
+        Some(file) => ([(header::CONTENT_TYPE, media_type)], file.contents()).into_response(),
+        None => StatusCode::NOT_FOUND.into_response(),
+    }
+}

@@ -1,0 +1,151 @@
+//! One browser tab's socket: the feed goes out, and checked commands come in.
+
+use std::convert::Infallible;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use axum::extract::ws::{CloseFrame, Message, WebSocket, close_code};
+use tokio::sync::watch;
+use tokio::time::{Instant, MissedTickBehavior, interval, timeout};
+
+use crate::feed::{Feed, Reader};
+use crate::layout::Layout;
+use crate::protocol::{Addressed, Command, Request, TabId, Update};
+
+pub const MAX_MESSAGE_BYTES: usize = 4096;
+const MAX_MESSAGES_A_SECOND: usize = 2000;
+/// Well under what the console's wire carries, so that typing cannot pile up.
+const MAX_TYPED_BYTES_A_SECOND: usize = 4096;
+const PING_PERIOD: Duration = Duration::from_secs(1);
+/// A tab that neither reads nor answers pings for this long is dead.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Tab {
+    id: TabId,
+    layout: Arc<Layout>,
+    feed: watch::Receiver<Feed>,
+    requests: mpsc::Sender<Request>,
+    messages: Allowance,
+    typed_bytes: Allowance,
+}
+
+/// Why a socket is closed, in words for the page to show.
+type Ending = CloseFrame;
+
+fn refusal(reason: &'static str) -> Ending {
+    CloseFrame { code: close_code::POLICY, reason: reason.into() }
+}
+
+impl Tab {
+    pub fn new(
+        id: TabId,
+        layout: Arc<Layout>,
+        feed: watch::Receiver<Feed>,
+        requests: mpsc::Sender<Request>,
+    ) -> Self {
+        let messages = Allowance::new(MAX_MESSAGES_A_SECOND);
+        let typed_bytes = Allowance::new(MAX_TYPED_BYTES_A_SECOND);
+        Self { id, layout, feed, requests, messages, typed_bytes }
+    }
+
+    pub async fn serve(mut self, mut socket: WebSocket, admitted: bool) {
+        let Err(ending) = match admitted {
+            true => self.converse(&mut socket).await,
+            false => Err(refusal("Too many tabs are open.")),
+        };
+        _ = self.requests.send(Request::Gone(self.id));
+        // Hanging up with input unread would reset the connection, and lose the reason.
+        _ = timeout(PING_PERIOD, async {
+            _ = socket.send(Message::Close(Some(ending))).await;
+            while let Some(Ok(_)) = socket.recv().await {}
+        })
+        .await;
+    }
+
+    async fn converse(&mut self, socket: &mut WebSocket) -> Result<Infallible, Ending> {
+        send(socket, Update::Exhibit(&self.layout).into()).await?;
+        self.feed.mark_changed();
+        let mut reader = Reader::default();
+        let mut pings = interval(PING_PERIOD);
+        pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut silence = Duration::ZERO;
+        loop {
+            tokio::select! {
+                received = socket.recv() => {
+                    silence = Duration::ZERO;
+                    let message = received.and_then(Result::ok);
+                    self.accept(message.ok_or(refusal("A message was too long, or broken."))?)?;
+                }
+                _ = self.feed.changed() => {
+                    let (updates, farewell) = {
+                        let feed = self.feed.borrow_and_update();
+                        (reader.catch_up(&feed), feed.farewell)
+                    };
+                    for update in updates {
+                        send(socket, update).await?;
+                    }
+                    if let Some(reason) = farewell {
+                        return Err(CloseFrame { code: close_code::AWAY, reason: reason.into() });
+                    }
+                }
+                _ = pings.tick() => {
+                    silence += PING_PERIOD;
+                    if silence > PATIENCE {
+                        return Err(refusal("This tab stopped answering."));
+                    }
+                    send(socket, Message::Ping(Default::default())).await?;
+                }
+            }
+        }
+    }
+
+    fn accept(&mut self, message: Message) -> Result<(), Ending> {
+        if !self.messages.spend(1) {
+            return Err(refusal("This tab sent too many messages in one second."));
+        }
+        let addressed: Addressed = match message {
+            Message::Ping(_) | Message::Pong(_) | Message::Close(_) => return Ok(()),
+            data => serde_json::from_slice(&data.into_data())
+                .map_err(|_| refusal("A message was not a command."))?,
+        };
+        self.layout.check(&addressed).map_err(refusal)?;
+        let typed = match &addressed.command {
+            Command::Keys { text } => text.len(),
+            Command::Crash { process } => "fault ".len() + process.len(),
+            _ => 0,
+        };
+        if !self.typed_bytes.spend(typed) {
+            return Err(refusal("This tab typed too much in one second."));
+        }
+        _ = self.requests.send(Request::Command(self.id, addressed));
+        Ok(())
+    }
+}
+
+async fn send(socket: &mut WebSocket, message: Message) -> Result<(), Ending> {
+    match timeout(PATIENCE, socket.send(message)).await {
+        Ok(Ok(())) => Ok(()),
+        _ => Err(refusal("This tab stopped reading.")),
+    }
+}
+
+/// So much of something in each second.
+struct Allowance {
+    limit: usize,
+    spent: usize,
+    since: Instant,
+}
+
+impl Allowance {
+    fn new(limit: usize) -> Self {
+        Self { limit, spent: 0, since: Instant::now() }
+    }
+
+    fn spend(&mut self, amount: usize) -> bool {
+        if self.since.elapsed() >= Duration::from_secs(1) {
+            *self = Self::new(self.limit);
+        }
+        self.spent += amount;
+        self.spent <= self.limit
+    }
+}
