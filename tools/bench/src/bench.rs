@@ -149,9 +149,15 @@ impl<'a> Bench<'a> {
         Ok(())
     }
 
-    /// Lets virtual time pass. Gives the changes at devices since the last call, in order of time.
+    /// Lets virtual time pass, and gives the changes at devices since the last call, in order of
+    /// time. It stops on a whole millisecond, where a stop leaves no mark on the run, so that a
+    /// recording replays exactly.
     pub fn advance(&mut self, span: Duration) -> Result<Vec<TraceLine>, Error> {
-        let end = self.now() + span;
+        let end_ms = (self.now() + span).as_nanos().div_ceil(1_000_000);
+        self.advance_to(Duration::from_millis(end_ms as u64))
+    }
+
+    pub(crate) fn advance_to(&mut self, end: Duration) -> Result<Vec<TraceLine>, Error> {
         while self.now() < end {
             let until = end.min(self.now() + SLICE);
             for (index, node) in self.nodes.iter_mut().enumerate() {

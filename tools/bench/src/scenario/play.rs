@@ -95,7 +95,7 @@ struct Run<'a, T> {
 impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
     fn advance_to(&mut self, time: Duration) -> Result<(), Error> {
         while self.bench.now() < time {
-            let lines = self.bench.advance(STRIDE.min(time - self.bench.now()))?;
+            let lines = self.bench.advance_to(time.min(self.bench.now() + STRIDE))?;
             lines.into_iter().try_for_each(&mut self.trace).map_err(Error::Trace)?;
             for (node, console) in &mut self.consoles {
                 console.extend(self.bench.take_console(node)?.split('\r'));

@@ -1,0 +1,123 @@
+//! The bench with real images on it.
+
+use std::fs;
+use std::path::Path;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tockade_bench::emulator::Emulator;
+use tockade_bench::{Action, Bench, Change, Error, Recorder, Scenario, State};
+use tockade_config::Exhibit;
+use tockade_image::{Builder, Overrides, Toolchain};
+
+fn tools() -> (MutexGuard<'static, Emulator>, Builder) {
+    static EMULATOR: LazyLock<Mutex<Emulator>> =
+        LazyLock::new(|| Emulator::start(&Toolchain::find().unwrap()).unwrap().into());
+    let emulator = EMULATOR.lock().unwrap_or_else(PoisonError::into_inner);
+    (emulator, Builder::new(&Toolchain::find().unwrap()))
+}
+
+fn arcade<'a>(emulator: &'a mut Emulator, builder: &Builder) -> (Exhibit, Bench<'a>) {
+    let exhibit = Exhibit::load("arcade").unwrap();
+    let images = builder.build(&exhibit, &Overrides::default()).unwrap();
+    let bench = Bench::new(emulator, &exhibit, images).unwrap();
+    (exhibit, bench)
+}
+
+#[test]
+fn a_recording_replays_exactly_however_the_live_run_was_paced() {
+    let (mut emulator, builder) = tools();
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("take.toml");
+    let (exhibit, mut bench) = arcade(&mut emulator, &builder);
+    let mut recorder = Recorder::create(&path, &exhibit, Path::new("arcade")).unwrap();
+
+    let (mut trace, mut console) = (Vec::new(), String::new());
+    let bounce = Duration::from_millis(30);
+    for action in [
+        Action::Set { device: "start1".into(), to: 1, bounce },
+        Action::set("start1", 0),
+        Action::set("x1", 4095),
+        Action::console("status\rlist\r"),
+        Action::console("\x1d\x15fault bubble-trouble\r"),
+        Action::Power(false),
+        Action::Power(true),
+        Action::console("reset\r"),
+        Action::set("a1", 1),
+    ] {
+        for span_us in [16_667, 400, 33_100, 9_999, 61_000] {
+            trace.extend(bench.advance(Duration::from_micros(span_us)).unwrap());
+            console += &bench.take_console("main").unwrap();
+            bench.processes("main").unwrap();
+        }
+        bench.apply("main", &action).unwrap();
+        recorder.record(bench.now(), "main", &action).unwrap();
+    }
+    trace.extend(bench.finish());
+    let (scan, processes) = (bench.nodes()[0].scan(), bench.processes("main").unwrap());
+
+    let scenario = Scenario::load(&path).unwrap();
+    let (report, replayed) = scenario.play_traced(&mut emulator, &builder).unwrap();
+    assert_eq!(replayed.iter().zip(&trace).find(|(replayed, live)| replayed != live), None);
+    assert_eq!(replayed.len(), trace.len());
+    assert!(trace.iter().filter(|line| matches!(line.change, Change::Picture { .. })).count() > 9);
+    let main = &report.nodes["main"];
+    assert_eq!((main.resets, main.scan, &main.processes), (1, scan, &processes));
+    assert_eq!(main.console, console.replace('\r', ""));
+    assert_eq!(report.complaints, []);
+}
+
+#[test]
+fn an_action_that_makes_no_sense_is_refused_and_changes_nothing() {
+    let (mut emulator, builder) = tools();
+    let (_, mut bench) = arcade(&mut emulator, &builder);
+    bench.finish();
+    for (node, action) in [
+        ("mian", Action::Power(false)),
+        ("main", Action::set("x1", 4096)),
+        ("main", Action::set("a1", 2)),
+        ("main", Action::set("panel", 1)),
+        ("main", Action::Inject { device: "x1".into(), bytes: vec![1] }),
+        ("main", Action::console(vec![b' '; 1 << 21])),
+    ] {
+        assert!(matches!(bench.apply(node, &action), Err(Error::Refused { .. })));
+    }
+    assert_eq!(bench.finish(), []);
+    assert_eq!(bench.nodes()[0].device("x1"), Some(State::Input { value: 2048, max: 4095 }));
+}
+
+#[test]
+fn nodes_are_apart_and_a_given_image_goes_to_the_main_one() {
+    let (mut emulator, builder) = tools();
+    let folder = tempfile::tempdir().unwrap();
+    // Wired like the arcade, so that no other kernel needs building.
+    let arcade = include_str!("../../../kernel-config/arcade.toml");
+    let devices = &arcade[arcade.find("[nodes.main.devices]").unwrap()..];
+    let devices = &devices[..devices.find("[nodes.main.apps").unwrap()];
+    let pair = devices.replace("nodes.main", "nodes.spare") + devices;
+    fs::write(folder.path().join("pair.toml"), pair).unwrap();
+    let game = builder.build(&Exhibit::load("arcade").unwrap(), &Overrides::default()).unwrap();
+    fs::write(folder.path().join("game.bin"), &game[0].flash).unwrap();
+
+    let text = "exhibit = 'pair.toml'\nimage = 'game.bin'\nuntil_ms = 300\nsteps = [
+        { at_ms = 50, node = 'spare', console = 'who is this' },
+        { at_ms = 100, node = 'spare', expect_console = 'who is this' },
+        { at_ms = 100, expect_no_console = 'who is this' },
+        { at_ms = 100, expect_process = 'bubble-trouble', restarts = 0 },
+        { at_ms = 200, snapshot = 'shots/on.png' },
+        { at_ms = 200, power = 'off' },
+        { at_ms = 200, snapshot = 'shots/off.png' },
+    ]";
+    let scenario = Scenario::parse(text, folder.path()).unwrap();
+    let report = scenario.play(&mut emulator, &builder).unwrap();
+    assert_eq!(report.problems().collect::<Vec<_>>(), [""; 0]);
+    assert!(report.nodes.values().all(|node| node.processes.is_empty()));
+
+    let [on, off] = &report.snapshots[..] else { panic!("{:?}", report.snapshots) };
+    assert!(on.picture.rgb().iter().any(|&byte| byte > 0));
+    assert!(off.picture.rgb().iter().all(|&byte| byte == 0));
+    let file = std::io::Cursor::new(fs::read(folder.path().join("shots/on.png")).unwrap());
+    let mut saved = vec![0; 64 * 64 * 3];
+    png::Decoder::new(file).read_info().unwrap().next_frame(&mut saved).unwrap();
+    assert_eq!(saved, on.picture.rgb());
+}

@@ -1,0 +1,124 @@
+//! `tockade play` as a command: what it prints and writes, and how it exits.
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+struct Played {
+    folder: TempDir,
+    code: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+/// Plays `runs/it.toml` from the folder above, so that paths relative to each can be told apart.
+fn play(scenario: &str, options: &[&str]) -> Played {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("runs")).unwrap();
+    fs::write(folder.path().join("runs/it.toml"), scenario).unwrap();
+    fs::write(folder.path().join("runs/junk.tab"), "not an app").unwrap();
+    // A stack pointer, a reset vector, and a branch to itself.
+    let idle = [0, 0, 1, 0x20, 9, 0, 0, 8, 0xFE, 0xE7];
+    fs::write(folder.path().join("runs/idle.bin"), idle).unwrap();
+
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tockade"));
+    command.current_dir(&folder).args(["play", "runs/it.toml"]).args(options);
+    let output = command.output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    let (stdout, stderr) = (text(output.stdout), text(output.stderr));
+    Played { folder, code: output.status.code(), stdout, stderr }
+}
+
+impl Played {
+    #[track_caller]
+    fn report(&self, code: i32) -> Value {
+        assert_eq!(self.code, Some(code), "{}", self.stderr);
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    #[track_caller]
+    fn was_refused(&self, reason: &str) {
+        assert_eq!((self.code, self.stdout.as_str()), (Some(2), ""), "{}", self.stderr);
+        assert!(self.stderr.contains(reason), "{}", self.stderr);
+    }
+
+    fn file(&self, name: &str) -> Vec<u8> {
+        fs::read(self.folder.path().join(name)).unwrap()
+    }
+}
+
+#[test]
+fn the_manuals_example_passes_and_leaves_a_report_a_trace_and_a_snapshot() {
+    let manual = include_str!("../../../docs/scenarios.md");
+    let example = manual.split("```").nth(1).and_then(|block| block.strip_prefix("toml"));
+    let played = play(example.unwrap(), &["--trace", "trace.jsonl"]);
+
+    let report = played.report(0);
+    assert_eq!((&report["complaints"], &report["failed_expectations"]), (&json!([]), &json!([])));
+    assert!(report["realtime_factor"].is_f64());
+    let main = &report["nodes"]["main"];
+    assert!(main["console"].as_str().unwrap().contains("tock$ list\n"));
+    assert_eq!(main["resets"], 0);
+    assert_eq!(main["processes"][0]["name"], "bubble-trouble");
+    assert_eq!(main["processes"][0]["restarts"], 10);
+    assert!(main["processes"][0]["state"].is_string());
+    for figure in ["refresh_hz", "lit_share", "longest_gap_us", "frames_shown"] {
+        assert!(main["scan"][figure].as_f64().unwrap() > 0.0, "{figure}");
+    }
+    assert_eq!(main["scan"]["torn_frames"], 0);
+
+    let trace = played.file("trace.jsonl");
+    let lines = str::from_utf8(&trace).unwrap().lines();
+    let lines: Vec<Value> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(lines.is_sorted_by_key(|line| line["ms"].as_f64().unwrap()));
+    assert!(lines.contains(&json!({"ms": 500, "node": "main", "device": "start1", "value": 1})));
+    assert!(played.file("runs/playing.png").starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn a_failed_expectation_exits_1_after_playing_to_the_end() {
+    let played = play(
+        "exhibit = 'arcade'\nuntil_ms = 100\nsteps = [
+            { at_ms = 40, expect_console = 'help me' },
+            { at_ms = 50, console = 'help me' },
+            { at_ms = 100, expect_console = 'help me' },
+        ]",
+        &[],
+    );
+    let failure = r#"40 ms, main: expected "help me" on the console, but it has not been printed"#;
+    assert_eq!(played.report(1)["failed_expectations"], json!([failure]));
+    assert!(played.stderr.contains(failure));
+}
+
+#[test]
+fn a_complaint_exits_1() {
+    let played = play("exhibit = 'arcade'\nuntil_ms = 300\nimage = 'idle.bin'", &[]);
+    let report = played.report(1);
+    let complaint =
+        "250 ms, main.panel: no refresh for a quarter of a second while the panel had power";
+    assert_eq!(report["complaints"], json!([complaint]));
+    assert_eq!(report["nodes"]["main"]["processes"], json!([]));
+    assert!(played.stderr.contains(complaint));
+}
+
+#[test]
+fn a_bad_scenario_exits_2_and_shows_the_line() {
+    let played = play("exhibit = 'arcade'\nuntil_ms = 1\nstep = []", &[]);
+    played.was_refused("did you mean `steps`?");
+    played.was_refused("runs/it.toml:3:1");
+}
+
+#[test]
+fn so_does_an_app_that_is_not_one() {
+    play("exhibit = 'arcade'\nuntil_ms = 1\napps = ['junk.tab']", &[]).was_refused("junk.tab");
+}
+
+#[test]
+fn a_trace_never_replaces_a_scenario() {
+    let scenario = "exhibit = 'arcade'\nuntil_ms = 1\nimage = 'idle.bin'";
+    let played = play(scenario, &["--trace", "runs/it.toml"]);
+    played.was_refused("a trace cannot go in runs/it.toml");
+    assert_eq!(played.file("runs/it.toml"), scenario.as_bytes());
+}
