@@ -27,12 +27,12 @@ SECTIONS {
        can follow them without moving anything that a reader depends on. */
     .start : {
         LONG(_flash_origin);
-        LONG(ADDR(.bss) + SIZEOF(.bss));
+        LONG(_break);
         LONG(ADDR(.stack) + SIZEOF(.stack));
         LONG(SIZEOF(.data));
         LONG(LOADADDR(.data));
         LONG(ADDR(.data));
-        LONG(SIZEOF(.bss));
+        LONG(_break - ADDR(.bss));
         LONG(ADDR(.bss));
     } > FLASH :code
 
@@ -43,7 +43,13 @@ SECTIONS {
     .stack (NOLOAD) : { KEEP(*(.stack)) . = ALIGN(8); } > RAM :NONE
 
     .data : ALIGN(4) { *(.data .data.*) . = ALIGN(4); } > RAM AT > FLASH :data
-    .bss (NOLOAD) : ALIGN(4) { *(.bss .bss.*) . = ALIGN(4); } > RAM AT > FLASH :data
+    .bss (NOLOAD) : ALIGN(4) {
+        *(.bss .bss.*)
+        . = ALIGN(4);
+        _break = .;
+        /* The kernel refuses a break at the very end of an app's RAM, so ask for a word more. */
+        . += 4;
+    } > RAM AT > FLASH :data
 
     /DISCARD/ : { *(.ARM.exidx .ARM.exidx.* .ARM.extab .ARM.extab.*) }
 }

@@ -65,7 +65,9 @@ pub fn privilege() -> Verdict {
 
 pub fn registers() -> Verdict {
     set_alarm_ms(1)?;
-    ensure!(machine::bits_changed_by_kernel(machine::LONG_SPIN) == 0);
+    let changed_bits = machine::bits_changed_by_kernel(machine::LONG_SPIN);
+    println!("misfit: changed bits {changed_bits:#x}");
+    ensure!(changed_bits == 0);
     Ok(())
 }
 
