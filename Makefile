@@ -24,6 +24,7 @@ tockade:
 	@$(TOOLCHAIN) cargo build --locked --release --target-dir target -p tockade
 
 test:
+	@$(DEV) scripts/ensure-browser
 	@$(DEV) cargo test --locked --workspace --no-fail-fast
 
 lint:

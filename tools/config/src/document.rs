@@ -28,6 +28,7 @@ use toml::de::{DeTable, DeValue};
 use crate::{Error, names};
 
 const MAX_FILE_MIB: u64 = 16;
+const MAX_MISTAKES_SHOWN: usize = 20;
 
 /// A range of bytes in a document.
 pub type Place = Range<usize>;
@@ -41,13 +42,15 @@ pub fn mistake(place: Place, message: impl Into<String>) -> Mistake {
 
 /// Everything wrong with one document, in the order of its lines.
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
-#[error("{} has {}", text.name(), match all.len() {
+#[error("{} has {}", text.name(), match count {
     1 => "a mistake".to_owned(),
-    count => format!("{count} mistakes"),
+    ..=MAX_MISTAKES_SHOWN => format!("{count} mistakes"),
+    _ => format!("{count} mistakes, of which these are the first {MAX_MISTAKES_SHOWN}"),
 })]
 pub struct Mistakes {
     #[source_code]
     text: Arc<NamedSource<String>>,
+    count: usize,
     #[related]
     pub all: Vec<Mistake>,
 }
@@ -75,9 +78,7 @@ impl Document {
 
     /// Gives the top table to `read`. Any key that it does not ask for is a mistake.
     pub fn parse<T>(&self, read: impl FnOnce(&mut Table) -> Option<T>) -> Result<T, Mistakes> {
-        let top = DeTable::parse(self.0.inner()).map_err(|error| {
-            self.mistakes(vec![mistake(error.span().unwrap_or_default(), error.message())])
-        })?;
+        let top = DeTable::parse(self.0.inner()).map_err(|error| self.not_toml(&error))?;
         let top = DeValue::Table(top.into_inner());
         let found = RefCell::default();
         let file =
@@ -88,10 +89,22 @@ impl Document {
         }
     }
 
+    fn not_toml(&self, error: &toml::de::Error) -> Mistakes {
+        let place = error.span().unwrap_or_default();
+        let culprit = self.0.inner().get(place.start..).and_then(|rest| rest.chars().next());
+        // Web pages and word processors slip in spaces and quotes that only look right.
+        let help = culprit.filter(|culprit| !culprit.is_ascii()).map(|culprit| {
+            format!("this is U+{:04X}; TOML takes only plain spaces and quotes", u32::from(culprit))
+        });
+        self.mistakes(vec![Mistake { help, ..mistake(place, error.message()) }])
+    }
+
     /// For mistakes that come to light after parsing.
     pub fn mistakes(&self, mut all: Vec<Mistake>) -> Mistakes {
         all.sort_by_key(|mistake| mistake.labels.iter().flatten().next().map(LabeledSpan::offset));
-        Mistakes { text: Arc::clone(&self.0), all }
+        let count = all.len();
+        all.truncate(MAX_MISTAKES_SHOWN);
+        Mistakes { text: Arc::clone(&self.0), count, all }
     }
 }
 

@@ -193,6 +193,20 @@ fn bad_toml_is_reported_at_its_line() {
     assert!(in_devices(&[PANEL, "a = { kind = button }"])[0].starts_with("3:button | "));
 }
 
+#[test]
+fn a_lookalike_space_or_quote_is_named() {
+    assert!(mistakes("title =\u{a0}'Foyer'")[0].contains("this is U+00A0"));
+    assert!(mistakes("title = “Foyer”")[0].contains("this is U+201C"));
+}
+
+#[test]
+fn a_flood_of_mistakes_is_cut_short() {
+    let text: String = (0..1000).map(|number| format!("key{number} = 0\n")).collect();
+    assert_eq!(mistakes(&text).len(), 20);
+    let summary = Exhibit::parse("test", &text).unwrap_err().to_string();
+    assert_eq!(summary, "test.toml has 1001 mistakes, of which these are the first 20");
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),

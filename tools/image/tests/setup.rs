@@ -1,4 +1,4 @@
-//! `scripts/with-toolchain`, on a machine whose only installer is a stand-in.
+//! The set-up scripts, on a machine whose only installer is a stand-in.
 
 use std::{
     env, fs,
@@ -8,7 +8,7 @@ use std::{
 };
 
 use tempfile::TempDir;
-use tockade_image::Toolchain;
+use tockade_image::{Sources, Toolchain};
 
 /// Takes `env create --file FILE --prefix PREFIX`. MISHAP is run when it is half done.
 const INSTALLER: &str = r#"#!/bin/sh
@@ -49,14 +49,16 @@ impl Machine {
         self.0.path().join(name)
     }
 
+    fn command(&self, script: &str) -> Command {
+        let mut command = Command::new(Sources::own().root().join("scripts").join(script));
+        command.env_clear().env("HOME", self.0.path()).env("PATH", self.path("bin"));
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
     fn script(&self) -> Command {
-        let mut script =
-            Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../scripts/with-toolchain"));
-        script
-            .args(["printenv", "TOCKADE_TOOLCHAIN"])
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        script.env_clear().env("HOME", self.0.path()).env("PATH", self.path("bin"));
+        let mut script = self.command("with-toolchain");
+        script.args(["printenv", "TOCKADE_TOOLCHAIN"]);
         script
     }
 
@@ -127,4 +129,12 @@ fn a_wrong_tockade_toolchain_is_named() {
     let machine = Machine::with(&["micromamba"]);
     let output = machine.script().env("TOCKADE_TOOLCHAIN", "/nowhere").output().unwrap();
     assert_eq!(complaint(output), "TOCKADE_TOOLCHAIN names /nowhere, which has no bin/cargo.\n");
+}
+
+#[test]
+fn with_no_browser_to_be_had_the_user_is_told_what_to_install() {
+    let with_chrome = Machine::with(&["google-chrome"]).command("ensure-browser").output();
+    assert!(with_chrome.unwrap().status.success());
+    let without = Machine::with(&[]).command("ensure-browser").output();
+    assert!(complaint(without.unwrap()).ends_with("sudo apt install chromium\n"));
 }
