@@ -43,13 +43,14 @@ SECTIONS {
     .stack (NOLOAD) : { KEEP(*(.stack)) . = ALIGN(8); } > RAM :NONE
 
     .data : ALIGN(4) { *(.data .data.*) . = ALIGN(4); } > RAM AT > FLASH :data
-    .bss (NOLOAD) : ALIGN(4) {
+    /* Its load address keeps it in the segment, but outside the FLASH region: it takes no room. */
+    .bss (NOLOAD) : AT(LOADADDR(.data) + SIZEOF(.data)) ALIGN(4) {
         *(.bss .bss.*)
         . = ALIGN(4);
         _break = .;
         /* The kernel refuses a break at the very end of an app's RAM, so ask for a word more. */
         . += 4;
-    } > RAM AT > FLASH :data
+    } > RAM :data
 
     /DISCARD/ : { *(.ARM.exidx .ARM.exidx.* .ARM.extab .ARM.extab.*) }
 }
