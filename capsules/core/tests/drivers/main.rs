@@ -1,0 +1,13 @@
+//! The standard drivers and the process console, through their system calls and their wires.
+
+mod adc;
+mod alarm;
+mod board;
+mod button;
+mod commands;
+mod input;
+mod led;
+mod output;
+mod prompt;
+mod rng;
+mod together;
