@@ -45,6 +45,7 @@ public sealed class ExceptionGuard
         chip.Dma.CatchUp();
         if (cause == Entering)
         {
+            Core.Wake();
             if (faultRaised)
             {
                 system.DropDebugMonitor();
