@@ -82,7 +82,7 @@ impl Tbf {
     }
 }
 
-/// What `elf2tab --deterministic` writes; its library stops at the TBF.
+/// The same members as `elf2tab --deterministic` packs; its library stops at the TBF.
 pub(crate) fn tab(name: &str, variants: &[Tbf]) -> io::Result<Vec<u8>> {
     let mut tar = tar::Builder::new(Vec::new());
     let mut add = |path: &str, contents: &[u8]| {
