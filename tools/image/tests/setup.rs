@@ -10,14 +10,14 @@ use std::{
 use tempfile::TempDir;
 use tockade_image::{Sources, Toolchain};
 
-/// Takes `env create --file FILE --prefix PREFIX`. MISHAP is run when it is half done.
+/// Takes `create --yes --prefix PREFIX ...`. MISHAP is run when it is half done.
 const INSTALLER: &str = r#"#!/bin/sh
-echo "${0##*/} $1 $2 ${4##*/}" >>"$HOME/log"
-[ -e "$6" ] && exit 1
-mkdir -p "$6/bin"
+echo "${0##*/} $*" >>"$HOME/log"
+[ -e "$4" ] && exit 1
+mkdir -p "$4/bin"
 echo Linking
 eval "${MISHAP:-}"
-touch "$6/bin/cargo"
+touch "$4/bin/cargo"
 "#;
 
 struct Machine(TempDir);
@@ -26,7 +26,8 @@ impl Machine {
     fn with(installers: &[&str]) -> Self {
         let machine = Self(tempfile::Builder::new().prefix("a home ").tempdir().unwrap());
         fs::create_dir(machine.path("bin")).unwrap();
-        let tools = "cp dirname flock mkdir perl printenv rm sha256sum shasum sleep touch tr uname";
+        let tools =
+            "cp dirname flock mkdir perl printenv rm sed sha256sum shasum sleep touch tr uname";
         for tool in tools.split(' ') {
             let path = env::var_os("PATH").unwrap();
             if let Some(real) =
@@ -86,7 +87,9 @@ fn any_installer_will_do_and_it_runs_once_with_its_progress_shown() {
         let [first, second] = [(); 2].map(|()| machine.script().output().unwrap());
         assert!(first.stderr.ends_with(b"Linking\n") && second.stderr.is_empty());
         machine.assert_ran(second, ".cache");
-        assert_eq!(machine.installs(), [format!("{name} env create environment.yml")]);
+        let [install] = &machine.installs()[..] else { panic!() };
+        assert!(install.starts_with(name) && install.contains("-c conda-forge rust="), "{install}");
+        assert!(install.contains(" renode-cli="), "{install}");
     }
 }
 
@@ -105,7 +108,7 @@ fn with_no_installer_two_lines_say_how_to_get_one() {
 
 #[test]
 fn an_install_that_failed_or_was_killed_is_not_used_but_redone() {
-    for mishap in ["touch \"$6/bin/cargo\"; exit 1", "kill -KILL $PPID $$"] {
+    for mishap in ["touch \"$4/bin/cargo\"; exit 1", "kill -KILL $PPID $$"] {
         let machine = Machine::with(&["micromamba"]);
         complaint(machine.script().env("MISHAP", mishap).output().unwrap());
         assert!(Toolchain::in_cache(&machine.path(".cache")).is_err());
