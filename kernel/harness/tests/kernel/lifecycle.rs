@@ -5,7 +5,7 @@ use tockade_abi::status::State;
 use tockade_abi::syscall::{class, exit_kind};
 use tockade_abi::{ErrorCode, Reply};
 use tockade_harness::{App, Harness, Step, Tbf};
-use tockade_kernel::{FaultKind, Instant, Micros, Process, StartError};
+use tockade_kernel::{FaultKind, Grant, Instant, Micros, Process, StartError};
 
 use crate::probe::{COUNT, PROBE, boot, post, post_later, setup};
 
@@ -80,6 +80,16 @@ fn nothing_that_a_process_held_outlives_it_however_it_ends() {
         assert_eq!(app.process(Process::queued_events), 0);
         assert_eq!(app.command(PROBE, COUNT, 0, 0), Ok(Reply::One(1)));
     }
+}
+
+#[test]
+fn a_grant_starts_afresh_for_a_new_process_even_if_its_capsule_never_sweeps_it() {
+    let (_, [app, other]) = boot(["app", "other"]);
+    let mut grant = Grant::<u32>::default();
+    *grant.enter(app.id()) = 1;
+    *grant.enter(other.id()) = 2;
+    app.crash();
+    assert_eq!([&app, &other].map(|it| *grant.enter(it.id())), [0, 2]);
 }
 
 #[test]
