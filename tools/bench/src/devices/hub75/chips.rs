@@ -143,11 +143,17 @@ impl Chips {
     /// dark words.
     fn ghosting(&self, before: u16, after: u16) -> Option<Fault> {
         let address_moves = self.address(before) != self.address(after);
-        let latching = (before | after) & LAT != 0;
+        // An edge-triggered latch is done the moment that LAT has risen.
+        let (was_latching, latches) = match self.style {
+            Latch::Edge => (false, !before & after & LAT != 0),
+            Latch::Level | Latch::Fm6126a => (before & LAT != 0, after & LAT != 0),
+        };
         match (before & OE == 0, after & OE == 0) {
             (true, true) if address_moves => Some(Fault::AddressMovedWhileLit),
-            (_, true) if after & LAT != 0 => Some(Fault::LatchedWhileLit),
-            (true, _) | (_, true) if address_moves || latching => Some(Fault::NoDarkTime),
+            (_, true) if latches => Some(Fault::LatchedWhileLit),
+            (true, _) | (_, true) if address_moves || was_latching || latches => {
+                Some(Fault::NoDarkTime)
+            }
             _ => None,
         }
     }

@@ -47,6 +47,19 @@ fn lat_may_move_only_between_two_dark_words() {
 }
 
 #[test]
+fn an_edge_triggered_latch_minds_only_the_rise_of_lat() {
+    for (lat, faults) in [
+        (64..FIRST_LIT, &[][..]),
+        (70..71, &[Fault::LatchedWhileLit]),
+        (ROW_WORDS - 1..ROW_WORDS, &[Fault::NoDarkTime]),
+    ] {
+        let mut rig = Rig::showing(with_latch(Latch::Edge), &pass_of(32, 64..65, |_, _| 0));
+        rig.play(&pass_of(32, lat, |_, _| 0), 1);
+        rig.complained_of(faults);
+    }
+}
+
+#[test]
 fn a_picture_that_lasts_one_refresh_is_torn() {
     let (old, new) = (pass(|_, _| R1), pass(|_, _| B1));
     let mut rig = Rig::showing(Panel::default(), &old);
