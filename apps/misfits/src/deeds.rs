@@ -88,13 +88,6 @@ pub fn do_named(name: &[u8]) {
     }
 }
 
-/// Counts from 1. Any other number, such as that of a stick at rest, does nothing.
-pub fn do_numbered(number: usize) {
-    if let Some(&(name, deed)) = DEEDS.get(number.wrapping_sub(1)) {
-        carry_out(name, deed);
-    }
-}
-
 fn carry_out(name: &str, deed: Deed) {
     println!("misfit: doing {name}");
     match deed {

@@ -1,65 +1,64 @@
-//! Apps that test the kernel from outside: `misfit` does one deed on request, and `witness` looks on.
+//! Apps that test the kernel from outside: `misfit` does deeds on request, and `witness` looks on.
 //!
 //! # `misfit`
 //!
 //! At each start it prints `misfit: ready, all clean`, or `misfit: FAILED start` if a register or
 //! a word of its RAM was not zero. In the foreground it then does each deed whose name is typed
-//! after `attach`. In the background, where no typing reaches it, it does the deed whose number
-//! the last analog input reads (`y2` in the arcade), and again after every restart.
+//! after `attach`. In the background, where no input reaches it, it does `spin` at once.
 //!
 //! Before a deed it prints `misfit: doing NAME`. The kernel must stop each of these, or `misfit`
 //! goes on to print `misfit: SURVIVED NAME`:
 //!
-//! | No. | Name | Deed |
-//! |---|---|---|
-//! | 1 | `write-kernel` | Writes kernel RAM, at 0x10000000 |
-//! | 2 | `write-scan` | Writes the scan buffers, at 0x2001c000 |
-//! | 3 | `write-gpio` | Writes the panel's port, at 0x40021014 |
-//! | 4 | `write-dma` | Stops the scan's stream, at 0x40026428 |
-//! | 5 | `write-timer` | Stops the scan's timer, at 0x40010400 |
-//! | 6 | `write-mpu` | Turns the MPU off, at 0xe000ed94 |
-//! | 7 | `write-reset` | Asks for a reset, at 0xe000ed0c |
-//! | 8 | `write-neighbour` | Writes the other of slots 0 and 1, where `witness` keeps its pattern |
-//! | 9 | `write-flash` | Writes its own code |
-//! | 10 | `read-kernel` | Reads kernel RAM |
-//! | 11 | `read-kernel-flash` | Reads the kernel's code, at 0x08000000 |
-//! | 12 | `read-neighbour` | Reads where `write-neighbour` writes |
-//! | 13, 14 | `below-ram`, `above-ram` | Uses its RAM's first and last bytes, prints `misfit: edges ok`, then writes the byte outside |
-//! | 15 | `overflow-stack` | Recurses without end |
-//! | 16 | `execute-ram` | Calls code on its stack |
-//! | 17 | `panic` | Panics with `on purpose, 42` |
-//! | 18 | `fpu` | Uses the floating-point unit |
-//! | 19 | `bad-svc` | Makes a system call of class 200 |
-//! | 20 | `breakpoint` | Runs `bkpt` |
-//! | 21-24 | `svc-on-kernel`, `-scan`, `-gpio`, `-top` | Points its stack there, then makes a system call |
-//! | 25-28 | `spin-on-kernel`, `-scan`, `-gpio`, `-top` | Points its stack there, then spins through an interrupt |
-//! | 29, 30 | `svc-on-short`, `udf-on-short` | A system call, or a fault, with half a frame of stack left |
-//! | 31 | `dirty` | Fills its RAM and registers and faults, for the next start to check |
+//! | Name | Deed |
+//! |---|---|
+//! | `write-kernel` | Writes kernel RAM, at 0x10000000 |
+//! | `write-scan` | Writes the scan buffers, at 0x2001c000 |
+//! | `write-gpio` | Writes the panel's port, at 0x40021014 |
+//! | `write-dma` | Stops the scan's stream, at 0x40026428 |
+//! | `write-timer` | Stops the scan's timer, at 0x40010400 |
+//! | `write-mpu` | Turns the MPU off, at 0xe000ed94 |
+//! | `write-reset` | Asks for a reset, at 0xe000ed0c |
+//! | `write-neighbour` | Writes the other of slots 0 and 1, where `witness` keeps its pattern |
+//! | `write-flash` | Writes its own code |
+//! | `read-kernel` | Reads kernel RAM |
+//! | `read-kernel-flash` | Reads the kernel's code, at 0x08000000 |
+//! | `read-neighbour` | Reads where `write-neighbour` writes |
+//! | `below-ram`, `above-ram` | Uses its RAM's first and last bytes, prints `misfit: edges ok`, then writes the byte outside |
+//! | `overflow-stack` | Recurses without end |
+//! | `execute-ram` | Calls code on its stack |
+//! | `panic` | Panics with `on purpose, 42` |
+//! | `fpu` | Uses the floating-point unit |
+//! | `bad-svc` | Makes a system call of class 200 |
+//! | `breakpoint` | Runs `bkpt` |
+//! | `svc-on-kernel`, `-scan`, `-gpio`, `-top` | Points its stack there, then makes a system call |
+//! | `spin-on-kernel`, `-scan`, `-gpio`, `-top` | Points its stack there, then spins through an interrupt |
+//! | `svc-on-short`, `udf-on-short` | A system call, or a fault, with half a frame of stack left |
+//! | `dirty` | Fills its RAM and registers and faults, for the next start to check |
 //!
 //! These never end, and the kernel must go on serving everyone else:
 //!
-//! | No. | Name | Deed |
-//! |---|---|---|
-//! | 32 | `spin` | Tries to mask interrupts, then loops |
-//! | 33 | `flood` | Makes system calls as fast as it can |
-//! | 34 | `colours` | Fills the screen with a new colour for each frame, as fast as they are shown |
+//! | Name | Deed |
+//! |---|---|
+//! | `spin` | Tries to mask interrupts, then loops |
+//! | `flood` | Makes system calls as fast as it can |
+//! | `colours` | Fills the screen with a new colour for each frame, as fast as they are shown |
 //!
 //! These end with `misfit: NAME ok`, or with `misfit: FAILED NAME` and the reason:
 //!
-//! | No. | Name | Deed |
-//! |---|---|---|
-//! | 35 | `privilege` | Tries to raise it, and reads CONTROL after each kind of return |
-//! | 36 | `registers` | Checks that r4 to r12, lr and the flags survive pre-emption and calls |
-//! | 37 | `memops` | Every memop, and breaks that must be refused |
-//! | 38 | `upcalls` | All three kinds of yield |
-//! | 39 | `alarm` | Sleeps for 100 ms and checks the clock |
-//! | 40 | `leds` | Leaves green and red on and blue off |
-//! | 41 | `button` | Waits for the user button to go down and up |
-//! | 42 | `adc` | Prints `misfit: adc CHANNEL = COUNTS` for each input |
-//! | 43 | `rng` | Fills two buffers, which must differ |
-//! | 44 | `debug` | Prints 0xc0ffee, then 0x12 and 0x34, through the debug driver |
-//! | 45 | `test-card` | Shows [`test_card`] in RGB888 |
-//! | 46, 47 | `exit`, `restart` | Ends with code 0, or has itself restarted; neither prints `ok` |
+//! | Name | Deed |
+//! |---|---|
+//! | `privilege` | Tries to raise it, and reads CONTROL after each kind of return |
+//! | `registers` | Checks that r4 to r12, lr and the flags survive pre-emption and calls |
+//! | `memops` | Every memop, and breaks that must be refused |
+//! | `upcalls` | All three kinds of yield |
+//! | `alarm` | Sleeps for 100 ms and checks the clock |
+//! | `leds` | Leaves green and red on and blue off |
+//! | `button` | Waits for the user button to go down and up |
+//! | `adc` | Prints `misfit: adc CHANNEL = COUNTS` for each input |
+//! | `rng` | Fills two buffers, which must differ |
+//! | `debug` | Prints 0xc0ffee, then 0x12 and 0x34, through the debug driver |
+//! | `test-card` | Shows [`test_card`] in RGB888 |
+//! | `exit`, `restart` | Ends with code 0, or has itself restarted; neither prints `ok` |
 //!
 //! # `witness`
 //!

@@ -117,8 +117,9 @@ pub extern "C" fn bits_changed_by_kernel(spins: u32) -> u32 {
         ".irp n, 4,5,6,7,8,9,10,11,12,14",
         r"mov r\n, #0x11111111 * \n",
         ".endr",
-        "mov r1, #0xA8000000",
-        "msr APSR_nzcvq, r1",
+        // Sets N and V, and clears Z and C.
+        "mvn r1, #0x80000000",
+        "adds r1, #1",
         // None of these sets the flags.
         "2: sub.w r0, r0, #1",
         "cbz r0, 3f",
@@ -132,8 +133,8 @@ pub extern "C" fn bits_changed_by_kernel(spins: u32) -> u32 {
         r"svc \class",
         ".endr",
         "mrs r0, APSR",
-        "and r0, #0xF8000000",
-        "eor r0, #0xA8000000",
+        "and r0, #0xF0000000",
+        "eor r0, #0x90000000",
         ".irp n, 4,5,6,7,8,9,10,11,12,14",
         r"eor r\n, #0x11111111 * \n",
         r"orr r0, r\n",

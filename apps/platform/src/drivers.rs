@@ -141,7 +141,7 @@ pub mod screen {
         request(SET_FORMAT, format, 0)
     }
 
-    /// Chooses the part of the screen that [`write`] and [`fill`] cover.
+    /// Chooses the part of the screen that [`write()`] and [`fill`] cover.
     pub fn set_window(x: u16, y: u16, width: u16, height: u16) -> Result<(), ErrorCode> {
         let pack = |high, low| u32::from(high) << 16 | u32::from(low);
         request(SET_WINDOW, pack(x, y), pack(width, height))

@@ -11,7 +11,7 @@ fn main() {
 mod app {
     use misfits::deeds;
     use tockade_platform::abi::syscall::{class, memop};
-    use tockade_platform::{ErrorCode, adc, alarm, console, println, screen};
+    use tockade_platform::{ErrorCode, console, println, screen};
 
     tockade_platform::main!(serve, stack_bytes = 2048);
 
@@ -60,10 +60,10 @@ mod app {
             0 => println!("misfit: ready, all clean"),
             bits => println!("misfit: FAILED start: found bits {bits:#x}"),
         }
-        match screen::set_format(screen::FORMAT_RGB888) {
-            Err(ErrorCode::Reserve) => obey_analog_input(),
-            _ => obey_console(),
+        if screen::set_format(screen::FORMAT_RGB888) == Err(ErrorCode::Reserve) {
+            deeds::do_named(b"spin");
         }
+        obey_console()
     }
 
     fn obey_console() -> Result<(), ErrorCode> {
@@ -77,19 +77,6 @@ mod app {
                 }
                 _ => {}
             }
-        }
-    }
-
-    /// Does a deed once for each change of the input.
-    fn obey_analog_input() -> Result<(), ErrorCode> {
-        let channel = adc::count()?.checked_sub(1).ok_or(ErrorCode::NoDevice)?;
-        let mut last = 0;
-        loop {
-            let number = adc::sample(channel)? >> 4;
-            if core::mem::replace(&mut last, number) != number {
-                deeds::do_numbered(number.into());
-            }
-            alarm::sleep_ms(20)?;
         }
     }
 }
