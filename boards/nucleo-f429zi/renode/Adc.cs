@@ -35,7 +35,8 @@ public sealed class AdcCommon(Chip chip) : Peripheral(chip, "ADC_COMMON", null)
 }
 
 /// `channels` names the pin behind each channel, in order.
-public sealed class Adc(Chip chip, string name, Gate gate, AdcCommon common, string channels) : Peripheral(chip, name, gate)
+public sealed class Adc(Chip chip, string name, Gate gate, AdcCommon common, string channels)
+    : Peripheral(chip, name, gate)
 {
     const long Sr = 0x00, Cr1 = 0x04, Cr2 = 0x08, Smpr1 = 0x0C, Smpr2 = 0x10, Sqr1 = 0x2C, Sqr3 = 0x34, Dr = 0x4C;
     const uint Eoc = 1 << 1, Started = 1 << 4, Adon = 1, Eocs = 1 << 10, Swstart = 1 << 30;

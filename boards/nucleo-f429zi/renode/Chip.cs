@@ -19,7 +19,7 @@ public sealed class Chip
     readonly int index;
     Region keptZero;
     int powerUps;
-    bool resetRequested;
+    bool powered, resetRequested;
 
     public Chip(int index, Probe probe)
     {
@@ -40,7 +40,9 @@ public sealed class Chip
         {
             map.Add((region, peripheral));
             peripherals.Add(peripheral);
+            Core.AddShortcut(region, peripheral);
         }
+        Core.AddShortcut(Platform.SystemControl, system);
         Dma = peripherals.OfType<Dma>().Single();
         map.AddRange([.. Unmapped.Between(this, map.Select(entry => entry.Region))]);
         foreach (var (region, part) in map)
@@ -59,7 +61,6 @@ public sealed class Chip
     public Dma Dma { get; }
     public IReadOnlyList<GpioPort> Ports { get; }
     public IReadOnlyList<Peripheral> Peripherals => peripherals;
-    public bool Powered { get; private set; }
 
     /// The chip's only source of chance. It differs between nodes and between power-ups.
     public Random Noise { get; private set; } = new(0);
@@ -83,12 +84,12 @@ public sealed class Chip
 
     public void Power(bool on)
     {
-        if (on == Powered)
+        if (on == powered)
         {
             return;
         }
         Halt();
-        Powered = on;
+        powered = on;
         if (on)
         {
             Noise = new Random(unchecked(((index << 16) + ++powerUps) * 0x2545_F491));
@@ -108,6 +109,8 @@ public sealed class Chip
         resetRequested = true;
         Core.RequestReturn();
     }
+
+    public Usart? Usart(int number) => peripherals.OfType<Usart>().FirstOrDefault(port => port.Number == number);
 
     /// A level-sensitive line into the interrupt controller.
     public GPIO Irq(int number)

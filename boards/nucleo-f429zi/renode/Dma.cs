@@ -21,8 +21,8 @@ public sealed class Dma : Peripheral
 
     public Dma(Chip chip, string name, Gate gate, int[] irqs, DmaRequest[] requests) : base(chip, name, gate)
     {
-        streams = [.. irqs.Select((irq, number) =>
-            new DmaStream(chip, $"{name} stream {number}", chip.Irq(irq), requests.SingleOrDefault(line => line.Stream == number)))];
+        DmaRequest? Into(int stream) => requests.SingleOrDefault(line => line.Stream == stream);
+        streams = [.. irqs.Select((irq, at) => new DmaStream(chip, $"{name} stream {at}", chip.Irq(irq), Into(at)))];
         paced = [.. requests.Select(line => streams[line.Stream])];
     }
 

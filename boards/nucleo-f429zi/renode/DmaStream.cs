@@ -146,10 +146,11 @@ public sealed class DmaStream
 
     (Route?, long) FindRoute()
     {
-        if (!Enabled || !chip.Dma.Clocked || request?.Timer.Requests is not var (next, period) || Port() is not { } port)
+        if (!Enabled || !chip.Dma.Clocked || request?.Timer.Requests is not var (next, period))
         {
             return (null, 0);
         }
+        var port = Port()!;
         if (!port.Clocked)
         {
             chip.Complain($"{name}: {port.Name} was written with its clock off");
@@ -158,14 +159,15 @@ public sealed class DmaStream
         return (new Route(port, port.PushPull, request.Timer.ClockPin, period), next);
     }
 
-    GpioPort? Port() => chip.Ports.Where((_, port) => destination == GpioPort.AddressOf(port) + GpioPort.Odr).FirstOrDefault();
+    GpioPort? Port() => chip.Ports.FirstOrDefault(port => destination == GpioPort.AddressOf(port.Index) + GpioPort.Odr);
 
     void Start()
     {
         length = remaining = remaining == 0 ? length : remaining;
         control |= control.Bit(Dbm) ? 1u << Circ : 0;
+        var channel = (int)control.Field(25, 3);
         var refusal =
-            request?.Channel != (int)control.Field(25, 3) ? $"channel {control.Field(25, 3)} has no timer's update request"
+            request?.Channel != channel ? $"channel {channel} has no timer's update request"
             : (control & ShapeMask) != HalfWordsOut || fifoControl.Bit(Dmdis) || Port() is null
                 ? "only half-words from memory to a port's ODR, in direct mode, are modelled"
             : Flags != 0 ? "it was enabled before its flags were cleared"

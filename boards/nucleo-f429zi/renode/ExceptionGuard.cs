@@ -100,9 +100,8 @@ public sealed class ExceptionGuard
         {
             return;
         }
-        uint Register(int number) => (uint)Core.GetRegister(number).RawValue;
-        ReadOnlySpan<uint> frame =
-            [Register(0), Register(1), Register(2), Register(3), Register(12), Register(14), NeverExecutable, Core.XProgramStatusRegister];
+        uint R(int number) => (uint)Core.GetRegister(number).RawValue;
+        ReadOnlySpan<uint> frame = [R(0), R(1), R(2), R(3), R(12), R(14), NeverExecutable, Core.XProgramStatusRegister];
         MemoryMarshal.AsBytes(frame).CopyTo(chip.Memory[Platform.Sink]);
         var stacks = (Core.SP, Core.OtherSP, Core.CurrentSP);
         Core.SP = Core.OtherSP = Platform.Sink.Start;

@@ -10,8 +10,9 @@ namespace Tockade;
 public readonly record struct Pin(int Port, int Number)
 {
     /// From names such as "PA8 PE9".
-    public static Pin[] List(string names) =>
-        [.. names.Split(' ').Select(name => new Pin(name[1] - 'A', int.Parse(name[2..], CultureInfo.InvariantCulture)))];
+    public static Pin[] List(string names) => [.. names.Split(' ').Select(Named)];
+
+    public static Pin Named(string name) => new(name[1] - 'A', int.Parse(name[2..], CultureInfo.InvariantCulture));
 
     public override string ToString() => $"P{(char)('A' + Port)}{Number}";
 }
@@ -39,7 +40,8 @@ public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(cha
     public const int Count = 8;
     public const uint Odr = 0x14;
 
-    const long Moder = 0x00, Otyper = 0x04, Ospeedr = 0x08, Pupdr = 0x0C, Idr = 0x10, Bsrr = 0x18, Afrl = 0x20, Afrh = 0x24;
+    const long Moder = 0x00, Otyper = 0x04, Ospeedr = 0x08, Pupdr = 0x0C, Idr = 0x10;
+    const long Bsrr = 0x18, Afrl = 0x20, Afrh = 0x24;
 
     /// Reading one pin reads them all, so a neighbour gets this long to be set up too.
     const long SetUpTime = Timeline.Millisecond;
@@ -113,6 +115,8 @@ public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(cha
         (openDrain, output, functions, misreadSince) = (0, 0, 0, null);
         Report();
     }
+
+    public override void CatchUp() => Chip.Dma.CatchUp();
 
     public override void Replan() => Chip.Dma.Replan();
 

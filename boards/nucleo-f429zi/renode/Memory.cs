@@ -26,7 +26,8 @@ public sealed class Memory(IMachine machine)
             .Select(region => (region, new MappedMemory(machine, region.Size, segmentSize: (int)region.Size))),
     ];
 
-    public IEnumerable<(Region, IBusPeripheral)> Banks => banks.Select(bank => (bank.Region, (IBusPeripheral)bank.Store));
+    public IEnumerable<(Region, IBusPeripheral)> Banks =>
+        banks.Select(bank => (bank.Region, (IBusPeripheral)bank.Store));
 
     /// DMA has no path to the core-coupled RAM.
     public static bool DmaReaches(Region region) => Platform.Sram.Contains(region) || Platform.Flash.Contains(region);

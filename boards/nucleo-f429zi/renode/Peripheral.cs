@@ -25,7 +25,8 @@ public static class Bits
     public static uint Field(this uint word, int first, int width) => (word >> first) & ((1u << width) - 1);
 }
 
-public abstract class Peripheral(Chip chip, string name, Gate? gate) : IDoubleWordPeripheral, IWordPeripheral, IBytePeripheral
+public abstract class Peripheral(Chip chip, string name, Gate? gate)
+    : IDoubleWordPeripheral, IWordPeripheral, IBytePeripheral
 {
     public string Name => name;
     public Gate? Gate => gate;
@@ -78,7 +79,6 @@ public abstract class Peripheral(Chip chip, string name, Gate? gate) : IDoubleWo
 
     bool Admit()
     {
-        chip.Dma.CatchUp();
         if (!Clocked)
         {
             chip.ComplainHere($"{name} was used with its clock off");

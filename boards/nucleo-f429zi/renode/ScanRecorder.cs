@@ -77,7 +77,8 @@ public sealed class ScanRecorder(Chip chip, string name)
         {
             chip.Complain($"{name}: no pin carries the timer's clock; check PWM mode, MOE and the alternate function");
         }
-        else if (route.Period < SlowPinPeriod && ((route.Port.Slow & changing) != 0 || chip.Ports[clock.Port].Slow.Bit(clock.Number)))
+        else if (route.Period < SlowPinPeriod
+            && ((route.Port.Slow & changing) != 0 || chip.Ports[clock.Port].Slow.Bit(clock.Number)))
         {
             chip.Complain($"{name}: a pin at the lowest output speed cannot follow a clock above 4 MHz");
         }

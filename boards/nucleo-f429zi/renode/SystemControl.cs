@@ -102,7 +102,8 @@ public sealed class SystemControl(Chip chip) : NVIC(chip.Machine, priorityMask: 
         WriteDoubleWord(offset, value, isSecure: false);
         if (offset is >= MpuFirstRegion and <= MpuLastAlias)
         {
-            regions[chip.Core.MPURegionNumber] = (chip.Core.MPURegionBaseAddress & ~0x1Fu, chip.Core.MPURegionAttributeAndSize);
+            var core = chip.Core;
+            regions[core.MPURegionNumber] = (core.MPURegionBaseAddress & ~0x1Fu, core.MPURegionAttributeAndSize);
         }
         // Renode leaves its line to the core high when the only pending exception is withdrawn.
         if (IRQ.IsSet && FindPendingInterrupt() == NothingPending)

@@ -61,25 +61,12 @@ public sealed class Timer : Peripheral
     }
 
     /// The pin, if any, that rises at every update and falls again before the next.
-    public Pin? ClockPin
-    {
-        get
-        {
-            for (var channel = 0; Outputs is { } outputs && this[Bdtr].Bit(Moe) && channel < 4; channel++)
-            {
-                var (enabled, inverted) = (this[Ccer].Bit(4 * channel), this[Ccer].Bit((4 * channel) + 1));
-                var pulses = compare[channel] > 0 && compare[channel] <= reload;
-                if (enabled && pulses && Mode(channel).Field(4, 3) == (inverted ? Pwm2 : Pwm1))
-                {
-                    foreach (var pin in outputs.Pins[channel].Where(pin => Chip.Ports[pin.Port].HasFunction(pin.Number, outputs.Function)))
-                    {
-                        return pin;
-                    }
-                }
-            }
-            return null;
-        }
-    }
+    public Pin? ClockPin => Outputs?.Pins
+        .Where((_, channel) => RisesAtUpdate(channel))
+        .SelectMany(pins => pins)
+        .Where(pin => Chip.Ports[pin.Port].HasFunction(pin.Number, Outputs.Function))
+        .Cast<Pin?>()
+        .FirstOrDefault();
 
     ref uint this[long offset] => ref registers[offset / 4];
 
@@ -88,7 +75,8 @@ public sealed class Timer : Peripheral
     /// A counter that is already past the reload value runs on to the top.
     long CountsToUpdate => (count <= reload ? reload : top) - count + 1;
 
-    bool Preloading => prescaler != this[Psc] || reload != this[Arr] || !compare.AsSpan().SequenceEqual(CompareRegisters);
+    bool Preloading =>
+        prescaler != this[Psc] || reload != this[Arr] || !compare.AsSpan().SequenceEqual(CompareRegisters);
 
     Span<uint> CompareRegisters => registers.AsSpan((int)Ccr1 / 4, 4);
 
@@ -103,6 +91,8 @@ public sealed class Timer : Peripheral
 
     public override void CatchUp()
     {
+        // Words are due by the old settings, and whoever reads a timer can tell where they are.
+        Chip.Dma.CatchUp();
         var now = Now;
         while (running && now - countedAt >= step)
         {
@@ -190,9 +180,17 @@ public sealed class Timer : Peripheral
     /// A channel's byte of CCMR1 or CCMR2.
     uint Mode(int channel) => this[channel < 2 ? Ccmr1 : Ccmr2].Field(8 * (channel % 2), 8);
 
+    bool RisesAtUpdate(int channel)
+    {
+        var (enabled, inverted) = (this[Ccer].Bit(4 * channel), this[Ccer].Bit((4 * channel) + 1));
+        var pulses = compare[channel] > 0 && compare[channel] <= reload;
+        return this[Bdtr].Bit(Moe) && enabled && pulses && Mode(channel).Field(4, 3) == (inverted ? Pwm2 : Pwm1);
+    }
+
     long Step() => Chip.Rcc.TimerCycle(Gate!.Value.Bus) * (prescaler + 1L);
 
-    long After(long counts) => counts > (Timeline.Never - countedAt) / step ? Timeline.Never : countedAt + (counts * step);
+    long After(long counts) =>
+        counts > (Timeline.Never - countedAt) / step ? Timeline.Never : countedAt + (counts * step);
 
     void TakePreloads()
     {

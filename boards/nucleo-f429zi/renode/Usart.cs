@@ -28,7 +28,7 @@ public sealed class Usart : Peripheral
         : base(chip, $"USART{number}", gate)
     {
         (Number, this.irq, this.function) = (number, irq, function);
-        (transmitPin, receivePin) = (Pin.List(transmit)[0], Pin.List(receive)[0]);
+        (transmitPin, receivePin) = (Pin.Named(transmit), Pin.Named(receive));
         alarm = chip.Time.NewAlarm(() =>
         {
             CatchUp();

@@ -47,7 +47,8 @@ pub(super) fn assembly(prefix: &Path) -> io::Result<PathBuf> {
         return Ok(assembly);
     }
     let mut csc = Command::new(dotnet.join("dotnet"));
-    csc.arg(compiler).current_dir(&folder).stdin(Stdio::null()).envs(super::renode::DOTNET);
+    csc.arg(compiler).current_dir(&folder).stdin(Stdio::null());
+    csc.env("DOTNET_EnableDiagnostics", "0").env("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
     csc.args(["-nologo", "-target:library", "-optimize", "-unsafe", "-nullable:enable"]);
     csc.args(["-nowarn:1701", "-debug:embedded", "-out:out/bridge.dll"]);
     for library in entries(&runtime)?.iter().chain(&renode) {

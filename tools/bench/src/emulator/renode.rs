@@ -5,6 +5,7 @@ use std::io::{self, BufReader, ErrorKind, Read, Seek, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::Child;
 use std::time::Duration;
 
@@ -17,12 +18,14 @@ use super::{Error, bridge};
 const PATIENCE: Duration = Duration::from_secs(60);
 const LOG_LINES: usize = 15;
 
-/// Keeps .NET from opening a debugger's socket or needing ICU, and shortens its warm-up.
-pub(super) const DOTNET: [(&str, &str); 4] = [
+/// Keeps .NET from opening a debugger's socket or needing ICU, and from pausing in mid-game to
+/// recompile hot code or to collect a large heap.
+const DOTNET: [(&str, &str); 5] = [
     ("DOTNET_EnableDiagnostics", "0"),
     ("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1"),
     ("DOTNET_gcConcurrent", "0"),
-    ("DOTNET_TieredPGO", "0"),
+    ("DOTNET_GCgen0size", "400000"),
+    ("DOTNET_TieredCompilation", "0"),
 ];
 
 pub(super) type Replies = BufReader<UnixStream>;
@@ -40,7 +43,7 @@ pub(super) struct Renode {
 impl Renode {
     pub fn start(toolchain: &Toolchain) -> Result<Self, Error> {
         let mut command = toolchain.renode();
-        let launcher = std::path::PathBuf::from(command.get_program());
+        let launcher = PathBuf::from(command.get_program());
         if !launcher.exists() {
             return Err(Error::Missing(launcher));
         }

@@ -23,7 +23,7 @@ public sealed class Probe(BinaryWriter bench, byte node)
 {
     /// Firmware that has run wild can give endless different ones.
     const int MostComplaints = 50;
-    const byte NoPin = 0xFF;
+    const byte NoPort = 0xFF;
 
     readonly HashSet<string> complaints = [];
     readonly ushort[] lastWords = new ushort[ushort.MaxValue];
@@ -59,7 +59,8 @@ public sealed class Probe(BinaryWriter bench, byte node)
     public void Scan(long time, Route route, long start, ReadOnlySpan<ushort> words)
     {
         Write(Report.Scan, time);
-        writer.Write([(byte)route.Port.Index, (byte)(route.Clock?.Port ?? NoPin), (byte)(route.Clock?.Number ?? NoPin)]);
+        var clock = route.Clock ?? new Pin(NoPort, 0);
+        writer.Write([(byte)route.Port.Index, (byte)clock.Port, (byte)clock.Number]);
         writer.Write(route.Driven);
         writer.Write(start / Timeline.Nanosecond);
         writer.Write((double)route.Period / Timeline.Nanosecond);

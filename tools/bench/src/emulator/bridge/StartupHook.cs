@@ -16,12 +16,14 @@ static class StartupHook
         try
         {
             // Standard input is one end of a socket pair.
-            using var socket = new FileStream(new SafeFileHandle(0, ownsHandle: false), FileAccess.ReadWrite, bufferSize: 0);
+            using var input = new SafeFileHandle(0, ownsHandle: false);
+            using var socket = new FileStream(input, FileAccess.ReadWrite, bufferSize: 0);
             Tockade.Bridge.Serve(socket);
         }
         catch (Exception fault)
         {
-            Console.Error.WriteLine(fault);
+            // The bench shows only the last lines.
+            Console.Error.WriteLine($"{fault}\n{fault.GetBaseException().Message}");
         }
         Exit();
     }

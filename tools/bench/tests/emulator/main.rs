@@ -1,0 +1,78 @@
+//! The chip's models and checks, driven by tiny images in a real Renode.
+//!
+//! Addresses, fields, clock gates, interrupts, pin functions and DMA requests all come from ST's
+//! data by name, so every test also checks the models against that.
+
+mod checks;
+mod exceptions;
+mod firmware;
+mod lifetime;
+mod peripherals;
+mod power;
+mod scan;
+mod st;
+
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tockade_bench::emulator::{Emulator, Event, Input, Signal};
+use tockade_image::Toolchain;
+
+use firmware::Firmware;
+
+const fn us(micros: u64) -> Duration {
+    Duration::from_micros(micros)
+}
+
+fn start() -> Emulator {
+    Emulator::start(&Toolchain::find().unwrap()).unwrap()
+}
+
+/// One Renode serves all these tests, in any order, so state that carried over would fail them.
+fn shared_emulator() -> MutexGuard<'static, Emulator> {
+    static SHARED: LazyLock<Mutex<Emulator>> = LazyLock::new(|| Mutex::new(start()));
+    SHARED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+#[derive(PartialEq)]
+struct Run {
+    events: Vec<Event>,
+    /// What the firmware recorded.
+    records: Vec<u32>,
+}
+
+impl Run {
+    /// The first 5 ms of one node.
+    fn of(firmware: &mut Firmware, inputs: &[(Duration, Input)]) -> Self {
+        let mut emulator = shared_emulator();
+        emulator.load(&[&firmware.image()]).unwrap();
+        for &(at, input) in inputs {
+            emulator.send(at, 0, input);
+        }
+        let events = emulator.run_until(us(5000)).unwrap();
+        Self { events, records: firmware::records(&mut emulator, 0) }
+    }
+
+    #[track_caller]
+    fn clean(firmware: &mut Firmware, inputs: &[(Duration, Input)]) -> Self {
+        let run = Self::of(firmware, inputs);
+        assert_eq!(run.complaints(), [""; 0]);
+        run
+    }
+
+    fn complaints(&self) -> Vec<&str> {
+        let signals = self.events.iter().map(|event| &event.signal);
+        signals
+            .filter_map(|signal| match signal {
+                Signal::Complaint(text) => Some(text.as_str()),
+                _ => None,
+            })
+            .collect()
+    }
+
+    #[track_caller]
+    fn complains_only(&self, of: &str) {
+        let complaints = self.complaints();
+        assert!(matches!(complaints[..], [only] if only.contains(of)), "{of:?}: {complaints:#?}");
+    }
+}

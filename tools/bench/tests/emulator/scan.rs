@@ -1,0 +1,209 @@
+//! Timer-paced DMA to a port.
+
+use tockade_abi::map::{DMA_RAM, KERNEL_RAM};
+use tockade_bench::emulator::{Input, Level, Scan, Signal};
+use tockade_config::{Pin, Port};
+
+use crate::firmware::{CYCLES_PER_US, Firmware, op};
+use crate::st::{self, Register};
+use crate::{Run, us};
+
+/// At one word a microsecond.
+const WORDS: u32 = 100;
+const FRONT: u32 = DMA_RAM.start;
+const BACK: u32 = FRONT + 2 * WORDS;
+const STREAM: &str = "DMA2.ST[1].CR";
+
+fn buffer(first: u16) -> Vec<u16> {
+    (first..first + WORDS as u16).collect()
+}
+
+fn fill(firmware: &mut Firmware, address: u32, first: u16) {
+    for (place, pair) in (address..).step_by(4).zip(buffer(first).chunks(2)) {
+        firmware.store(place, u32::from(pair[0]) | u32::from(pair[1]) << 16);
+    }
+}
+
+/// Everything but the last two writes, with both address registers on the front buffer.
+fn prepare(timer: &str, channel: usize, clock: (Pin, u8)) -> Firmware {
+    let mut firmware = Firmware::at_full_speed();
+    fill(&mut firmware, FRONT, 0);
+    fill(&mut firmware, BACK, 1000);
+    firmware.enable("GPIOF").put("GPIOF.MODER", 0x5555_5555).put("GPIOF.OSPEEDR", 0x5555_5555);
+
+    let of = |register: &str| format!("{timer}.{register}");
+    firmware.enable(timer).put(&of("ARR"), 167).put(&of(&format!("CCR[{channel}]")), 84);
+    let mode = of(&format!("CCMR_Output[{}]", channel / 2));
+    firmware.write(&mode, &format!("OCM[{}]=6", channel % 2));
+    firmware.write(&of("CCER"), &format!("CCE[{channel}]")).write(&of("BDTR"), "MOE");
+    firmware.write(&of("DIER"), "UDE").alternate(clock);
+
+    let (stream, request) = st::update_request(timer);
+    let of = |register| format!("DMA2.ST[{stream}].{register}");
+    firmware.enable("DMA2").put(&of("PAR"), Register::at("GPIOF.ODR").address);
+    firmware.put(&of("M0AR"), FRONT).put(&of("M1AR"), FRONT).put(&of("NDTR"), WORDS);
+    firmware.write(&of("CR"), &format!("CHSEL={request} DIR=1 MINC PSIZE=1 MSIZE=1 CIRC DBM"));
+    firmware
+}
+
+/// TIM8's scan, with some change made just before it starts.
+fn scanning(change: impl FnOnce(&mut Firmware) -> &mut Firmware) -> Firmware {
+    let mut firmware = prepare("TIM8", 0, st::pins("TIM8", "CH1")[0]);
+    change(&mut firmware).set(STREAM, "EN").new_block().write("TIM8.CR1", "CEN");
+    firmware
+}
+
+fn spans(run: &Run) -> Vec<&Scan> {
+    let spans = run.events.iter().filter_map(|event| match &event.signal {
+        Signal::Scan(scan) => Some(scan),
+        _ => None,
+    });
+    spans.collect()
+}
+
+/// How many words went out, and the word that the port was left with.
+fn stop(run: &Run) -> (usize, u16) {
+    let Some(Signal::ScanStopped(state)) = run.events.last().map(|event| &event.signal) else {
+        panic!("the scan did not stop");
+    };
+    (spans(run).iter().map(|span| span.words.len()).sum(), state.high)
+}
+
+#[test]
+fn either_timer_paces_the_buffer_round_and_round_with_its_clock_on_any_of_its_pins() {
+    for (timer, channel) in ["TIM1", "TIM8"].into_iter().flat_map(|it| (0..4).map(move |n| (it, n)))
+    {
+        for clock in st::pins(timer, &format!("CH{}", channel + 1)) {
+            let (stream, _) = st::update_request(timer);
+            let mut firmware = prepare(timer, channel, clock);
+            firmware.set(&format!("DMA2.ST[{stream}].CR"), "EN");
+            let run = Run::clean(firmware.write(&format!("{timer}.CR1"), "CEN"), &[]);
+            let spans = spans(&run);
+            assert_eq!(spans.len(), 49);
+            for (pass, span) in spans.iter().enumerate() {
+                assert_eq!((span.port, span.driven, span.clock), (Port::F, 0xFFFF, Some(clock.0)));
+                assert_eq!((&*span.words, span.repeat), (&buffer(0)[..], pass > 0));
+                assert_eq!(span.start, spans[0].time_of(pass * WORDS as usize));
+            }
+            assert_eq!(spans[0].period_ns, 1000.0);
+        }
+    }
+}
+
+#[test]
+fn the_count_and_the_target_are_right_at_the_instant_of_the_read() {
+    let mut firmware = scanning(|it| it);
+    for _ in 0..3 {
+        firmware.spin(70 * CYCLES_PER_US).record("DMA2.ST[1].NDTR").record(STREAM);
+    }
+    let records = Run::clean(&mut firmware, &[]).records;
+    let seen = records.chunks(2).map(|it| (it[0], it[1] & st::bits(STREAM, "CT") != 0));
+    assert_eq!(seen.collect::<Vec<_>>(), [(30, false), (60, true), (90, false)]);
+}
+
+#[test]
+fn rewriting_the_idle_address_changes_buffer_between_passes() {
+    let mut firmware = scanning(|it| it);
+    firmware.spin(50 * CYCLES_PER_US).put("DMA2.ST[1].M1AR", BACK).set(STREAM, "TCIE");
+    firmware.on_interrupt("DMA2_STREAM1").record("DMA2.ST[1].NDTR").record("DMA2.ISR[0]");
+    firmware.put("DMA2.ST[1].M0AR", BACK).set(STREAM, "TCIE=0").emit(&[op::BX_LR]);
+    let run = Run::clean(&mut firmware, &[]);
+    assert_eq!(run.records, [WORDS, st::bits("DMA2.ISR", "TCIF[1] HTIF[1]")]);
+    let spans = spans(&run);
+    assert_eq!(*spans[0].words, buffer(0));
+    assert!(spans.len() == 49 && spans[1..].iter().all(|span| *span.words == buffer(1000)));
+}
+
+#[test]
+fn the_other_stream_interrupts_half_way_and_at_the_end_of_every_pass() {
+    let mut firmware = prepare("TIM1", 0, st::pins("TIM1", "CH1")[0]);
+    firmware.set("DMA2.ST[5].CR", "EN TCIE HTIE").write("TIM1.CR1", "CEN");
+    firmware.on_interrupt("DMA2_STREAM5").record("DMA2.ST[5].NDTR");
+    firmware.write("DMA2.IFCR[1]", "TCIF[1] HTIF[1]").emit(&[op::BX_LR]);
+    assert_eq!(Run::clean(&mut firmware, &[]).records[..98], [WORDS / 2, WORDS].repeat(49));
+}
+
+#[test]
+fn writing_the_live_buffer_tears_the_pass_where_the_scan_had_got_to() {
+    let mut firmware = scanning(|it| it);
+    fill(firmware.spin(130 * CYCLES_PER_US).record("DMA2.ST[1].NDTR"), FRONT, 2000);
+    let run = Run::clean(&mut firmware, &[]);
+    let torn = [&buffer(0)[..30], &buffer(2000)[30..]].concat();
+    let passes: Vec<_> = spans(&run)[..3].iter().map(|span| span.words.to_vec()).collect();
+    assert_eq!(passes, [buffer(0), torn, buffer(2000)]);
+}
+
+#[test]
+fn writing_the_active_address_stops_the_stream_with_an_error() {
+    let mut firmware = scanning(|it| it);
+    firmware.spin(130 * CYCLES_PER_US + 20).put("DMA2.ST[1].M1AR", BACK);
+    let run = Run::of(firmware.record("DMA2.ISR[0]").record(STREAM), &[]);
+    run.complains_only("M1AR was written while it was the active address");
+    assert_ne!(run.records[0] & st::bits("DMA2.ISR", "TEIF[1]"), 0);
+    assert_eq!(run.records[1] & st::bits(STREAM, "EN"), 0);
+    assert_eq!(stop(&run), (130, 29));
+}
+
+#[test]
+fn a_buffer_in_core_coupled_ram_is_a_transfer_error() {
+    let mut firmware =
+        scanning(|it| it.put("DMA2.ST[1].M0AR", KERNEL_RAM.start).set(STREAM, "TEIE"));
+    firmware.on_interrupt("DMA2_STREAM1").record("DMA2.ISR[0]");
+    let run = Run::of(&mut firmware, &[]);
+    run.complains_only("DMA cannot reach the buffer at 0x10000000");
+    assert_eq!(run.records, [st::bits("DMA2.ISR", "TEIF[1]")]);
+    assert!(spans(&run).is_empty());
+}
+
+#[test]
+fn whatever_stops_the_scan_leaves_the_port_at_its_last_word() {
+    for (register, field) in [
+        ("TIM8.CR1", "CEN=0"),
+        ("TIM8.DIER", "UDE=0"),
+        ("RCC.APB2ENR", "TIM8EN=0"),
+        ("RCC.AHB1ENR", "DMA2EN=0"),
+        (STREAM, "EN=0"),
+    ] {
+        let mut firmware = scanning(|it| it);
+        firmware.spin(130 * CYCLES_PER_US + 20).set(register, field);
+        assert_eq!(stop(&Run::clean(&mut firmware, &[])), (130, 29), "{register}");
+    }
+}
+
+#[test]
+fn a_stream_that_is_not_circular_plays_once() {
+    let mut firmware = scanning(|it| it.set(STREAM, "CIRC=0 DBM=0"));
+    assert_eq!(stop(&Run::clean(&mut firmware, &[])), (100, 99));
+}
+
+#[test]
+fn losing_power_ends_the_scan_and_then_lets_go_of_the_pins() {
+    let run = Run::clean(&mut scanning(|it| it), &[(us(1234), Input::Power(false))]);
+    let [.., words, stopped, released] = &run.events[..] else { panic!() };
+    assert!(matches!(words.signal, Signal::Scan(_)) && words.at == us(1234));
+    assert!(matches!(stopped.signal, Signal::ScanStopped(_)));
+    assert!(matches!(released.signal, Signal::Port(state) if state.level(3) == Level::Open));
+}
+
+#[test]
+fn a_scan_that_would_be_dead_on_silicon_draws_a_complaint() {
+    for (register, field, complaint) in [
+        ("TIM8.BDTR", "MOE=0", "no pin carries the timer's clock"),
+        ("TIM8.CCER", "CCP[0]", "no pin carries the timer's clock"),
+        ("GPIOC.AFR[0]", "AFR[6]=2", "no pin carries the timer's clock"),
+        ("GPIOC.MODER", "MODER[6]=1", "no pin carries the timer's clock"),
+        ("GPIOF.MODER", "MODER[2]=0", "PF2 is scanned but is not a push-pull output"),
+        ("RCC.AHB1ENR", "GPIOFEN=0", "GPIOF was written with its clock off"),
+        (STREAM, "CHSEL=6", "channel 6 has no timer's update request"),
+        (STREAM, "PSIZE=0", "only half-words"),
+        ("DMA2.ST[1].NDTR", "NDT=0", "nothing to transfer"),
+    ] {
+        Run::of(&mut scanning(|it| it.set(register, field)), &[]).complains_only(complaint);
+    }
+    let mut fast = scanning(|it| {
+        it.put("TIM8.ARR", 13).put("TIM8.CCR[0]", 7).set("GPIOF.OSPEEDR", "OSPEEDR[0]=0")
+    });
+    Run::of(&mut fast, &[]).complains_only("lowest output speed");
+    let mut restarted = scanning(|it| it.set(STREAM, "EN").set(STREAM, "EN=0"));
+    Run::of(&mut restarted, &[]).complains_only("before its flags were cleared");
+}
