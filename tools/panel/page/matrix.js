@@ -1,14 +1,15 @@
 // Draws a grid of round, glowing LEDs.
 //
-// No filter, shadow or path is drawn for a frame, so it is cheap even without a GPU: the picture
-// is blown up into squares, a ready-made faceplate rounds them off, and a smooth blow-up of the
-// same picture is added as their glow.
+// A frame is three copies at full size, so it is cheap even without a GPU: the picture is blown up
+// into squares, a ready-made faceplate rounds them off, and their glow is laid over that. The glow
+// is blurred while it is still one pixel an LED.
 
 import { element } from "./dom.js";
 
 /** What an unlit LED reflects, so that the grid shows in the dark. */
-const UNLIT = 17;
-const GLOW = 0.42;
+const UNLIT = 13;
+/** The share of its light that an LED spills on its own rim, and on its neighbours. */
+const [RIM, HALO] = [0.22, 0.42];
 
 /**
  * @param {string} label
@@ -24,6 +25,7 @@ export function createMatrix(label, columns, rows, signal) {
     canvas.getContext("2d", { alpha: false })
   );
   const small = scratch(columns, rows);
+  const glow = scratch(columns, rows);
   const pixels = small.createImageData(columns, rows);
   pixels.data.fill(255);
   let plate = faceplate(columns, rows, 1);
@@ -37,15 +39,23 @@ export function createMatrix(label, columns, rows, signal) {
       pixels.data[to] = Math.max(latest[from], UNLIT);
     }
     small.putImageData(pixels, 0, 0);
+    glow.reset();
+    glow.fillRect(0, 0, columns, rows);
+    glow.globalCompositeOperation = "lighter";
+    glow.globalAlpha = RIM;
+    glow.drawImage(small.canvas, 0, 0);
+    glow.globalAlpha = HALO;
+    glow.filter = "blur(1.5px)";
+    glow.drawImage(small.canvas, 0, 0);
+
     const { width, height } = canvas;
     screen.save();
     screen.imageSmoothingEnabled = false;
     screen.drawImage(small.canvas, 0, 0, width, height);
     screen.drawImage(plate, 0, 0);
     screen.imageSmoothingEnabled = true;
-    screen.globalCompositeOperation = "lighten";
-    screen.globalAlpha = GLOW;
-    screen.drawImage(small.canvas, 0, 0, width, height);
+    screen.globalCompositeOperation = "screen";
+    screen.drawImage(glow.canvas, 0, 0, width, height);
     screen.restore();
   }
 
@@ -82,8 +92,8 @@ function faceplate(columns, rows, pitch) {
   const cell = scratch(pitch, pitch);
   const centre = pitch / 2;
   const hole = cell.createRadialGradient(centre, centre, 0, centre, centre, centre);
-  hole.addColorStop(0.55, "#0000");
-  hole.addColorStop(0.95, "#000");
+  hole.addColorStop(0.62, "#0000");
+  hole.addColorStop(1, "#000");
   cell.fillStyle = hole;
   cell.fillRect(0, 0, pitch, pitch);
 

@@ -1,0 +1,26 @@
+//! Runs the page's own tests, in `tools/panel/browser`, against this build of the command.
+
+use std::process::Command;
+
+use crate::rig::TOCKADE;
+
+fn node_test(file: &str) {
+    let output = Command::new("node")
+        .args(["--test", "--test-reporter=spec", file])
+        .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../panel/browser"))
+        .env("TOCKADE", TOCKADE)
+        .output()
+        .expect("these tests need Node, which `make test` installs");
+    let (report, errors) = (output.stdout.as_slice(), output.stderr.as_slice());
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&[report, errors].concat()));
+}
+
+#[test]
+fn the_page_works_in_chromium() {
+    node_test("page.test.js");
+}
+
+#[test]
+fn the_console_behaves_like_a_terminal() {
+    node_test("terminal.test.js");
+}

@@ -1,0 +1,98 @@
+//! Every way for a run to end says why, keeps the recording and leaves no process behind.
+
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+use std::{env, fs};
+
+use serde_json::{Value, json};
+
+use crate::rig::{Run, TOCKADE, assert_gone, run_arcade, signal, wait_for};
+
+fn failure_of(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn a_busy_port_is_reported_before_any_tool_is_needed() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port().to_string();
+    let empty = tempfile::tempdir().unwrap();
+    let said = failure_of(
+        run_arcade().args(["--no-open", "--port", &port]).env("TOCKADE_TOOLCHAIN", empty.path()),
+    );
+    assert!(said.contains(&format!("cannot listen on port {port}")), "{said}");
+    assert!(said.contains("in use") && said.contains("--port"), "{said}");
+}
+
+#[test]
+fn a_missing_renode_is_reported_and_an_older_recording_is_kept() {
+    let toolchain = tempfile::tempdir().unwrap();
+    fs::create_dir(toolchain.path().join("bin")).unwrap();
+    fs::write(toolchain.path().join("bin/cargo"), "").unwrap();
+    let recording = toolchain.path().join("older.toml");
+    fs::write(&recording, "precious").unwrap();
+
+    let mut command = run_arcade();
+    command.args(["--no-open", "--port", "0", "--record"]).arg(&recording);
+    let said = failure_of(command.env("TOCKADE_TOOLCHAIN", toolchain.path()));
+    assert!(said.contains("Renode is missing"), "{said}");
+    assert_eq!(fs::read_to_string(recording).unwrap(), "precious");
+}
+
+#[test]
+fn a_dying_renode_ends_the_run_and_the_recording_survives() {
+    let folder = tempfile::tempdir().unwrap();
+    let recording = folder.path().join("run.toml");
+    let mut run = Run::start(run_arcade().args(["--no-open", "--record"]).arg(&recording));
+    let mut tab = run.tab();
+    tab.send(json!({ "node": 0, "type": "hold", "input": "x1", "level": 7 }));
+    tab.until_level("x1", 7);
+
+    let renode = run.renode();
+    signal("KILL", renode);
+    assert!(tab.closing_reason().contains("failed"));
+    let (status, said) = run.end();
+    assert_eq!(status.code(), Some(1));
+    assert!(said.contains("Renode stopped") && said.contains("SIGKILL"), "{said}");
+    assert!(fs::read_to_string(recording).unwrap().contains(r#"set = "x1", to = 7"#));
+    assert_gone(renode);
+}
+
+#[test]
+fn it_opens_a_browser_and_ctrl_c_leaves_a_recording_that_replays() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["xdg-open", "open"] {
+        let opener = folder.path().join(name);
+        fs::write(&opener, "#!/bin/sh\necho \"$1\" > opened\n").unwrap();
+        fs::set_permissions(opener, fs::Permissions::from_mode(0o755)).unwrap();
+    }
+    let path = format!("{}:{}", folder.path().display(), env::var("PATH").unwrap());
+    let mut command = run_arcade();
+    command.args(["--record", "run.toml"]).env("PATH", path).current_dir(&folder);
+    let mut run = Run::start(&mut command);
+    let opened = || fs::read_to_string(folder.path().join("opened")).ok();
+    let url = wait_for("the browser", || opened().filter(|url| url.ends_with('\n')));
+    assert_eq!(url, format!("http://127.0.0.1:{}/\n", run.port));
+
+    let mut tab = run.tab();
+    tab.until("status", |status| status["nodes"][0]["processes"][0]["state"] == "yielded");
+    tab.send(json!({ "node": 0, "type": "keys", "text": "half a line" }));
+    tab.send(json!({ "node": 0, "type": "crash", "process": "bubble-trouble" }));
+    tab.until("status", |status| status["nodes"][0]["processes"][0]["restarts"] == 1);
+
+    let renode = run.renode();
+    signal("INT", -run.id());
+    assert!(tab.closing_reason().contains("stopped"));
+    let (status, said) = run.end();
+    assert!(status.success() && said.contains("run.toml") && said.contains("Stopped"), "{said}");
+    assert_gone(renode);
+
+    let replay = Command::new(TOCKADE).args(["play", "run.toml"]).current_dir(&folder).output();
+    let replay = replay.unwrap();
+    assert!(replay.status.success(), "{replay:?}");
+    let report: Value = serde_json::from_slice(&replay.stdout).unwrap();
+    assert_eq!(report["nodes"]["main"]["processes"][0]["restarts"], 1);
+}

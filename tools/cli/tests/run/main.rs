@@ -1,0 +1,6 @@
+//! `tockade run` as a user meets it: the real command, image and emulator, and a real browser.
+
+mod browser;
+mod endings;
+mod rig;
+mod server;

@@ -1,0 +1,161 @@
+//! A running `tockade run`, and a stand-in for one of its tabs.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::net::{Ipv4Addr, TcpStream};
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use tungstenite::client::IntoClientRequest;
+use tungstenite::{Message, WebSocket};
+
+pub const TOCKADE: &str = env!("CARGO_BIN_EXE_tockade");
+/// Only a test that is going to fail waits this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub fn run_arcade() -> Command {
+    let mut command = Command::new(TOCKADE);
+    command.args(["run", "arcade"]);
+    command
+}
+
+pub fn wait_for<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = look() {
+            return found;
+        }
+        assert!(start.elapsed() < PATIENCE, "gave up waiting for {what}");
+        thread::sleep(Duration::from_millis(1));
+    }
+}
+
+/// A negative `target` is a process group.
+pub fn signal(name: &str, target: i64) {
+    let status = Command::new("kill").args(["-s", name, "--", &target.to_string()]).status();
+    assert!(status.unwrap().success());
+}
+
+/// Every process on the machine, with its parent.
+fn processes() -> Vec<(i64, i64)> {
+    let listing = Command::new("ps").args(["-A", "-o", "pid=", "-o", "ppid="]).output().unwrap();
+    let listing = String::from_utf8(listing.stdout).unwrap();
+    let ids: Vec<i64> = listing.split_whitespace().map(|id| id.parse().unwrap()).collect();
+    ids.chunks(2).map(|pair| (pair[0], pair[1])).collect()
+}
+
+pub struct Run {
+    child: Child,
+    pub port: u16,
+}
+
+impl Run {
+    /// Starts it as a shell starts a job, in a process group of its own, and waits for its address.
+    pub fn start(command: &mut Command) -> Self {
+        command.args(["--port", "0"]).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut run = Self { child: command.process_group(0).spawn().unwrap(), port: 0 };
+        let mut line = String::new();
+        BufReader::new(run.child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        let Some((_, rest)) = line.split_once("http://127.0.0.1:") else {
+            panic!("it did not start: {}", run.end().1);
+        };
+        run.port = rest.split_once('/').unwrap().0.parse().unwrap();
+        run
+    }
+
+    pub fn id(&self) -> i64 {
+        self.child.id().into()
+    }
+
+    /// Waits until Renode is its only child.
+    pub fn renode(&self) -> i64 {
+        wait_for("one child", || {
+            let mut children = processes();
+            children.retain(|&(_, parent)| parent == self.id());
+            (children.len() == 1).then(|| children[0].0)
+        })
+    }
+
+    /// Waits for it to end, and gives its status and all that it said on the way.
+    pub fn end(&mut self) -> (ExitStatus, String) {
+        let status = wait_for("the end of the run", || self.child.try_wait().unwrap());
+        let mut said = String::new();
+        self.child.stderr.take().unwrap().read_to_string(&mut said).unwrap();
+        (status, said)
+    }
+
+    pub fn connect(&self) -> TcpStream {
+        let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, self.port)).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream
+    }
+
+    pub fn tab(&self) -> Tab {
+        let host = format!("127.0.0.1:{}", self.port);
+        let mut request = format!("ws://{host}/link").into_client_request().unwrap();
+        request.headers_mut().insert("origin", format!("http://{host}").parse().unwrap());
+        Tab(tungstenite::client(request, Wire(self.connect())).unwrap().0)
+    }
+}
+
+impl Drop for Run {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+pub fn assert_gone(id: i64) {
+    assert!(processes().iter().all(|&(other, _)| other != id), "process {id} was left behind");
+}
+
+/// Ignores failures to write, so that the server's last words can be read after it has hung up.
+struct Wire(TcpStream);
+
+impl Read for Wire {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Write for Wire {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).or(Ok(bytes.len()))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+pub struct Tab(WebSocket<Wire>);
+
+impl Tab {
+    pub fn send(&mut self, message: impl ToString) {
+        self.0.send(Message::text(message.to_string())).unwrap();
+    }
+
+    /// Reads up to an update of this type that `wanted` accepts.
+    pub fn until(&mut self, kind: &str, mut wanted: impl FnMut(&Value) -> bool) -> Value {
+        wait_for(kind, || match self.0.read().unwrap() {
+            Message::Text(text) => Some(serde_json::from_str::<Value>(&text).unwrap())
+                .filter(|update| update["type"] == kind && wanted(update)),
+            Message::Close(frame) => panic!("closed while waiting for {kind}: {frame:?}"),
+            _ => None,
+        })
+    }
+
+    pub fn until_level(&mut self, input: &str, level: u16) {
+        self.until("levels", |update| update["nodes"][0][input] == level);
+    }
+
+    /// Reads to the end, and gives the server's reason for it.
+    pub fn closing_reason(mut self) -> String {
+        wait_for("the socket to close", || match self.0.read().unwrap() {
+            Message::Close(frame) => Some(frame.unwrap().reason.to_string()),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,243 @@
+// The page in real Chromium, against the real image. The tests share one tab and run in order.
+
+/** @import { Locator } from "playwright-core" */
+import assert from "node:assert/strict";
+import { after, afterEach, test } from "node:test";
+import { launchBrowser, ledRow, PATIENCE_MS, startRun, until } from "./rig.js";
+
+const DESKTOP = { width: 1280, height: 720 };
+const PHONE = { width: 360, height: 640 };
+/** Where Bubble Trouble draws its purple timer, and the green coat of its hero. */
+const [TIMER_ROW, COAT_ROW] = [62, 54];
+/** The hero starts in the middle, and has certainly walked once past these columns. */
+const [LEFT, RIGHT] = [26, 38];
+
+const browser = await launchBrowser();
+let run = await startRun("arcade", "0");
+after(() => Promise.all([browser.close(), run.stop()]));
+
+const page = await browser.newPage({ viewport: DESKTOP, hasTouch: true });
+page.setDefaultTimeout(PATIENCE_MS);
+
+/** @type {string[]} */
+const errors = [];
+page.on("pageerror", (error) => errors.push(String(error)));
+page.on("console", (message) => {
+  const isRetry = message.text().startsWith("WebSocket connection");
+  if (message.type() === "error" && !isRetry) errors.push(message.text());
+});
+afterEach(() => assert.deepEqual(errors.splice(0), []));
+
+await page.goto(run.url.href);
+
+const crash = page.getByRole("button", { name: "Crash bubble-trouble" });
+const log = page.getByRole("log", { name: "Console" });
+const power = page.getByRole("switch", { name: "Power" });
+
+/** @param {number} number */
+const player = (number) => page.getByRole("group", { name: `Player ${number}` });
+/** @type {(number: number, name: string, pressed?: boolean) => Locator} */
+const button = (number, name, pressed) =>
+  player(number).getByRole("button", { name, exact: true, pressed });
+/** @param {number} number */
+const stickX = (number) =>
+  player(number)
+    .getByRole("img", { name: "Stick" })
+    .evaluate((stick) => Number(stick.style.getPropertyValue("--x")));
+/** @param {string} title */
+const figure = (title) => page.locator(`dt:text-is("${title}") + dd span`).innerText();
+const restarts = async () => Number(await page.locator(".restarts").innerText());
+const lines = async () => (await log.innerText()).split("\n");
+const isLit = async () => (await ledRow(page, COAT_ROW)).flat().some((level) => level > 60);
+const isPlaying = async () => (await ledRow(page, TIMER_ROW))[0][2] > 180;
+const heroColumn = async () =>
+  (await ledRow(page, COAT_ROW)).findIndex(([r, g, b]) => g - r > 80 && g - b > 60);
+
+/** @param {Locator} target */
+async function boxOf(target) {
+  return (await target.boundingBox()) ?? assert.fail(`${target} is not shown`);
+}
+
+async function crashToTitle() {
+  const before = await restarts();
+  await crash.click();
+  await until(restarts, (count) => count === before + 1);
+  await until(isPlaying, (playing) => !playing);
+}
+
+test("one tap of Space starts the game, and the arrows walk", async () => {
+  await crash.waitFor();
+  await until(isLit, Boolean);
+  assert.equal(await isPlaying(), false);
+  await page.keyboard.press("Space");
+  await until(isPlaying, Boolean);
+  await page.keyboard.down("ArrowRight");
+  await until(heroColumn, (x) => x > RIGHT);
+  await page.keyboard.up("ArrowRight");
+  await until(
+    () => stickX(1),
+    (x) => x === 0,
+  );
+});
+
+test("Crash restarts the game and the scan carries on, all in view at 1280x720", async () => {
+  await crashToTitle();
+  await log.getByText("bubble-trouble faulted").waitFor();
+  const periodMs = 1000 / Number(await figure("Refresh"));
+  assert.ok(Number(await figure("Longest gap")) <= 1.05 * periodMs);
+  assert.equal(await figure("Torn frames"), "0");
+  assert.equal(await page.getByLabel("Complaints").isVisible(), false);
+
+  for (const part of [crash, page.getByLabel("LED panel"), page.getByLabel("Scan"), player(2)]) {
+    const { x, y, width, height } = await boxOf(part);
+    assert.ok(y >= 0 && x + width <= DESKTOP.width && y + height <= DESKTOP.height, `${part}`);
+  }
+});
+
+test("Space fires even when Crash has the focus, and Enter presses it", async () => {
+  const before = await restarts();
+  await crash.focus();
+  await page.keyboard.press("Space");
+  await until(isPlaying, Boolean);
+  assert.equal(await restarts(), before);
+  await page.keyboard.press("Enter");
+  await until(restarts, (count) => count === before + 1);
+  await crash.blur();
+});
+
+test("two fingers work the stick and a button at once, on a phone", async () => {
+  await page.setViewportSize(PHONE);
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width);
+  await crashToTitle();
+  await page.evaluate(() => scrollTo(0, 0));
+  const stick = await boxOf(player(1).getByRole("img", { name: "Stick" }));
+  const fire = await boxOf(button(1, "A"));
+  const thumb = { id: 0, x: stick.x + 10, y: stick.y + stick.height / 2 };
+  const finger = { id: 1, x: fire.x + fire.width / 2, y: fire.y + fire.height / 2 };
+  const screen = await page.context().newCDPSession(page);
+  await screen.send("Input.dispatchTouchEvent", {
+    type: "touchStart",
+    touchPoints: [thumb, finger],
+  });
+  await button(1, "A", true).waitFor();
+  await until(isPlaying, Boolean);
+  await screen.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [finger] });
+  await button(1, "A", false).waitFor();
+  await until(heroColumn, (x) => x >= 0 && x < LEFT);
+  await screen.send("Input.dispatchTouchEvent", { type: "touchCancel", touchPoints: [] });
+  await until(
+    () => stickX(1),
+    (x) => x === 0,
+  );
+  await page.setViewportSize(DESKTOP);
+});
+
+test("a game controller plays, and lets go when it is unplugged", async () => {
+  /** @param {{ axes: number[], buttons: { pressed: boolean }[] } | null} state */
+  const plugIn = (state) =>
+    page.evaluate(
+      (pad) => void Object.assign(navigator, { getGamepads: () => [null, pad] }),
+      state,
+    );
+  await crashToTitle();
+  await plugIn({ axes: [0.05, 0], buttons: [{ pressed: true }] });
+  await until(isPlaying, Boolean);
+  assert.equal(await stickX(1), 0);
+  await plugIn({ axes: [0.9, 0], buttons: [] });
+  await until(heroColumn, (x) => x > RIGHT);
+  await plugIn(null);
+  await until(
+    () => stickX(1),
+    (x) => x === 0,
+  );
+});
+
+test("player 2 has keys too, and losing the focus releases them", async () => {
+  await page.keyboard.down("KeyA");
+  await page.keyboard.down("KeyG");
+  await button(2, "B", true).waitFor();
+  assert.deepEqual([await stickX(1), await stickX(2)], [0, -1]);
+  await page.evaluate(() => dispatchEvent(new Event("blur")));
+  await button(2, "B", false).waitFor();
+  await until(
+    () => stickX(2),
+    (x) => x === 0,
+  );
+  await page.keyboard.up("KeyA");
+  await page.keyboard.up("KeyG");
+});
+
+test("the console runs commands, shows markup as text and keeps its keys from the game", async () => {
+  await crashToTitle();
+  await log.click();
+  await page.keyboard.type("<b>a b</b>\nlisx");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("t\n");
+  await log.getByText("tock$ <b>a b</b>").waitFor();
+  await log.getByText("tock$ list").waitFor();
+  await until(lines, (all) =>
+    all.slice(-3).some((line) => /bubble-trouble.*(yielded|running)/i.test(line)),
+  );
+  assert.equal(await isPlaying(), false);
+});
+
+test("Ctrl-] takes the console back after attach, and Esc gives the keys to the game", async () => {
+  await page.keyboard.type("attach\n");
+  await log.getByText("Ctrl-]").waitFor();
+  await page.keyboard.type("zzz");
+  await page.keyboard.press("Control+]");
+  await page.keyboard.type("status\n");
+  await log.getByText("tock$ status").waitFor();
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("Space");
+  await until(isPlaying, Boolean);
+});
+
+test("a second tab sees the same console and works the same board", async () => {
+  const other = await browser.newPage();
+  await other.goto(run.url.href);
+  await other.getByRole("log").getByText("tock$ list").waitFor();
+  await other.getByRole("button", { name: "user" }).hover();
+  await other.mouse.down();
+  await page.getByRole("button", { name: "user", pressed: true }).waitFor();
+  await other.close();
+  await page.getByRole("button", { name: "user", pressed: false }).waitFor();
+});
+
+test("the power switch darkens the panel, and boots it afresh", async () => {
+  await power.click();
+  await page.getByText("The power is off.").waitFor();
+  await until(isLit, (lit) => !lit);
+  await power.click();
+  await until(isLit, Boolean);
+  assert.equal(await restarts(), 0);
+});
+
+test("the page says when the link is lost, and comes back as another exhibit", async () => {
+  await run.stop();
+  await page.getByRole("alert").getByText("The exhibit was stopped.").waitFor();
+  run = await startRun("booth.toml", run.url.port);
+  await page.getByRole("heading", { name: "<b>Booth</b> & co" }).waitFor();
+  assert.equal(await page.getByRole("alert").isVisible(), false);
+
+  const shapes = () =>
+    page
+      .getByLabel("LED panel")
+      .evaluateAll((all) => all.map((panel) => panel.clientWidth / panel.clientHeight).join());
+  await until(shapes, (ratios) => ratios === "2,1");
+});
+
+test("each node has its own controls, console and power", async () => {
+  await page.getByRole("slider", { name: "knob" }).first().fill("123");
+  await page.getByText("123", { exact: true }).waitFor();
+  await page.getByRole("button", { name: "coin" }).last().hover();
+  await page.mouse.down();
+  await page.getByRole("button", { name: "coin", pressed: true }).waitFor();
+  await page.mouse.up();
+
+  const [main, annex] = ["main", "annex"].map((name) => page.getByLabel(`Node ${name}`));
+  await annex.getByRole("log").getByText("tock$").waitFor();
+  await annex.getByRole("switch").click();
+  await annex.getByRole("switch", { checked: false }).waitFor();
+  assert.equal(await main.getByRole("switch").isChecked(), true);
+});
