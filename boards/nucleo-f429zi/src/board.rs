@@ -4,7 +4,7 @@ use cortex_m::peripheral::SCB;
 use heapless::Vec;
 use tockade_abi::manifest::Manifest;
 use tockade_abi::{settings, status};
-use tockade_capsules_core::{Adc, Alarm, Buttons, Console, Leds, Rng, Switch};
+use tockade_capsules_core::{Adc, Alarm, Buttons, Console, Launcher, Leds, Rng, Switch};
 use tockade_capsules_extra::matrix::{Canvas, Matrix, Waveform};
 use tockade_cortex_m::Processor;
 use tockade_kernel::{Capsule, Kernel, MAX_CAPSULES, Memory};
@@ -12,13 +12,14 @@ use tockade_stm32f4::adc::{AdcUnit, AnalogPin};
 use tockade_stm32f4::clock::Clock;
 use tockade_stm32f4::gpio::{Input, Pin, Pins, Pull, Speed};
 use tockade_stm32f4::scan::{Pacer, Scan};
-use tockade_stm32f4::usart::Usart3;
+use tockade_stm32f4::usart::{Uart, Usart};
 use tockade_stm32f4::{rcc, rng};
 use zerocopy::TryFromBytes;
 
 use crate::memory::Regions;
 
 const ST_LINK_CLOCK_HZ: u32 = 8_000_000;
+pub const CONSOLE_PORT: Uart = Uart::Usart3;
 const CONSOLE_BAUD: u32 = 115_200;
 
 pub struct Board {
@@ -28,7 +29,7 @@ pub struct Board {
     status_table: &'static mut status::Table,
     /// What no device has taken yet.
     dma_ram: &'static mut [u16],
-    console: Usart3,
+    console: Usart,
     leds: [Pin; 3],
     user_button: Switch<Input>,
 }
@@ -44,7 +45,7 @@ impl Board {
         let (core, regions, own, pins) =
             unsafe { (cortex_m::Peripherals::steal(), Regions::take(), Pins::new(), Pins::new()) };
         let processor = Processor::new(core.SCB, core.MPU);
-        let console = Usart3::new(own.pd8, own.pd9, CONSOLE_BAUD);
+        let console = Usart::new(CONSOLE_PORT, own.pd8, own.pd9, CONSOLE_BAUD);
         let board = Self {
             processor,
             manifest: Manifest::read(regions.manifest).expect("the image has a manifest"),
@@ -74,6 +75,7 @@ impl Board {
             &mut Leds::new(self.leds.map(|pin| pin.into_output(false, Speed::UpTo2Mhz))),
             &mut Buttons::new(&self.user_button, buttons),
             &mut Adc::new(analog_inputs),
+            &mut Launcher::new(self.manifest.idle_s),
             &mut Rng::new(rng::Rng::start()),
         ];
         let devices = devices.iter_mut().map(|device| &mut **device as &mut dyn Capsule);

@@ -48,7 +48,13 @@ fn panic(info: &core::panic::PanicInfo) -> ! {
     cortex_m::interrupt::disable();
     // The place says enough. Leaving the message out keeps its formatting out of flash.
     if let Some(place) = info.location() {
-        write!(LastWords, "\r\nkernel panic at {}:{}\r\n", place.file(), place.line()).ok();
+        write!(
+            LastWords(board::CONSOLE_PORT),
+            "\r\nkernel panic at {}:{}\r\n",
+            place.file(),
+            place.line()
+        )
+        .ok();
     }
     SCB::sys_reset()
 }

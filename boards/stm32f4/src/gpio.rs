@@ -11,7 +11,7 @@ use crate::rcc::Gate;
 register_structs! {
     Port {
         (0x00 => moder: ReadWrite<u32>),
-        (0x04 => _otyper),
+        (0x04 => otyper: ReadWrite<u32>),
         (0x08 => ospeedr: ReadWrite<u32>),
         (0x0C => pupdr: ReadWrite<u32>),
         (0x10 => idr: ReadOnly<u32>),
@@ -69,6 +69,13 @@ impl Pin {
         Gate::Ahb1(self.port).open();
         set_field(&self.port().afr[usize::from(self.number / 8)], self.number % 8, 4, function);
         self.configure(Mode::Alternate, pull, speed);
+    }
+
+    /// For a wire that several parts pull low.
+    pub(crate) fn open_drain(self) -> Self {
+        Gate::Ahb1(self.port).open();
+        set_field(&self.port().otyper, self.number, 1, 1);
+        self
     }
 
     pub(crate) fn into_analog(self) {

@@ -7,6 +7,7 @@ pub mod adc;
 pub mod clock;
 mod dma;
 pub mod gpio;
+pub mod i2c;
 pub mod rcc;
 pub mod rng;
 pub mod scan;
@@ -18,10 +19,12 @@ pub mod usart;
 pub fn handle_interrupt(number: u16) {
     match number {
         clock::INTERRUPT => clock::on_interrupt(),
-        usart::INTERRUPT => usart::on_interrupt(),
         scan::TIM1_STREAM_INTERRUPT => scan::on_interrupt(scan::TIM1_STREAM),
         scan::TIM8_STREAM_INTERRUPT => scan::on_interrupt(scan::TIM8_STREAM),
-        _ => panic!("an interrupt that no driver enabled"),
+        _ => {
+            let served = usart::on_interrupt(number) || i2c::on_interrupt(number);
+            assert!(served, "an interrupt that no driver enabled");
+        }
     }
 }
 

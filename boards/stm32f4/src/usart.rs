@@ -1,4 +1,4 @@
-//! USART3, 8N1 (RM0090 section 30).
+//! The serial ports, 8N1 (RM0090 section 30).
 //!
 //! The receiver holds a single byte, for 87 microseconds at 115200 baud, and the kernel can be
 //! busy for longer than that. So the interrupt handler itself moves bytes to and from the queues.
@@ -16,10 +16,7 @@ use tockade_kernel::hil::Serial;
 
 use crate::Mmio;
 use crate::gpio::{Pin, Pull, Speed};
-use crate::rcc::{APB1_HZ, Gate};
-
-pub(crate) const INTERRUPT: u16 = 39;
-const ALTERNATE_FUNCTION: u32 = 7;
+use crate::rcc::{APB1_HZ, APB2_HZ, Gate};
 
 register_structs! {
     Registers {
@@ -36,94 +33,151 @@ register_bitfields![u32,
     CR1 [RE 2, TE 3, RXNEIE 5, TXEIE 7, UE 13],
 ];
 
-// SAFETY: RM0090 table 1.
-const USART3: Mmio<Registers> = unsafe { Mmio::at(0x4000_4800) };
+/// USART1 and UART8 are left out: the Nucleo has taken their pins, or has no socket for them.
+#[derive(Clone, Copy)]
+pub enum Uart {
+    Usart2,
+    Usart3,
+    Uart4,
+    Uart5,
+    Usart6,
+    Uart7,
+}
+
+struct Unit {
+    address: usize,
+    gate: Gate,
+    interrupt: u16,
+    alternate_function: u32,
+}
+
+/// In the order of [`Uart`].
+static UNITS: [Unit; 6] = [
+    Unit { address: 0x4000_4400, gate: Gate::Apb1(17), interrupt: 38, alternate_function: 7 },
+    Unit { address: 0x4000_4800, gate: Gate::Apb1(18), interrupt: 39, alternate_function: 7 },
+    Unit { address: 0x4000_4C00, gate: Gate::Apb1(19), interrupt: 52, alternate_function: 8 },
+    Unit { address: 0x4000_5000, gate: Gate::Apb1(20), interrupt: 53, alternate_function: 8 },
+    Unit { address: 0x4001_1400, gate: Gate::Apb2(5), interrupt: 71, alternate_function: 8 },
+    Unit { address: 0x4000_7800, gate: Gate::Apb1(30), interrupt: 82, alternate_function: 8 },
+];
+
+fn registers(unit: usize) -> Mmio<Registers> {
+    // SAFETY: RM0090 table 1.
+    unsafe { Mmio::at(UNITS[unit].address) }
+}
 
 struct Queues {
     received: Deque<u8, 1024>,
     to_send: Deque<u8, 256>,
+    losses: u32,
 }
 
-static QUEUES: Mutex<RefCell<Queues>> =
-    Mutex::new(RefCell::new(Queues { received: Deque::new(), to_send: Deque::new() }));
+static QUEUES: [Mutex<RefCell<Queues>>; UNITS.len()] = [const {
+    Mutex::new(RefCell::new(Queues { received: Deque::new(), to_send: Deque::new(), losses: 0 }))
+}; _];
 
-fn with_queues<R>(work: impl FnOnce(&mut Queues) -> R) -> R {
-    critical_section::with(|section| work(&mut QUEUES.borrow_ref_mut(section)))
+fn with_queues<R>(unit: usize, work: impl FnOnce(&mut Queues) -> R) -> R {
+    critical_section::with(|section| work(&mut QUEUES[unit].borrow_ref_mut(section)))
 }
 
-#[non_exhaustive]
-pub struct Usart3;
+pub struct Usart {
+    unit: usize,
+}
 
-impl Usart3 {
-    pub fn new(tx: Pin, rx: Pin, baud: u32) -> Self {
-        Gate::Apb1(18).open();
-        USART3.brr.set((APB1_HZ + baud / 2) / baud);
-        USART3.cr1.write(CR1::UE::SET + CR1::TE::SET + CR1::RE::SET + CR1::RXNEIE::SET);
-        tx.into_alternate(ALTERNATE_FUNCTION, Pull::None, Speed::UpTo2Mhz);
+impl Usart {
+    pub fn new(uart: Uart, tx: Pin, rx: Pin, baud: u32) -> Self {
+        let mut port = Self { unit: uart as usize };
+        let Unit { gate, interrupt, alternate_function, .. } = UNITS[port.unit];
+        gate.open();
+        port.set_baud(baud);
+        registers(port.unit)
+            .cr1
+            .write(CR1::UE::SET + CR1::TE::SET + CR1::RE::SET + CR1::RXNEIE::SET);
+        tx.into_alternate(alternate_function, Pull::None, Speed::UpTo2Mhz);
         // With the cable out, the line must rest at idle rather than pick up noise.
-        rx.into_alternate(ALTERNATE_FUNCTION, Pull::Up, Speed::UpTo2Mhz);
-        enable_interrupt(INTERRUPT);
-        Self
+        rx.into_alternate(alternate_function, Pull::Up, Speed::UpTo2Mhz);
+        enable_interrupt(interrupt);
+        port
     }
 }
 
-impl Serial for Usart3 {
+impl Serial for Usart {
     fn room(&self) -> usize {
-        with_queues(|queues| queues.to_send.capacity() - queues.to_send.len())
+        with_queues(self.unit, |queues| queues.to_send.capacity() - queues.to_send.len())
     }
 
     fn send(&mut self, bytes: &[u8]) -> usize {
         // A byte at a time, so that interrupts are never held off for long.
-        let queue = |&&byte: &&u8| with_queues(|queues| queues.to_send.push_back(byte).is_ok());
+        let queue =
+            |&&byte: &&u8| with_queues(self.unit, |queues| queues.to_send.push_back(byte).is_ok());
         let queued = bytes.iter().take_while(queue).count();
         if queued > 0 {
-            critical_section::with(|_| USART3.cr1.modify(CR1::TXEIE::SET));
+            critical_section::with(|_| registers(self.unit).cr1.modify(CR1::TXEIE::SET));
         }
         queued
     }
 
     fn is_idle(&self) -> bool {
-        with_queues(|queues| queues.to_send.is_empty()) && USART3.sr.is_set(SR::TC)
+        with_queues(self.unit, |queues| queues.to_send.is_empty())
+            && registers(self.unit).sr.is_set(SR::TC)
     }
 
     fn receive(&mut self) -> Option<u8> {
-        with_queues(|queues| queues.received.pop_front())
+        with_queues(self.unit, |queues| queues.received.pop_front())
+    }
+
+    fn take_losses(&mut self) -> u32 {
+        with_queues(self.unit, |queues| core::mem::take(&mut queues.losses))
+    }
+
+    fn set_baud(&mut self, baud: u32) {
+        let bus_hz = if let Gate::Apb2(_) = UNITS[self.unit].gate { APB2_HZ } else { APB1_HZ };
+        registers(self.unit).brr.set((bus_hz + baud / 2) / baud);
     }
 }
 
-pub(crate) fn on_interrupt() {
-    let status = USART3.sr.extract();
-    if status.any_matching_bits_set(SR::RXNE::SET + SR::ORE::SET) {
-        // Reading the status and then the data clears the errors too.
-        let byte = USART3.dr.get() as u8;
-        if !status.is_set(SR::FE) && with_queues(|queues| queues.received.push_back(byte)).is_ok() {
+/// False if the interrupt is not a serial port's.
+pub(crate) fn on_interrupt(number: u16) -> bool {
+    let Some(unit) = UNITS.iter().position(|unit| unit.interrupt == number) else { return false };
+    let port = registers(unit);
+    with_queues(unit, |queues| {
+        let status = port.sr.extract();
+        if status.any_matching_bits_set(SR::RXNE::SET + SR::ORE::SET) {
+            // Reading the status and then the data clears the errors too.
+            let byte = port.dr.get() as u8;
+            let is_sound = status.is_set(SR::RXNE) && !status.is_set(SR::FE);
+            let kept = is_sound && queues.received.push_back(byte).is_ok();
+            queues.losses =
+                queues.losses.saturating_add(u32::from(!kept || status.is_set(SR::ORE)));
             wake_kernel(Source::Device);
         }
-    }
-    if status.is_set(SR::TXE) && USART3.cr1.is_set(CR1::TXEIE) {
-        match with_queues(|queues| queues.to_send.pop_front()) {
-            Some(byte) => USART3.dr.set(byte.into()),
-            None => {
-                USART3.cr1.modify(CR1::TXEIE::CLEAR);
-                wake_kernel(Source::Device);
+        if status.is_set(SR::TXE) && port.cr1.is_set(CR1::TXEIE) {
+            match queues.to_send.pop_front() {
+                Some(byte) => port.dr.set(byte.into()),
+                None => {
+                    port.cr1.modify(CR1::TXEIE::CLEAR);
+                    wake_kernel(Source::Device);
+                }
             }
         }
-    }
+    });
+    true
 }
 
-/// Writes to the port with no queue and no interrupt, for a kernel that has panicked.
-pub struct LastWords;
+/// Writes to a port with no queue and no interrupt, for a kernel that has panicked.
+pub struct LastWords(pub Uart);
 
 impl fmt::Write for LastWords {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        if !USART3.cr1.is_set(CR1::UE) {
+        let port = registers(self.0 as usize);
+        if !port.cr1.is_set(CR1::UE) {
             return Err(fmt::Error);
         }
         for byte in text.bytes() {
-            while !USART3.sr.is_set(SR::TXE) {}
-            USART3.dr.set(byte.into());
+            while !port.sr.is_set(SR::TXE) {}
+            port.dr.set(byte.into());
         }
-        while !USART3.sr.is_set(SR::TC) {}
+        while !port.sr.is_set(SR::TC) {}
         Ok(())
     }
 }

@@ -43,6 +43,7 @@ impl<'a, P: InputPin> Buttons<'a, P> {
         self.next_poll = now + POLL_PERIOD;
         for (index, switch) in self.switches().enumerate() {
             if switch.poll(now) {
+                system.note_input();
                 self.announce(index, switch.contact().is_down, system);
             } else if switch.awaits_confirmation() {
                 self.next_poll = now + CONFIRM_AFTER;

@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod driver;
+pub mod label;
 pub mod manifest;
 pub mod map;
 pub mod settings;

@@ -7,6 +7,7 @@ use crate::DriverSet;
 
 pub const MAX_DEVICES: usize = 64;
 pub const MAX_NAMED_APPS: usize = 16;
+pub const DEFAULT_IDLE_S: u32 = 60;
 const SETTINGS_BYTES: usize = 32;
 
 #[derive(Clone, Debug, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
@@ -16,6 +17,8 @@ pub struct Manifest {
     pub guest: Policy,
     /// Unused entries have an empty name.
     pub apps: [NamedPolicy; MAX_NAMED_APPS],
+    /// How long a game may go with no input before it counts as abandoned, or 0 for ever.
+    pub idle_s: u32,
     devices: [[u8; SETTINGS_BYTES]; MAX_DEVICES],
 }
 
@@ -26,6 +29,7 @@ impl Manifest {
         Self {
             guest,
             apps: [NamedPolicy { name: Name::new(""), policy: guest }; MAX_NAMED_APPS],
+            idle_s: DEFAULT_IDLE_S,
             devices: FromZeros::new_zeroed(),
         }
     }

@@ -86,3 +86,56 @@ pub struct Gamepad {
     /// For a stick whose voltage rises upwards.
     pub invert_y: bool,
 }
+
+/// What the kernel sets an XBee to at every boot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Xbee {
+    /// 9600, 19200, 38400 or 57600.
+    pub baud: u32,
+    pub pan_id: u16,
+    pub address: u16,
+    /// Where a transparent radio's bytes go.
+    pub destination: u16,
+    /// 11 to 26.
+    pub channel: u8,
+    pub mode: XbeeMode,
+}
+
+/// The value is the module's AP parameter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(u8)]
+pub enum XbeeMode {
+    Transparent = 0,
+    Api = 1,
+    EscapedApi = 2,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Mp3 {
+    /// The loudest that an app can ask for, 0 to 30.
+    pub volume: u8,
+    pub module: Mp3Module,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(u8)]
+pub enum Mp3Module {
+    Yx5300,
+    DfPlayer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Mma8452q {
+    pub address: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Ht16k33 {
+    pub address: u8,
+    /// 0 to 15, of which 0 is still lit.
+    pub brightness: u8,
+}

@@ -39,6 +39,34 @@ pub trait Serial {
     fn is_idle(&self) -> bool;
 
     fn receive(&mut self) -> Option<u8>;
+
+    /// How many arriving bytes have been lost or garbled since the last call.
+    fn take_losses(&mut self) -> u32;
+
+    /// Garbles any byte that is on the wire.
+    fn set_baud(&mut self, baud: u32);
+}
+
+/// One device on a shared I2C bus.
+pub trait I2cDevice {
+    /// Begins to write `bytes` and then, after a repeated start, to read `read_len`. Each is at
+    /// most [`I2C_MAX_BYTES`]. False while the bus is taken, which is worth trying again within a
+    /// millisecond. Interrupts when the transfer ends.
+    fn start(&mut self, bytes: &[u8], read_len: usize) -> bool;
+
+    /// Once the transfer has ended: fills `read`, says how it went, and lets go of the bus.
+    fn finish(&mut self, read: &mut [u8]) -> Option<Result<(), I2cError>>;
+
+    /// Gives up on a transfer that has not ended, and lets go of the bus.
+    fn abort(&mut self);
+}
+
+pub const I2C_MAX_BYTES: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum I2cError {
+    NotAcknowledged,
+    Bus,
 }
 
 pub trait Entropy {

@@ -10,9 +10,7 @@ use zerocopy::FromZeros;
 use crate::cpu::{Cpu, Trap};
 use crate::hil::Clock;
 use crate::routes::Routes;
-use crate::{
-    Capsule, Fault, FaultKind, Instant, Memory, Micros, Notice, Process, System, app, syscall,
-};
+use crate::{Capsule, Fault, FaultKind, Instant, Memory, Micros, Process, System, app, syscall};
 
 /// The longest that a process runs while another is ready.
 pub const TIME_SLICE: Micros = Micros::from_millis(10);
@@ -32,7 +30,7 @@ pub struct Kernel<'a, 'c, C: Cpu> {
 }
 
 impl<'a, 'c, C: Cpu> Kernel<'a, 'c, C> {
-    /// Loads the apps in `memory` and starts them all.
+    /// Loads the apps in `memory` and starts those that run from power-on.
     pub fn new(
         cpu: C,
         clock: &'a dyn Clock,
@@ -64,11 +62,8 @@ impl<'a, 'c, C: Cpu> Kernel<'a, 'c, C> {
             let policy = manifest.policy(app.header.name);
             system.processes.extend([Process::new(index, app, policy, status)]);
             self.fences.extend([fence]);
-            if let Err(error) = system.boot(index) {
-                let app = system.processes[index].app.name();
-                system.notices.post(Notice::NotStarted { app, error });
-            }
         }
+        system.boot_at_power_on();
     }
 
     pub fn system(&mut self) -> &mut System<'a> {

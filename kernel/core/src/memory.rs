@@ -28,6 +28,11 @@ impl<'a> Memory<'a> {
         memory.get(range(span, base)).unwrap_or_default()
     }
 
+    /// Empty unless `span` lies wholly in app flash.
+    pub(crate) fn flash(&self, span: Span) -> &'a [u8] {
+        self.flash.get(range(span, APP_FLASH)).unwrap_or_default()
+    }
+
     /// Empty unless `span` lies wholly in app RAM.
     #[inline]
     pub(crate) fn bytes_mut(&mut self, span: Span) -> &mut [u8] {

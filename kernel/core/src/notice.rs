@@ -14,6 +14,7 @@ pub enum Notice<'a> {
     NotStarted { app: &'a str, error: StartError<'a> },
     Faulted { app: &'a str, report: FaultReport, restart_after: Option<Micros> },
     Exited { app: &'a str, code: u32, restart: bool },
+    Device { device: &'static str, news: &'static str },
     Dropped(u32),
 }
 
@@ -39,6 +40,7 @@ impl fmt::Display for Notice<'_> {
                     if restart { "; restarting" } else { "" }
                 )
             }
+            Self::Device { device, news } => write!(f, "{device}: {news}"),
             Self::Dropped(count) => write!(f, "{count} more messages came too fast to print"),
         }
     }

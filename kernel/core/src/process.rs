@@ -3,7 +3,7 @@
 use heapless::Vec;
 use tockade_abi::manifest::{Name, Policy};
 use tockade_abi::status::{State, Status};
-use tockade_abi::{MAX_PROCESSES, Span};
+use tockade_abi::{Driver, MAX_PROCESSES, Span};
 
 use crate::app::App;
 use crate::cpu::{Frame, Registers};
@@ -61,6 +61,7 @@ pub struct Process<'a> {
     pub(crate) strikes: Strikes,
     pub(crate) completion_code: Option<u32>,
     pub(crate) last_fault: Option<FaultReport>,
+    pub(crate) is_demo: bool,
     id: ProcessId,
     activity: Activity,
     /// What ends [`Activity::YieldedFor`]; nothing can if the driver has no such slot.
@@ -128,8 +129,17 @@ impl<'a> Process<'a> {
         !matches!(self.activity, Activity::Faulted { .. } | Activity::Terminated)
     }
 
+    pub fn is_launcher(&self) -> bool {
+        self.policy.drivers.contains(Driver::Launcher)
+    }
+
+    /// It was launched to play itself, and still is after a restart.
+    pub fn is_demo(&self) -> bool {
+        self.is_demo
+    }
+
     /// Alive, or about to be: it keeps its RAM and its claim to the foreground.
-    pub(crate) fn is_resident(&self) -> bool {
+    pub fn is_resident(&self) -> bool {
         self.is_alive() || self.restart_at() != Instant::NEVER
     }
 
@@ -160,6 +170,7 @@ impl<'a> Process<'a> {
             strikes: Strikes::default(),
             completion_code: None,
             last_fault: None,
+            is_demo: false,
             id: ProcessId(index as u32),
             activity: Activity::Terminated,
             awaited: None,

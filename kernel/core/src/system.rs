@@ -11,6 +11,8 @@ use crate::notice::Notices;
 use crate::routes::{Routes, SlotKind};
 use crate::{Instant, Memory, Notice, Process, ProcessId};
 
+const MAX_TALLIES: usize = 12;
+
 /// A [`ProcessId`] whose process has ended is harmless here: it has no buffers and gets no upcalls.
 pub struct System<'a> {
     pub(crate) clock: &'a dyn Clock,
@@ -22,12 +24,24 @@ pub struct System<'a> {
     pub(crate) wake: Option<Instant>,
     /// A process has started or ended since the capsules were last serviced.
     pub(crate) changed: bool,
+    last_input: Instant,
+    tallies: Vec<(&'static str, u32), MAX_TALLIES>,
 }
 
 impl<'a> System<'a> {
     pub(crate) fn new(clock: &'a dyn Clock, memory: Memory<'a>, routes: Routes) -> Self {
-        let (processes, notices) = Default::default();
-        Self { clock, memory, routes, processes, notices, wake: None, changed: true }
+        let (processes, notices, last_input, tallies) = Default::default();
+        Self {
+            clock,
+            memory,
+            routes,
+            processes,
+            notices,
+            wake: None,
+            changed: true,
+            last_input,
+            tallies,
+        }
     }
 
     pub fn now(&self) -> Instant {
@@ -48,10 +62,11 @@ impl<'a> System<'a> {
         self.live(process).is_some()
     }
 
-    /// The process that owns the display and the controls: the first that has not ended for good.
-    /// While that one waits to restart, nobody has them.
+    /// The process that owns the display, the controls and the sound: the first game that has not
+    /// ended for good, or else the launcher. While that one waits to restart, nobody has them.
     pub fn foreground(&self) -> Option<ProcessId> {
-        let owner = self.processes.iter().find(|process| process.is_resident())?;
+        let residents = self.processes.iter().filter(|process| process.is_resident());
+        let owner = residents.min_by_key(|process| process.is_launcher())?;
         owner.is_alive().then(|| owner.id())
     }
 
@@ -90,6 +105,41 @@ impl<'a> System<'a> {
     /// As [`read_write`](Self::read_write), for a buffer that the process may go on reading.
     pub fn readable(&mut self, process: ProcessId, driver: Driver, slot: u32) -> &mut [u8] {
         self.memory.bytes_mut(self.slot(process, driver, SlotKind::Readable, slot))
+    }
+
+    /// An app's flash, after its header.
+    pub fn binary(&self, index: usize) -> &'a [u8] {
+        self.processes.get(index).map_or(&[], |process| self.memory.flash(process.app.binary()))
+    }
+
+    /// Someone has worked a control.
+    pub fn note_input(&mut self) {
+        self.last_input = self.now();
+    }
+
+    pub fn last_input(&self) -> Instant {
+        self.last_input
+    }
+
+    /// Tells the console of a change in a device's health.
+    pub fn announce(&mut self, device: &'static str, news: &'static str) {
+        self.notices.post(Notice::Device { device, news });
+    }
+
+    /// Adds to a tally that the console's `status` shows, such as of things dropped.
+    pub fn count(&mut self, what: &'static str, more: u32) {
+        if more == 0 {
+            return;
+        }
+        if let Some((_, tally)) = self.tallies.iter_mut().find(|(name, _)| *name == what) {
+            *tally = tally.saturating_add(more);
+        } else {
+            self.tallies.push((what, more)).ok();
+        }
+    }
+
+    pub fn tallies(&self) -> &[(&'static str, u32)] {
+        &self.tallies
     }
 
     /// The oldest message for the console.

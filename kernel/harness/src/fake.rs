@@ -170,4 +170,10 @@ impl hil::Serial for Serial {
     fn receive(&mut self) -> Option<u8> {
         self.receiving.borrow_mut().take(self.clock.now())
     }
+
+    fn take_losses(&mut self) -> u32 {
+        0
+    }
+
+    fn set_baud(&mut self, _baud: u32) {}
 }

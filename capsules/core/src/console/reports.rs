@@ -38,6 +38,9 @@ pub fn status(text: &mut Text, system: &System) {
     field(text, "active", &active);
     field(text, "faults", &total(|status| status.faults));
     field(text, "expired slices", &total(|status| status.expired_slices));
+    for (what, tally) in system.tallies() {
+        field(text, what, tally);
+    }
 }
 
 pub fn process(index: usize, text: &mut Text, system: &System) {
@@ -86,7 +89,7 @@ fn place(process: &Process, system: &System) -> &'static str {
 
 #[inline(never)]
 fn field(text: &mut Text, label: &str, value: &dyn fmt::Display) {
-    text.line(format_args!("{label:16}{value}"));
+    text.line(format_args!("{label:15} {value}"));
 }
 
 struct Names(DriverSet);

@@ -24,20 +24,59 @@ impl fmt::Display for StartError<'_> {
 }
 
 impl<'a> System<'a> {
-    /// Starts afresh a process that has ended, unless another is living in its RAM.
+    pub fn has_launcher(&self) -> bool {
+        self.processes.iter().any(Process::is_launcher)
+    }
+
+    /// Starts afresh a process that has ended, unless another is living in its RAM. Under a
+    /// launcher one game runs at a time, so this ends any other.
     pub fn boot(&mut self, index: usize) -> Result<(), StartError<'a>> {
         let process = self.processes.get(index).ok_or(StartError::NoSuchProcess)?;
         if process.is_alive() {
             return Err(StartError::AlreadyAlive);
         }
+        let ends_games = self.has_launcher() && !process.is_launcher();
         let is_in_the_way = |other: &&Process| {
-            other.id() != process.id() && other.is_resident() && other.ram().overlaps(process.ram())
+            let stays = other.is_resident() && (other.is_launcher() || !ends_games);
+            stays && other.id() != process.id() && other.ram().overlaps(process.ram())
         };
         if let Some(other) = self.processes.iter().find(is_in_the_way) {
             return Err(StartError::RamInUse { by: other.app.name() });
         }
+        if ends_games {
+            self.end_games();
+        }
+        self.processes[index].is_demo = false;
         self.restart(index);
         Ok(())
+    }
+
+    pub fn boot_as_demo(&mut self, index: usize) -> Result<(), StartError<'a>> {
+        self.boot(index)?;
+        self.processes[index].is_demo = true;
+        Ok(())
+    }
+
+    /// Ends every process but a launcher.
+    pub fn end_games(&mut self) {
+        for game in self.processes.iter_mut().filter(|it| it.is_resident() && !it.is_launcher()) {
+            game.end(Activity::Terminated);
+            self.changed = true;
+        }
+    }
+
+    /// Starts the launcher or, if there is none, every app.
+    pub(crate) fn boot_at_power_on(&mut self) {
+        let has_launcher = self.has_launcher();
+        for index in 0..self.processes.len() {
+            let process = &self.processes[index];
+            let app = process.app.name();
+            if process.is_launcher() == has_launcher
+                && let Err(error) = self.boot(index)
+            {
+                self.notices.post(Notice::NotStarted { app, error });
+            }
+        }
     }
 
     /// Suspends or resumes a live process. Events still queue for it meanwhile.
@@ -81,7 +120,10 @@ impl<'a> System<'a> {
         let process = &mut self.processes[index];
         process.end(Activity::Terminated);
         process.completion_code = Some(code);
-        self.notices.post(Notice::Exited { app: process.app.name(), code, restart });
+        // Demos end all day long, and would bury what matters.
+        if !(process.is_demo && code == 0) {
+            self.notices.post(Notice::Exited { app: process.app.name(), code, restart });
+        }
         self.changed = true;
         if restart {
             self.restart(index);

@@ -1,0 +1,151 @@
+//! The commands and slots of Tockade's own drivers.
+
+/// Whole, paced frames on top of [`screen`](super::screen).
+pub mod frames {
+    /// Shows what has been written to the screen; from the first call on, nothing else does.
+    /// The first argument is the frame period in microseconds, up to [`MAX_PERIOD_US`].
+    pub const SHOW: u32 = 1;
+    pub const MAX_PERIOD_US: u32 = 10_000_000;
+
+    /// The frame is lit and its period is over: `(status, whole periods missed, 0)`.
+    pub const UPCALL_SHOWN: u32 = 0;
+}
+
+/// Each player's controls, whatever hardware is behind them.
+pub mod gamepad {
+    pub const COUNT_PLAYERS: u32 = 1;
+    /// Reads a player, counted from 0. Returns the two words of a [`Reading`].
+    pub const READ: u32 = 2;
+    /// Shows the two players' scores on any pads that have digits, until the caller ends.
+    pub const SHOW_SCORES: u32 = 3;
+
+    pub const A: u8 = 1 << 0;
+    pub const B: u8 = 1 << 1;
+    pub const START: u8 = 1 << 2;
+    /// These three are only in [`Reading::fitted`].
+    pub const STICK_X: u8 = 1 << 3;
+    pub const STICK_Y: u8 = 1 << 4;
+    /// `x` is how far the player tilts a pad in their hands, in 1024ths of gravity.
+    pub const TILT: u8 = 1 << 5;
+
+    #[derive(
+        Clone, Copy, Debug, Default, PartialEq, Eq, zerocopy::FromBytes, zerocopy::IntoBytes,
+    )]
+    #[repr(C)]
+    pub struct Reading {
+        /// From -2048 (left) to 2047 (right).
+        pub x: i16,
+        /// From -2048 (up) to 2047 (down).
+        pub y: i16,
+        /// The buttons that are down now.
+        pub held: u8,
+        /// The buttons that went down since this process last read this player.
+        pub pressed: u8,
+        /// The controls that this pad has.
+        pub fitted: u8,
+        /// 1 while a radio pad is not being heard, when all else reads as at rest.
+        pub lost: u8,
+    }
+
+    impl Reading {
+        pub fn to_words(self) -> [u32; 2] {
+            zerocopy::transmute!(self)
+        }
+
+        pub fn from_words(words: [u32; 2]) -> Self {
+            zerocopy::transmute!(words)
+        }
+    }
+}
+
+/// How a game is being run.
+pub mod session {
+    /// Returns the flags below, and the seconds with no input after which a game is abandoned
+    /// (0 for never).
+    pub const DESCRIBE: u32 = 1;
+
+    /// The game is to play itself, and to exit at any input.
+    pub const DEMO: u32 = 1 << 0;
+    /// Exiting leads back to a menu.
+    pub const HAS_LAUNCHER: u32 = 1 << 1;
+}
+
+/// Chooses which game runs. An app that may use it is its node's launcher.
+pub mod launcher {
+    /// Returns how many apps there are, the launcher included.
+    pub const COUNT: u32 = 1;
+    /// Copies an app's [`Name`](crate::manifest::Name) to the buffer, then its
+    /// [`Label`](crate::label::Label) if it has one. Returns the flags below.
+    pub const DESCRIBE: u32 = 2;
+    /// Ends any other game, and starts an app in the foreground: as a demo if the second argument
+    /// is 1.
+    pub const LAUNCH: u32 = 3;
+    /// Ends whatever game is running.
+    pub const END_GAME: u32 = 4;
+    /// Returns the milliseconds since anyone last worked a control.
+    pub const IDLE_MS: u32 = 5;
+
+    pub const HAS_LABEL: u32 = 1 << 0;
+    pub const IS_LAUNCHER: u32 = 1 << 1;
+    /// It is running, or waiting to restart.
+    pub const IS_RESIDENT: u32 = 1 << 2;
+
+    pub const ALLOW_DESCRIPTION: u32 = 0;
+    /// The last game has ended for good, and the launcher is in the foreground again.
+    pub const UPCALL_RETURNED: u32 = 0;
+}
+
+/// Music and effects, whatever player is behind them. A track is `(folder << 8) | file`, with
+/// folders from 1 to 99 and files from 1 to 255. Calls return at once, and succeed even if the
+/// player is dead, so that a game plays on.
+pub mod sound {
+    /// Loops a track. Asking for the one that is looping changes nothing.
+    pub const PLAY_MUSIC: u32 = 1;
+    /// Plays a track once, in place of the music. The music starts again when it ends or, if the
+    /// second argument is not 0, that many milliseconds after this call.
+    pub const PLAY_EFFECT: u32 = 2;
+    /// Ends the music. An effect plays out.
+    pub const STOP_MUSIC: u32 = 3;
+    /// In percent of the exhibit's limit. Each process starts at 100.
+    pub const SET_VOLUME: u32 = 4;
+
+    /// The sounds that are on every card.
+    pub const STOCK_FOLDER: u8 = 1;
+}
+
+/// Bytes or packets to other nodes. The first live process to send or listen owns the radio.
+pub mod radio {
+    /// Queues the first so many bytes (second argument) of the buffer for a 16-bit address (first
+    /// argument), which a transparent radio ignores. BUSY if the queue is full, and OFF until the
+    /// module has been set up. There is no upcall.
+    pub const SEND: u32 = 1;
+    /// As [`SEND`], and [`UPCALL_DELIVERY`] follows. Not for a transparent radio.
+    pub const SEND_AND_CONFIRM: u32 = 2;
+    /// Starts keeping what arrives, in order.
+    pub const LISTEN: u32 = 3;
+    /// Moves the oldest packet, or as many of a transparent radio's bytes as fit, to the buffer.
+    /// Returns the length, which is 0 if nothing waits, the sender's address and the signal's
+    /// strength in -dBm.
+    pub const RECEIVE: u32 = 4;
+    /// Returns this radio's own 16-bit address.
+    pub const ADDRESS: u32 = 5;
+
+    pub const BROADCAST: u16 = 0xFFFF;
+    /// The sender of a packet that carried a 64-bit address.
+    pub const UNKNOWN_SENDER: u16 = 0xFFFE;
+    pub const MAX_PAYLOAD_BYTES: usize = 100;
+
+    pub const ALLOW_OUTGOING: u32 = 0;
+    pub const ALLOW_INCOMING: u32 = 0;
+    /// `(status, 0, 0)`: 0, NOACK, BUSY for a crowded channel, or FAIL.
+    pub const UPCALL_DELIVERY: u32 = 0;
+    /// Something waits. It is posted again only after [`RECEIVE`] has returned 0.
+    pub const UPCALL_ARRIVED: u32 = 1;
+}
+
+/// Four seven-segment digits and a colon. They go blank when the caller ends.
+pub mod digits {
+    /// A byte of segments for each digit, the leftmost in the low byte and segment a in bit 0;
+    /// then 1 to light the colon.
+    pub const SHOW: u32 = 1;
+}

@@ -1,0 +1,104 @@
+//! The commands and slots of Tock's standard drivers.
+
+pub mod alarm {
+    /// As on Tock's own board. libtock-rs multiplies milliseconds by this in 32 bits, so a
+    /// faster clock would cut long sleeps short.
+    pub const TICKS_PER_SECOND: u32 = 16_000;
+
+    pub const FREQUENCY: u32 = 1;
+    pub const NOW: u32 = 2;
+    pub const CANCEL: u32 = 3;
+    pub const SET_RELATIVE: u32 = 5;
+    pub const SET_ABSOLUTE: u32 = 6;
+
+    pub const UPCALL_FIRED: u32 = 0;
+}
+
+pub mod console {
+    pub const WRITE: u32 = 1;
+    pub const READ: u32 = 2;
+    pub const ABORT_READ: u32 = 3;
+
+    pub const ALLOW_OUTPUT: u32 = 1;
+    pub const ALLOW_INPUT: u32 = 1;
+    pub const UPCALL_WRITTEN: u32 = 1;
+    pub const UPCALL_READ: u32 = 2;
+}
+
+pub mod led {
+    pub const ON: u32 = 1;
+    pub const OFF: u32 = 2;
+    pub const TOGGLE: u32 = 3;
+    pub const STATE: u32 = 4;
+}
+
+pub mod button {
+    pub const ENABLE_EVENTS: u32 = 1;
+    pub const DISABLE_EVENTS: u32 = 2;
+    pub const READ: u32 = 3;
+
+    pub const UPCALL_CHANGED: u32 = 0;
+}
+
+pub mod adc {
+    pub const SAMPLE: u32 = 1;
+    pub const SAMPLE_REPEATEDLY: u32 = 2;
+    pub const FILL_BUFFER: u32 = 3;
+    pub const FILL_BUFFERS_IN_TURN: u32 = 4;
+    pub const STOP: u32 = 5;
+    pub const RESOLUTION_BITS: u32 = 101;
+    pub const REFERENCE_MILLIVOLTS: u32 = 102;
+}
+
+pub mod debug {
+    pub const ALERT: u32 = 1;
+    pub const PRINT_1: u32 = 2;
+    pub const PRINT_2: u32 = 3;
+
+    pub const ALERT_PANIC: u32 = 1;
+    pub const ALERT_WRONG_LOCATION: u32 = 2;
+}
+
+pub mod rng {
+    pub const FILL: u32 = 1;
+
+    pub const ALLOW_BUFFER: u32 = 0;
+    pub const UPCALL_FILLED: u32 = 0;
+}
+
+pub mod ninedof {
+    pub const READ_ACCELEROMETER: u32 = 1;
+
+    /// `(x, y, z)`, signed, in 1024ths of gravity.
+    pub const UPCALL_READING: u32 = 0;
+}
+
+pub mod screen {
+    pub const IS_CONFIGURABLE: u32 = 1;
+    pub const SET_POWER: u32 = 2;
+    pub const SET_BRIGHTNESS: u32 = 3;
+    pub const INVERT_ON: u32 = 4;
+    pub const INVERT_OFF: u32 = 5;
+    pub const SET_INVERT: u32 = 6;
+    pub const COUNT_RESOLUTIONS: u32 = 11;
+    pub const NTH_RESOLUTION: u32 = 12;
+    pub const COUNT_FORMATS: u32 = 13;
+    pub const NTH_FORMAT: u32 = 14;
+    pub const ROTATION: u32 = 21;
+    pub const SET_ROTATION: u32 = 22;
+    pub const RESOLUTION: u32 = 23;
+    pub const SET_RESOLUTION: u32 = 24;
+    pub const FORMAT: u32 = 25;
+    pub const SET_FORMAT: u32 = 26;
+    /// `(x << 16) | y`, then `(width << 16) | height`.
+    pub const SET_WINDOW: u32 = 100;
+    pub const WRITE: u32 = 200;
+    pub const FILL: u32 = 300;
+
+    /// Two bytes a pixel, the one with red first. Every process starts in this format.
+    pub const FORMAT_RGB565: u32 = 2;
+    pub const FORMAT_RGB888: u32 = 3;
+
+    pub const ALLOW_PIXELS: u32 = 0;
+    pub const UPCALL_DONE: u32 = 0;
+}
