@@ -48,8 +48,6 @@ SECTIONS {
         *(.bss .bss.*)
         . = ALIGN(4);
         _break = .;
-        /* The kernel refuses a break at the very end of an app's RAM, so ask for a word more. */
-        . += 4;
     } > RAM :data
 
     /DISCARD/ : { *(.ARM.exidx .ARM.exidx.* .ARM.extab .ARM.extab.*) }

@@ -38,7 +38,7 @@ impl Tbf {
             name: name.into(),
             enabled: true,
             total_bytes: 2048,
-            minimum_ram_bytes: 16 * 1024,
+            minimum_ram_bytes: 15 * 1024,
             kernel_version: Some((2, 2)),
             fixed_addresses: None,
             more_records: Vec::new(),
@@ -54,7 +54,7 @@ impl Tbf {
     }
 
     pub fn in_slot(self, slot: usize) -> Self {
-        self.fixed_at(SLOTS[slot].flash.start, SLOTS[slot].ram.start).with_ram(SLOTS[slot].ram.len)
+        self.fixed_at(SLOTS[slot].flash.start, SLOTS[slot].ram.start).with_ram(SLOTS[slot].ram.len - 1)
     }
 
     pub fn with_record(mut self, tag: u16, words: &[u32]) -> Self {

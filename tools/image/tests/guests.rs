@@ -18,7 +18,7 @@ type File = (String, Vec<u8>);
 
 /// As libtock-c builds it.
 fn movable(name: &str, flash_kib: u32, ram_kib: u32) -> Tbf {
-    Tbf { total_bytes: flash_kib * KIB, ..Tbf::new(name).with_ram(ram_kib * KIB) }
+    Tbf { total_bytes: flash_kib * KIB, ..Tbf::new(name).with_ram(ram_kib * KIB - 1) }
 }
 
 /// As libtock-rs builds it.

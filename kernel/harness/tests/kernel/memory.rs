@@ -125,3 +125,11 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_break_can_reach_all_the_ram_that_the_header_asks_for() {
+    let harness = setup().app(Tbf::new("app").with_ram(4096)).boot();
+    let app = harness.app("app");
+    let asked_for = app.process(|process| process.ram().start) + 4096;
+    assert_eq!(app.memop(SET_BREAK, asked_for), Ok(Done));
+}
