@@ -10,7 +10,7 @@ use zerocopy::TryFromBytes;
 
 use crate::emulator::{Emulator, Input};
 use crate::trace::Millis;
-use crate::{Error, Node, TraceLine};
+use crate::{Air, Error, Node, TraceLine};
 
 /// The most that the emulator runs at a time, which bounds the events held in memory.
 const SLICE: Duration = Duration::from_millis(100);
@@ -29,7 +29,7 @@ impl From<NodeImage> for Firmware {
 }
 
 /// Something that a person, or a scenario, does to a node.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     /// Moves an input. A button's contact chatters for `bounce` before it settles.
     Set {
@@ -37,6 +37,18 @@ pub enum Action {
         to: u16,
         bounce: Duration,
     },
+    /// Moves a [`State::Tilt`](crate::State::Tilt).
+    Tilt {
+        device: String,
+        to: i16,
+    },
+    /// Gives a device one of its [faults](Node::faults), in place of any other.
+    Fault {
+        device: String,
+        is: String,
+    },
+    /// Changes the air for every node, whichever is named.
+    Air(Air),
     /// Makes a device send bytes to the chip, at its own pace.
     Inject {
         device: String,
@@ -97,6 +109,7 @@ pub struct Process {
 pub struct Bench<'a> {
     emulator: &'a mut Emulator,
     nodes: Vec<Node>,
+    air: Air,
     complaints: Vec<Complaint>,
 }
 
@@ -115,7 +128,7 @@ impl<'a> Bench<'a> {
         emulator.load(&images.iter().map(|image| image.flash.as_slice()).collect::<Vec<_>>())?;
         let nodes = exhibit.nodes.iter().zip(images);
         let nodes = nodes.map(|(node, image)| Node::new(node, image.symbols)).collect();
-        Ok(Self { emulator, nodes, complaints: Vec::new() })
+        Ok(Self { emulator, nodes, air: Air::default(), complaints: Vec::new() })
     }
 
     /// Virtual time.
@@ -132,6 +145,10 @@ impl<'a> Bench<'a> {
         Ok(&self.nodes[self.index_of(name)?])
     }
 
+    pub fn air(&self) -> Air {
+        self.air
+    }
+
     /// Every complaint so far, oldest first. One that recurs is listed once.
     pub fn complaints(&self) -> &[Complaint] {
         &self.complaints
@@ -140,6 +157,9 @@ impl<'a> Bench<'a> {
     /// Does something now. [`Error::Refused`] leaves the bench as it was.
     pub fn apply(&mut self, node: &str, action: &Action) -> Result<(), Error> {
         let (now, index) = (self.now(), self.index_of(node)?);
+        if let Action::Air(air) = *action {
+            self.air = air;
+        }
         let node = &mut self.nodes[index];
         let was_powered = node.powered();
         node.apply(now, action)?;

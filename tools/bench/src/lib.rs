@@ -1,5 +1,6 @@
 //! The bench: real images in an emulator, models of the devices round them, and scenarios.
 
+mod air;
 mod bench;
 mod devices;
 pub mod emulator;
@@ -12,8 +13,9 @@ mod transcript;
 use std::io;
 use std::path::PathBuf;
 
+pub use air::Air;
 pub use bench::{Action, Bench, Complaint, Firmware, Process};
-pub use devices::{ScanFigures, State};
+pub use devices::{Digits, Link, NO_FAULT, Playing, ScanFigures, State};
 pub use node::Node;
 pub use picture::Picture;
 pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot};

@@ -63,7 +63,21 @@ impl Node {
     }
 
     pub fn device(&self, name: &str) -> Option<State<'_>> {
-        self.devices.iter().find(|device| device.name == name).map(|device| device.model.state())
+        self.named(name).map(|device| device.model.state())
+    }
+
+    /// The ways in which a device can be made to fail, "none" first. Many have no list at all.
+    pub fn faults(&self, name: &str) -> Vec<&'static str> {
+        self.named(name).map(|device| device.model.faults()).unwrap_or_default()
+    }
+
+    /// The fault that a device was last given.
+    pub fn fault(&self, name: &str) -> Option<&'static str> {
+        self.named(name).map(|device| device.fault)
+    }
+
+    fn named(&self, name: &str) -> Option<&Device> {
+        self.devices.iter().find(|device| device.name == name)
     }
 
     /// What the node's display shows, if it has one. It is dark with no power.
@@ -94,6 +108,28 @@ impl Node {
                 let Device { model, wires, .. } = &mut self.devices[index];
                 model.set(now, to, bounce, wires);
             }
+            Action::Tilt { ref device, to } => {
+                let (index, max) = self.find("an accelerometer", device, State::max_tilt)?;
+                if !(-max..=max).contains(&to) {
+                    let message = format!("`{device}` cannot be set to {to}");
+                    return Err(Error::Refused { message, help: format!("use -{max} to {max}") });
+                }
+                let Device { model, wires, .. } = &mut self.devices[index];
+                model.tilt(now, to, wires);
+            }
+            Action::Fault { ref device, ref is } => {
+                let (index, known) = self.find_fallible(device)?;
+                let place = known.iter().position(|name| name == is).ok_or_else(|| {
+                    let message = format!("`{device}` has no fault `{is}`");
+                    Error::Refused { message, help: names::suggest(is, known.iter().copied()) }
+                })?;
+                let Device { model, wires, fault, .. } = &mut self.devices[index];
+                *fault = known[place];
+                wires.changes.push((now, Change::Fault { fault }));
+                model.fail(now, place, wires);
+            }
+            // The air is the bench's.
+            Action::Air(_) => {}
             Action::Inject { ref device, ref bytes } => {
                 let (index, ()) = self.find("a serial device", device, State::serial)?;
                 let Device { model, wires, .. } = &mut self.devices[index];
@@ -122,6 +158,19 @@ impl Node {
             Error::Refused {
                 message: format!("`{name}` is not {what} of node `{}`", self.name),
                 help: names::suggest(name, fitting.map(|(name, _)| name)),
+            }
+        })
+    }
+
+    /// The place of a device that can be made to fail, and its faults.
+    pub(crate) fn find_fallible(&self, name: &str) -> Result<(usize, Vec<&'static str>), Error> {
+        let fallible = |device: &Device| !device.model.faults().is_empty();
+        let index = self.devices.iter().position(|it| it.name == name && fallible(it));
+        index.map(|index| (index, self.faults(name))).ok_or_else(|| {
+            let fitting = self.devices.iter().filter(|it| fallible(it));
+            Error::Refused {
+                message: format!("`{name}` is not a device of node `{}` with faults", self.name),
+                help: names::suggest(name, fitting.map(|it| it.name.as_str())),
             }
         })
     }

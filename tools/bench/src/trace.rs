@@ -29,6 +29,9 @@ pub enum Change {
     Input {
         value: u16,
     },
+    Fault {
+        fault: &'static str,
+    },
     Led {
         lit: bool,
     },

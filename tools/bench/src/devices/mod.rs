@@ -6,16 +6,21 @@ mod button;
 mod console;
 mod hub75;
 mod led;
+mod state;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use tockade_config::{Kind, nucleo};
 
+use crate::Change;
 use crate::emulator::{Input, Signal};
-use crate::{Change, Picture};
 
 pub use hub75::ScanFigures;
+pub use state::{Digits, Link, Playing, State};
+
+/// The fault of a part that has none.
+pub const NO_FAULT: &str = "none";
 
 fn model_of(kind: &Kind) -> Option<Box<dyn Model>> {
     Some(match kind {
@@ -43,44 +48,22 @@ pub(crate) trait Model: Send {
     /// Someone moved a [`State::Input`], to a value within its range.
     fn set(&mut self, _at: Duration, _to: u16, _bounce: Duration, _wires: &mut Wires) {}
 
-    /// A [`State::Serial`] part is to send bytes to the chip.
+    /// Someone moved a [`State::Tilt`], to a value within its range.
+    fn tilt(&mut self, _at: Duration, _to: i16, _wires: &mut Wires) {}
+
+    /// The names of the ways in which this part can fail, [`NO_FAULT`] first.
+    fn faults(&self) -> Vec<&'static str> {
+        Vec::new()
+    }
+
+    /// The part now has the fault at this place in [`faults`](Self::faults), and no other.
+    fn fail(&mut self, _at: Duration, _fault: usize, _wires: &mut Wires) {}
+
+    /// A part with a serial port is to send bytes to the chip.
     fn inject(&mut self, _at: Duration, _bytes: &[u8], _wires: &mut Wires) {}
 
     /// The run is over: trace what was being held back.
     fn finish(&mut self, _now: Duration, _wires: &mut Wires) {}
-}
-
-/// What can be seen of a device, and so what can be done to it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum State<'a> {
-    /// A control that can be set from 0 to `max`. A button's `max` is 1, for pressed.
-    Input {
-        value: u16,
-        max: u16,
-    },
-    Led {
-        lit: bool,
-    },
-    Display {
-        picture: &'a Picture,
-        scan: ScanFigures,
-    },
-    /// A part that sends bytes to the chip.
-    Serial,
-}
-
-impl State<'_> {
-    pub(crate) fn max(self) -> Option<u16> {
-        if let Self::Input { max, .. } = self { Some(max) } else { None }
-    }
-
-    pub(crate) fn lit(self) -> Option<bool> {
-        if let Self::Led { lit } = self { Some(lit) } else { None }
-    }
-
-    pub(crate) fn serial(self) -> Option<()> {
-        (self == Self::Serial).then_some(())
-    }
 }
 
 /// Where a model puts what it does.
@@ -98,11 +81,17 @@ pub(crate) struct Device {
     pub name: String,
     pub model: Box<dyn Model>,
     pub wires: Wires,
+    pub fault: &'static str,
 }
 
 /// A node's devices in the order of its file, then the Nucleo's own parts.
 pub(crate) fn of(node: &tockade_config::Node) -> Vec<Device> {
-    let device = |name: &str, model| Device { name: name.into(), model, wires: Wires::default() };
+    let device = |name: &str, model| Device {
+        name: name.into(),
+        model,
+        wires: Wires::default(),
+        fault: NO_FAULT,
+    };
     let wired = node.devices.iter().filter_map(|it| Some(device(&it.name, model_of(&it.kind)?)));
     let mut devices: Vec<_> = wired.collect();
 

@@ -10,7 +10,7 @@ use tockade_config::{Exhibit, Sources, names, nucleo};
 use super::{MAX_STEPS, MAX_TIME};
 use crate::node::MAX_BACKLOG_BYTES;
 use crate::trace::spaced_hex;
-use crate::{Action, Error};
+use crate::{Action, Air, Error};
 
 /// Under the size of file that can be read back.
 const MAX_FILE_BYTES: u64 = 15 << 20;
@@ -118,6 +118,11 @@ fn verb(action: &Action) -> String {
         Action::Set { device, to, bounce } => {
             format!("set = {}, to = {to}, bounce_ms = {}", quoted(device), millis(*bounce))
         }
+        Action::Tilt { device, to } => format!("set = {}, to = {to}", quoted(device)),
+        Action::Fault { device, is } => format!("fault = {}, is = {}", quoted(device), quoted(is)),
+        Action::Air(Air { loss, duplication, corruption }) => format!(
+            "air = {{ loss = {loss:?}, duplication = {duplication:?}, corruption = {corruption:?} }}"
+        ),
         Action::Inject { device, bytes } => match typed_line(bytes) {
             Some(line) if device == nucleo::CONSOLE => format!("console = {}", quoted(line)),
             _ => format!("inject = {}, bytes = \"{}\"", quoted(device), spaced_hex(bytes)),
