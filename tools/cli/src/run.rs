@@ -14,7 +14,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use tockade_bench::emulator::Emulator;
 use tockade_bench::{Bench, Recorder};
 use tockade_config::Exhibit;
-use tockade_image::{Builder, Overrides, Toolchain};
+use tockade_image::{Builder, NodeImage, Overrides, Toolchain};
 use tockade_panel::Panel;
 
 const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
@@ -44,14 +44,13 @@ pub fn main(args: Args) -> miette::Result<ExitCode> {
 }
 
 fn run(args: &Args, exhibit: &Exhibit, panel: Panel, stop: &AtomicBool) -> miette::Result<()> {
-    let toolchain = Toolchain::find()?;
-    let mut emulator = Emulator::start(&toolchain).into_diagnostic()?;
-    let images = Builder::new(&toolchain).build(exhibit, &Overrides::default());
+    let prepared = prepare(exhibit);
     // Ctrl-C reaches the compilers too, and their failing is then no news.
     if stop.load(Ordering::Relaxed) {
         return Ok(());
     }
-    let bench = Bench::new(&mut emulator, exhibit, images?)?;
+    let (mut emulator, images) = prepared?;
+    let bench = Bench::new(&mut emulator, exhibit, images)?;
 
     // Not before now, so that a run which never starts leaves an older recording alone.
     let create = |path: &PathBuf| Recorder::create(path, exhibit, &args.exhibit);
@@ -67,6 +66,13 @@ fn run(args: &Args, exhibit: &Exhibit, panel: Panel, stop: &AtomicBool) -> miett
         _ = writeln!(io::stderr(), "The recording is in {}", path.display());
     }
     Ok(outcome?)
+}
+
+/// Renode comes first, so that nobody sits through a build to learn that it is missing.
+fn prepare(exhibit: &Exhibit) -> miette::Result<(Emulator, Vec<NodeImage>)> {
+    let toolchain = Toolchain::find()?;
+    let emulator = Emulator::start(&toolchain).into_diagnostic()?;
+    Ok((emulator, Builder::new(&toolchain).build(exhibit, &Overrides::default())?))
 }
 
 /// Gives a flag that is set when the program is asked to end.

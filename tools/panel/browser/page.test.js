@@ -204,6 +204,27 @@ test("a second tab sees the same console and works the same board", async () => 
   await page.getByRole("button", { name: "user", pressed: false }).waitFor();
 });
 
+test("complaints show as text, and a flood on the console is cut to its end", async () => {
+  // The real firmware does neither, so this tab is given a stand-in for the server.
+  const other = await browser.newPage();
+  const flood = Array.from({ length: 3000 }, (_, line) => `line ${line}\r\n`).join("");
+  await other.routeWebSocket(/link/, (socket) => {
+    for (const update of [
+      { type: "exhibit", title: "Flood", nodes: [{ name: "main", devices: [] }] },
+      { type: "status", speed: 0.5, complaints: ["<i>torn</i>"], nodes: [] },
+      { type: "console", node: 0, text: flood },
+    ]) {
+      socket.send(JSON.stringify(update));
+    }
+  });
+  await other.goto(run.url.href);
+  await other.getByLabel("Complaints").getByText("<i>torn</i>").waitFor();
+  await other.getByText("0.50× real time").waitFor();
+  await other.getByText("line 2999").waitFor();
+  assert.match(await other.getByRole("log").innerText(), /^line 2000\n/);
+  await other.close();
+});
+
 test("the power switch darkens the panel, and boots it afresh", async () => {
   await power.click();
   await page.getByText("The power is off.").waitFor();
@@ -228,11 +249,11 @@ test("the page says when the link is lost, and comes back as another exhibit", a
 });
 
 test("each node has its own controls, console and power", async () => {
-  await page.getByRole("slider", { name: "knob" }).first().fill("123");
+  await page.getByRole("slider", { name: "main.knob" }).fill("123");
   await page.getByText("123", { exact: true }).waitFor();
-  await page.getByRole("button", { name: "coin" }).last().hover();
+  await page.getByRole("button", { name: "annex.coin" }).hover();
   await page.mouse.down();
-  await page.getByRole("button", { name: "coin", pressed: true }).waitFor();
+  await page.getByRole("button", { name: "annex.coin", pressed: true }).waitFor();
   await page.mouse.up();
 
   const [main, annex] = ["main", "annex"].map((name) => page.getByLabel(`Node ${name}`));

@@ -13,6 +13,7 @@ import { createProcessTable } from "./processes.js";
  * @param {Send} send
  */
 export function mountBoard(node, cabinet, send) {
+  const model = element("span", { class: "model" }, "Nucleo-F429ZI");
   const resets = element("span", { class: "resets" });
   const onBoard = element("div", { class: "on-board" });
   const readouts = element("div", { class: "readouts" });
@@ -24,13 +25,15 @@ export function mountBoard(node, cabinet, send) {
   const root = element(
     "section",
     { class: "board", "aria-label": `Node ${node.name}` },
-    element("header", {}, element("h2", {}, node.name), resets, onBoard, power),
+    element("header", {}, element("h2", {}, node.name), model, resets, onBoard, power),
     readouts,
     processes.root,
     terminal.root,
   );
+  /** @param {string} name */
+  const label = (name) => (cabinet.shared ? `${node.name}.${name}` : name);
   const views = node.devices.map((device) =>
-    mountDevice(device, { ...cabinet, onBoard, readouts, send }),
+    mountDevice(device, { ...cabinet, onBoard, readouts, label, send }),
   );
 
   return {
@@ -43,7 +46,7 @@ export function mountBoard(node, cabinet, send) {
     /** @param {NodeStatus} status */
     status(status) {
       power.setAttribute("aria-checked", String(status.powered));
-      setText(resets, `Nucleo-F429ZI · ${status.resets} reset${status.resets === 1 ? "" : "s"}`);
+      setText(resets, `${status.resets} reset${status.resets === 1 ? "" : "s"}`);
       processes.show(status);
       views.forEach((view) => view.status?.(status));
     },

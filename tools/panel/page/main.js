@@ -42,7 +42,9 @@ function mount(exhibit) {
   stage.replaceChildren();
   deck.replaceChildren();
 
-  const cabinet = { stage, deck, seats: createSeats(mounted.signal), signal: mounted.signal };
+  const { signal } = mounted;
+  const shared = exhibit.nodes.length > 1;
+  const cabinet = { stage, deck, shared, seats: createSeats(signal), signal };
   boards = exhibit.nodes.map((node, index) =>
     mountBoard(node, cabinet, (command) => send(index, command)),
   );

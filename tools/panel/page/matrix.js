@@ -9,7 +9,7 @@ import { element } from "./dom.js";
 /** What an unlit LED reflects, so that the grid shows in the dark. */
 const UNLIT = 13;
 /** The share of its light that an LED spills on its own rim, and on its neighbours. */
-const [RIM, HALO] = [0.22, 0.42];
+const [RIM, HALO] = [0.2, 0.33];
 
 /**
  * @param {string} label

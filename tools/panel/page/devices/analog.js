@@ -9,11 +9,12 @@ import { FULL_SCALE } from "../protocol.js";
  * @param {Site} site
  * @returns {View}
  */
-export function analog({ name }, { deck, send }) {
-  const slider = element("input", { type: "range", max: String(FULL_SCALE), "aria-label": name });
+export function analog({ name }, { deck, label, send }) {
+  const title = label(name);
+  const slider = element("input", { type: "range", max: String(FULL_SCALE), "aria-label": title });
   const reading = element("span");
   slider.oninput = () => send({ type: "set", input: name, level: slider.valueAsNumber });
-  deck.append(element("div", { class: "slider" }, name, slider, reading));
+  deck.append(element("div", { class: "slider" }, title, slider, reading));
   return {
     levels(levels) {
       setText(reading, String(levels[name]));

@@ -9,8 +9,10 @@ import { whilePressed } from "../input/pointer.js";
  * @param {Site} site
  * @returns {View}
  */
-export function button({ name: input, on_board }, { deck, onBoard, send, signal }) {
-  const cap = element("button", { class: on_board ? "push small" : "push wide" }, input);
+export function button({ name: input, on_board }, { deck, onBoard, label, send, signal }) {
+  const cap = on_board
+    ? element("button", { class: "push small" }, input)
+    : element("button", { class: "push wide" }, label(input));
   (on_board ? onBoard : deck).append(cap);
   whilePressed(
     cap,

@@ -19,8 +19,8 @@ const FIGURES = [
  * @param {Site} site
  * @returns {View}
  */
-export function hub75({ name, width, height }, { stage, readouts, signal }) {
-  const matrix = createMatrix(`LED panel ${name}`, width, height, signal);
+export function hub75({ name, width, height }, { stage, readouts, label, signal }) {
+  const matrix = createMatrix(`LED panel ${label(name)}`, width, height, signal);
   stage.append(matrix.root);
 
   const values = FIGURES.map(() => element("span"));

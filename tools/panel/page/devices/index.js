@@ -13,13 +13,19 @@ import { led } from "./led.js";
  * @typedef {object} Cabinet
  * @property {HTMLElement} stage For what a visitor looks at.
  * @property {HTMLElement} deck For what a visitor touches.
+ * @property {boolean} shared Whether there is more than one node.
  * @property {Seats} seats
  * @property {AbortSignal} signal Fires when the page is about to be rebuilt.
  */
 
 /**
- * Where a device can put itself: in the cabinet, or on its node's card.
- * @typedef {Cabinet & { onBoard: HTMLElement, readouts: HTMLElement, send: Send }} Site
+ * What a device has of its own node.
+ * @typedef {object} Card
+ * @property {HTMLElement} onBoard For the Nucleo's own parts.
+ * @property {HTMLElement} readouts For figures.
+ * @property {(name: string) => string} label A device's name, made unique in the cabinet.
+ * @property {Send} send
+ * @typedef {Cabinet & Card} Site
  */
 
 /**
