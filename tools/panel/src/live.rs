@@ -181,7 +181,7 @@ fn levels(node: &Node) -> BTreeMap<&str, u16> {
     let levels = node.devices().filter_map(|(name, state)| match state {
         State::Input { value, .. } => Some((name, value)),
         State::Led { lit } => Some((name, lit.into())),
-        State::Display { .. } | State::Serial => None,
+        _ => None,
     });
     levels.collect()
 }
