@@ -176,7 +176,7 @@ impl Builder {
         }
         let placed = place(&apps, OWN_ORDERS).map_err(|cause| {
             let help = "a node's apps all run at once, and there is RAM for three, or for four if \
-                        the first needs at most 16 KiB";
+                        the first needs under 16 KiB";
             exhibit.document.mistakes(vec![misfit(cause).with_help(help)])
         })?;
         Ok(placed.into_iter().map(settle).collect())
@@ -243,7 +243,7 @@ fn fitting(app: &Linked) -> Result<Result<Vec<Tbf>, String>, Error> {
     let (flash, ram) = (needs.flash_bytes(), needs.minimum_ram_bytes);
     let most_ram = slots_for(flash).map(|slot| slot.ram.len).max();
     Ok(Err(match most_ram {
-        Some(most) => format!("it needs {} of RAM, and its slot has {}", kib(ram), kib(most)),
+        Some(most) => format!("it needs {} of RAM, and must need under {}", kib(ram), kib(most)),
         None => format!("it needs {} of flash, and apps have {}", kib(flash), kib(APP_FLASH.len)),
     }))
 }

@@ -36,13 +36,13 @@ static SOURCES: LazyLock<Sources> = LazyLock::new(|| {
     write("apps/platform/app.ld", include_str!("../../../apps/platform/app.ld"));
     write("apps/sized/Cargo.toml", "[package]\nname = 'sized'\nedition = '2024'");
     for (name, text) in [
-        ("small", app(1, 16)),
-        ("game1", app(1, 32)),
-        ("game2", app(1, 32)),
-        ("game3", app(1, 32)),
+        ("small", app(1, 15)),
+        ("game1", app(1, 31)),
+        ("game2", app(1, 31)),
+        ("game3", app(1, 31)),
         ("double", app(40, 20)),
         ("vast", app(300, 1)),
-        ("hungry", app(1, 33)),
+        ("hungry", app(1, 32)),
         ("edited", app(1, 1)),
     ] {
         write(&format!("apps/sized/src/bin/{name}.rs"), &text);
@@ -93,7 +93,7 @@ fn every_app_that_is_too_big_is_marked_with_its_size() {
         check(&["vast", "small", "hungry"]),
         [
             "vast | `vast` does not fit: it needs 512 KiB of flash, and apps have 256 KiB",
-            "hungry | `hungry` does not fit: it needs 33 KiB of RAM, and its slot has 32 KiB",
+            "hungry | `hungry` does not fit: it needs 32 KiB of RAM, and must need under 32 KiB",
         ]
     );
 }
