@@ -34,6 +34,8 @@ SECTIONS {
         LONG(ADDR(.data));
         LONG(_break - ADDR(.bss));
         LONG(ADDR(.bss));
+        /* A game's title and icon, at tockade_abi::label::OFFSET. */
+        KEEP(*(.label))
     } > FLASH :code
 
     .text : { *(.text .text.*) } > FLASH :code

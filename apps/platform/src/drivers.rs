@@ -172,8 +172,8 @@ pub mod screen {
 
 /// Each player's controls. An app in the background gets `Reserve`.
 pub mod gamepad {
-    pub use tockade_abi::driver::gamepad::{A, B, Reading, START};
-    use tockade_abi::driver::gamepad::{COUNT_PLAYERS, READ};
+    pub use tockade_abi::driver::gamepad::{A, B, Reading, START, STICK_X, STICK_Y, TILT};
+    use tockade_abi::driver::gamepad::{COUNT_PLAYERS, READ, SHOW_SCORES};
     use tockade_abi::{Driver::Gamepad, ErrorCode};
 
     use crate::syscall::command;
@@ -185,5 +185,61 @@ pub mod gamepad {
     /// Reads a player, counted from 0.
     pub fn read(player: u32) -> Result<Reading, ErrorCode> {
         command(Gamepad, READ, player, 0).map(Reading::from_words)
+    }
+
+    /// Shows the two players' scores on any pads that have digits.
+    pub fn show_scores([first, second]: [u32; 2]) -> Result<(), ErrorCode> {
+        command(Gamepad, SHOW_SCORES, first, second)
+    }
+}
+
+/// Music and effects. A track is `(folder << 8) | file`. An app in the background gets `Reserve`.
+pub mod sound {
+    pub use tockade_abi::driver::sound::STOCK_FOLDER;
+    use tockade_abi::driver::sound::*;
+    use tockade_abi::{Driver::Sound, ErrorCode};
+
+    use crate::syscall::command;
+
+    /// Loops a track.
+    pub fn play_music(track: u16) -> Result<(), ErrorCode> {
+        command(Sound, PLAY_MUSIC, track.into(), 0)
+    }
+
+    /// Plays a track in place of the music: to its end or, if that is not 0, for `length_ms`.
+    pub fn play_effect(track: u16, length_ms: u16) -> Result<(), ErrorCode> {
+        command(Sound, PLAY_EFFECT, track.into(), length_ms.into())
+    }
+
+    pub fn stop_music() -> Result<(), ErrorCode> {
+        command(Sound, STOP_MUSIC, 0, 0)
+    }
+
+    /// In percent of the exhibit's limit.
+    pub fn set_volume(percent: u32) -> Result<(), ErrorCode> {
+        command(Sound, SET_VOLUME, percent, 0)
+    }
+}
+
+/// How a game is being run.
+pub mod session {
+    use tockade_abi::driver::session::*;
+    use tockade_abi::{Driver, ErrorCode};
+
+    use crate::syscall::command;
+
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct Session {
+        /// The game is to play itself, and to exit at any input.
+        pub is_demo: bool,
+        /// Exiting leads back to a menu.
+        pub has_launcher: bool,
+        /// With no input for this long, a game is abandoned. 0 is never.
+        pub idle_s: u32,
+    }
+
+    pub fn describe() -> Result<Session, ErrorCode> {
+        let [flags, idle_s] = command(Driver::Session, DESCRIBE, 0, 0)?;
+        Ok(Session { is_demo: flags & DEMO != 0, has_launcher: flags & HAS_LAUNCHER != 0, idle_s })
     }
 }

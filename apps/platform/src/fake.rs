@@ -15,10 +15,11 @@ use std::cell::RefCell;
 use std::collections::{HashMap, VecDeque};
 use std::{mem, ptr, slice};
 
-use tockade_abi::driver::{alarm, console, frames, gamepad, rng, screen};
+use tockade_abi::driver::{alarm, console, frames, gamepad, rng, screen, session, sound};
 use tockade_abi::syscall::{class, variant, yield_kind};
 use tockade_abi::{Driver, ErrorCode, Reply};
 
+use crate::session::Session;
 use crate::syscall::Event;
 
 /// The world as the app sees it. A test sets and reads the fields through [`with`].
@@ -26,7 +27,7 @@ use crate::syscall::Event;
 pub struct Kernel {
     /// Drivers that answer `NoDevice`.
     pub absent: Vec<Driver>,
-    /// Until this time, the screen and the gamepads answer `Reserve`.
+    /// Until this time, the screen, the gamepads and the sound answer `Reserve`.
     pub in_background_until_us: u64,
     pub now_us: u64,
     /// All that the app has printed.
@@ -34,6 +35,11 @@ pub struct Kernel {
     /// Keys that the app has yet to read.
     pub typed: VecDeque<u8>,
     pub pads: Vec<gamepad::Reading>,
+    /// Each pair of scores sent to the pads.
+    pub scores: Vec<[u32; 2]>,
+    /// Each command to the sound driver, with its arguments.
+    pub sounds: Vec<[u32; 3]>,
+    pub session: Session,
     /// Every byte that the random number driver gives.
     pub random_byte: u8,
     /// Whether the panel is 64x32 and not 64x64.
@@ -69,7 +75,8 @@ pub(crate) unsafe fn call(class: u8, registers: [usize; 4]) -> [usize; 4] {
             class::EXIT => panic!("the app exited with code {r1}"),
             class::MEMOP => Err(ErrorCode::NoSupport),
             class::COMMAND => {
-                kernel.driver(r0).and_then(|driver| kernel.command(driver, r1 as u32, r2 as u32))
+                let [number, a0, a1] = [r1, r2, r3].map(|word| word as u32);
+                kernel.driver(r0).and_then(|driver| kernel.command(driver, number, [a0, a1]))
             }
             _ => kernel.driver(r0).map(|driver| kernel.lend(class, driver, r1 as u32, [r2, r3])),
         };
@@ -134,7 +141,12 @@ impl Kernel {
         Ok(Reply::Done)
     }
 
-    fn command(&mut self, driver: Driver, number: u32, a0: u32) -> Result<Reply, ErrorCode> {
+    fn command(
+        &mut self,
+        driver: Driver,
+        number: u32,
+        [a0, a1]: [u32; 2],
+    ) -> Result<Reply, ErrorCode> {
         use Driver::*;
         let ticks_at = |us: u64| (us * u64::from(alarm::TICKS_PER_SECOND) / 1_000_000) as u32;
         match (driver, number) {
@@ -159,7 +171,7 @@ impl Kernel {
                 let count = self.fill_shared(Rng, rng::ALLOW_BUFFER, self.random_byte, a0);
                 self.post(Rng, rng::UPCALL_FILLED, [0, count, 0])
             }
-            (Screen | Frames | Gamepad, _) if self.now_us < self.in_background_until_us => {
+            (Screen | Frames | Gamepad | Sound, _) if self.now_us < self.in_background_until_us => {
                 Err(ErrorCode::Reserve)
             }
             (Screen, screen::RESOLUTION) => Ok(Reply::Two(64, 64 >> u32::from(self.half_height))),
@@ -180,6 +192,19 @@ impl Kernel {
                 let [first, second] = pad.to_words();
                 pad.pressed = 0;
                 Ok(Reply::Two(first, second))
+            }
+            (Gamepad, gamepad::SHOW_SCORES) => {
+                self.scores.push([a0, a1]);
+                Ok(Reply::Done)
+            }
+            (Sound, sound::PLAY_MUSIC..=sound::SET_VOLUME) => {
+                self.sounds.push([number, a0, a1]);
+                Ok(Reply::Done)
+            }
+            (Session, session::DESCRIBE) => {
+                let flags = u32::from(self.session.is_demo) * session::DEMO
+                    + u32::from(self.session.has_launcher) * session::HAS_LAUNCHER;
+                Ok(Reply::Two(flags, self.session.idle_s))
             }
             _ => Err(ErrorCode::NoSupport),
         }

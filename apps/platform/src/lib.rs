@@ -22,12 +22,13 @@ pub mod console;
 mod drivers;
 #[cfg(not(target_os = "none"))]
 pub mod fake;
+pub mod launcher;
 pub mod raw;
 #[cfg(target_os = "none")]
 mod start;
 pub mod syscall;
 
-pub use drivers::{adc, alarm, button, debug, gamepad, led, rng, screen};
+pub use drivers::{adc, alarm, button, debug, gamepad, led, rng, screen, session, sound};
 pub use tockade_abi::{self as abi, Driver, ErrorCode};
 
 /// Makes a function the app's entry point, and sets the size of its stack.
@@ -55,5 +56,17 @@ macro_rules! main {
             let _: (fn() -> Result<(), $crate::ErrorCode>, usize) = ($main, $bytes);
             eprintln!("This app runs on the Tockade kernel. Start it with `tockade run`.");
         }
+    };
+}
+
+/// Puts a [`Label`](abi::label::Label) where a launcher finds it.
+#[macro_export]
+macro_rules! label {
+    ($label:expr) => {
+        const _: () = {
+            #[used]
+            #[cfg_attr(target_os = "none", unsafe(link_section = ".label"))]
+            static LABEL: $crate::abi::label::Label = $label;
+        };
     };
 }

@@ -16,6 +16,8 @@ const SIDE: usize = 64;
 pub struct Canvas {
     /// Big-endian, as the screen driver takes them.
     rows: [[u16; SIDE]; SIDE],
+    /// It is bound for a 64x32 panel.
+    pub(crate) is_short: bool,
 }
 
 impl Default for Canvas {
@@ -26,7 +28,7 @@ impl Default for Canvas {
 
 impl Canvas {
     pub const AREA: Rect = Rect::new(0, 0, SIDE as i32, SIDE as i32);
-    pub(crate) const BLACK: Self = Self { rows: [[0; SIDE]; SIDE] };
+    pub const BLACK: Self = Self { rows: [[0; SIDE]; SIDE], is_short: false };
 
     pub fn get(&self, x: i32, y: i32) -> Option<Colour> {
         self.rows.get(y as usize)?.get(x as usize).copied().map(decode)
@@ -53,6 +55,25 @@ impl Canvas {
         }
     }
 
+    /// Fills a box with one colour at its top that turns into another at its bottom.
+    pub fn gradient(&mut self, area: Rect, top: Colour, bottom: Colour) {
+        for row in 0..area.height {
+            // The panel has few dim levels. Odd rows run ahead, which softens the steps between them.
+            let colour = mix(top, bottom, (row + row % 2 * 3) * 32 / area.height);
+            self.fill(Rect { y: area.y + row, height: 1, ..area }, colour);
+        }
+    }
+
+    /// Draws the outermost pixels of a box.
+    pub fn outline(&mut self, area: Rect, colour: Colour) {
+        let (row, column) = (Rect { height: 1, ..area }, Rect { width: 1, ..area });
+        let sides =
+            [row, column, Rect { y: area.bottom(), ..row }, Rect { x: area.right(), ..column }];
+        for side in sides.into_iter().filter_map(|side| side.intersection(area)) {
+            self.fill(side, colour);
+        }
+    }
+
     #[inline(always)]
     fn pixel(&mut self, x: i32, y: i32) -> Option<&mut u16> {
         self.rows.get_mut(y as usize)?.get_mut(x as usize)
@@ -62,10 +83,10 @@ impl Canvas {
         self.rows.as_flattened_mut().fill(0);
     }
 
-    /// The bytes to send to a panel of this height. For a short one, each pair of rows is first
+    /// The bytes to send to the panel. For a short one, each pair of rows is first
     /// merged into its brighter pixels, so that thin lines and small things stay in sight.
-    pub(crate) fn fit(&mut self, height: u16) -> &[u8] {
-        if usize::from(height) >= SIDE {
+    pub(crate) fn fit(&mut self) -> &[u8] {
+        if !self.is_short {
             return self.rows.as_bytes();
         }
         let brightness = |pixel: &u16| {

@@ -2,7 +2,7 @@
 
 use core::fmt::{self, Display, Write};
 
-use crate::{Canvas, Colour};
+use crate::{Canvas, Colour, rgb};
 
 const PITCH: i32 = 4;
 
@@ -54,7 +54,8 @@ static GLYPHS: [u16; 64] = {
 impl Canvas {
     /// Writes a string, a number or `format_args!` with its top left corner at (x, y).
     ///
-    /// Small letters are drawn as capitals, and a character that the font lacks as `?`.
+    /// Small letters are drawn as capitals, and a character that the font lacks as `?`. On a
+    /// 64x32 panel the text is twice as tall, to stay readable: lines need to be 12 rows apart.
     pub fn text(&mut self, mut x: i32, y: i32, colour: Colour, text: impl Display) {
         for_each_char(&text, &mut |character| {
             self.glyph(x, y, colour, character);
@@ -69,17 +70,31 @@ impl Canvas {
         self.text((Self::AREA.width - width) / 2, y, colour, text);
     }
 
+    /// Like [`centred_text`](Self::centred_text), with a shadow to stand out from scenery.
+    pub fn caption(&mut self, y: i32, colour: Colour, text: impl Display) {
+        self.centred_text(y.saturating_add(1), rgb(0), &text);
+        self.centred_text(y, colour, &text);
+    }
+
     fn glyph(&mut self, x: i32, y: i32, colour: Colour, character: char) {
         let index = |character: char| (character as usize).wrapping_sub(' ' as usize);
         let glyph = GLYPHS.get(index(character.to_ascii_uppercase()));
         let glyph = glyph.unwrap_or(&GLYPHS[index('?')]);
+        // Text that is wholly on the canvas stays so when it is stretched.
+        let stretched_top = if (0..60).contains(&y) { (y - 2).clamp(0, 54) } else { y } & !1;
         for bit in (0..15).filter(|bit| glyph >> bit & 1 != 0) {
-            self.set(x.wrapping_add(bit % 3), y.wrapping_add(bit / 3), colour);
+            let (x, row) = (x.wrapping_add(bit % 3), bit / 3);
+            if self.is_short {
+                self.set(x, stretched_top.wrapping_add(2 * row), colour);
+                self.set(x, stretched_top.wrapping_add(2 * row + 1), colour);
+            } else {
+                self.set(x, y.wrapping_add(row), colour);
+            }
         }
     }
 }
 
-fn for_each_char(text: &dyn Display, visit: &mut dyn FnMut(char)) {
+pub(crate) fn for_each_char(text: &dyn Display, visit: &mut dyn FnMut(char)) {
     struct Visitor<'a>(&'a mut dyn FnMut(char));
     impl Write for Visitor<'_> {
         fn write_str(&mut self, piece: &str) -> fmt::Result {

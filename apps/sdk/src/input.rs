@@ -2,6 +2,8 @@
 
 use tockade_platform::gamepad::{self, Reading};
 
+const BUTTONS: u8 = gamepad::A | gamepad::B | gamepad::START;
+
 /// All that a game is told in one step. In a test, make one from a [`Pad`] or with [`Input::typed`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -30,6 +32,12 @@ impl From<Pad> for Input {
     }
 }
 
+impl From<[Pad; 2]> for Input {
+    fn from(pads: [Pad; 2]) -> Self {
+        Self { pads, key: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
 pub enum Button {
@@ -38,24 +46,41 @@ pub enum Button {
     Start = gamepad::START,
 }
 
+/// A part that a pad may or may not have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(u8)]
+pub enum Control {
+    A = gamepad::A,
+    B = gamepad::B,
+    Start = gamepad::START,
+    X = gamepad::STICK_X,
+    Y = gamepad::STICK_Y,
+    /// `x` is not a stick, but how far the pad is tilted.
+    Tilt = gamepad::TILT,
+}
+
 /// One player's stick and buttons.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pad {
-    /// From -2048 (left) to 2047 (right).
+    /// From -2048 (left) to 2047 (right). On a tilt pad, 1024 is a quarter turn.
     pub x: i32,
     /// From -2048 (up) to 2047 (down).
     pub y: i32,
     held: u8,
     pressed: u8,
+    fitted: u8,
+    is_lost: bool,
 }
 
 impl Pad {
     /// How far the stick goes each way.
     pub const FULL: i32 = 2047;
+    /// About 17 degrees.
+    const TILTED: i32 = 300;
 
-    /// -1 for left, 1 for right, and 0 in the middle third of the stick's travel.
+    /// -1 for left, 1 for right, and 0 in the middle third of the stick's travel or when level.
     pub fn dx(self) -> i32 {
-        (self.x / (Self::FULL / 3)).signum()
+        (self.x / if self.is_tilt() { Self::TILTED } else { Self::FULL / 3 }).signum()
     }
 
     /// -1 for up, 1 for down, and 0 in the middle third of the stick's travel.
@@ -73,6 +98,50 @@ impl Pad {
         self.pressed & button as u8 != 0
     }
 
+    /// Whether any button went down since the last step.
+    pub fn pressed_any(self) -> bool {
+        self.pressed != 0
+    }
+
+    /// Whether this exhibit's pad has the control. One that it lacks is at rest.
+    pub fn has(self, control: Control) -> bool {
+        self.fitted & control as u8 != 0
+    }
+
+    /// Whether the exhibit has a pad for this player at all, lost or not.
+    pub fn is_fitted(self) -> bool {
+        self.fitted != 0
+    }
+
+    pub fn is_tilt(self) -> bool {
+        self.has(Control::Tilt)
+    }
+
+    /// Whether this is a radio pad that is not being heard. It is at rest meanwhile.
+    pub fn is_lost(self) -> bool {
+        self.is_lost
+    }
+
+    /// What a prompt should call a button: `A`, `B` or `START`, or `BUTTON` if it is the only one.
+    pub fn name_of(self, button: Button) -> &'static str {
+        match button {
+            _ if self.fitted & BUTTONS == button as u8 => "BUTTON",
+            Button::A => "A",
+            Button::B => "B",
+            Button::Start => "START",
+        }
+    }
+
+    /// This pad with these controls and no others, for tests.
+    pub fn fitted_with(self, controls: &[Control]) -> Self {
+        Self { fitted: controls.iter().fold(0, |bits, &control| bits | control as u8), ..self }
+    }
+
+    /// This pad out of reach of the radio, for tests.
+    pub fn lost(self) -> Self {
+        Self { fitted: self.fitted, is_lost: true, ..Self::default() }
+    }
+
     /// This pad with its stick moved, for tests and bots.
     pub fn pushing(self, x: i32, y: i32) -> Self {
         Self { x, y, ..self }
@@ -88,7 +157,7 @@ impl Pad {
         Self { held: self.held | button as u8, ..self }
     }
 
-    pub(crate) fn from_reading(Reading { x, y, held, pressed, .. }: Reading) -> Self {
-        Self { x: x.into(), y: y.into(), held, pressed }
+    pub(crate) fn from_reading(Reading { x, y, held, pressed, fitted, lost }: Reading) -> Self {
+        Self { x: x.into(), y: y.into(), held, pressed, fitted, is_lost: lost != 0 }
     }
 }

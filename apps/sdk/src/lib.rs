@@ -2,6 +2,7 @@
 //!
 //! The SDK owns the loop. Every [`STEP_MS`] it reads the controls, steps the rules and has the
 //! game draw a whole frame. A game makes no system calls, so it is tested like any other code.
+//! The SDK also owns the idle countdown, the end of a demo and the way back to the menu.
 //!
 //! ```
 //! #![cfg_attr(target_os = "none", no_std, no_main)]
@@ -13,6 +14,8 @@
 //! struct Chase { hero: Rect, coin: Rect, score: u32, random: Random }
 //!
 //! impl Game for Chase {
+//!     const TITLE: &str = "Chase";
+//!
 //!     fn new(random: Random) -> Self {
 //!         Self { hero: Rect::new(4, 40, 4, 4), coin: Rect::new(30, 41, 2, 2), score: 0, random }
 //!     }
@@ -44,22 +47,32 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod cabinet;
 mod canvas;
 mod colour;
 mod font;
 mod input;
+mod label;
+mod lettering;
+mod motion;
 mod random;
 mod rect;
 mod runner;
+mod sound;
 mod sprite;
+mod visit;
 
 pub use canvas::Canvas;
 pub use colour::{Colour, mix, rgb};
 pub use embedded_graphics;
-pub use input::{Button, Input, Pad};
+pub use input::{Button, Control, Input, Pad};
+pub use label::{Icon, label_of};
+pub use lettering::Ink;
+pub use motion::{hop, scatter, sine};
 pub use random::Random;
 pub use rect::Rect;
 pub use runner::run;
+pub use sound::Sound;
 pub use sprite::{Palette, Sprite};
 /// Prints a line on the console, like `println!`. The game waits until it has been taken.
 pub use tockade_platform::println as log;
@@ -67,8 +80,18 @@ pub use tockade_platform::println as log;
 /// The time from one [`Game::update`] to the next.
 pub const STEP_MS: u32 = 20;
 
-/// A game: its state, its rules and its picture.
+/// A game: its state, its rules and its picture. All but those three may be left out.
 pub trait Game: Sized {
+    /// Its name in a launcher's menu: up to 16 characters of ASCII. By default, the app's name.
+    const TITLE: &str = "";
+
+    /// Its picture in the menu, from [`icon!`]. By default, the launcher makes one up.
+    const ICON: Icon = Icon::NONE;
+
+    /// A player for the demo that an idle launcher shows, asked before each update. It starts from
+    /// [`new`](Self::new), so it has to get past the title too.
+    const DEMO: Option<fn(&mut Self) -> Input> = None;
+
     /// The stack that the game's own calls may use, besides its state.
     const STACK_BYTES: usize = 3 * 1024;
 
@@ -80,12 +103,33 @@ pub trait Game: Sized {
 
     /// Draws the game on a black canvas. After a slow frame, some steps are not drawn.
     fn draw(&self, canvas: &mut Canvas);
+
+    /// What should be looping now.
+    fn music(&self) -> Option<Sound> {
+        None
+    }
+
+    /// What the last update set off. It plays once, and then the music comes back.
+    fn effect(&self) -> Option<Sound> {
+        None
+    }
+
+    /// The two players' scores, for pads that have digits.
+    fn scores(&self) -> Option<[u32; 2]> {
+        None
+    }
+
+    /// Whether it is waiting for a new player. With no launcher, there is no idle countdown there.
+    fn is_at_title(&self) -> bool {
+        false
+    }
 }
 
-/// Makes a [`Game`] the binary's `main`, with a stack to suit it.
+/// Makes a [`Game`] the binary's `main`, with its label and a stack to suit it.
 #[macro_export]
 macro_rules! game {
     ($game:ty) => {
+        $crate::macro_support::label!($crate::label_of::<$game>());
         $crate::macro_support::main!(
             $crate::macro_support::start::<$game>,
             stack_bytes = $crate::macro_support::stack_bytes::<$game>()
@@ -96,7 +140,7 @@ macro_rules! game {
 #[doc(hidden)]
 pub mod macro_support {
     use static_cell::ConstStaticCell;
-    pub use tockade_platform::main;
+    pub use tockade_platform::{label, main};
 
     pub use crate::sprite::parse_art;
     use crate::{Canvas, Game};

@@ -1,26 +1,33 @@
-//! The loop that runs a game: controls in, steps, one frame out.
+//! The loop that runs a game: controls in, steps, one frame and its sound out.
 
 use tockade_platform::console::{self, Keys};
-use tockade_platform::{ErrorCode, alarm, gamepad, println, rng, screen};
+use tockade_platform::session::{self, Session};
+use tockade_platform::{ErrorCode, alarm, println, rng};
 
-use crate::{Canvas, Game, Input, Pad, Random, STEP_MS};
+use crate::cabinet::Cabinet;
+use crate::visit::Visit;
+use crate::{Canvas, Game, Random};
 
-/// After a longer stall the game carries on from where it was, rather than leap past the player.
-const MOST_STEPS_A_FRAME: u32 = 5;
 /// How often a game in the background asks whether it has the panel.
 const BACKGROUND_POLL_MS: u32 = 100;
 
-/// Runs a game for as long as it can have the panel. [`game!`](crate::game!) calls this.
+/// Runs a game until it is the launcher's turn again. [`game!`](crate::game!) calls this.
 ///
-/// In the background the game stands still. It plays without a console, gamepads or a source of
-/// random numbers, but not without a screen.
+/// In the background the game stands still. It plays without a console, gamepads, sound or a source
+/// of random numbers, but not without a screen.
 pub fn run<G: Game>(canvas: &mut Canvas) -> Result<(), ErrorCode> {
-    let mut game = G::new(Random::new(seed()));
+    let session = session::describe().unwrap_or_default();
     let outcome = console::with_keys(|keys| {
         loop {
-            match play(&mut game, canvas, keys) {
-                Err(ErrorCode::Reserve) => alarm::sleep_ms(BACKGROUND_POLL_MS)?,
-                stopped => return stopped,
+            let mut game = G::new(Random::new(seed()));
+            while let Err(error) = play(&mut game, session, canvas, keys) {
+                match error {
+                    ErrorCode::Reserve => alarm::sleep_ms(BACKGROUND_POLL_MS)?,
+                    _ => return Err(error),
+                }
+            }
+            if session.has_launcher {
+                return Ok(());
             }
         }
     });
@@ -37,26 +44,40 @@ fn seed() -> u64 {
     }
 }
 
-/// Plays until a driver refuses. Each frame is shown before the next steps are taken, so a game
-/// that lacks the panel never moves.
-fn play(game: &mut impl Game, canvas: &mut Canvas, keys: &mut Keys) -> Result<(), ErrorCode> {
-    let [_, height] = screen::size()?;
-    let height = height.min(Canvas::AREA.height as u32) as u16;
-    screen::set_window(0, 0, Canvas::AREA.width as u16, height)?;
-    let players = gamepad::count().unwrap_or(0);
+/// Plays until the visit is over or a driver refuses. Each frame is shown before the next steps are
+/// taken, so a game that lacks the panel never moves.
+fn play<G: Game>(
+    game: &mut G,
+    session: Session,
+    canvas: &mut Canvas,
+    keys: &mut Keys,
+) -> Result<(), ErrorCode> {
+    let mut cabinet = Cabinet::open()?;
+    let mut visit = Visit::new(session);
     loop {
-        canvas.blank();
-        game.draw(canvas);
-        screen::write(canvas.fit(height))?;
-        let missed = screen::show(STEP_MS * 1000)?;
+        let steps = cabinet.show(canvas, |canvas| {
+            game.draw(canvas);
+            visit.draw(canvas);
+        })?;
 
-        let mut input = Input { key: keys.poll(), ..Input::default() };
-        for (player, pad) in (0..players).zip(&mut input.pads) {
-            *pad = Pad::from_reading(gamepad::read(player)?);
+        let (mut input, mut was_worked) = cabinet.read()?;
+        input.key = keys.poll();
+        was_worked |= input.key.is_some();
+        let mut effect = None;
+        for _ in 0..steps {
+            if visit.step(&input, was_worked, game.is_at_title()) {
+                cabinet.play(None, None);
+                cabinet.show_scores(None);
+                return Ok(());
+            }
+            let played = G::DEMO.filter(|_| session.is_demo).map_or(input, |demo| demo(game));
+            game.update(&played);
+            effect = game.effect().or(effect);
+            (input, was_worked) = (input.sustained(), false);
         }
-        for _ in 0..=missed.min(MOST_STEPS_A_FRAME - 1) {
-            game.update(&input);
-            input = input.sustained();
+        if !session.is_demo {
+            cabinet.play(game.music(), effect);
         }
+        cabinet.show_scores(game.scores());
     }
 }

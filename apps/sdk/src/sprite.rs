@@ -120,7 +120,7 @@ const fn frame_width(row: &str) -> usize {
     width
 }
 
-pub const fn parse_art<const CELLS: usize>(palette: Palette, rows: &[&str]) -> [u8; CELLS] {
+pub const fn parse_art<C, const CELLS: usize>(palette: &[(char, C)], rows: &[&str]) -> [u8; CELLS] {
     let (stride, width) = (rows[0].len(), frame_width(rows[0]));
     assert!(width > 0 && (stride + 1) % (width + 1) == 0, "a sprite's frames must be of one width");
     assert!(palette.len() <= CLEAR as usize, "a palette has at most 255 colours");
@@ -139,7 +139,7 @@ pub const fn parse_art<const CELLS: usize>(palette: Palette, rows: &[&str]) -> [
     cells
 }
 
-const fn index_of(letter: char, palette: Palette) -> u8 {
+const fn index_of<C>(letter: char, palette: &[(char, C)]) -> u8 {
     let mut index = 0;
     while index < palette.len() {
         if palette[index].0 == letter {

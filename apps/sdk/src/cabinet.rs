@@ -1,0 +1,111 @@
+//! The panel, the pads and the speaker, for an app with a loop of its own, such as a launcher.
+//! A [`Game`](crate::Game) needs none of this.
+
+use tockade_platform::gamepad::{self, Reading};
+use tockade_platform::{ErrorCode, screen, sound};
+
+use crate::{Canvas, Input, Pad, STEP_MS, Sound};
+
+/// After a longer stall a game carries on from where it was, rather than leap past the player.
+const MOST_STEPS_A_FRAME: u32 = 5;
+/// A stick or a tilt has moved when it is this far from where it last did: well over their noise.
+const MOVE: u16 = 160;
+
+/// One spell in the foreground. Once a call has answered `Reserve`, open another.
+pub struct Cabinet {
+    is_short: bool,
+    players: u32,
+    watches: [Watch; 2],
+    music: Option<Sound>,
+    scores: Option<[u32; 2]>,
+}
+
+impl Cabinet {
+    /// Fails with `Reserve` in the background. Of the three parts, only the panel has to be there.
+    pub fn open() -> Result<Self, ErrorCode> {
+        let [_, height] = screen::size()?;
+        let is_short = height < Canvas::AREA.height as u32;
+        screen::set_window(0, 0, 64, if is_short { 32 } else { 64 })?;
+        let players = gamepad::count().unwrap_or(0);
+        Ok(Self { is_short, players, watches: Default::default(), music: None, scores: None })
+    }
+
+    /// Shows a frame drawn on black, waits out its time, and returns how many steps are now due.
+    pub fn show(
+        &self,
+        canvas: &mut Canvas,
+        draw: impl FnOnce(&mut Canvas),
+    ) -> Result<u32, ErrorCode> {
+        canvas.blank();
+        canvas.is_short = self.is_short;
+        draw(canvas);
+        screen::write(canvas.fit())?;
+        Ok(1 + screen::show(STEP_MS * 1000)?.min(MOST_STEPS_A_FRAME - 1))
+    }
+
+    /// Reads the pads, and says whether anyone has worked one since the last time.
+    ///
+    /// A button that is down at first was pressed for another app, and is up until it is let go.
+    pub fn read(&mut self) -> Result<(Input, bool), ErrorCode> {
+        let (mut input, mut was_worked) = (Input::default(), false);
+        for ((player, pad), watch) in (0..self.players).zip(&mut input.pads).zip(&mut self.watches)
+        {
+            let mut reading = gamepad::read(player)?;
+            was_worked |= watch.observe(&mut reading);
+            *pad = Pad::from_reading(reading);
+        }
+        Ok((input, was_worked))
+    }
+
+    /// Plays an effect, and changes the music if it differs. With no speaker, nothing happens.
+    pub fn play(&mut self, music: Option<Sound>, effect: Option<Sound>) {
+        // The effect goes first, or new music would be heard for an instant before it.
+        if let Some(effect) = effect {
+            let _ = sound::play_effect(effect.track, effect.length_ms);
+        }
+        if music != self.music {
+            self.music = music;
+            let _ = music.map_or_else(sound::stop_music, |music| sound::play_music(music.track));
+        }
+    }
+
+    /// Shows the scores on any pads that have digits. `None` takes them back to zero.
+    pub fn show_scores(&mut self, scores: Option<[u32; 2]>) {
+        if scores != self.scores {
+            self.scores = scores;
+            let _ = gamepad::show_scores(scores.unwrap_or_default());
+        }
+    }
+}
+
+/// Tells a player from a pad that is stuck, lying at an angle or drifting in and out of reach: only
+/// a change counts, and only between readings that were heard.
+#[derive(Default)]
+struct Watch {
+    /// Where the stick was when it last moved.
+    rest: Option<[i16; 2]>,
+    held: u8,
+    /// The buttons that have been down since the first reading.
+    stale: u8,
+}
+
+impl Watch {
+    /// Takes stale buttons out of the reading, and says whether it shows a player at work.
+    fn observe(&mut self, reading: &mut Reading) -> bool {
+        if reading.lost != 0 {
+            return false;
+        }
+        let Reading { x, y, held, pressed, .. } = *reading;
+        let is_first = self.rest.is_none();
+        let [rest_x, rest_y] = *self.rest.get_or_insert([x, y]);
+        let has_moved = x.abs_diff(rest_x).max(y.abs_diff(rest_y)) >= MOVE;
+        if has_moved {
+            self.rest = Some([x, y]);
+        }
+        self.stale = held & if is_first { !pressed } else { self.stale };
+        reading.held &= !self.stale;
+        reading.pressed &= !self.stale;
+        let was_held = core::mem::replace(&mut self.held, held);
+        has_moved || reading.pressed & !was_held != 0
+    }
+}

@@ -1,0 +1,69 @@
+//! How a game appears in a launcher's menu.
+
+use tockade_platform::abi::label::{self, ICON_SIDE, Label};
+
+use crate::Game;
+use crate::sprite::parse_art;
+
+/// Makes an [`Icon`] from 16 rows of 16 letters, while compiling.
+///
+/// Each letter of the palette has a colour written as `0xRRGGBB`, and `.` is black.
+///
+/// ```
+/// const FLAG: tockade_sdk::Icon = tockade_sdk::icon!(
+///     &[('r', 0xFF2020), ('w', 0xFFFFFF)],
+///     "..wrrrrrrrrrrr..",
+///     "..wrrrrrrrrr....",
+///     // ... and 14 more rows.
+/// #   "..w.............", "..w.............", "..w.............", "..w.............",
+/// #   "..w.............", "..w.............", "..w.............", "..w.............",
+/// #   "..w.............", "..w.............", "..w.............", "..w.............",
+/// #   "..w.............", "..w.............",
+/// );
+/// ```
+#[macro_export]
+macro_rules! icon {
+    ($palette:expr, $($row:literal),+ $(,)?) => {
+        const { $crate::Icon::from_art($palette, [$($row),+]) }
+    };
+}
+
+/// A game's 16x16 picture, made by [`icon!`](crate::icon!).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Icon([[[u8; 2]; ICON_SIDE]; ICON_SIDE]);
+
+impl Icon {
+    /// All black, for which a launcher makes one up.
+    pub const NONE: Self = Self([[[0; 2]; ICON_SIDE]; ICON_SIDE]);
+
+    /// The palette is of numbers because a [`Colour`](crate::Colour) cannot be read while compiling.
+    #[doc(hidden)]
+    pub const fn from_art(palette: &[(char, u32)], rows: [&str; ICON_SIDE]) -> Self {
+        assert!(rows[0].len() == ICON_SIDE, "an icon is 16 letters wide");
+        let cells: [u8; ICON_SIDE * ICON_SIDE] = parse_art(palette, &rows);
+        let (mut icon, mut i) = (Self::NONE, 0);
+        while i < cells.len() {
+            if (cells[i] as usize) < palette.len() {
+                let hex = palette[cells[i] as usize].1;
+                let rgb565 = (hex >> 8 & 0xF800) | (hex >> 5 & 0x07E0) | (hex >> 3 & 0x001F);
+                icon.0[i / ICON_SIDE][i % ICON_SIDE] = (rgb565 as u16).to_be_bytes();
+            }
+            i += 1;
+        }
+        icon
+    }
+}
+
+/// What [`game!`](crate::game!) puts in the binary for a launcher to read.
+pub const fn label_of<G: Game>() -> Label {
+    assert!(G::TITLE.is_ascii() && G::TITLE.len() <= 16, "a title is up to 16 ASCII characters");
+    let mut label = Label {
+        magic: label::MAGIC,
+        flags: if G::DEMO.is_some() { label::HAS_DEMO } else { 0 },
+        reserved: [0; _],
+        title: [0; _],
+        icon: G::ICON.0,
+    };
+    label.title.split_at_mut(G::TITLE.len()).0.copy_from_slice(G::TITLE.as_bytes());
+    label
+}

@@ -1,0 +1,20 @@
+//! Whole-number curves for animation.
+
+/// A sine wave with 64 steps to the turn, rounded to whole numbers.
+pub fn sine(angle: i32, amplitude: i32) -> i32 {
+    let height = hop((angle & 31) * 2, amplitude);
+    if angle & 32 == 0 { height } else { -height }
+}
+
+/// The height of a bounce that lasts 64 steps: a parabola, which is also near half a sine wave.
+pub fn hop(step: i32, height: i32) -> i32 {
+    let step = step & 63;
+    (step * (64 - step) * height + 512) >> 10
+}
+
+/// A number under `limit` that looks random, but is the same in every frame for the same `key`.
+pub fn scatter(key: i32, limit: i32) -> i32 {
+    let mixed = (key as u32).wrapping_add(1).wrapping_mul(0x9E37_79B1);
+    let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B);
+    (((mixed >> 16) * limit as u32) >> 16) as i32
+}

@@ -1,0 +1,46 @@
+//! The names of sounds.
+
+use tockade_platform::sound::STOCK_FOLDER;
+
+/// A file on the sound module's card. The constants are on every card.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sound {
+    pub(crate) track: u16,
+    pub(crate) length_ms: u16,
+}
+
+impl Sound {
+    pub const BLIP: Self = Self::new(STOCK_FOLDER, 1);
+    pub const SELECT: Self = Self::new(STOCK_FOLDER, 2);
+    pub const BACK: Self = Self::new(STOCK_FOLDER, 3);
+    pub const BOUNCE: Self = Self::new(STOCK_FOLDER, 4);
+    pub const CLICK: Self = Self::new(STOCK_FOLDER, 5);
+    pub const SHOOT: Self = Self::new(STOCK_FOLDER, 6);
+    pub const POP: Self = Self::new(STOCK_FOLDER, 7);
+    pub const COIN: Self = Self::new(STOCK_FOLDER, 8);
+    pub const HIT: Self = Self::new(STOCK_FOLDER, 9);
+    pub const EXPLODE: Self = Self::new(STOCK_FOLDER, 10);
+    pub const POWER_UP: Self = Self::new(STOCK_FOLDER, 11);
+    pub const WIN: Self = Self::new(STOCK_FOLDER, 12);
+    pub const LOSE: Self = Self::new(STOCK_FOLDER, 13);
+    pub const COUNTDOWN: Self = Self::new(STOCK_FOLDER, 14);
+    pub const GO: Self = Self::new(STOCK_FOLDER, 15);
+    pub const HORN: Self = Self::new(STOCK_FOLDER, 16);
+    pub const MENU_MUSIC: Self = Self::new(STOCK_FOLDER, 17);
+    pub const ACTION_MUSIC: Self = Self::new(STOCK_FOLDER, 18);
+
+    /// A game's own sound: `Sound::new(2, 6)` is its `sounds/02/006-pop.tune`.
+    ///
+    /// # Panics
+    ///
+    /// Unless the folder is from 1 to 99 and the file from 1 to 255.
+    pub const fn new(folder: u8, file: u8) -> Self {
+        assert!(matches!((folder, file), (1..=99, 1..)), "folders are 1 to 99, and files 1 to 255");
+        Self { track: u16::from_be_bytes([folder, file]), length_ms: 0 }
+    }
+
+    /// As an effect, gives way to the music after this long, rather than when it ends.
+    pub const fn lasting_ms(self, length_ms: u16) -> Self {
+        Self { length_ms, ..self }
+    }
+}

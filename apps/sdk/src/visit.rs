@@ -1,0 +1,82 @@
+//! When a visitor's game is over: they have walked away, or asked for the menu.
+
+use tockade_platform::session::Session;
+
+use crate::{Button, Canvas, Ink, Input, Rect, STEP_MS, mix, rgb, sine};
+
+/// The countdown is the end of the idle time: this much, but no more than half of it.
+const COUNTDOWN_MS: u32 = 10_000;
+/// Start is held this long to leave for the menu.
+const LEAVE_MS: u32 = 2000;
+/// Any shorter hold is a press meant for the game, and shows nothing.
+const LEAVE_SHOWN_MS: u32 = 500;
+
+pub struct Visit {
+    session: Session,
+    /// Someone has worked a control since the game was new.
+    has_begun: bool,
+    idle_ms: u32,
+    start_held_ms: [u32; 2],
+    tick: i32,
+}
+
+impl Visit {
+    pub fn new(session: Session) -> Self {
+        Self { session, has_begun: false, idle_ms: 0, start_held_ms: [0; 2], tick: 0 }
+    }
+
+    /// Moves on by one step, and says whether the visit is over.
+    pub fn step(&mut self, input: &Input, was_worked: bool, is_at_title: bool) -> bool {
+        let Session { is_demo, has_launcher, .. } = self.session;
+        self.tick = self.tick.wrapping_add(1);
+        if is_demo {
+            return was_worked;
+        }
+        self.has_begun |= was_worked;
+        let has_somewhere_to_go = has_launcher || (self.has_begun && !is_at_title);
+        let is_idle = has_somewhere_to_go && !was_worked;
+        self.idle_ms = if is_idle { self.idle_ms.saturating_add(STEP_MS) } else { 0 };
+        for (held_ms, pad) in self.start_held_ms.iter_mut().zip(input.pads) {
+            let is_held = has_launcher && pad.held(Button::Start) && !pad.pressed(Button::Start);
+            *held_ms = if is_held { *held_ms + STEP_MS } else { 0 };
+        }
+        self.leaving_ms() >= LEAVE_MS || self.countdown_ms() == Some(0)
+    }
+
+    /// Draws over the game whatever the visitor needs to know.
+    pub fn draw(&self, canvas: &mut Canvas) {
+        let (white, gold) = (rgb(0xFFFFFF), rgb(0xFFD010));
+        if self.session.is_demo {
+            let top = if canvas.is_short { 52 } else { 55 };
+            canvas.fill(Rect::new(22, top, 19, 64 - top), rgb(0));
+            canvas.centred_text(57, mix(rgb(0x905000), gold, 22 + sine(self.tick, 16)), "DEMO");
+        } else if self.leaving_ms() >= LEAVE_SHOWN_MS {
+            notice(canvas, Rect::new(4, 20, 56, 23));
+            canvas.centred_text(25, white, "HOLD FOR MENU");
+            let done = (self.leaving_ms() - LEAVE_SHOWN_MS) * 48 / (LEAVE_MS - LEAVE_SHOWN_MS);
+            canvas.fill(Rect::new(8, 35, 48, 3), rgb(0x302848));
+            canvas.fill(Rect::new(8, 35, done as i32, 3), gold);
+        } else if let Some(left_ms) = self.countdown_ms() {
+            notice(canvas, Rect::new(4, 11, 56, 41));
+            canvas.centred_text(16, white, "STILL THERE?");
+            canvas.centred_big_text(26, Ink::GOLD, left_ms.div_ceil(1000));
+            canvas.centred_text(42, rgb(0xA0A8D0), "MOVE TO STAY");
+        }
+    }
+
+    fn leaving_ms(&self) -> u32 {
+        self.start_held_ms[0].max(self.start_held_ms[1])
+    }
+
+    /// What is left of the countdown, if it is running.
+    fn countdown_ms(&self) -> Option<u32> {
+        let limit_ms = self.session.idle_s.saturating_mul(1000);
+        let left_ms = limit_ms.saturating_sub(self.idle_ms);
+        (limit_ms != 0 && left_ms <= COUNTDOWN_MS.min(limit_ms / 2)).then_some(left_ms)
+    }
+}
+
+fn notice(canvas: &mut Canvas, area: Rect) {
+    canvas.fill(area, rgb(0));
+    canvas.outline(area, rgb(0x8060FF));
+}
