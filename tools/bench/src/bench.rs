@@ -185,7 +185,7 @@ impl<'a> Bench<'a> {
                     self.emulator.send(at, index, input);
                 }
             }
-            for event in self.emulator.run_until(until)? {
+            for event in self.emulator.run_until(until, &mut ())? {
                 self.nodes[event.node].sense(event.at, &event.signal);
             }
             self.nodes.iter_mut().for_each(|node| node.wait(until));

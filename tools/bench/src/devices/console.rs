@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use tockade_config::nucleo::CONSOLE_BAUD;
+use tockade_config::nucleo::{CONSOLE_BAUD, CONSOLE_RX, CONSOLE_TX};
 
 use super::{Model, State, Wires};
 use crate::Change;
-use crate::emulator::{Input, Signal, Uart};
+use crate::emulator::{Input, Signal};
 
 /// A start bit, eight data bits and a stop bit.
 const BYTE_TIME: Duration = Duration::from_nanos(10_000_000_000u64.div_ceil(CONSOLE_BAUD as u64));
@@ -39,7 +39,7 @@ impl Model for Console {
     }
 
     fn sense(&mut self, at: Duration, signal: &Signal, wires: &mut Wires) {
-        let &Signal::Uart { uart: Uart::CONSOLE, byte, baud } = signal else { return };
+        let &Signal::Uart { pin: CONSOLE_TX, byte, baud } = signal else { return };
         if (f64::from(baud) / f64::from(CONSOLE_BAUD) - 1.0).abs() > RATE_TOLERANCE {
             let message = format!("the chip sends at {baud} baud, not {CONSOLE_BAUD}");
             wires.complaints.push((at, message));
@@ -65,7 +65,7 @@ impl Model for Console {
         wires.changes.push((at, Change::ToChip { rx: bytes.to_vec() }));
         for &byte in bytes {
             self.busy_until = self.busy_until.max(at) + BYTE_TIME;
-            let input = Input::Uart { uart: Uart::CONSOLE, byte, baud: CONSOLE_BAUD };
+            let input = Input::Uart { pin: CONSOLE_RX, byte, baud: CONSOLE_BAUD };
             wires.inputs.push_back((self.busy_until, input));
         }
     }
@@ -86,7 +86,7 @@ mod tests {
     fn hear(text: &str, baud: u32) -> (Console, Wires) {
         let (mut console, mut wires) = (Console::default(), Wires::default());
         for (index, byte) in (1..).zip(text.bytes()) {
-            let signal = Signal::Uart { uart: Uart::CONSOLE, byte, baud };
+            let signal = Signal::Uart { pin: CONSOLE_TX, byte, baud };
             console.sense(us(100 * index), &signal, &mut wires);
         }
         (console, wires)

@@ -2,6 +2,7 @@
 
 mod bridge;
 mod renode;
+mod responder;
 mod signal;
 mod wire;
 
@@ -14,7 +15,8 @@ use tockade_abi::{Span, map, status};
 use tockade_image::Toolchain;
 
 use renode::Renode;
-pub use signal::{Event, Input, Level, PortState, Scan, Signal, Uart};
+pub use responder::{I2c, OneWire, Responder};
+pub use signal::{Burst, Event, Input, Level, PortState, Scan, Signal, Wave};
 use wire::Reply;
 
 pub const MAX_NODES: usize = 64;
@@ -91,7 +93,11 @@ impl Emulator {
 
     /// Runs every node up to `time`, and delivers the inputs for then. The events are in order of
     /// time. Steps of whole milliseconds give the same run whatever their length.
-    pub fn run_until(&mut self, time: Duration) -> Result<Vec<Event>, Error> {
+    pub fn run_until(
+        &mut self,
+        time: Duration,
+        responder: &mut dyn Responder,
+    ) -> Result<Vec<Event>, Error> {
         let mut events = Vec::new();
         loop {
             let until = time.clamp(self.now, self.now + LONGEST_STEP);
@@ -99,10 +105,7 @@ impl Emulator {
                 queue.drain(..queue.partition_point(|&(at, _)| at <= until)).collect()
             });
             self.renode.exchange(&wire::run(until, &due.collect::<Vec<_>>()), |reply| {
-                while let Some(event) = reply.event(&mut self.spans)? {
-                    events.push(event);
-                }
-                Ok(())
+                wire::follow_run(reply, &mut self.spans, responder, &mut events)
             })?;
             self.now = until;
             if until >= time {

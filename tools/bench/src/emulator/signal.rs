@@ -5,15 +5,6 @@ use std::time::Duration;
 
 use tockade_config::{Pin, Port};
 
-/// A serial port by its number: 3 is USART3 and 4 is UART4.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Uart(pub u8);
-
-impl Uart {
-    /// The port that the Nucleo wires to its ST-LINK.
-    pub const CONSOLE: Self = Self(3);
-}
-
 /// What one side does to a wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
@@ -35,8 +26,9 @@ pub enum Input {
     /// A voltage, from 0 for ground to 4095 for the supply.
     Analog { pin: Pin, counts: u16 },
     /// A byte whose stop bit ends now. The sender spaces its bytes by the baud rate: one that
-    /// arrives before the last was read is an overrun, and is lost.
-    Uart { uart: Uart, byte: u8, baud: u32 },
+    /// arrives before the last was read is an overrun, and is lost. At a rate that the
+    /// port is not set to, the chip gets what its receiver would make of the bits.
+    Uart { pin: Pin, byte: u8, baud: u32 },
 }
 
 /// Something that a node did.
@@ -55,7 +47,15 @@ pub enum Signal {
     /// [`Signal::Scan`] alone. Every pin is undriven at power-on, after a reset and while off.
     Port(PortState),
     /// A byte's stop bit ended. The rate is what the clock tree and the divider really give.
-    Uart { uart: Uart, byte: u8, baud: u32 },
+    Uart { pin: Pin, byte: u8, baud: u32 },
+    /// What a timer does to a pin from now on. Every pin starts as `Steady(Open)`, and is that
+    /// again once no timer drives it. A running scan's clock is in [`Signal::Scan`] alone.
+    Pwm { pin: Pin, wave: Wave },
+    /// A timer's pin fell after being high for a time that no [`Wave::Pulses`] had promised:
+    /// a pulse was cut or stretched, or a steady high ended.
+    OddPulse { pin: Pin, high: Duration },
+    /// An SPI master fell idle, or a [`Signal::Port`] is about to follow.
+    Spi(Burst),
     /// One pass over a DMA buffer ended, or as much of it as came before something else changed.
     Scan(Scan),
     /// The words ceased, and the port keeps the last of them. A [`Signal::Port`] follows if the
@@ -84,6 +84,41 @@ impl PortState {
             (_, 0) => Level::Low,
             _ => Level::High,
         }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wave {
+    Steady(Level),
+    /// The first whole pulse rises at `first`, which is now or within a period.
+    Pulses {
+        first: Duration,
+        period: Duration,
+        high: Duration,
+    },
+}
+
+/// Whole bytes that an SPI master sent with no gap, highest bit first.
+///
+/// A change at any port divides a burst. The rest then has a `start` equal to this part's
+/// [`end`](Self::end), and before that change if a byte was on its way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Burst {
+    /// None if no pin carries the clock, as for a strip of LEDs.
+    pub clock: Option<Pin>,
+    pub data: Pin,
+    /// 0 to 3: twice CPOL, plus CPHA.
+    pub mode: u8,
+    pub start: Duration,
+    pub bit_ns: f64,
+    /// Never empty.
+    pub bytes: Vec<u8>,
+}
+
+impl Burst {
+    /// When the last bit ended, to within a nanosecond.
+    pub fn end(&self) -> Duration {
+        self.start + Duration::from_nanos((8.0 * self.bytes.len() as f64 * self.bit_ns) as u64)
     }
 }
 

@@ -1,15 +1,24 @@
 //! The bytes between the bench and the bridge. Numbers are little-endian; times are nanoseconds.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Write};
 use std::sync::Arc;
 use std::time::Duration;
 
 use tockade_abi::Span;
-use tockade_config::Port;
+use tockade_config::{Pin, Port};
 
-use super::{Event, Input, PortState, Scan, Signal, Uart};
+use super::renode::Replies;
+use super::{Burst, Event, I2c, Input, Level, OneWire, PortState, Responder, Scan, Signal, Wave};
 
 const END: u8 = 0;
+const I2C_ADDRESS: u8 = 10;
+const I2C_WRITE: u8 = 11;
+const I2C_READ: u8 = 12;
+const I2C_STOP: u8 = 13;
+const ONE_WIRE: u8 = 14;
+
+/// A rate shares a word with its byte. No port on the chip is this fast.
+const FASTEST_BAUD: u32 = u32::MAX >> 8;
 
 pub(super) fn load(flashes: &[&[u8]], kept_zero: Span) -> Vec<u8> {
     let mut request = vec![0];
@@ -32,7 +41,9 @@ pub(super) fn run(until: Duration, inputs: &[Vec<(Duration, Input)>]) -> Vec<u8>
                 Input::Power(on) => (1, 0, 0, on.into()),
                 Input::Pin { pin, level } => (2, pin.port as u8, pin.number, level as u32),
                 Input::Analog { pin, counts } => (3, pin.port as u8, pin.number, counts.into()),
-                Input::Uart { uart, byte, baud } => (4, uart.0, byte, baud),
+                Input::Uart { pin, byte, baud } => {
+                    (4, pin.port as u8, pin.number, baud.min(FASTEST_BAUD) << 8 | u32::from(byte))
+                }
             };
             request.push(kind);
             put_time(&mut request, at);
@@ -42,6 +53,45 @@ pub(super) fn run(until: Duration, inputs: &[Vec<(Duration, Input)>]) -> Vec<u8>
         request.push(END);
     }
     request
+}
+
+/// Reads the reply to [`run`], and answers the questions in it. `spans` holds each node's last.
+pub(super) fn follow_run(
+    reply: &mut Replies,
+    spans: &mut [Arc<[u16]>],
+    responder: &mut dyn Responder,
+    events: &mut Vec<Event>,
+) -> io::Result<()> {
+    loop {
+        let kind = reply.byte()?;
+        if kind == END {
+            return Ok(());
+        }
+        let (node, at) = (usize::from(reply.byte()?), reply.time()?);
+        let last_span = spans.get_mut(node).ok_or_else(|| unknown("node"))?;
+        match kind {
+            I2C_ADDRESS..=I2C_STOP => {
+                let bus = I2c { at, node, scl: reply.pin()?, sda: reply.pin()? };
+                let byte = reply.byte()?;
+                let answer = match kind {
+                    I2C_ADDRESS => responder.i2c_address(bus, byte >> 1, byte & 1 == 1).into(),
+                    I2C_WRITE => responder.i2c_write(bus, byte).into(),
+                    I2C_READ => responder.i2c_read(bus),
+                    _ => {
+                        responder.i2c_stop(bus);
+                        continue;
+                    }
+                };
+                reply.get_mut().write_all(&[answer])?;
+            }
+            ONE_WIRE => {
+                let (pin, byte, baud) = (reply.pin()?, reply.byte()?, reply.word()?);
+                let echo = responder.one_wire(OneWire { at, node, pin, byte, baud });
+                reply.get_mut().write_all(&[echo.unwrap_or(0), echo.is_some().into()])?;
+            }
+            _ => events.push(Event { at, node, signal: reply.signal(kind, last_span)? }),
+        }
+    }
 }
 
 pub(super) fn read_memory(node: usize, span: Span) -> Vec<u8> {
@@ -69,8 +119,24 @@ pub(super) trait Reply: Read {
         self.read_exact(&mut bytes).map(|()| bytes)
     }
 
+    fn byte(&mut self) -> io::Result<u8> {
+        self.array().map(u8::from_le_bytes)
+    }
+
+    fn word(&mut self) -> io::Result<u32> {
+        self.array().map(u32::from_le_bytes)
+    }
+
+    fn optional_pin(&mut self) -> io::Result<Option<Pin>> {
+        self.array().map(|[port, number]| port_at(port).ok().map(|port| port.pin(number)))
+    }
+
+    fn pin(&mut self) -> io::Result<Pin> {
+        self.optional_pin()?.ok_or_else(|| unknown("pin"))
+    }
+
     fn counted_bytes(&mut self) -> io::Result<Vec<u8>> {
-        let mut bytes = vec![0; u32::from_le_bytes(self.array()?) as usize];
+        let mut bytes = vec![0; self.word()? as usize];
         self.read_exact(&mut bytes).map(|()| bytes)
     }
 
@@ -86,8 +152,7 @@ pub(super) trait Reply: Read {
 
     /// `previous` is the node's last span, which a repeat stands for.
     fn scan(&mut self, previous: &mut Arc<[u16]>) -> io::Result<Scan> {
-        let [port, clock_port, clock_number] = self.array()?;
-        let clock = port_at(clock_port).ok().map(|port| port.pin(clock_number));
+        let (port, clock) = (self.byte()?, self.optional_pin()?);
         let driven = u16::from_le_bytes(self.array()?);
         let start = self.time()?;
         let period_ns = f64::from_le_bytes(self.array()?);
@@ -100,28 +165,39 @@ pub(super) trait Reply: Read {
         Ok(Scan { port: port_at(port)?, driven, clock, start, period_ns, words, repeat })
     }
 
-    /// The next event, or none at the end of the reply. `spans` holds each node's last.
-    fn event(&mut self, spans: &mut [Arc<[u16]>]) -> io::Result<Option<Event>> {
-        let [kind] = self.array()?;
-        if kind == END {
-            return Ok(None);
-        }
-        let [node] = self.array()?.map(usize::from);
-        let previous = spans.get_mut(node).ok_or_else(|| unknown("node"))?;
-        let at = self.time()?;
-        let signal = match kind {
+    fn wave(&mut self) -> io::Result<Wave> {
+        Ok(match self.array()? {
+            [0] => Wave::Steady(Level::Low),
+            [1] => Wave::Steady(Level::High),
+            [2] => Wave::Steady(Level::Open),
+            _ => Wave::Pulses { first: self.time()?, period: self.time()?, high: self.time()? },
+        })
+    }
+
+    fn burst(&mut self) -> io::Result<Burst> {
+        Ok(Burst {
+            clock: self.optional_pin()?,
+            data: self.pin()?,
+            mode: self.byte()?,
+            start: self.time()?,
+            bit_ns: f64::from_le_bytes(self.array()?),
+            bytes: self.counted_bytes()?,
+        })
+    }
+
+    fn signal(&mut self, kind: u8, last_span: &mut Arc<[u16]>) -> io::Result<Signal> {
+        Ok(match kind {
             1 => Signal::Port(self.port_state()?),
-            2 => {
-                let [uart, byte] = self.array()?;
-                Signal::Uart { uart: Uart(uart), byte, baud: u32::from_le_bytes(self.array()?) }
-            }
-            3 => Signal::Scan(self.scan(previous)?),
+            2 => Signal::Uart { pin: self.pin()?, byte: self.byte()?, baud: self.word()? },
+            3 => Signal::Scan(self.scan(last_span)?),
             4 => Signal::ScanStopped(self.port_state()?),
             5 => Signal::Reset,
             6 => Signal::Complaint(String::from_utf8_lossy(&self.counted_bytes()?).into_owned()),
+            7 => Signal::Pwm { pin: self.pin()?, wave: self.wave()? },
+            8 => Signal::OddPulse { pin: self.pin()?, high: self.time()? },
+            9 => Signal::Spi(self.burst()?),
             _ => return Err(unknown("event")),
-        };
-        Ok(Some(Event { at, node, signal }))
+        })
     }
 }
 

@@ -62,7 +62,7 @@ fn a_killed_renode_is_an_error_from_then_on_and_leaves_no_file() {
     let kill = Command::new("sh").arg("-c").arg(format!("kill -KILL {process}")).status();
     assert!(kill.unwrap().success());
     for _ in 0..2 {
-        let error = emulator.run_until(us(1000)).unwrap_err().to_string();
+        let error = emulator.run_until(us(1000), &mut ()).unwrap_err().to_string();
         assert!(error.starts_with("Renode stopped") && error.contains("SIGKILL"), "{error}");
     }
     drop(emulator);
@@ -81,7 +81,7 @@ fn dropping_the_emulator_ends_renode() {
 fn renode_has_no_socket_but_the_bench() {
     let mut emulator = shared_emulator();
     emulator.load(&[&Firmware::new().image()]).unwrap();
-    emulator.run_until(us(1000)).unwrap();
+    emulator.run_until(us(1000), &mut ()).unwrap();
     let files = fs::read_dir(format!("/proc/{}/fd", emulator.process_id())).unwrap();
     let mut targets: Vec<_> = files.filter_map(|it| fs::read_link(it.ok()?.path()).ok()).collect();
     targets.retain(|target| target.to_string_lossy().starts_with("socket:"));
@@ -96,7 +96,7 @@ fn killing_the_bench_ends_renode_and_leaves_no_file() {
         let mut emulator = start();
         emulator.load(&[&Firmware::new().spin(u32::MAX).image()]).unwrap();
         eprintln!("{}", emulator.process_id());
-        emulator.run_until(Duration::from_secs(600)).unwrap();
+        emulator.run_until(Duration::from_secs(600), &mut ()).unwrap();
         return;
     }
 

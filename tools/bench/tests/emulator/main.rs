@@ -49,7 +49,7 @@ impl Run {
         for &(at, input) in inputs {
             emulator.send(at, 0, input);
         }
-        let events = emulator.run_until(us(5000)).unwrap();
+        let events = emulator.run_until(us(5000), &mut ()).unwrap();
         Self { events, records: firmware::records(&mut emulator, 0) }
     }
 

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use tockade_bench::emulator::{Input, Level, Signal, Uart};
+use tockade_bench::emulator::{Input, Level, Signal};
+use tockade_config::nucleo::{CONSOLE_RX, CONSOLE_TX};
 use tockade_config::{Pin, Port};
 
 use crate::firmware::{CYCLES_PER_US, Firmware, op};
@@ -24,7 +25,7 @@ pub fn start_console(firmware: &mut Firmware) -> &mut Firmware {
 }
 
 pub fn typed(at_us: u64, byte: u8) -> (Duration, Input) {
-    (us(at_us), Input::Uart { uart: Uart::CONSOLE, byte, baud: 115_200 })
+    (us(at_us), Input::Uart { pin: CONSOLE_RX, byte, baud: 115_200 })
 }
 
 pub fn start_adc<'a>(firmware: &'a mut Firmware, adc: &str) -> &'a mut Firmware {
@@ -40,7 +41,7 @@ pub fn convert<'a>(firmware: &'a mut Firmware, adc: &str, channel: u16) -> &'a m
 
 fn sent(run: &Run) -> Vec<(Duration, u8, u32)> {
     let bytes = run.events.iter().filter_map(|event| match event.signal {
-        Signal::Uart { uart: Uart::CONSOLE, byte, baud } => Some((event.at, byte, baud)),
+        Signal::Uart { pin: CONSOLE_TX, byte, baud } => Some((event.at, byte, baud)),
         _ => None,
     });
     bytes.collect()

@@ -30,7 +30,7 @@ fn run_in_steps(emulator: &mut Emulator, step_ms: u64) -> (Run, u64) {
     let (at, input) = typed(2345, b'k');
     emulator.send(at, 0, input);
     let steps = (1..=8 / step_ms).map(|step| us(1000 * step * step_ms));
-    let events = steps.flat_map(|time| emulator.run_until(time).unwrap()).collect();
+    let events = steps.flat_map(|time| emulator.run_until(time, &mut ()).unwrap()).collect();
     let records = firmware::records(emulator, 0);
     (Run { events, records }, emulator.executed_instructions(0).unwrap())
 }
@@ -50,7 +50,7 @@ fn nodes_keep_time_together_and_share_nothing() {
     let mut emulator = shared_emulator();
     emulator.load(&[&restless()[..]; 3]).unwrap();
     emulator.send(us(1000), 1, Input::Power(false));
-    let events = emulator.run_until(us(8000)).unwrap();
+    let events = emulator.run_until(us(8000), &mut ()).unwrap();
     assert!(events.is_sorted_by_key(|event| event.at));
     let times =
         |node| events.iter().filter(|it| it.node == node).map(|it| it.at).collect::<Vec<_>>();
@@ -70,7 +70,7 @@ fn ram_powers_up_as_garbage_and_flash_keeps_its_image() {
     let mut seen = Vec::new();
     for (time, on) in [(0, true), (100, false), (200, true)] {
         emulator.send(us(time), 0, Input::Power(on));
-        emulator.run_until(us(time + 50)).unwrap();
+        emulator.run_until(us(time + 50), &mut ()).unwrap();
         let mut read = |address, len| emulator.read_memory(0, address, len).unwrap();
         assert_eq!(read(FLASH_BANK_1.start, image.len() + 1), [&image[..], &[0xFF]].concat());
         assert!(read(status::TABLE_ADDRESS, size_of::<status::Table>()).iter().all(|&it| it == 0));
@@ -114,7 +114,7 @@ fn the_memories_are_the_chips() {
 fn a_blank_chip_complains_and_time_goes_on() {
     let mut emulator = shared_emulator();
     emulator.load(&[&[]]).unwrap();
-    let events = emulator.run_until(us(250_000)).unwrap();
+    let events = emulator.run_until(us(250_000), &mut ()).unwrap();
     let last = &events.last().unwrap().signal;
     assert!(matches!(last, Signal::Complaint(text) if text.contains("CPU stopped")), "{last:?}");
     assert_eq!(emulator.now(), us(250_000));

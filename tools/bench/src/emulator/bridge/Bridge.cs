@@ -115,7 +115,7 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
             Input.Power => () => chip.Power(value != 0),
             Input.Pin => () => chip.Ports[target].SetLevel(number, (Level)value),
             Input.Analog => () => chip.Ports[target].SetVoltage(number, (ushort)value),
-            Input.Uart => () => chip.Usart(target)?.Receive(number, value),
+            Input.Uart => () => chip.Receive(new Pin(target, number), (byte)value, value >> 8),
             _ => throw new InvalidDataException($"unknown input {input}"),
         };
     }

@@ -48,10 +48,10 @@ public sealed class Probe(BinaryWriter bench, byte node)
 
     public void Reset(long time) => Write(Report.Reset, time);
 
-    public void Uart(long time, int uart, byte value, uint baud)
+    public void Uart(long time, Pin pin, byte value, uint baud)
     {
         Write(Report.Uart, time);
-        writer.Write([(byte)uart, value]);
+        writer.Write([(byte)pin.Port, (byte)pin.Number, value]);
         writer.Write(baud);
     }
 

@@ -1,0 +1,58 @@
+//! The questions that a chip cannot run on without an answer to.
+
+use std::time::Duration;
+
+use tockade_config::Pin;
+
+/// The parts that answer within a byte. A node stands still while it asks.
+///
+/// Each node asks in order of time, but before [`run_until`](super::Emulator::run_until) has
+/// returned the events that came earlier. The defaults are wires with only their pull-ups.
+pub trait Responder {
+    /// A start, or a repeated one, and then a 7-bit address. True acknowledges it.
+    fn i2c_address(&mut self, _bus: I2c, _address: u8, _to_read: bool) -> bool {
+        false
+    }
+
+    /// True acknowledges the byte.
+    fn i2c_write(&mut self, _bus: I2c, _byte: u8) -> bool {
+        false
+    }
+
+    /// The byte that the addressed part sends next.
+    fn i2c_read(&mut self, _bus: I2c) -> u8 {
+        0xFF
+    }
+
+    /// A transfer that a reset cuts short has no stop.
+    fn i2c_stop(&mut self, _bus: I2c) {}
+
+    /// The byte as the wire carries it: a part can only clear bits. None if the wire is low
+    /// throughout, so that the chip sees no start bit and receives nothing.
+    fn one_wire(&mut self, frame: OneWire) -> Option<u8> {
+        Some(frame.byte)
+    }
+}
+
+/// Nothing is wired.
+impl Responder for () {}
+
+/// Which bus asks, and when.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct I2c {
+    pub at: Duration,
+    pub node: usize,
+    pub scl: Pin,
+    pub sda: Pin,
+}
+
+/// A byte that a half-duplex serial port sends, lowest bit first, and listens to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OneWire {
+    /// When its start bit begins.
+    pub at: Duration,
+    pub node: usize,
+    pub pin: Pin,
+    pub byte: u8,
+    pub baud: u32,
+}
