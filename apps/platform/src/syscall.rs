@@ -12,37 +12,44 @@ use crate::raw;
 /// The three values that come with an upcall.
 pub type Event = [u32; 3];
 
-/// What a command can return: nothing, one value or two.
+/// What a command can return: nothing, or up to three values.
 pub trait Returned {
     const VARIANT: u32;
-    fn from_values(first: u32, second: u32) -> Self;
+    fn from_values(values: [u32; 3]) -> Self;
 }
 
 impl Returned for () {
     const VARIANT: u32 = variant::SUCCESS;
-    fn from_values(_: u32, _: u32) {}
+    fn from_values(_: [u32; 3]) {}
 }
 
 impl Returned for u32 {
     const VARIANT: u32 = variant::SUCCESS_U32;
-    fn from_values(first: u32, _: u32) -> Self {
+    fn from_values([first, ..]: [u32; 3]) -> Self {
         first
     }
 }
 
 impl Returned for [u32; 2] {
     const VARIANT: u32 = variant::SUCCESS_2_U32;
-    fn from_values(first: u32, second: u32) -> Self {
+    fn from_values([first, second, _]: [u32; 3]) -> Self {
         [first, second]
+    }
+}
+
+impl Returned for [u32; 3] {
+    const VARIANT: u32 = variant::SUCCESS_3_U32;
+    fn from_values(values: [u32; 3]) -> Self {
+        values
     }
 }
 
 /// Reads r0 to r3 after a call. A success of another shape than `T` counts as `Fail`.
 pub fn decode<T: Returned>(registers: [usize; 4]) -> Result<T, ErrorCode> {
-    let [kind, first, second, _] = registers;
-    match kind as u32 {
-        kind if kind == T::VARIANT => Ok(T::from_values(first as u32, second as u32)),
-        ..variant::SUCCESS => Err(error(first as u32)),
+    let [kind, values @ ..] = registers.map(|register| register as u32);
+    match kind {
+        kind if kind == T::VARIANT => Ok(T::from_values(values)),
+        ..variant::SUCCESS => Err(error(values[0])),
         _ => Err(ErrorCode::Fail),
     }
 }

@@ -75,6 +75,8 @@ pub struct Pad {
 impl Pad {
     /// How far the stick goes each way.
     pub const FULL: i32 = 2047;
+    /// The default, for constants.
+    pub const AT_REST: Self = Self { x: 0, y: 0, held: 0, pressed: 0, fitted: 0, is_lost: false };
     /// About 17 degrees.
     const TILTED: i32 = 300;
 

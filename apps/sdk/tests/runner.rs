@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use tockade_platform::fake::{self, Kernel};
 use tockade_platform::gamepad::{A, Reading};
 use tockade_platform::{Driver, ErrorCode};
+use tockade_sdk::cabinet::Cabinet;
 use tockade_sdk::{Button, Canvas, Game, Input, Random, rgb};
 
 /// What happened to the game, and what a test does to the kernel after each step.
@@ -153,4 +154,18 @@ fn a_short_panel_shows_the_whole_picture_and_loses_no_lone_pixel() {
     let (_, kernel) = run(|kernel| kernel.half_height = true, stop_at::<1>);
     assert_eq!(kernel.frames[0].len(), 64 * 32 * 2);
     assert_eq!(lit(&kernel.frames[0]), [0]);
+}
+
+#[test]
+fn small_text_keeps_every_row_on_a_short_panel() {
+    let frame = |half_height, y| {
+        fake::with(|kernel| kernel.half_height = half_height);
+        let write = |canvas: &mut Canvas| canvas.text(0, y, rgb(0xFFFFFF), "SCORE 28");
+        Cabinet::open().unwrap().show(&mut Canvas::default(), write).unwrap();
+        let lit = lit(&fake::with(|kernel| kernel.frames.pop()).unwrap());
+        lit.iter().map(|offset| offset - lit[0] / 128 * 128).collect::<Vec<_>>()
+    };
+    for y in [0, 7, 30, 59] {
+        assert_eq!(frame(true, y), frame(false, y));
+    }
 }

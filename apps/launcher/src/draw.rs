@@ -1,0 +1,141 @@
+//! The menu's picture: a row of icons that glides past, with the chosen one twice the size.
+
+use tockade_platform::abi::label::ICON_SIDE;
+use tockade_sdk::{Button, Canvas, Colour, Ink, Rect, Sprite, mix, rgb, scatter, sine, sprite};
+
+use crate::menu::{OPENING_MS, PLACE};
+use crate::{Entry, Menu, Screen};
+
+const BLACK: Colour = rgb(0x000000);
+const WHITE: Colour = rgb(0xFFFFFF);
+const NIGHT: Colour = rgb(0x000020);
+const SIDE: i32 = ICON_SIDE as i32;
+/// The row through the icons' middles.
+const AXIS: i32 = 26;
+const HORIZON: i32 = 44;
+
+#[rustfmt::skip]
+const ARROW: Sprite = sprite!(
+    &[('#', rgb(0xFFD010))],
+    "..#",
+    ".##",
+    "###",
+    ".##",
+    "..#",
+);
+
+impl Menu {
+    pub fn draw(&self, canvas: &mut Canvas) {
+        let tick = i32::from(self.tick);
+        let Some(entry) = self.chosen() else {
+            sky(canvas, Canvas::AREA, rgb(0x6080FF), tick);
+            canvas.headline(12, Ink::ICE, tick, "NO");
+            canvas.headline(25, Ink::ICE, tick - 12, "GAMES");
+            return canvas.caption(46, WHITE, "INSTALL ONE");
+        };
+        if self.screen == Screen::Opening {
+            let progress = (self.screen_ms * 32 / OPENING_MS) as i32;
+            let side = 2 * SIDE + progress * progress / 24;
+            return icon(canvas, entry, square(32, AXIS + progress / 5, side), progress - 12);
+        }
+
+        let leaving = self.neighbour(-self.slide.signum()).accent;
+        let accent = mix(entry.accent, leaving, self.slide.abs() * 32 / PLACE);
+        sky(canvas, Rect { height: HORIZON, ..Canvas::AREA }, accent, tick);
+        canvas.fill(Rect::new(0, HORIZON - 1, 64, 1), mix(accent, BLACK, 12));
+        self.draw_row(canvas, tick);
+        canvas.centred_text(46, mix(WHITE, BLACK, self.slide.abs()), &entry.title);
+        if self.screen == Screen::Refusal {
+            return canvas.centred_text(58, rgb(0xFF3828), "CANNOT START");
+        }
+        if self.entries.len() > 1 {
+            self.draw_choices(canvas, tick);
+        }
+        let glow = mix(rgb(0x6050A0), WHITE, 18 + sine(tick, 18));
+        match self.pads.iter().find(|pad| pad.is_fitted() && !pad.is_lost()) {
+            Some(pad) => {
+                canvas.centred_text(58, glow, format_args!("PRESS {}", pad.name_of(Button::A)))
+            }
+            None if self.pads[0].is_lost() => canvas.centred_text(58, glow, "NO PAD SIGNAL"),
+            None => {}
+        }
+    }
+
+    fn neighbour(&self, places: i32) -> &Entry {
+        &self.entries[(self.chosen as i32 + places).rem_euclid(self.entries.len() as i32) as usize]
+    }
+
+    /// From the outside in, so that nearer icons cover further ones.
+    fn draw_row(&self, canvas: &mut Canvas, tick: i32) {
+        let places = if self.entries.len() > 1 { &[-2, 2, -1, 1, 0][..] } else { &[0] };
+        for &place in places {
+            let (entry, offset) = (self.neighbour(place), place * PLACE + self.slide);
+            let distance = offset.abs().min(PLACE);
+            let area = square(32 + offset * 28 / PLACE, AXIS, 2 * SIDE - SIDE * distance / PLACE);
+            let frame = Rect::new(area.x - 2, area.y - 2, area.width + 4, area.height + 4);
+            if frame.overlaps(Canvas::AREA) {
+                canvas.fill(frame, BLACK);
+                canvas.outline(frame, mix(entry.accent, BLACK, 6 + distance / 4));
+                icon(canvas, entry, area, distance / 5);
+            }
+            if place == 0 {
+                sparks(canvas, frame, tick);
+            }
+        }
+    }
+
+    /// A pip for each game, between arrows that point the way to the others.
+    fn draw_choices(&self, canvas: &mut Canvas, tick: i32) {
+        let left = 33 - self.entries.len() as i32 * 5 / 2;
+        for (index, x) in (left..).step_by(5).take(self.entries.len()).enumerate() {
+            let colour = if index == self.chosen { WHITE } else { rgb(0x484878) };
+            canvas.fill(Rect::new(x, 3, 3, 2), colour);
+        }
+        let nudge = sine(tick * 2, 1);
+        canvas.sprite(3 - nudge, 2, ARROW);
+        canvas.sprite(58 + nudge, 2, ARROW.mirrored(true));
+    }
+}
+
+fn square(x: i32, y: i32, side: i32) -> Rect {
+    Rect::new(x - side / 2, y - side / 2, side, side)
+}
+
+/// A glow on the horizon, under stars that drift by at three speeds.
+fn sky(canvas: &mut Canvas, area: Rect, glow: Colour, tick: i32) {
+    canvas.gradient(area, NIGHT, mix(NIGHT, glow, 11));
+    for star in 0..21 {
+        let nearness = star % 3;
+        let x = (scatter(star, 64) - (tick >> (4 - nearness))) & 63;
+        canvas.blend(x, scatter(star + 50, area.height), WHITE, 6 + nearness * 6);
+    }
+}
+
+/// Stretches an icon over an area, `dimming` 32nds of the way to black.
+fn icon(canvas: &mut Canvas, entry: &Entry, area: Rect, dimming: i32) {
+    let Some(visible) = area.intersection(Canvas::AREA) else { return };
+    for y in visible.y..=visible.bottom() {
+        let row = &entry.icon[((y - area.y) * SIDE / area.height) as usize];
+        for x in visible.x..=visible.right() {
+            let colour = row[((x - area.x) * SIDE / area.width) as usize];
+            if colour != BLACK {
+                canvas.set(x, y, mix(colour, BLACK, dimming));
+            }
+        }
+    }
+}
+
+/// Lights that run round a frame, one along each side, so that no picture is like the last.
+fn sparks(canvas: &mut Canvas, frame: Rect, tick: i32) {
+    for tail in 0..6 {
+        let along = (tick - tail).rem_euclid(frame.width - 1);
+        for (x, y) in [
+            (frame.x + along, frame.y),
+            (frame.right(), frame.y + along),
+            (frame.right() - along, frame.bottom()),
+            (frame.x, frame.bottom() - along),
+        ] {
+            canvas.blend(x, y, WHITE, 32 - tail * 5);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! What the menu shows for an app, whatever its author did or did not put in it.
+
+use heapless::String;
+use tockade_platform::abi::label::{HAS_DEMO, ICON_SIDE};
+use tockade_platform::launcher::App;
+use tockade_sdk::embedded_graphics::pixelcolor::RgbColor;
+use tockade_sdk::embedded_graphics::pixelcolor::raw::RawU16;
+use tockade_sdk::{Colour, Random, mix, rgb};
+
+type Pixels = [[Colour; ICON_SIDE]; ICON_SIDE];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// The kernel's number for it.
+    pub app: u32,
+    /// Printable ASCII, and never blank.
+    pub title: String<16>,
+    /// Never all black.
+    pub icon: Pixels,
+    /// The icon's main colour.
+    pub accent: Colour,
+    pub has_demo: bool,
+}
+
+impl Entry {
+    pub fn new(app: u32, App { name, label, .. }: &App) -> Self {
+        let name = name.as_str();
+        let own_title = label.iter().flat_map(|label| label.title).map(char::from);
+        let spaced_name =
+            name.chars().map(|letter| if matches!(letter, '-' | '_') { ' ' } else { letter });
+        let title = printable(own_title).or_else(|| printable(spaced_name));
+
+        let mut icon = [[Colour::BLACK; _]; _];
+        let own_pixels = label.iter().flat_map(|label| label.icon.as_flattened());
+        for (pixel, &bytes) in icon.as_flattened_mut().iter_mut().zip(own_pixels) {
+            *pixel = RawU16::new(u16::from_be_bytes(bytes)).into();
+        }
+        if icon.as_flattened().iter().all(|&pixel| pixel == Colour::BLACK) {
+            draw_creature(&mut icon, name);
+        }
+        Self {
+            app,
+            title: title.unwrap_or_else(|| "?".chars().collect()),
+            accent: accent(&icon),
+            icon,
+            has_demo: label.as_ref().is_some_and(|label| label.flags & HAS_DEMO != 0),
+        }
+    }
+}
+
+/// One line that is safe on the panel and on the console, unless it would be blank.
+fn printable(text: impl Iterator<Item = char>) -> Option<String<16>> {
+    let text = text.take_while(|&letter| letter != '\0').skip_while(|&letter| letter == ' ');
+    let safe = text.map(|letter| if matches!(letter, ' '..='~') { letter } else { '?' });
+    let mut line: String<16> = safe.take(16).collect();
+    line.truncate(line.trim_ascii_end().len());
+    (!line.is_empty()).then_some(line)
+}
+
+/// A symmetrical creature, which is always the same for the same name.
+fn draw_creature(icon: &mut Pixels, name: &str) {
+    const HIDES: [Colour; 6] =
+        [rgb(0xFF5040), rgb(0xFFB020), rgb(0x50E850), rgb(0x20D0F0), rgb(0x8878FF), rgb(0xFF60C8)];
+    let seed =
+        name.bytes().fold(0, |seed: u64, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
+    let mut random = Random::new(seed);
+    let hide = HIDES[random.between(0, HIDES.len() as i32 - 1) as usize];
+    // Seven cells each way, of two pixels each. Columns count inward, to the middle one.
+    for (row, column) in (0..7).flat_map(|row| (0..4).map(move |column| (row, column))) {
+        let colour = match (row, column) {
+            (2, 2) => Colour::WHITE,
+            (1..=3, 1..) | (4, 2..) => hide,
+            _ if random.coin() => mix(hide, Colour::BLACK, 8),
+            _ => continue,
+        };
+        for line in &mut icon[1 + 2 * row..][..2] {
+            line[1 + 2 * column..][..2].fill(colour);
+            line[13 - 2 * column..][..2].fill(colour);
+        }
+    }
+}
+
+/// The colour that gives the icon most of its hue. One in greys gets a blue.
+fn accent(icon: &Pixels) -> Colour {
+    let pixels = icon.as_flattened();
+    let weight = |colour: Colour| {
+        let (red, green, blue) = (colour.r(), colour.g() / 2, colour.b());
+        let vividness = red.max(green).max(blue) - red.min(green).min(blue);
+        usize::from(vividness) * pixels.iter().filter(|&&pixel| pixel == colour).count()
+    };
+    // A sample is enough, and keeps the start quick.
+    let sample = pixels.iter().copied().step_by(7).map(|colour| (weight(colour), colour));
+    let best = sample.filter(|&(weight, _)| weight > 0).max_by_key(|&(weight, _)| weight);
+    best.map_or(rgb(0x6080FF), |(_, colour)| colour)
+}

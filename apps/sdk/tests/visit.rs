@@ -1,0 +1,250 @@
+//! What the SDK does round a game: demos, the idle countdown, the way to the menu, sound and scores.
+
+use std::cell::RefCell;
+
+use tockade_platform::abi::driver::sound::{PLAY_EFFECT, PLAY_MUSIC, STOP_MUSIC};
+use tockade_platform::fake::{self, Kernel};
+use tockade_platform::gamepad::{A, Reading, START, STICK_X, TILT};
+use tockade_platform::session::Session;
+use tockade_platform::{Driver, ErrorCode};
+use tockade_sdk::{Button, Canvas, Game, Input, Pad, Random, Sound};
+
+const ALONE: Session = Session { is_demo: false, has_launcher: false, idle_s: 4 };
+const LAUNCHED: Session = Session { has_launcher: true, ..ALONE };
+const DEMO: Session = Session { is_demo: true, ..LAUNCHED };
+const TEST_MS: u64 = 10_000;
+
+/// What the visitor is doing at a time in milliseconds.
+type Hands = fn(u64) -> Reading;
+
+struct Record {
+    hands: Hands,
+    /// When each game was made, in milliseconds.
+    starts: Vec<u64>,
+    inputs: Vec<Input>,
+}
+
+thread_local!(static RECORD: RefCell<Option<Record>> = const { RefCell::new(None) });
+
+fn record<T>(action: impl FnOnce(&mut Record) -> T) -> T {
+    RECORD.with_borrow_mut(|record| action(record.as_mut().unwrap()))
+}
+
+/// Draws nothing. Each press of A scores a point and a coin; at the second, it is back at its title.
+struct Probe {
+    score: u32,
+    has_scored: bool,
+}
+
+impl Game for Probe {
+    const DEMO: Option<fn(&mut Self) -> Input> = Some(|_| Pad::AT_REST.pressing(Button::A).into());
+
+    fn new(_: Random) -> Self {
+        record(|record| record.starts.push(fake::with(|kernel| kernel.now_us / 1000)));
+        Self { score: 0, has_scored: false }
+    }
+
+    fn update(&mut self, input: &Input) {
+        self.has_scored = input.pads[0].pressed(Button::A);
+        self.score += u32::from(self.has_scored);
+        let hands = record(|record| {
+            record.inputs.push(*input);
+            record.hands
+        });
+        fake::with(|kernel| {
+            let now_ms = kernel.now_us / 1000;
+            kernel.pads = vec![hands(now_ms + 20)];
+            if now_ms >= TEST_MS {
+                kernel.absent.push(Driver::Screen);
+            }
+        });
+    }
+
+    fn draw(&self, _: &mut Canvas) {}
+
+    fn music(&self) -> Option<Sound> {
+        (self.score == 1).then_some(Sound::ACTION_MUSIC)
+    }
+
+    fn effect(&self) -> Option<Sound> {
+        self.has_scored.then_some(Sound::COIN.lasting_ms(250))
+    }
+
+    fn scores(&self) -> Option<[u32; 2]> {
+        Some([self.score, 7])
+    }
+
+    fn is_at_title(&self) -> bool {
+        self.score == 2
+    }
+}
+
+struct Outcome {
+    /// When the game exited, if it did.
+    exit_ms: Option<u64>,
+    starts: Vec<u64>,
+    inputs: Vec<Input>,
+    kernel: Kernel,
+}
+
+impl Outcome {
+    /// The first and last times at which the SDK drew over the game.
+    fn overlay_ms(&self) -> Option<(u64, u64)> {
+        let frames = (0..).step_by(20).zip(&self.kernel.frames);
+        let mut lit = frames.filter(|(_, frame)| frame.iter().any(|&byte| byte != 0));
+        lit.next().map(|(first, _)| (first, lit.last().map_or(first, |(last, _)| last)))
+    }
+}
+
+fn run(session: Session, hands: Hands) -> Outcome {
+    fake::with(|kernel| (kernel.session, kernel.pads) = (session, vec![hands(20)]));
+    RECORD.set(Some(Record { hands, starts: Vec::new(), inputs: Vec::new() }));
+    let ending = tockade_sdk::run::<Probe>(&mut Canvas::default());
+    assert!(matches!(ending, Ok(()) | Err(ErrorCode::NoDevice)), "{ending:?}");
+    let (Record { starts, inputs, .. }, kernel) =
+        (RECORD.take().unwrap(), fake::with(std::mem::take));
+    Outcome { exit_ms: ending.ok().map(|()| kernel.now_us / 1000), starts, inputs, kernel }
+}
+
+fn nobody(_: u64) -> Reading {
+    Reading::default()
+}
+
+fn stick(x: i16) -> Reading {
+    Reading { x, fitted: STICK_X, ..Reading::default() }
+}
+
+/// A button that is down for each of these spans.
+fn button(bit: u8, spans: &[(u64, u64)], ms: u64) -> Reading {
+    let held = spans.iter().any(|&(from, to)| (from..to).contains(&ms));
+    let pressed = spans.iter().any(|&(from, _)| from == ms);
+    Reading { held: bit * u8::from(held), pressed: bit * u8::from(pressed), ..Reading::default() }
+}
+
+#[test]
+fn an_abandoned_game_counts_down_and_exits_to_the_launcher() {
+    let outcome = run(LAUNCHED, nobody);
+    assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (Some((2000, 3980)), Some(4000)));
+}
+
+#[test]
+fn the_countdown_is_ten_seconds_at_most() {
+    let outcome = run(Session { idle_s: 19, ..LAUNCHED }, nobody);
+    assert_eq!(outcome.overlay_ms().unwrap().0, 9500);
+    assert_eq!(run(Session { idle_s: 21, ..LAUNCHED }, nobody).overlay_ms(), None);
+}
+
+#[test]
+fn any_input_cancels_the_countdown() {
+    let press: Hands = |ms| button(A, &[(3000, 3100)], ms);
+    let push: Hands = |ms| stick(if ms < 3000 { 0 } else { 400 });
+    let pull: Hands = |ms| Reading { y: if ms < 3000 { 0 } else { -400 }, ..stick(0) };
+    for hands in [press, push, pull] {
+        assert_eq!(run(LAUNCHED, hands).exit_ms, Some(7000));
+    }
+    fake::with(|kernel| kernel.typed.extend([b'x'; 149]));
+    assert_eq!(run(LAUNCHED, nobody).exit_ms, Some(7000));
+}
+
+#[test]
+fn a_control_that_nobody_is_working_does_not_hold_off_the_countdown() {
+    let stuck_button: Hands = |ms| button(A, &[(0, TEST_MS)], ms);
+    let stuck_stick: Hands = |_| stick(2047);
+    let on_a_table: Hands = |ms| Reading { fitted: TILT, ..stick(450 + (ms % 140) as i16) };
+    let barely_in_reach: Hands = |ms| match ms % 1000 {
+        ..500 => Reading { held: A, pressed: u8::from(ms % 1000 == 0) * A, ..stick(900) },
+        _ => Reading { lost: 1, ..stick(0) },
+    };
+    for hands in [stuck_button, stuck_stick, on_a_table, barely_in_reach] {
+        assert_eq!(run(LAUNCHED, hands).exit_ms, Some(4000));
+    }
+}
+
+#[test]
+fn even_slow_and_gentle_play_never_sees_a_countdown() {
+    let outcome = run(LAUNCHED, |ms| stick(((ms % 4000) as i16 - 2000).abs() / 4));
+    assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (None, None));
+}
+
+#[test]
+fn no_idle_time_means_no_countdown_and_nor_does_a_huge_one() {
+    for idle_s in [0, u32::MAX] {
+        let outcome = run(Session { idle_s, ..LAUNCHED }, nobody);
+        assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (None, None));
+    }
+}
+
+#[test]
+fn with_no_launcher_an_abandoned_game_starts_afresh_once_and_its_music_stops() {
+    let outcome = run(ALONE, |ms| button(A, &[(1000, 1100)], ms));
+    assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (Some((3000, 4980)), None));
+    assert_eq!(outcome.starts, [0, 5000]);
+    assert_eq!(outcome.kernel.sounds.last(), Some(&[STOP_MUSIC, 0, 0]));
+}
+
+#[test]
+fn a_title_has_a_countdown_only_if_there_is_a_launcher_to_go_to() {
+    let back_to_title: Hands = |ms| button(A, &[(500, 600), (1000, 1100)], ms);
+    assert_eq!(run(ALONE, back_to_title).overlay_ms(), None);
+    assert_eq!(run(LAUNCHED, back_to_title).exit_ms, Some(5000));
+}
+
+#[test]
+fn holding_start_leaves_for_the_menu_if_there_is_one() {
+    let patient = |session| Session { idle_s: 0, ..session };
+    let hold: Hands = |ms| button(START, &[(1000, 4000)], ms);
+    let outcome = run(patient(LAUNCHED), hold);
+    assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (Some((1500, 2980)), Some(3000)));
+    assert_eq!(run(patient(ALONE), hold).starts, [0]);
+
+    let second_thoughts: Hands = |ms| button(START, &[(1000, 2900), (2940, 4800)], ms);
+    let stuck: Hands = |ms| button(START, &[(0, TEST_MS)], ms);
+    for hands in [second_thoughts, stuck] {
+        assert_eq!(run(patient(LAUNCHED), hands).exit_ms, None);
+    }
+}
+
+#[test]
+fn the_press_that_launched_a_game_does_nothing_in_it() {
+    let outcome = run(LAUNCHED, |ms| button(A, &[(0, 500), (1000, 1020)], ms));
+    let steps = (20..).step_by(20).zip(outcome.inputs);
+    let held: Vec<_> =
+        steps.filter(|(_, input)| input.pads[0].held(Button::A)).map(|(ms, _)| ms).collect();
+    assert_eq!(held, [1000]);
+}
+
+#[test]
+fn a_demo_plays_itself_marked_and_silent_with_no_countdown() {
+    let outcome = run(DEMO, |_| stick(2047));
+    assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (Some((0, TEST_MS - 20)), None));
+    assert!(outcome.inputs.iter().all(|input| input.pads[0] == Pad::AT_REST.pressing(Button::A)));
+    assert_eq!(outcome.kernel.sounds, [[0; 3]; 0]);
+}
+
+#[test]
+fn any_input_ends_a_demo() {
+    assert_eq!(run(DEMO, |ms| button(START, &[(700, 720)], ms)).exit_ms, Some(700));
+    assert_eq!(run(DEMO, |ms| stick(if ms < 900 { 0 } else { -300 })).exit_ms, Some(900));
+}
+
+#[test]
+fn music_and_scores_are_sent_when_they_change_and_an_effect_once() {
+    let kernel = run(ALONE, |ms| button(A, &[(500, 600), (1000, 1100)], ms)).kernel;
+    let coin = [PLAY_EFFECT, 0x0108, 250];
+    assert_eq!(kernel.sounds, [coin, [PLAY_MUSIC, 0x0112, 0], coin, [STOP_MUSIC, 0, 0]]);
+    assert_eq!(kernel.scores, [[0, 7], [1, 7], [2, 7]]);
+}
+
+#[test]
+fn an_effect_in_a_step_that_was_not_drawn_is_still_heard() {
+    fake::with(|kernel| kernel.periods_missed = 3);
+    let kernel = run(ALONE, |ms| button(A, &[(20, 40)], ms)).kernel;
+    assert_eq!(kernel.sounds[0], [PLAY_EFFECT, 0x0108, 250]);
+}
+
+#[test]
+fn a_game_plays_on_with_no_sound_driver() {
+    fake::with(|kernel| kernel.absent = vec![Driver::Sound]);
+    let outcome = run(LAUNCHED, |ms| button(A, &[(500, 600)], ms));
+    assert_eq!(outcome.exit_ms, Some(4500));
+}
