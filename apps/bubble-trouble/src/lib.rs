@@ -2,30 +2,58 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod demo;
 mod draw;
 pub mod rules;
+mod sound;
 
-use tockade_sdk::{Canvas, Game, Input, Random};
+use tockade_sdk::{Canvas, Game, Icon, Input, Pad, Random, Sound};
+
+use crate::rules::Phase;
 
 pub struct BubbleTrouble {
     pub state: rules::State,
     effects: draw::Effects,
+    sound: Option<Sound>,
+    pad: Pad,
+    bot: demo::Bot,
 }
 
 impl Game for BubbleTrouble {
-    /// The rules leave nothing to chance.
-    fn new(_: Random) -> Self {
-        Self { state: rules::State::default(), effects: draw::Effects::default() }
+    const TITLE: &str = "Bubble Trouble";
+    const ICON: Icon = draw::ICON;
+    const DEMO: Option<fn(&mut Self) -> Input> = Some(|game| game.bot.play(&game.state).into());
+
+    /// The rules leave nothing to chance: only the demo's player does.
+    fn new(random: Random) -> Self {
+        let (state, effects, sound, pad) = Default::default();
+        Self { state, effects, sound, pad, bot: demo::Bot::new(random) }
     }
 
     fn update(&mut self, input: &Input) {
+        let lives = self.state.lives;
         let shot = self.state.step(input);
         if !self.state.paused {
             self.effects.step(shot);
         }
+        self.sound =
+            if self.state.lives < lives { Some(sound::HIT) } else { shot.map(|_| sound::POP) };
+        self.pad = input.pads[0];
     }
 
     fn draw(&self, canvas: &mut Canvas) {
-        draw::frame(canvas, &self.state, &self.effects);
+        draw::frame(canvas, &self.state, &self.effects, self.pad);
+    }
+
+    fn music(&self) -> Option<Sound> {
+        sound::music(&self.state)
+    }
+
+    fn effect(&self) -> Option<Sound> {
+        self.sound
+    }
+
+    fn is_at_title(&self) -> bool {
+        self.state.phase == Phase::Title
     }
 }

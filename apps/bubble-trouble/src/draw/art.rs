@@ -1,6 +1,6 @@
 //! The game's colours and sprites.
 
-use tockade_sdk::{Colour, Palette, Sprite, rgb, sprite};
+use tockade_sdk::{Colour, Icon, Palette, Sprite, icon, rgb, sprite};
 
 use crate::rules::Size;
 
@@ -135,3 +135,34 @@ pub const HERO_BLINKING: Sprite = HERO_POSES.frame(1);
 pub const HERO_FIRING: Sprite = HERO_POSES.frame(2);
 pub const HERO_HURT: Sprite = HERO_POSES.frame(3);
 pub const HERO_CHEERING: Sprite = HERO_POSES.frame(4);
+
+pub const ICON: Icon = icon!(
+    &[
+        ('*', 0xFFFFFF),
+        ('+', 0xFF8878),
+        ('#', 0xFF2828),
+        ('=', 0xC01020),
+        ('-', 0x780818),
+        ('y', 0xFFD818),
+        ('Y', 0xE09800),
+        ('c', 0x18E0F8),
+        ('C', 0x08A0D8),
+        ('t', 0xB8B0A8),
+    ],
+    "...-###-....ccc.",
+    "..#++###=..c*ccC",
+    ".-+**+##=-.ccccC",
+    ".#+*+####=.cccCC",
+    ".##+####==..CCC.",
+    ".#######==......",
+    ".-=####=#-......",
+    "..====##=...yyy.",
+    "...-===-...y**yY",
+    "...........y*yyY",
+    ".....*.....yyyYY",
+    "....***.....YYY.",
+    "...*.*.*........",
+    "......t.........",
+    ".....t..........",
+    "....t...........",
+);

@@ -1,8 +1,7 @@
 //! The scenery behind each level. It stays dim, so that all that is bright is in play.
 
-use tockade_sdk::{Canvas, Colour, Rect, Sprite, mix, rgb, sprite};
+use tockade_sdk::{Canvas, Colour, Rect, Sprite, mix, rgb, scatter, sine, sprite};
 
-use super::{scatter, sine};
 use crate::rules::ARENA;
 
 pub fn level(canvas: &mut Canvas, level: usize, tick: i32) {
@@ -10,14 +9,6 @@ pub fn level(canvas: &mut Canvas, level: usize, tick: i32) {
         1 => moonlit_hills(canvas, tick),
         2 => city_at_dusk(canvas, tick),
         _ => sea_bed(canvas, tick),
-    }
-}
-
-pub fn gradient(canvas: &mut Canvas, area: Rect, top: Colour, bottom: Colour) {
-    for row in 0..area.height {
-        // The panel has few dim levels. Odd rows run ahead, which softens the steps between them.
-        let colour = mix(top, bottom, (row + row % 2 * 3) * 32 / area.height);
-        canvas.fill(Rect { y: area.y + row, height: 1, ..area }, colour);
     }
 }
 
@@ -64,7 +55,7 @@ fn moonlit_hills(canvas: &mut Canvas, tick: i32) {
         "####---",
         "...-...",
     );
-    gradient(canvas, ARENA, rgb(0x000020), rgb(0x182868));
+    canvas.gradient(ARENA, rgb(0x000020), rgb(0x182868));
     stars(canvas, Rect { height: 28, ..ARENA }, 16, tick);
     canvas.sprite(48, 12, MOON);
     let peak = |x: i32, at: i32, top: i32| top + (x - at).abs() * 3 / 4;
@@ -81,8 +72,8 @@ fn city_at_dusk(canvas: &mut Canvas, tick: i32) {
     const TOWERS: [(i32, i32, i32); 7] =
         [(3, 7, 40), (11, 9, 33), (21, 7, 45), (29, 7, 48), (37, 7, 41), (45, 9, 36), (55, 6, 44)];
 
-    gradient(canvas, Rect { height: 22, ..ARENA }, rgb(0x100020), rgb(0x300840));
-    gradient(canvas, Rect { y: 30, height: 29, ..ARENA }, rgb(0x300840), rgb(0x782820));
+    canvas.gradient(Rect { height: 22, ..ARENA }, rgb(0x100020), rgb(0x300840));
+    canvas.gradient(Rect { y: 30, height: 29, ..ARENA }, rgb(0x300840), rgb(0x782820));
     stars(canvas, Rect { height: 14, ..ARENA }, 7, tick);
     skyline(canvas, rgb(0x301038), rgb(0x301038), |x| 41 + scatter(x / 4 + 7, 11));
     for (left, width, roof) in TOWERS {
@@ -109,7 +100,7 @@ fn sea_bed(canvas: &mut Canvas, tick: i32) {
         ".##### ######",
         "#.###. ..###.",
     );
-    gradient(canvas, ARENA, rgb(0x003848), rgb(0x000828));
+    canvas.gradient(ARENA, rgb(0x003848), rgb(0x000828));
     for (ray, width) in [(8, 3), (22, 4), (37, 2)] {
         let sway = sine(tick / 4 + ray, 2);
         for depth in 0..26 {

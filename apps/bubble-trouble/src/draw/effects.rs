@@ -1,9 +1,8 @@
 //! What is only for show: the clock that animations run on, and the spray of a shot bubble.
 
-use tockade_sdk::{Canvas, Colour, mix};
+use tockade_sdk::{Canvas, Colour, mix, sine};
 
 use super::art::{self, WHITE};
-use super::sine;
 use crate::rules::Bubble;
 
 const BURST_TICKS: i32 = 26;

@@ -1,11 +1,10 @@
 //! The title and the two endings.
 
-use tockade_sdk::{Canvas, Colour, Rect, STEP_MS, mix, rgb};
+use tockade_sdk::{Canvas, Colour, Ink, Rect, STEP_MS, hop, mix, rgb, scatter, sine};
 
 use super::art::{self, CYAN, PURPLE, RED, WHITE, YELLOW};
 use super::effects::burst;
-use super::lettering::{EMBER, GOLD, ICE, LIME, headline};
-use super::{backdrop, hop, label, play, scatter, sine};
+use super::{backdrop, play};
 use crate::rules::{DEAF_MS, Size, State};
 
 /// The row that the cast stands on.
@@ -13,14 +12,18 @@ const STAGE: i32 = 54;
 const SKY: Rect = Rect { height: STAGE, ..Canvas::AREA };
 const HERO_TOP: i32 = STAGE - art::HERO_STANDING.height();
 
-pub fn title(canvas: &mut Canvas, tick: i32) {
-    backdrop::gradient(canvas, SKY, rgb(0x000020), rgb(0x381868));
+pub fn title(canvas: &mut Canvas, tick: i32, prompt: &str) {
+    canvas.gradient(SKY, rgb(0x000020), rgb(0x381868));
     backdrop::stars(canvas, SKY, 18, tick);
-    headline(canvas, 3, b"BUBBLE", &ICE, tick);
-    headline(canvas, 16, b"TR@UBLE", &GOLD, tick - 12);
+    canvas.headline(3, Ink::ICE, tick, "BUBBLE");
+    // Three spaces are as wide as a letter.
+    canvas.headline(16, Ink::GOLD, tick - 12, "TR   UBLE");
+    canvas.sprite(18, 17 + sine(tick - 31, 1), art::bubble(Size::Large).0);
     chase(canvas, tick);
     stage(canvas);
-    prompt(canvas, tick);
+    // A glint runs along the stage, so that no frame is like the last.
+    (0..6).for_each(|tail| canvas.blend((tick - tail) & 63, STAGE, CYAN, 32 - tail * 5));
+    invite(canvas, tick, prompt);
 }
 
 /// The hero runs from one wing to the other and back, with a bubble of each size behind.
@@ -42,10 +45,10 @@ fn chase(canvas: &mut Canvas, tick: i32) {
     canvas.sprite(x, HERO_TOP, play::walking(x, heading));
 }
 
-pub fn game_over(canvas: &mut Canvas, state: &State, tick: i32) {
-    backdrop::gradient(canvas, SKY, rgb(0x100010), rgb(0x481020));
-    headline(canvas, 3, b"GAME", &EMBER, tick);
-    headline(canvas, 16, b"OVER", &EMBER, tick - 12);
+pub fn game_over(canvas: &mut Canvas, state: &State, tick: i32, prompt: &str) {
+    canvas.gradient(SKY, rgb(0x100010), rgb(0x481020));
+    canvas.headline(3, Ink::EMBER, tick, "GAME");
+    canvas.headline(16, Ink::EMBER, tick - 12, "OVER");
     canvas.sprite(27, HERO_TOP, art::HERO_HURT);
     for star in 0..3 {
         let angle = tick + star * 21;
@@ -54,29 +57,29 @@ pub fn game_over(canvas: &mut Canvas, state: &State, tick: i32) {
     for (size, x) in [(Size::Medium, 6), (Size::Small, 52)] {
         canvas.sprite(x, STAGE - size.pixels() - hop(tick + x, 9), art::bubble(size).0);
     }
-    result(canvas, state, tick);
+    result(canvas, state, tick, prompt);
 }
 
-pub fn won(canvas: &mut Canvas, state: &State, tick: i32) {
+pub fn won(canvas: &mut Canvas, state: &State, tick: i32, prompt: &str) {
     const SPARKS: [Colour; 4] = [RED, CYAN, YELLOW, PURPLE];
-    backdrop::gradient(canvas, SKY, rgb(0x000020), rgb(0x102860));
+    canvas.gradient(SKY, rgb(0x000020), rgb(0x102860));
     for (rocket, colour) in (0..).zip(SPARKS) {
         let time = tick + rocket * 8;
         let launch = time / 32 * 4 + rocket;
         let x = 4 + scatter(launch, 10) + rocket % 2 * 46;
         burst(canvas, (x, 6 + scatter(launch + 50, 36)), 1, colour, time % 32);
     }
-    headline(canvas, 3, b"YOU", &LIME, tick);
-    headline(canvas, 16, b"WIN", &GOLD, tick - 12);
+    canvas.headline(3, Ink::LIME, tick, "YOU");
+    canvas.headline(16, Ink::GOLD, tick - 12, "WIN");
     canvas.sprite(27, HERO_TOP - hop(tick * 2, 3), art::HERO_CHEERING);
-    result(canvas, state, tick);
+    result(canvas, state, tick, prompt);
 }
 
-fn result(canvas: &mut Canvas, state: &State, tick: i32) {
+fn result(canvas: &mut Canvas, state: &State, tick: i32, prompt: &str) {
     stage(canvas);
-    label(canvas, 30, rgb(0xE0A8FF), &format_args!("SCORE {}", state.score));
+    canvas.caption(30, rgb(0xE0A8FF), format_args!("SCORE {}", state.score));
     if state.phase_ms + STEP_MS >= DEAF_MS {
-        prompt(canvas, tick);
+        invite(canvas, tick, prompt);
     }
 }
 
@@ -85,6 +88,6 @@ fn stage(canvas: &mut Canvas) {
     canvas.fill(Rect { y: STAGE + 1, height: 1, ..SKY }, rgb(0x303858));
 }
 
-fn prompt(canvas: &mut Canvas, tick: i32) {
-    canvas.centred_text(58, mix(rgb(0x8060C0), WHITE, 20 + sine(tick, 20)), "PRESS FIRE");
+fn invite(canvas: &mut Canvas, tick: i32, prompt: &str) {
+    canvas.centred_text(58, mix(rgb(0x8060C0), WHITE, 20 + sine(tick, 20)), prompt);
 }

@@ -1,10 +1,9 @@
 //! The arena and the figures round it.
 
-use tockade_sdk::{Canvas, Rect, STEP_MS, Sprite, mix, rgb};
+use tockade_sdk::{Canvas, Ink, Rect, STEP_MS, Sprite, hop, mix, rgb, sine};
 
 use super::art::{self, BLACK, PURPLE, RED, WHITE};
-use super::lettering::{self, EMBER, GOLD, LIME};
-use super::{Effects, backdrop, hop, label, sine};
+use super::{Effects, backdrop};
 use crate::rules::{
     ARENA, Arrow, Attempt, BUBBLE_MOVE_MS, LIVES, Phase, Player, State, TIMER_COLUMNS,
 };
@@ -28,19 +27,15 @@ pub fn scene(canvas: &mut Canvas, state: &State, effects: &Effects) {
     timer(canvas, attempt.columns_left() as i32, tick);
 
     match state.phase {
-        Phase::Intro => {
-            let mut text = *b"LEVEL 0";
-            text[6] += state.level as u8;
-            lettering::headline(canvas, 30, &text, &GOLD, age);
-        }
+        Phase::Intro => canvas.headline(30, Ink::GOLD, age, format_args!("LEVEL {}", state.level)),
         Phase::Hit if attempt.columns_left() == 0 => {
-            lettering::headline(canvas, 15, b"TIME", &EMBER, age);
-            lettering::headline(canvas, 28, b"UP", &EMBER, age);
+            canvas.headline(15, Ink::EMBER, age, "TIME");
+            canvas.headline(28, Ink::EMBER, age, "UP");
         }
         Phase::Cleared { bonus } => {
-            lettering::headline(canvas, 17, b"CLEAR", &LIME, age);
+            canvas.headline(17, Ink::LIME, age, "CLEAR");
             if bonus > 0 {
-                label(canvas, 33, WHITE, &format_args!("TIME +{}", bonus.min(age as u32 * 10)));
+                canvas.caption(33, WHITE, format_args!("TIME +{}", bonus.min(age as u32 * 10)));
             }
         }
         _ => {}

@@ -8,7 +8,7 @@ use super::{ARENA, Bubble, Size};
 
 pub const BUBBLE_MOVE_MS: u32 = 100;
 pub const TIMER_COLUMNS: u32 = 64;
-const WALK_MS: u32 = 40;
+pub const WALK_MS: u32 = 40;
 
 struct Level {
     bubbles: &'static [Bubble],

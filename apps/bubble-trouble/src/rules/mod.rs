@@ -3,9 +3,9 @@
 mod attempt;
 mod bubble;
 
-pub use attempt::{Arrow, Attempt, BUBBLE_MOVE_MS, LAST_LEVEL, Player, TIMER_COLUMNS};
+pub use attempt::{Arrow, Attempt, BUBBLE_MOVE_MS, LAST_LEVEL, Player, TIMER_COLUMNS, WALK_MS};
 pub use bubble::{Bubble, Size};
-use tockade_sdk::{Button, Input, Pad, Rect, STEP_MS};
+use tockade_sdk::{Input, Pad, Rect, STEP_MS};
 
 /// The space inside the walls.
 pub const ARENA: Rect = Rect::new(3, 8, 58, 51);
@@ -69,7 +69,7 @@ impl State {
         self.phase_ms = self.phase_ms.saturating_add(STEP_MS);
 
         let pad = input.pads[0];
-        let pressed = [Button::A, Button::B, Button::Start].into_iter().any(|b| pad.pressed(b));
+        let pressed = pad.pressed_any();
         let over = self.phase_ms >= INTERLUDE_MS;
         match self.phase {
             Phase::Title if pressed => {

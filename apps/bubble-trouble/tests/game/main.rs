@@ -3,6 +3,7 @@
 mod bot;
 mod bubbles;
 mod course;
+mod exhibit;
 mod picture;
 mod player;
 

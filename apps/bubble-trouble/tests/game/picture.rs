@@ -7,13 +7,13 @@ use tockade_sdk::{Button, Canvas, Colour, Game, Input, Pad, Random, Rect};
 
 use crate::{playing, wait};
 
-fn game(state: State) -> BubbleTrouble {
+pub fn game(state: State) -> BubbleTrouble {
     let mut game = BubbleTrouble::new(Random::new(0));
     game.state = state;
     game
 }
 
-fn picture(game: &BubbleTrouble) -> Canvas {
+pub fn picture(game: &BubbleTrouble) -> Canvas {
     let mut canvas = Canvas::default();
     game.draw(&mut canvas);
     canvas

@@ -1,0 +1,118 @@
+//! The game on an exhibit: its sound, its prompts, a lost pad and its demo.
+
+use bubble_trouble::BubbleTrouble;
+use bubble_trouble::rules::{Phase, Size, State};
+use tockade_sdk::{Canvas, Control, Game, Input, Pad, Random, STEP_MS, Sound};
+
+use crate::picture::{game, picture};
+use crate::{bubble_at, fire, playing, playing_with};
+
+const WIRED: &[Control] = &[Control::X, Control::Y, Control::A, Control::B, Control::Start];
+const RADIO: &[Control] = &[Control::X, Control::A];
+
+fn track(file: u8) -> Option<Sound> {
+    Some(Sound::new(2, file))
+}
+
+#[test]
+fn each_screen_has_its_music_but_for_a_hit_or_a_pause() {
+    let music = |phase, level| game(State { phase, ..playing(level) }).music();
+    assert_eq!(music(Phase::Title, 3), track(1));
+    for phase in [Phase::Intro, Phase::Playing, Phase::Cleared { bonus: 0 }] {
+        assert_eq!([1, 2, 3].map(|level| music(phase, level)), [2, 3, 3].map(track));
+    }
+    assert_eq!([music(Phase::GameOver, 1), music(Phase::Won, 3)], [5, 7].map(track));
+    assert_eq!(music(Phase::Hit, 1), None);
+    assert_eq!(game(State { paused: true, ..playing(1) }).music(), None);
+}
+
+/// The effects of the next `ms`, with this pad.
+fn effects(state: State, pad: Pad, ms: u32) -> Vec<Sound> {
+    let mut game = game(state);
+    let step = |_| {
+        game.update(&pad.into());
+        game.effect()
+    };
+    (0..ms / STEP_MS).filter_map(step).collect()
+}
+
+#[test]
+fn a_shot_pops_once_and_holds_the_music_off_for_a_second() {
+    let state = playing_with(&[bubble_at(Size::Small, 31, 40)]);
+    assert_eq!(effects(state, fire(), 1000), [Sound::new(2, 6).lasting_ms(1000)]);
+}
+
+#[test]
+fn a_touch_and_the_end_of_the_time_sound_alike() {
+    let touched = playing_with(&[bubble_at(Size::Small, 31, 50)]);
+    assert_eq!(effects(touched, Pad::AT_REST, 1000), [Sound::new(2, 4)]);
+    let untouchable = State { invulnerable: true, ..playing(1) };
+    assert_eq!(effects(untouchable, Pad::AT_REST, 33_000), [Sound::new(2, 4)]);
+}
+
+fn says(state: State, pad: Pad, y: i32, text: &str) -> bool {
+    let mut game = game(state);
+    game.update(&pad.into());
+    let (shown, mut wanted) = (picture(&game), Canvas::default());
+    wanted.centred_text(y, tockade_sdk::rgb(0xFFFFFF), text);
+    let points = (0..64).flat_map(|x| (y..y + 5).map(move |y| (x, y)));
+    let (inked, bare): (Vec<_>, Vec<_>) =
+        points.partition(|&(x, y)| wanted.get(x, y) != Canvas::BLACK.get(x, y));
+    let ink = shown.get(inked[0].0, inked[0].1);
+    let is_ink = |&(x, y): &(i32, i32)| shown.get(x, y) == ink;
+    inked.iter().all(is_ink) && !bare.iter().any(is_ink)
+}
+
+#[test]
+fn the_prompt_names_the_button_that_the_pad_has() {
+    assert!(says(State::default(), Pad::AT_REST.fitted_with(WIRED), 58, "PRESS A"));
+    assert!(says(State::default(), Pad::AT_REST.fitted_with(RADIO), 58, "PRESS FIRE"));
+}
+
+#[test]
+fn a_lost_pad_is_reported_and_the_game_goes_on() {
+    let pad = Pad::AT_REST.fitted_with(RADIO);
+    assert!(says(State::default(), pad.lost(), 58, "NO PAD SIGNAL"));
+    assert!(says(playing(1), pad.lost(), 9, "NO PAD SIGNAL"));
+    assert!(!says(playing(1), pad, 9, "NO PAD SIGNAL"));
+
+    let mut game = game(playing(1));
+    game.update(&pad.lost().into());
+    assert_eq!(game.state.attempt.elapsed_ms, STEP_MS);
+}
+
+#[test]
+fn no_frame_of_the_title_is_like_the_last() {
+    let mut game = game(State::default());
+    for _ in 0..1024 {
+        let before = picture(&game);
+        game.update(&Input::default());
+        assert!(picture(&game) != before);
+    }
+}
+
+/// The state at each step of a demo.
+fn demo(seed: u64) -> impl Iterator<Item = State> {
+    let mut game = BubbleTrouble::new(Random::new(seed));
+    std::iter::repeat_with(move || {
+        let input = BubbleTrouble::DEMO.unwrap()(&mut game);
+        game.update(&input);
+        game.state.clone()
+    })
+}
+
+#[test]
+fn the_demo_wins_most_games_and_not_in_the_same_way() {
+    let ending =
+        |seed| demo(seed).find(|state| matches!(state.phase, Phase::Won | Phase::GameOver));
+    let wins = (0..40).filter_map(ending).filter(|state| state.phase == Phase::Won);
+    let scores: Vec<_> = wins.map(|state| state.score).collect();
+    assert!(scores.len() >= 30 && scores.iter().any(|&score| score != scores[0]), "{scores:?}");
+}
+
+#[test]
+fn the_demo_starts_another_game_after_each() {
+    let mut phases = demo(0).take(20_000).map(|state| state.phase);
+    assert!(phases.any(|phase| matches!(phase, Phase::Won | Phase::GameOver)));
+    assert!(phases.any(|phase| phase == Phase::Playing));
+}
