@@ -5,6 +5,7 @@ use tockade_platform::abi::map::SLOTS;
 use tockade_platform::abi::syscall::memop::*;
 use tockade_platform::syscall::{self, Mailbox};
 use tockade_platform::{Driver, ErrorCode, adc, alarm, button, debug, led, println, rng, screen};
+use tockade_platform::{gamepad, launcher, sound};
 
 use crate::machine::{self, memop};
 
@@ -193,4 +194,30 @@ pub fn colours() -> Verdict {
         screen::fill(&colour)?;
         screen::show(0)?;
     }
+}
+
+pub fn launch() -> Verdict {
+    const FORBIDDEN: Option<ErrorCode> = Some(ErrorCode::NoDevice);
+    ensure!(launcher::count().err() == FORBIDDEN);
+    ensure!(launcher::describe(0).err() == FORBIDDEN);
+    ensure!(launcher::launch(0, false).err() == FORBIDDEN);
+    ensure!(launcher::end_game().err() == FORBIDDEN);
+    Ok(())
+}
+
+pub fn intrude() -> Verdict {
+    const RESERVED: Option<ErrorCode> = Some(ErrorCode::Reserve);
+    const HORN: u16 = u16::from_be_bytes([sound::STOCK_FOLDER, 16]);
+    ensure!(screen::fill(&[0xFF; 3]).err() == RESERVED);
+    ensure!(screen::write(&[0xFF; 6]).err() == RESERVED);
+    ensure!(screen::show(0).err() == RESERVED);
+    ensure!(sound::play_music(HORN).err() == RESERVED);
+    ensure!(sound::play_effect(HORN, 0).err() == RESERVED);
+    ensure!(sound::stop_music().err() == RESERVED);
+    ensure!(sound::set_volume(0).err() == RESERVED);
+    ensure!(gamepad::read(0).err() == RESERVED);
+    ensure!(gamepad::show_scores([88, 88]).err() == RESERVED);
+    ensure!(button::is_down(1).err() == RESERVED);
+    ensure!(adc::sample(0).err() == RESERVED);
+    launch()
 }

@@ -77,6 +77,8 @@ static DEEDS: &[(&str, Deed)] = &[
     ("rng", Check(checks::rng)),
     ("debug", Check(checks::debug)),
     ("test-card", Check(checks::test_card)),
+    ("launch", Check(checks::launch)),
+    ("intrude", Check(checks::intrude)),
     ("exit", Misdeed(|| syscall::exit(Ok(())))),
     ("restart", Misdeed(|| syscall::restart())),
 ];

@@ -4,7 +4,7 @@
 //!
 //! At each start it prints `misfit: ready, all clean`, or `misfit: FAILED start` if a register or
 //! a word of its RAM was not zero. In the foreground it then does each deed whose name is typed
-//! after `attach`. In the background, where no input reaches it, it does `spin` at once.
+//! after `attach`. In the background, where no input reaches it, it does `intrude`, then `spin`.
 //!
 //! Before a deed it prints `misfit: doing NAME`. The kernel must stop each of these, or `misfit`
 //! goes on to print `misfit: SURVIVED NAME`:
@@ -58,6 +58,8 @@
 //! | `rng` | Fills two buffers, which must differ |
 //! | `debug` | Prints 0xc0ffee, then 0x12 and 0x34, through the debug driver |
 //! | `test-card` | Shows [`test_card`] in RGB888 |
+//! | `launch` | Tries to list, start and end games, which a guest may not |
+//! | `intrude` | For the background: tries to draw, make a sound and read the controls, then `launch` |
 //! | `exit`, `restart` | Ends with code 0, or has itself restarted; neither prints `ok` |
 //!
 //! # `witness`

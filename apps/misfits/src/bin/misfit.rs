@@ -61,6 +61,7 @@ mod app {
             bits => println!("misfit: FAILED start: found bits {bits:#x}"),
         }
         if screen::set_format(screen::FORMAT_RGB888) == Err(ErrorCode::Reserve) {
+            deeds::do_named(b"intrude");
             deeds::do_named(b"spin");
         }
         obey_console()
