@@ -5,18 +5,34 @@ use tockade_abi::driver::gamepad::{self, Reading};
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
 use tockade_capsules_core::{Contact, Switch};
 use tockade_kernel::hil::{AnalogInput, InputPin};
-use tockade_kernel::{Capsule, Command, Interface, ProcessId, System};
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
 
 const BUTTON_BITS: [u8; 3] = [gamepad::A, gamepad::B, gamepad::START];
 const MID_SCALE: i16 = 2048;
+/// How often the sticks are looked at for signs of a player, whether or not a game reads them.
+const GLANCE_PERIOD: Micros = Micros::from_millis(50);
+/// A stick that moves by less than this is only trembling.
+const LEAST_MOVE: u16 = 200;
 
 /// One player's controls. Any that are missing or dead read as being at rest.
 pub trait Pad {
+    /// As in a [`Reading`].
+    fn fitted(&self) -> u8;
+
     /// `x` and `y`, as in a [`Reading`].
     fn stick(&self) -> [i16; 2];
 
     /// A, B and Start.
     fn buttons(&self) -> [Contact; 3];
+
+    fn is_lost(&self) -> bool {
+        false
+    }
+
+    /// Lets go of anything that was being kept for the next reading.
+    fn mark_read(&self) {}
+
+    fn show_scores(&self, _scores: [u32; 2]) {}
 }
 
 /// Controls on the board's own pins.
@@ -30,6 +46,15 @@ pub struct WiredPad<'a> {
 }
 
 impl Pad for WiredPad<'_> {
+    fn fitted(&self) -> u8 {
+        let bit = |bit, is_fitted| if is_fitted { bit } else { 0 };
+        bit(gamepad::STICK_X, self.x.is_some())
+            | bit(gamepad::STICK_Y, self.y.is_some())
+            | bit(gamepad::A, self.a.is_some())
+            | bit(gamepad::B, self.b.is_some())
+            | bit(gamepad::START, self.start.is_some())
+    }
+
     fn stick(&self) -> [i16; 2] {
         [axis(self.x, self.settings.invert_x), axis(self.y, self.settings.invert_y)]
     }
@@ -45,27 +70,64 @@ fn axis(input: Option<&dyn AnalogInput>, invert: bool) -> i16 {
     if invert { (-offset).min(MID_SCALE - 1) } else { offset }
 }
 
+/// Tells a hand on a stick from noise, from a stick that is stuck, and from a pad coming and going.
+#[derive(Clone, Copy, Default)]
+struct Motion {
+    /// Where the stick last came to, unless the pad has been lost since.
+    rest: Option<[i16; 2]>,
+    /// The last glance found it elsewhere, which may have been a spike or a damaged packet.
+    was_away: bool,
+}
+
+impl Motion {
+    fn has_moved(&mut self, pad: &dyn Pad) -> bool {
+        if pad.is_lost() {
+            *self = Self::default();
+            return false;
+        }
+        let stick = pad.stick();
+        let rest = *self.rest.get_or_insert(stick);
+        let is_away = stick.iter().zip(rest).any(|(now, rest)| now.abs_diff(rest) >= LEAST_MOVE);
+        let has_moved = is_away && self.was_away;
+        self.was_away = is_away && !has_moved;
+        if has_moved {
+            self.rest = Some(stick);
+        }
+        has_moved
+    }
+}
+
 pub struct Gamepads<'a, const PLAYERS: usize> {
     pads: &'a [&'a dyn Pad; PLAYERS],
     /// Only the foreground may read, so one record of what it has seen is enough.
     reader: Option<ProcessId>,
     seen: [[Contact; 3]; PLAYERS],
+    motions: [Motion; PLAYERS],
+    next_glance: Instant,
 }
 
 impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
     pub fn new(pads: &'a [&'a dyn Pad; PLAYERS]) -> Self {
-        Self { pads, reader: None, seen: [Default::default(); PLAYERS] }
+        Self {
+            pads,
+            reader: None,
+            seen: [Default::default(); PLAYERS],
+            motions: [Motion::default(); PLAYERS],
+            next_glance: Instant(0),
+        }
     }
 
     fn read(&mut self, player: usize) -> Reading {
         let pad = self.pads[player];
         let ([x, y], contacts) = (pad.stick(), pad.buttons());
-        let mut reading = Reading { x, y, ..Reading::default() };
+        let (fitted, lost) = (pad.fitted(), pad.is_lost().into());
+        let mut reading = Reading { x, y, fitted, lost, ..Reading::default() };
         for ((bit, now), before) in BUTTON_BITS.into_iter().zip(contacts).zip(self.seen[player]) {
             reading.held |= if now.is_down { bit } else { 0 };
             reading.pressed |= if now.presses != before.presses { bit } else { 0 };
         }
         self.seen[player] = contacts;
+        pad.mark_read();
         reading
     }
 }
@@ -86,16 +148,36 @@ impl<const PLAYERS: usize> Capsule for Gamepads<'_, PLAYERS> {
                 let [first, second] = self.read(player).to_words();
                 Ok(Reply::Two(first, second))
             }
+            gamepad::SHOW_SCORES => {
+                system.require_foreground(command.caller)?;
+                self.pads.iter().for_each(|pad| pad.show_scores(command.arguments));
+                Ok(Reply::Done)
+            }
             _ => Err(ErrorCode::NoSupport),
         }
     }
 
-    /// Presses that were meant for one process never reach the next.
     fn service(&mut self, system: &mut System) {
         let foreground = system.foreground();
         if self.reader != foreground {
+            // One process's presses and scores never reach the next.
             self.reader = foreground;
             self.seen = self.pads.map(Pad::buttons);
+            for pad in self.pads {
+                pad.mark_read();
+                pad.show_scores([0, 0]);
+            }
         }
+
+        let now = system.now();
+        if now >= self.next_glance {
+            self.next_glance = now + GLANCE_PERIOD;
+            for (motion, &pad) in self.motions.iter_mut().zip(self.pads) {
+                if motion.has_moved(pad) {
+                    system.note_input();
+                }
+            }
+        }
+        system.wake_at(self.next_glance);
     }
 }

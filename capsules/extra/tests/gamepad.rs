@@ -2,11 +2,11 @@
 
 use tockade_abi::Driver::Gamepad;
 use tockade_abi::ErrorCode::{Invalid, NoSupport, Reserve};
-use tockade_abi::driver::gamepad::{A, B, COUNT_PLAYERS, READ, Reading, START};
+use tockade_abi::driver::gamepad::{A, B, COUNT_PLAYERS, READ, Reading, START, STICK_X, STICK_Y};
 use tockade_abi::syscall::exit_kind;
 use tockade_abi::{Reply, settings};
 use tockade_capsules_core::{Buttons, Switch};
-use tockade_capsules_extra::{Gamepads, Pad, WiredPad};
+use tockade_capsules_extra::gamepad::{Gamepads, Pad, WiredPad};
 use tockade_harness::fake::{Analog, Pin};
 use tockade_harness::{App, Clock, Harness, Setup};
 
@@ -78,7 +78,7 @@ fn it_counts_its_players_and_refuses_what_it_lacks() {
     assert_eq!(game.command(Gamepad, 0, 0, 0), Ok(Reply::Done));
     assert_eq!(game.command(Gamepad, COUNT_PLAYERS, 0, 0), Ok(Reply::One(2)));
     assert_eq!(game.command(Gamepad, READ, 2, 0), Err(Invalid));
-    assert_eq!(game.command(Gamepad, 3, 0, 0), Err(NoSupport));
+    assert_eq!(game.command(Gamepad, 4, 0, 0), Err(NoSupport));
 }
 
 #[test]
@@ -89,14 +89,31 @@ fn a_stick_is_sampled_when_read_and_centred_either_way_round() {
         let reading = read(&cabinet.game, 0);
         assert_eq!([reading.x, reading.y], expected);
     }
-    cabinet.harness.advance(100);
-    assert_eq!(cabinet.stick[0].conversions(), 3);
+}
+
+#[test]
+fn a_moving_stick_is_input_with_nobody_reading_but_noise_and_a_stuck_one_are_not() {
+    let Cabinet { harness, stick, .. } = Cabinet::new();
+    let is_input = |positions: &[u16]| {
+        let start = harness.now();
+        for &counts in positions {
+            stick[1].set(counts);
+            harness.advance(50);
+        }
+        harness.system(|system| system.last_input()) > start
+    };
+    assert!(!is_input(&[2048, 2200, 2200, 1900, 1900, 4095, 2048, 0, 2048]));
+    assert!(is_input(&[4095, 4095]));
+    assert!(!is_input(&[4095; 20]));
+    assert!(is_input(&[4000, 3900, 3800, 3700]));
 }
 
 #[test]
 fn controls_that_are_dead_or_missing_are_at_rest() {
     let game = Cabinet::new().game;
-    assert_eq!([read(&game, 0), read(&game, 1)], [Reading::default(); 2]);
+    let at_rest = |fitted| Reading { fitted, ..Reading::default() };
+    let full = STICK_X | STICK_Y | A | B | START;
+    assert_eq!([read(&game, 0), read(&game, 1)], [at_rest(full), at_rest(START)]);
 }
 
 #[test]

@@ -1,0 +1,91 @@
+//! Pads that are nodes of their own, as the main node's gamepad driver sees them.
+
+mod polled;
+mod stream;
+
+use core::cell::Cell;
+
+use tockade_abi::driver::gamepad;
+use tockade_capsules_core::Contact;
+use tockade_kernel::System;
+use tockade_pad_wire::polled::Scores;
+
+pub use self::polled::PolledPads;
+pub use self::stream::StreamPad;
+use crate::gamepad::Pad;
+
+/// What was last heard of one pad. [`PolledPads`] or [`StreamPad`] keeps it up to date.
+pub struct RadioPad {
+    fitted: u8,
+    /// `None` while the pad is lost, as it is until it is first heard.
+    heard: Cell<Option<Heard>>,
+    presses: Cell<u32>,
+    scores: Cell<Scores>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Heard {
+    x: i16,
+    is_down: bool,
+    /// At any time since the pad was last read.
+    was_down: bool,
+}
+
+impl RadioPad {
+    pub fn polled() -> Self {
+        Self::with(gamepad::STICK_X | gamepad::TILT | gamepad::A)
+    }
+
+    pub fn stream() -> Self {
+        Self::with(gamepad::STICK_X | gamepad::A)
+    }
+
+    fn with(fitted: u8) -> Self {
+        Self { fitted, heard: Cell::new(None), presses: Cell::new(0), scores: Cell::default() }
+    }
+
+    fn latest(&self) -> Heard {
+        self.heard.get().unwrap_or_default()
+    }
+
+    fn hear(&self, x: i16, is_down: bool) {
+        self.heard.set(Some(Heard { x, is_down, was_down: is_down || self.latest().was_down }));
+    }
+
+    fn press(&self, system: &mut System) {
+        self.presses.update(|presses| presses.wrapping_add(1));
+        system.note_input();
+    }
+
+    fn lose(&self) {
+        self.heard.set(None);
+    }
+}
+
+impl Pad for RadioPad {
+    fn fitted(&self) -> u8 {
+        self.fitted
+    }
+
+    fn stick(&self) -> [i16; 2] {
+        [self.latest().x, 0]
+    }
+
+    fn buttons(&self) -> [Contact; 3] {
+        let Heard { is_down, was_down, .. } = self.latest();
+        let a = Contact { is_down: is_down || was_down, presses: self.presses.get() };
+        [a, Contact::default(), Contact::default()]
+    }
+
+    fn is_lost(&self) -> bool {
+        self.heard.get().is_none()
+    }
+
+    fn mark_read(&self) {
+        self.heard.update(|heard| heard.map(|heard| Heard { was_down: false, ..heard }));
+    }
+
+    fn show_scores(&self, scores: [u32; 2]) {
+        self.scores.set(Scores::capped(scores));
+    }
+}

@@ -1,0 +1,123 @@
+//! The main node's end of the polled protocol.
+
+use tockade_abi::driver::radio::BROADCAST;
+use tockade_abi::{ErrorCode, Reply};
+use tockade_kernel::hil::Serial;
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+use tockade_pad_wire::polled::{self, Decoder, Message, Seat};
+
+use super::RadioPad;
+use crate::xbee::{Xbee, tally};
+
+const SLOT: Micros = Micros::from_millis(polled::SLOT_MS);
+const LATE: Micros = Micros::from_millis(polled::LATE_MS);
+const SILENCE: Micros = Micros::from_millis(polled::SILENCE_MS);
+const PRESS_GAP: Micros = Micros::from_millis(polled::PRESS_GAP_MS);
+
+pub struct PolledPads<'a, S> {
+    xbee: Xbee<S>,
+    /// Blue's, and then green's if there is one.
+    pads: &'a [&'a RadioPad],
+    timers: [Timers; 2],
+    /// Whose slot this is.
+    asked: Seat,
+    slot_ends: Instant,
+    decoder: Decoder,
+    last_byte: Instant,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Timers {
+    lost_at: Instant,
+    next_press_from: Instant,
+}
+
+impl<'a, S: Serial> PolledPads<'a, S> {
+    pub fn new(mut xbee: Xbee<S>, pads: &'a [&'a RadioPad]) -> Self {
+        xbee.listen();
+        Self {
+            xbee,
+            pads,
+            timers: Default::default(),
+            asked: Seat::Blue,
+            slot_ends: Instant::NEVER,
+            decoder: Decoder::default(),
+            last_byte: Instant(0),
+        }
+    }
+
+    fn take_replies(&mut self, now: Instant, system: &mut System) {
+        let asked = self.asked;
+        let is_expected = |it: &_| matches!(*it, Message::Reply { from, .. } if from == asked);
+        self.xbee.drain(|byte| {
+            self.last_byte = now;
+            if let Some(Message::Reply { tilt, pressed, .. }) = self.decoder.push(byte, is_expected)
+                && let Some(pad) = self.pads.get(asked.index())
+            {
+                let timers = &mut self.timers[asked.index()];
+                timers.lost_at = now + SILENCE;
+                pad.hear(tilt, false);
+                if pressed && now >= timers.next_press_from {
+                    timers.next_press_from = now + PRESS_GAP;
+                    pad.press(system);
+                }
+            }
+        });
+        if self.decoder.is_mid_frame() {
+            match self.last_byte + LATE {
+                limit if now < limit => system.wake_at(limit),
+                _ => self.decoder.abandon(),
+            }
+        }
+        system.count(tally::STRAY, self.decoder.take_dropped());
+    }
+
+    /// A pad is judged as a slot ends, so a reply that is due just as its time runs out still counts.
+    fn end_slot(&mut self, now: Instant) {
+        for (pad, timers) in self.pads.iter().zip(self.timers) {
+            if now >= timers.lost_at {
+                pad.lose();
+            }
+        }
+        self.asked = self.asked.other();
+        // Slots keep their beat, unless the kernel has missed a whole one.
+        self.slot_ends = if now < self.slot_ends + SLOT { self.slot_ends } else { now } + SLOT;
+    }
+
+    fn poll(&mut self, system: &mut System) {
+        let scores = self.pads.first().map(|pad| pad.scores.get()).unwrap_or_default();
+        let poll = Message::Poll { to: self.asked, scores }.encode();
+        if self.xbee.send(BROADCAST, &poll).is_err() {
+            system.count(tally::UNSENT, poll.len() as u32);
+        }
+        self.xbee.flush(system);
+    }
+}
+
+impl<S: Serial> Capsule for PolledPads<'_, S> {
+    fn interfaces(&self) -> &'static [Interface] {
+        &[]
+    }
+
+    fn command(&mut self, _: Command, _: &mut System) -> Result<Reply, ErrorCode> {
+        Err(ErrorCode::NoSupport)
+    }
+
+    fn service(&mut self, system: &mut System) {
+        self.xbee.service(system);
+        let now = system.now();
+        self.take_replies(now, system);
+
+        let is_ready = self.xbee.is_ready(now);
+        if now >= self.slot_ends {
+            self.end_slot(now);
+            if is_ready {
+                self.poll(system);
+            }
+        } else if is_ready && self.slot_ends == Instant::NEVER {
+            self.slot_ends = now + SLOT;
+            self.poll(system);
+        }
+        system.wake_at(self.slot_ends);
+    }
+}

@@ -1,0 +1,329 @@
+//! The link to an 802.15.4 XBee, in any of its three modes. The capsule that owns it services it.
+
+mod decoder;
+mod frame;
+mod inbox;
+mod outbox;
+mod port;
+mod setup;
+mod watch;
+
+use core::mem;
+
+use tockade_abi::ErrorCode;
+use tockade_abi::driver::radio::{MAX_PAYLOAD_BYTES, UNKNOWN_SENDER};
+use tockade_abi::settings::{self, XbeeMode};
+use tockade_kernel::hil::Serial;
+use tockade_kernel::{Instant, Micros, System};
+
+pub use self::decoder::{Decoder, Dropped};
+pub use self::frame::{Address, Frame};
+pub use self::inbox::Arrival;
+use self::inbox::Inbox;
+use self::outbox::Outbox;
+use self::port::Port;
+use self::setup::{Setup, Trouble};
+use self::watch::{Remedy, Watch};
+
+/// The names of the tallies on the console.
+pub mod tally {
+    /// Overruns and framing errors.
+    pub const GARBLED: &str = "radio garbled";
+    /// Bytes that were part of no frame.
+    pub const STRAY: &str = "radio stray";
+    pub const BAD_SUMS: &str = "radio bad sums";
+    /// Bytes of data that found the queue full, or nobody listening.
+    pub const UNREAD: &str = "radio unread";
+    /// Bytes that were waiting for a module which then had to be set up.
+    pub const UNSENT: &str = "radio unsent";
+}
+
+/// A frame is given up after this long without a byte.
+const FRAME_GAP: Micros = Micros::from_millis(50);
+/// Enough for both queues to drain at 9600 baud, and for the module's own retries.
+const DELIVERY_TIME: Micros = Micros::from_millis(1000);
+/// The module restarts its radio as it leaves command mode.
+const SETTLING_TIME: Micros = Micros::from_millis(10);
+/// A transparent radio's bytes are news once they stop coming, or once there are this many.
+const BURST_BYTES: usize = 32;
+const PING: Frame = Frame::Command { id: 1, is_queued: false, name: *b"AP", value: &[] };
+
+#[derive(Clone, Copy)]
+enum Delivery {
+    Unasked,
+    Awaited { until: Instant },
+    Known(Result<(), ErrorCode>),
+}
+
+pub struct Xbee<S> {
+    settings: settings::Xbee,
+    port: Port<S>,
+    setup: Setup,
+    announced: Option<Trouble>,
+    watch: Watch,
+    decoder: Decoder,
+    inbox: Inbox,
+    outbox: Outbox,
+    is_listening: bool,
+    /// The next frame to be queued is a ping, however hard an app is sending.
+    owes_ping: bool,
+    last_byte: Instant,
+    settled: Instant,
+    delivery: Delivery,
+    /// Of the last packet whose delivery was asked about.
+    frame_id: u8,
+}
+
+impl<S: Serial> Xbee<S> {
+    pub fn new(serial: S, settings: settings::Xbee) -> Self {
+        Self {
+            settings,
+            port: Port::new(serial, settings.baud),
+            setup: Setup::new(settings),
+            announced: None,
+            watch: Watch::default(),
+            decoder: Decoder::new(settings.mode == XbeeMode::EscapedApi),
+            inbox: Inbox::default(),
+            outbox: Outbox::default(),
+            is_listening: false,
+            owes_ping: false,
+            last_byte: Instant(0),
+            settled: Instant(0),
+            delivery: Delivery::Unasked,
+            frame_id: 0,
+        }
+    }
+
+    pub fn address(&self) -> u16 {
+        self.settings.address
+    }
+
+    /// Whether what is sent now would go straight to the module.
+    pub fn is_ready(&self, now: Instant) -> bool {
+        self.setup.is_done() && now >= self.settled
+    }
+
+    /// Starts keeping what arrives.
+    pub fn listen(&mut self) {
+        self.is_listening = true;
+    }
+
+    /// Forgets all that was being kept for the last user.
+    pub fn release(&mut self, system: &mut System) {
+        (self.is_listening, self.delivery) = (false, Delivery::Unasked);
+        self.discard_arrivals(system);
+    }
+
+    /// A transparent radio ignores `to`.
+    pub fn send(&mut self, to: u16, data: &[u8]) -> Result<(), ErrorCode> {
+        self.queue(0, to, data)
+    }
+
+    /// One at a time. `Ok` promises an outcome from [`take_delivery`](Self::take_delivery).
+    pub fn send_and_confirm(
+        &mut self,
+        to: u16,
+        data: &[u8],
+        now: Instant,
+    ) -> Result<(), ErrorCode> {
+        if self.is_transparent() {
+            return Err(ErrorCode::NoSupport);
+        }
+        let Delivery::Unasked = self.delivery else { return Err(ErrorCode::Busy) };
+        self.frame_id = self.frame_id % u8::MAX + 1;
+        self.queue(self.frame_id, to, data)?;
+        self.delivery = Delivery::Awaited { until: now + DELIVERY_TIME };
+        Ok(())
+    }
+
+    pub fn take_delivery(&mut self) -> Option<Result<(), ErrorCode>> {
+        let Delivery::Known(outcome) = self.delivery else { return None };
+        self.delivery = Delivery::Unasked;
+        Some(outcome)
+    }
+
+    /// When there will be something worth waking a reader for, unless more comes first.
+    pub fn news_at(&self) -> Instant {
+        match self.inbox.len() {
+            0 => Instant::NEVER,
+            ..BURST_BYTES if self.is_transparent() => self.last_byte + self.port.time_for(2),
+            _ => self.last_byte,
+        }
+    }
+
+    /// The oldest packet, or as many of a transparent radio's bytes as fit.
+    pub fn receive(&mut self, buffer: &mut [u8]) -> Result<Arrival, ErrorCode> {
+        if buffer.is_empty() {
+            Err(ErrorCode::Size)
+        } else if self.is_transparent() {
+            Ok(Arrival { len: self.inbox.pop_bytes(buffer), sender: UNKNOWN_SENDER, rssi: 0 })
+        } else {
+            self.inbox.pop_packet(buffer)
+        }
+    }
+
+    /// Calls `take` with each byte of data that has arrived.
+    pub fn drain(&mut self, mut take: impl FnMut(u8)) {
+        let mut buffer = [0; MAX_PAYLOAD_BYTES];
+        while self.inbox.len() > 0
+            && let Ok(Arrival { len, .. }) = self.receive(&mut buffer)
+        {
+            buffer[..len].iter().copied().for_each(&mut take);
+        }
+    }
+
+    pub fn service(&mut self, system: &mut System) {
+        let now = system.now();
+        self.take_in(now, system);
+        if self.setup.is_done() && now >= self.watch.window_ends() {
+            self.judge(now);
+        }
+        self.owes_ping = self.owes_ping && self.queue_frame(PING).is_err();
+        let due = self.setup.tick(&mut self.port, now);
+        system.wake_at(if self.setup.is_done() { self.watch.window_ends() } else { due });
+
+        let is_trusted = self.setup.is_trusted();
+        match self.delivery {
+            Delivery::Awaited { until } if is_trusted && now < until => system.wake_at(until),
+            Delivery::Awaited { .. } => self.delivery = Delivery::Known(Err(ErrorCode::Fail)),
+            Delivery::Unasked | Delivery::Known(_) => {}
+        }
+        if !is_trusted {
+            system.count(tally::UNSENT, self.outbox.clear());
+        }
+        if !self.is_listening {
+            self.discard_arrivals(system);
+        }
+        self.flush(system);
+        self.report(system);
+    }
+
+    /// Starts what has been queued on its way.
+    pub fn flush(&mut self, system: &mut System) {
+        let now = system.now();
+        if self.is_ready(now) {
+            system.wake_at(self.outbox.flush(&mut self.port, now));
+        } else if self.setup.is_done() {
+            system.wake_at(self.settled);
+        }
+    }
+
+    fn is_transparent(&self) -> bool {
+        self.settings.mode == XbeeMode::Transparent
+    }
+
+    fn queue(&mut self, id: u8, to: u16, data: &[u8]) -> Result<(), ErrorCode> {
+        if !(1..=MAX_PAYLOAD_BYTES).contains(&data.len()) {
+            Err(ErrorCode::Size)
+        } else if !self.setup.is_trusted() {
+            Err(ErrorCode::Off)
+        } else if self.owes_ping {
+            Err(ErrorCode::Busy)
+        } else if self.is_transparent() {
+            self.outbox.push(data.iter().copied())
+        } else {
+            self.queue_frame(Frame::Send { id, to: Address::Short(to), options: 0, data })
+        }
+    }
+
+    fn queue_frame(&mut self, frame: Frame) -> Result<(), ErrorCode> {
+        self.outbox.push(frame.encode(self.settings.mode == XbeeMode::EscapedApi))
+    }
+
+    fn take_in(&mut self, now: Instant, system: &mut System) {
+        while let Some(byte) = self.port.serial.receive() {
+            self.last_byte = now;
+            self.watch.traffic.bytes = self.watch.traffic.bytes.saturating_add(1);
+            if !self.setup.is_done() {
+                self.converse(byte, now, system);
+            } else if self.is_transparent() {
+                self.inbox.push_byte(byte);
+            } else {
+                self.decode(now, |decoder, found| decoder.push(byte, found));
+            }
+        }
+        // Only now, or a kernel that had been busy would take waiting bytes for a gap.
+        if self.decoder.is_mid_frame() {
+            match self.last_byte + FRAME_GAP {
+                limit if now < limit => system.wake_at(limit),
+                _ => self.decode(now, Decoder::abandon),
+            }
+        }
+    }
+
+    /// What comes over the air during a check is still data.
+    fn converse(&mut self, byte: u8, now: Instant, system: &mut System) {
+        let is_data = self.setup.is_trusted();
+        self.setup.hear(byte, &mut self.port, now, &mut |stray| {
+            if is_data { self.inbox.push_byte(stray) } else { system.count(tally::STRAY, 1) }
+        });
+        if self.setup.is_done() {
+            self.settled = now + SETTLING_TIME;
+            self.watch.begin_window(now);
+        }
+    }
+
+    fn decode(&mut self, now: Instant, feed: impl FnOnce(&mut Decoder, &mut dyn FnMut(Frame))) {
+        feed(&mut self.decoder, &mut |frame| {
+            self.watch.traffic.frames += 1;
+            match (frame, self.delivery) {
+                (Frame::Received { from, rssi, data, .. }, _) => {
+                    let sender = if let Address::Short(it) = from { it } else { UNKNOWN_SENDER };
+                    self.inbox.push_packet(sender, rssi, data);
+                }
+                (Frame::SendStatus { id, status }, Delivery::Awaited { .. })
+                    if id == self.frame_id =>
+                {
+                    self.delivery = Delivery::Known(match status {
+                        0 => Ok(()),
+                        1 => Err(ErrorCode::NoAck),
+                        2 => Err(ErrorCode::Busy),
+                        _ => Err(ErrorCode::Fail),
+                    });
+                }
+                // A hardware reset, or its watchdog's.
+                (Frame::ModemStatus(0 | 1), _) => self.setup.restart(now),
+                _ => {}
+            }
+        });
+    }
+
+    fn judge(&mut self, now: Instant) {
+        let remedy = if self.is_transparent() {
+            self.watch.judge_transparent(self.is_listening, now)
+        } else {
+            self.watch.judge_api(self.port.time_for(1), now)
+        };
+        match remedy {
+            Some(Remedy::Ping) => self.owes_ping = true,
+            Some(Remedy::Check) => self.setup.check(now),
+            Some(Remedy::SetUp) => self.setup.restart(now),
+            None => {}
+        }
+    }
+
+    fn discard_arrivals(&mut self, system: &mut System) {
+        let mut unread = 0;
+        self.drain(|_| unread += 1);
+        system.count(tally::UNREAD, unread);
+    }
+
+    fn report(&mut self, system: &mut System) {
+        let (garbled, dropped) = (self.port.serial.take_losses(), self.decoder.take_dropped());
+        self.watch.traffic.garbled_bytes = self.watch.traffic.garbled_bytes.saturating_add(garbled);
+        system.count(tally::GARBLED, garbled);
+        system.count(tally::STRAY, dropped.bytes);
+        system.count(tally::BAD_SUMS, dropped.bad_sums);
+        system.count(tally::UNREAD, self.inbox.take_dropped_bytes());
+
+        let trouble = self.setup.trouble();
+        if mem::replace(&mut self.announced, trouble) != trouble {
+            let news = match trouble {
+                Some(Trouble::Silent) => "not answering; check its power and wiring",
+                Some(Trouble::Refusing) => "refuses its settings; is it an 802.15.4 module?",
+                None => "working",
+            };
+            system.announce("xbee", news);
+        }
+    }
+}

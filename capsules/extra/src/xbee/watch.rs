@@ -1,0 +1,67 @@
+//! Notices a module that has died or lost its settings, which it has no way to report.
+
+use core::mem;
+
+use tockade_kernel::{Instant, Micros};
+
+const WINDOW: Micros = Micros::from_millis(2000);
+/// A transparent radio is checked after 1, 2, 4 and 8 bad windows, and then after this many more.
+const MOST_WINDOWS_UNCHECKED: u32 = 16;
+
+/// What came from the module in one window of time.
+#[derive(Default)]
+pub struct Traffic {
+    pub bytes: u32,
+    pub garbled_bytes: u32,
+    pub frames: u32,
+}
+
+pub enum Remedy {
+    /// Ask an API module something, to hear it answer.
+    Ping,
+    Check,
+    SetUp,
+}
+
+#[derive(Default)]
+pub struct Watch {
+    pub traffic: Traffic,
+    window_ends: Instant,
+    bad_windows: u32,
+}
+
+impl Watch {
+    pub fn begin_window(&mut self, now: Instant) -> Traffic {
+        self.window_ends = now + WINDOW;
+        mem::take(&mut self.traffic)
+    }
+
+    pub fn window_ends(&self) -> Instant {
+        self.window_ends
+    }
+
+    /// A module at the wrong rate gives framing errors, and one on the wrong channel gives nothing.
+    pub fn judge_transparent(&mut self, is_listening: bool, now: Instant) -> Option<Remedy> {
+        let Traffic { bytes, garbled_bytes, .. } = self.begin_window(now);
+        let bad = self.tally(!is_listening || bytes > garbled_bytes.saturating_mul(4));
+        let is_due = bad.is_power_of_two() || bad > 0 && bad.is_multiple_of(MOST_WINDOWS_UNCHECKED);
+        is_due.then_some(Remedy::Check)
+    }
+
+    /// On a line that is flooded with noise, the lack of an answer would prove nothing.
+    pub fn judge_api(&mut self, byte_time: Micros, now: Instant) -> Option<Remedy> {
+        let Traffic { bytes, frames, .. } = self.begin_window(now);
+        let is_flooded = u64::from(bytes) * byte_time.0 > WINDOW.0 / 2;
+        match self.tally(frames > 0 || is_flooded) {
+            0 => None,
+            bad if bad % 2 == 1 => Some(Remedy::Ping),
+            _ => Some(Remedy::SetUp),
+        }
+    }
+
+    /// Says how many windows in a row have been bad.
+    fn tally(&mut self, is_good: bool) -> u32 {
+        self.bad_windows = if is_good { 0 } else { self.bad_windows.wrapping_add(1) };
+        self.bad_windows
+    }
+}
