@@ -101,13 +101,13 @@ fn square(x: i32, y: i32, side: i32) -> Rect {
     Rect::new(x - side / 2, y - side / 2, side, side)
 }
 
-/// A glow on the horizon, under stars that drift by at three speeds.
+/// A glow on the horizon, under stars that drift by at three speeds, clear of the pips.
 fn sky(canvas: &mut Canvas, area: Rect, glow: Colour, tick: i32) {
     canvas.gradient(area, NIGHT, mix(NIGHT, glow, 11));
     for star in 0..21 {
         let nearness = star % 3;
         let x = (scatter(star, 64) - (tick >> (4 - nearness))) & 63;
-        canvas.blend(x, scatter(star + 50, area.height), WHITE, 6 + nearness * 6);
+        canvas.blend(x, 7 + scatter(star + 50, area.height - 7), WHITE, 6 + nearness * 6);
     }
 }
 

@@ -4,7 +4,7 @@
 
 use launcher::{Ending, Entry, Menu, Run};
 use static_cell::ConstStaticCell;
-use tockade_platform::{ErrorCode, launcher as apps, println, session};
+use tockade_platform::{ErrorCode, alarm, launcher as apps, println, session};
 use tockade_sdk::Canvas;
 use tockade_sdk::cabinet::Cabinet;
 
@@ -12,6 +12,8 @@ tockade_platform::main!(start, stack_bytes = 3584);
 
 /// How often a running game is looked in on.
 const WATCH_MS: u16 = 250;
+/// A demo sees a stick move, and exits, up to this long before the kernel counts that as input.
+const STICK_LAG_MS: u32 = 120;
 
 fn start() -> Result<(), ErrorCode> {
     serve().inspect_err(|error| {
@@ -33,7 +35,13 @@ fn serve() -> Result<(), ErrorCode> {
             Err(error) => return Err(error),
         };
         match run {
-            Some(run) => menu.resume(watch(menu, run)?, apps::idle_ms()?),
+            Some(run) => {
+                let run = watch(menu, run)?;
+                if run.is_unwatched(apps::idle_ms()?) {
+                    alarm::sleep_ms(STICK_LAG_MS)?;
+                }
+                menu.resume(run, apps::idle_ms()?);
+            }
             None => apps::wait_for_return(WATCH_MS)?,
         }
     }

@@ -8,8 +8,9 @@ use crate::{Canvas, Input, Pad, STEP_MS, Sound};
 
 /// After a longer stall a game carries on from where it was, rather than leap past the player.
 const MOST_STEPS_A_FRAME: u32 = 5;
-/// A stick or a tilt has moved when it is this far from where it last did: well over their noise.
-const MOVE: u16 = 160;
+/// A stick or a tilt has moved when it is this far from where it last did: well over their noise,
+/// and as far as the kernel asks, whose word a launcher takes.
+const MOVE: u16 = 200;
 
 /// One spell in the foreground. Once a call has answered `Reserve`, open another.
 pub struct Cabinet {

@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use tockade_sdk::embedded_graphics::pixelcolor::raw::RawU16;
 use tockade_sdk::embedded_graphics::prelude::*;
 use tockade_sdk::embedded_graphics::primitives::{Line, PrimitiveStyle, Rectangle};
-use tockade_sdk::{Canvas, Colour, Palette, Random, Rect, Sprite, mix, rgb, sprite};
+use tockade_sdk::{Canvas, Colour, Ink, Palette, Random, Rect, Sprite, mix, rgb, sprite};
 
 const PALETTE: Palette = &[('.', rgb(0x000000)), ('#', rgb(0xFFFFFF)), ('r', rgb(0xFF0000))];
 const FLAG: Sprite = sprite!(PALETTE, "#r. #..", "#.. #rr");
@@ -128,4 +128,37 @@ proptest! {
         let expected = Colour::new(channel(Colour::r), channel(Colour::g), channel(Colour::b));
         prop_assert_eq!(mix(from, to, share), expected);
     }
+}
+
+fn lit(draw: impl FnOnce(&mut Canvas)) -> Vec<(i32, i32)> {
+    let mut canvas = Canvas::default();
+    draw(&mut canvas);
+    let points = (0..64).flat_map(|x| (0..64).map(move |y| (x, y)));
+    points.filter(|&(x, y)| canvas.get(x, y) != Some(Colour::BLACK)).collect()
+}
+
+#[test]
+fn every_big_letter_and_digit_has_a_shape_of_its_own_within_its_box() {
+    let big = |letter| lit(|canvas| canvas.big_text(0, 0, Ink::GOLD, letter));
+    let shapes: BTreeSet<_> = ('A'..='Z').chain('0'..='9').chain("!-:?".chars()).map(big).collect();
+    assert_eq!(shapes.len(), 40);
+    assert!(shapes.iter().flatten().all(|&(x, y)| x < 8 && y < 11));
+    assert_eq!([big('a'), big('~')], [big('A'), big('?')]);
+}
+
+#[test]
+fn seven_big_letters_fit_on_a_line_and_any_far_off_it_are_left_out() {
+    let count = |text| lit(|canvas| canvas.centred_big_text(9, Ink::ICE, text)).len();
+    assert_eq!(count("MMMMMMM"), 7 * count("M"));
+    for far in [i32::MIN, i32::MAX] {
+        assert_eq!(lit(|canvas| canvas.big_text(far, 0, Ink::ICE, "AB")), []);
+        assert_eq!(lit(|canvas| canvas.headline(far, Ink::ICE, far, "AB")), []);
+    }
+}
+
+#[test]
+fn an_outline_is_a_box_without_its_inside() {
+    let outline = |area| corner(5, 3, |canvas| canvas.outline(area, Colour::WHITE));
+    assert_eq!(outline(Rect::new(1, 0, 4, 3)), [".####", ".#..#", ".####"]);
+    assert_eq!(outline(Rect::new(1, 1, 0, 2)), ["....."; 3]);
 }
