@@ -1,0 +1,135 @@
+//! Tock's `ninedof` driver, on an MMA8452Q accelerometer. The bus is quiet until a process reads.
+
+use core::task::{Poll, ready};
+
+use tockade_abi::driver::{EXISTS, ninedof};
+use tockade_abi::{Driver, ErrorCode, Reply};
+use tockade_kernel::hil::I2cDevice;
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+
+use crate::i2c::{Link, POWERED, Trouble, wait_until};
+
+/// X, Y and Z follow it.
+const STATUS: u8 = 0x00;
+const WHO_AM_I: u8 = 0x0D;
+const XYZ_DATA_CFG: u8 = 0x0E;
+const CTRL_REG1: u8 = 0x2A;
+
+const NEW_SAMPLE: u8 = 1 << 3;
+const IDENTITY: u8 = 0x2A;
+const RANGE_2_G: u8 = 0;
+const STANDBY: u8 = 0;
+const ACTIVE_AT_100_HZ: u8 = 3 << 3 | 1;
+
+/// Settings take only in standby.
+const SET_UP: [[u8; 2]; 3] =
+    [[CTRL_REG1, STANDBY], [XYZ_DATA_CFG, RANGE_2_G], [CTRL_REG1, ACTIVE_AT_100_HZ]];
+/// A working sensor has a new sample within this, even its first.
+const SAMPLE_LIMIT: Micros = Micros::from_millis(25);
+const RETRY_PERIOD: Micros = Micros::from_millis(250);
+
+#[derive(Clone, Copy)]
+enum Stage {
+    Identifying { at: Instant },
+    SettingUp { step: usize },
+    Sampling { at: Instant },
+    Idle,
+}
+
+pub struct Mma8452q<D> {
+    link: Link<D>,
+    stage: Stage,
+    /// When the sensor must have a sample that has not been read.
+    sample_due: Instant,
+    reader: Option<ProcessId>,
+}
+
+impl<D: I2cDevice> Mma8452q<D> {
+    pub fn new(device: D) -> Self {
+        let (link, stage) = (Link::new(device, "mma8452q"), Stage::Identifying { at: POWERED });
+        Self { link, stage, sample_due: Instant::default(), reader: None }
+    }
+
+    /// Carries on until there is a reading, in 1024ths of gravity.
+    fn read(&mut self, system: &mut System) -> Poll<Result<[i16; 3], Trouble>> {
+        let now = system.now();
+        loop {
+            self.stage = match self.stage {
+                Stage::Identifying { at } | Stage::Sampling { at } if now < at => {
+                    return wait_until(at, system);
+                }
+                Stage::Identifying { .. } => {
+                    let mut identity = [0];
+                    ready!(self.link.transfer(&[WHO_AM_I], &mut identity, system))?;
+                    if identity != [IDENTITY] {
+                        return Poll::Ready(Err(Trouble("another kind of chip has its address")));
+                    }
+                    Stage::SettingUp { step: 0 }
+                }
+                Stage::SettingUp { step } if let Some(write) = SET_UP.get(step) => {
+                    ready!(self.link.transfer(write, &mut [], system))?;
+                    Stage::SettingUp { step: step + 1 }
+                }
+                Stage::SettingUp { .. } => {
+                    self.sample_due = now + SAMPLE_LIMIT;
+                    Stage::Sampling { at: self.sample_due }
+                }
+                Stage::Sampling { at } => {
+                    let mut bytes = [0; 7];
+                    ready!(self.link.transfer(&[STATUS], &mut bytes, system))?;
+                    if bytes[0] & NEW_SAMPLE != 0 {
+                        self.sample_due = now + SAMPLE_LIMIT;
+                    } else if at >= self.sample_due {
+                        // After a brown-out it still answers, from standby.
+                        return Poll::Ready(Err(Trouble("stopped measuring")));
+                    }
+                    let axis = |high| i16::from_be_bytes([bytes[high], bytes[high + 1]]) >> 4;
+                    return Poll::Ready(Ok([1usize, 3, 5].map(axis)));
+                }
+                Stage::Idle if self.reader.is_some() => Stage::Sampling { at: now },
+                Stage::Idle => return Poll::Pending,
+            };
+        }
+    }
+}
+
+impl<D: I2cDevice> Capsule for Mma8452q<D> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface { upcalls: 1, ..Interface::new(Driver::Ninedof) }] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        match command.number {
+            EXISTS => {}
+            ninedof::READ_ACCELEROMETER => {
+                system.require_foreground(command.caller)?;
+                if !self.link.is_well() {
+                    return Err(ErrorCode::Off);
+                }
+                if self.reader.replace(command.caller) == Some(command.caller) {
+                    return Err(ErrorCode::Busy);
+                }
+                system.wake_at(system.now());
+            }
+            _ => return Err(ErrorCode::NoSupport),
+        }
+        Ok(Reply::Done)
+    }
+
+    fn service(&mut self, system: &mut System) {
+        let Poll::Ready(reading) = self.read(system) else { return };
+        self.link.set_trouble(reading.err(), system);
+        self.stage = if reading.is_ok() {
+            Stage::Idle
+        } else {
+            let at = system.now() + RETRY_PERIOD;
+            system.wake_at(at);
+            Stage::Identifying { at }
+        };
+        if let Some(reader) = self.reader.take() {
+            // The upcall has no room for an error, and zeros are a pad held level.
+            let axes = reading.unwrap_or_default().map(|axis| i32::from(axis).cast_unsigned());
+            system.upcall(reader, Driver::Ninedof, ninedof::UPCALL_READING, axes);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! The `sound` driver, on a YX5300 or DFPlayer module.
+//!
+//! A call only changes the [`Wishes`]. The [`Player`] brings the module into line with them at the
+//! module's own pace, so there is no backlog, and nothing to replay after a fault.
+
+pub mod frame;
+mod player;
+mod wishes;
+
+use tockade_abi::driver::{EXISTS, sound};
+use tockade_abi::{Driver, ErrorCode, Reply, settings};
+use tockade_kernel::hil::Serial;
+use tockade_kernel::{Capsule, Command, Interface, Micros, ProcessId, System};
+
+use self::frame::{Decoder, Track};
+use self::player::Player;
+use self::wishes::Wishes;
+
+pub struct Mp3<S> {
+    serial: S,
+    settings: settings::Mp3,
+    decoder: Decoder,
+    player: Player,
+    owner: Option<ProcessId>,
+    wishes: Wishes,
+}
+
+impl<S: Serial> Mp3<S> {
+    pub fn new(serial: S, settings: settings::Mp3) -> Self {
+        let (decoder, player, owner) = Default::default();
+        Self { serial, settings, decoder, player, owner, wishes: Wishes::new(settings.volume) }
+    }
+
+    fn follow_foreground(&mut self, system: &System) {
+        let foreground = system.foreground();
+        if self.owner != foreground {
+            (self.owner, self.wishes) = (foreground, Wishes::new(self.settings.volume));
+            self.player.disown_track();
+        }
+    }
+}
+
+impl<S: Serial> Capsule for Mp3<S> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface::new(Driver::Sound)] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        let Command { caller, number, arguments: [first, second], .. } = command;
+        if number == EXISTS {
+            return Ok(Reply::Done);
+        }
+        system.require_foreground(caller)?;
+        self.follow_foreground(system);
+        let (now, track) = (system.now(), Track::new(first).ok_or(ErrorCode::Invalid));
+        match number {
+            sound::PLAY_MUSIC => self.wishes.set_music(Some(track?)),
+            sound::STOP_MUSIC => self.wishes.set_music(None),
+            sound::PLAY_EFFECT => {
+                let music_at = (second != 0).then(|| now + Micros::from_millis(second));
+                self.wishes.set_effect(track?, music_at);
+                self.player.disown_track();
+            }
+            sound::SET_VOLUME => self.wishes.set_volume(self.settings.volume, first),
+            _ => return Err(ErrorCode::NoSupport),
+        }
+        system.wake_at(now);
+        Ok(Reply::Done)
+    }
+
+    fn service(&mut self, system: &mut System) {
+        self.follow_foreground(system);
+        while let Some(byte) = self.serial.receive() {
+            if let Some(report) = self.decoder.push(byte) {
+                self.player.hear(report, &mut self.wishes, system);
+            }
+        }
+        let dropped = self.decoder.take_dropped().saturating_add(self.serial.take_losses());
+        system.count("mp3 bytes dropped", dropped);
+
+        // Orders are further apart than they are long, so the port always has room.
+        if let Some(order) = self.player.next_order(&mut self.wishes, system) {
+            self.serial.send(&order.encode(self.settings.module));
+        }
+    }
+}

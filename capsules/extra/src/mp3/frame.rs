@@ -1,0 +1,136 @@
+//! The modules' wire format: `7E FF 06 code ack high low [sum sum] EF`, with nothing escaped.
+
+use heapless::Vec;
+use tockade_abi::settings::Mp3Module;
+
+const FRAME_BYTES: usize = 10;
+const START: u8 = 0x7E;
+const VERSION: u8 = 0xFF;
+const LENGTH: u8 = 0x06;
+const END: u8 = 0xEF;
+
+pub const MAX_VOLUME: u8 = 30;
+const SOURCE_CARD: u8 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Track {
+    folder: u8,
+    file: u8,
+}
+
+impl Track {
+    /// From `(folder << 8) | file`.
+    pub fn new(number: u32) -> Option<Self> {
+        match number.to_be_bytes() {
+            [0, 0, folder @ 1..=99, file @ 1..=255] => Some(Self { folder, file }),
+            _ => None,
+        }
+    }
+}
+
+/// What the chip tells the module.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    Reset,
+    SelectCard,
+    SetVolume(u8),
+    /// By name. The modules' plain "play" counts files in the order in which they were copied.
+    Play(Track),
+    Stop,
+    AskStatus,
+    AskFileCount,
+}
+
+impl Order {
+    /// Asks for no acknowledgement, since some clones never give one.
+    pub fn encode(self, module: Mp3Module) -> Vec<u8, FRAME_BYTES> {
+        let (code, high, low) = match self {
+            Self::Reset => (0x0C, 0, 0),
+            Self::SelectCard => (0x09, 0, SOURCE_CARD),
+            Self::SetVolume(level) => (0x06, 0, level),
+            Self::Play(Track { folder, file }) => (0x0F, folder, file),
+            Self::Stop => (0x16, 0, 0),
+            Self::AskStatus => (0x42, 0, 0),
+            Self::AskFileCount => (0x48, 0, 0),
+        };
+        match module {
+            Mp3Module::Yx5300 => [START, VERSION, LENGTH, code, 0, high, low, END].into(),
+            Mp3Module::DfPlayer => summed([code, 0, high, low]).into(),
+        }
+    }
+}
+
+fn summed([code, ack, high, low]: [u8; 4]) -> [u8; FRAME_BYTES] {
+    let sum: u16 = [VERSION, LENGTH, code, ack, high, low].map(u16::from).iter().sum();
+    let [sum_high, sum_low] = sum.wrapping_neg().to_be_bytes();
+    [START, VERSION, LENGTH, code, ack, high, low, sum_high, sum_low, END]
+}
+
+/// What the module tells the chip.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Report {
+    Booted,
+    CardIn,
+    CardOut,
+    /// It gives the track's place in copy order, which says nothing of its name.
+    Ended,
+    Status {
+        is_playing: bool,
+    },
+    FileCount(u16),
+    /// It is busy or cannot read, which is also how it says that it has no card.
+    Unable,
+    Asleep,
+    Garbled,
+    NotFound,
+    Other,
+}
+
+impl Report {
+    fn new(code: u8, high: u8, low: u8) -> Self {
+        match (code, low) {
+            (0x3A, _) => Self::CardIn,
+            (0x3B, _) => Self::CardOut,
+            (0x3D, _) => Self::Ended,
+            (0x3F, _) => Self::Booted,
+            (0x40, 1 | 8) => Self::Unable,
+            (0x40, 2 | 10) => Self::Asleep,
+            (0x40, 3 | 4) => Self::Garbled,
+            (0x40, 5 | 6) => Self::NotFound,
+            (0x42, _) => Self::Status { is_playing: low == 1 },
+            (0x48, _) => Self::FileCount(u16::from_be_bytes([high, low])),
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Judges the last ten bytes afresh at every byte, so it has no place to lose.
+#[derive(Default)]
+pub struct Decoder {
+    window: [u8; FRAME_BYTES],
+    /// How many of them have come since the last frame.
+    fresh: usize,
+    dropped: u32,
+}
+
+impl Decoder {
+    pub fn push(&mut self, byte: u8) -> Option<Report> {
+        self.window.copy_within(1.., 0);
+        self.window[FRAME_BYTES - 1] = byte;
+        if self.fresh == FRAME_BYTES {
+            self.dropped = self.dropped.saturating_add(1);
+        } else {
+            self.fresh += 1;
+        }
+        let [_, _, _, code, ack, high, low, ..] = self.window;
+        (self.window == summed([code, ack, high, low])).then(|| {
+            self.fresh = 0;
+            Report::new(code, high, low)
+        })
+    }
+
+    /// How many bytes have proved to be in no frame since the last call.
+    pub fn take_dropped(&mut self) -> u32 {
+        core::mem::take(&mut self.dropped)
+    }
+}

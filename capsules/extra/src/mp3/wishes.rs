@@ -1,0 +1,76 @@
+//! What the foreground process wants to be heard.
+
+use tockade_kernel::{Instant, Micros};
+
+use super::frame::{MAX_VOLUME, Track};
+
+/// How long to leave music that is not on the card before trying it again.
+const MISSING_MUSIC_PAUSE: Micros = Micros::from_millis(5000);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cue {
+    Music(Track),
+    Effect(Track),
+}
+
+#[derive(Default)]
+pub struct Wishes {
+    /// In the module's steps.
+    volume: u8,
+    music: Option<Track>,
+    effect: Option<Track>,
+    /// When the music comes back, if not at the end of the effect.
+    music_at: Option<Instant>,
+    retry_music_at: Instant,
+}
+
+impl Wishes {
+    pub fn new(volume_limit: u8) -> Self {
+        let mut wishes = Self::default();
+        wishes.set_volume(volume_limit, 100);
+        wishes
+    }
+
+    pub fn set_volume(&mut self, limit: u8, percent: u32) {
+        self.volume = (u32::from(limit.min(MAX_VOLUME)) * percent.min(100)).div_ceil(100) as u8;
+    }
+
+    pub fn volume(&self) -> u8 {
+        self.volume
+    }
+
+    pub fn set_music(&mut self, music: Option<Track>) {
+        if self.music != music {
+            (self.music, self.retry_music_at) = (music, Instant::default());
+        }
+    }
+
+    pub fn set_effect(&mut self, effect: Track, music_at: Option<Instant>) {
+        (self.effect, self.music_at) = (Some(effect), music_at);
+    }
+
+    pub fn drop_effect(&mut self) {
+        self.effect = None;
+    }
+
+    pub fn note_missing(&mut self, cue: Cue, now: Instant) {
+        match cue {
+            Cue::Effect(_) => (self.effect, self.music_at) = (None, None),
+            Cue::Music(_) if self.music.map(Cue::Music) != Some(cue) => {}
+            Cue::Music(_) => self.retry_music_at = now + MISSING_MUSIC_PAUSE,
+        }
+    }
+
+    /// What should be playing now, and when that will change by itself.
+    pub fn cue(&mut self, now: Instant) -> (Option<Cue>, Instant) {
+        let music_at = self.music_at.unwrap_or_default().max(self.retry_music_at);
+        let Some(music) = self.music.filter(|_| now >= music_at) else {
+            let change = self.music.map_or(Instant::NEVER, |_| music_at);
+            return (self.effect.map(Cue::Effect), change);
+        };
+        if self.music_at.take().is_some() {
+            self.effect = None;
+        }
+        (Some(self.effect.map_or(Cue::Music(music), Cue::Effect)), Instant::NEVER)
+    }
+}
