@@ -14,6 +14,7 @@ public sealed class Chip
     const long ResetPulse = 20 * Timeline.Microsecond;
 
     readonly List<Peripheral> peripherals = [];
+    readonly Usart[] usarts;
     readonly SystemControl system;
     readonly ExceptionGuard guard;
     readonly int index;
@@ -43,7 +44,8 @@ public sealed class Chip
             Core.AddShortcut(region, peripheral);
         }
         Core.AddShortcut(Platform.SystemControl, system);
-        Dma = peripherals.OfType<Dma>().Single();
+        (Dma1, Dma2) = (peripherals.OfType<Dma>().First(), peripherals.OfType<Dma>().Last());
+        usarts = [.. peripherals.OfType<Usart>()];
         map.AddRange([.. Unmapped.Between(this, map.Select(entry => entry.Region))]);
         foreach (var (region, part) in map)
         {
@@ -58,7 +60,8 @@ public sealed class Chip
     public Memory Memory { get; }
     public Probe Probe { get; }
     public Rcc Rcc { get; }
-    public Dma Dma { get; }
+    public Dma Dma1 { get; }
+    public Dma Dma2 { get; }
     public IReadOnlyList<GpioPort> Ports { get; }
     public IReadOnlyList<Peripheral> Peripherals => peripherals;
 
@@ -102,7 +105,18 @@ public sealed class Chip
         }
     }
 
-    public void RunUntil(long time) => Time.RunUntil(time, Dma);
+    public void RunUntil(long time) => Time.RunUntil(time, this);
+
+    public void CatchUpDma()
+    {
+        Dma1.CatchUp();
+        Dma2.CatchUp();
+    }
+
+    /// This and the next go round a change of clocks or of pin functions, which any part may feel.
+    public void CatchUpAll() => peripherals.ForEach(peripheral => peripheral.CatchUp());
+
+    public void ReplanAll() => peripherals.ForEach(peripheral => peripheral.Replan());
 
     public void RequestReset()
     {
@@ -110,7 +124,13 @@ public sealed class Chip
         Core.RequestReturn();
     }
 
-    public Usart? Usart(int number) => peripherals.OfType<Usart>().FirstOrDefault(port => port.Number == number);
+    public void Receive(Pin pin, byte value, uint baud)
+    {
+        foreach (var usart in usarts)
+        {
+            usart.Receive(pin, value, baud);
+        }
+    }
 
     /// A level-sensitive line into the interrupt controller.
     public GPIO Irq(int number)
@@ -146,8 +166,8 @@ public sealed class Chip
         Time.StopCore();
         resetRequested = false;
         // The scan goes first, so that its last words are reported before the pins let go.
-        Dma.CatchUp();
-        Dma.Reset();
+        CatchUpDma();
+        Dma2.Reset();
         foreach (var peripheral in peripherals)
         {
             peripheral.Reset();

@@ -4,8 +4,8 @@ using System.Linq;
 
 namespace Tockade;
 
-/// A timer's update request, and where the controller takes it in.
-public sealed record DmaRequest(int Stream, int Channel, Timer Timer);
+/// A timer's update request or an SPI's transmit request, and where the controller takes it in.
+public sealed record DmaRequest(int Stream, int Channel, Peripheral Source);
 
 public sealed class Dma : Peripheral
 {
@@ -21,8 +21,17 @@ public sealed class Dma : Peripheral
 
     public Dma(Chip chip, string name, Gate gate, int[] irqs, DmaRequest[] requests) : base(chip, name, gate)
     {
-        DmaRequest? Into(int stream) => requests.SingleOrDefault(line => line.Stream == stream);
-        streams = [.. irqs.Select((irq, at) => new DmaStream(chip, $"{name} stream {at}", chip.Irq(irq), Into(at)))];
+        streams = [.. irqs.Select((irq, at) =>
+        {
+            var request = requests.SingleOrDefault(line => line.Stream == at);
+            var place = new StreamPlace(chip, this, $"{name} stream {at}", chip.Irq(irq), request?.Channel);
+            return request?.Source switch
+            {
+                Timer timer => new ScanStream(place, timer),
+                Spi spi => new SpiStream(place, spi),
+                _ => new DmaStream(place),
+            };
+        })];
         paced = [.. requests.Select(line => streams[line.Stream])];
     }
 
@@ -50,7 +59,7 @@ public sealed class Dma : Peripheral
         }
     }
 
-    /// Reports the words that a port has had so far, because something else is about to change it.
+    /// Reports what has gone out so far, because something else is about to change a port.
     public void Cut(GpioPort port)
     {
         foreach (var stream in paced)

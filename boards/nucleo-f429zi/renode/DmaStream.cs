@@ -1,51 +1,42 @@
-// A DMA stream that a timer paces from memory to a GPIO port, after RM0090 section 10.3.
+// A DMA stream's registers and flags, after RM0090 section 10.3.
 
 using System;
-using System.Linq;
-using System.Runtime.InteropServices;
 using Antmicro.Renode.Core;
 
 namespace Tockade;
 
-/// Words are moved in batches, whenever something could tell that they had not been.
-public sealed class DmaStream
+/// `Channel` is the one that has a modelled request, if any has.
+public sealed record StreamPlace(Chip Chip, Dma Controller, string Name, GPIO Irq, int? Channel);
+
+/// On its own, this is a stream that no request reaches.
+public class DmaStream(StreamPlace place)
 {
+    protected const int Circ = 8;
+
+    /// The second is PFCTRL, DIR, PINC, MINC and PSIZE.
+    protected const uint InterruptEnables = 0x1E, ShapeMask = 0x1EE0;
+
     const long Cr = 0x00, Ndtr = 0x04, Par = 0x08, M0ar = 0x0C, M1ar = 0x10, Fcr = 0x14;
-    const int En = 0, Htie = 3, Circ = 8, Dbm = 18, Ct = 19, Dmdis = 2;
-    const uint InterruptEnables = 0x1E, TransferError = 1 << 3, HalfTransfer = 1 << 4, TransferComplete = 1 << 5;
+    const int En = 0, Dbm = 18, Ct = 19, Dmdis = 2;
+    const uint TransferError = 1 << 3, HalfTransfer = 1 << 4, TransferComplete = 1 << 5;
 
-    /// PFCTRL, DIR, PINC, MINC and PSIZE, set for half-words from successive addresses to a peripheral.
-    const uint ShapeMask = 0x1EE0, HalfWordsOut = 0x0C40;
-
-    readonly Chip chip;
-    readonly string name;
-    readonly GPIO irq;
-    readonly DmaRequest? request;
-    readonly Timeline.Alarm alarm;
-    readonly ScanRecorder recorder;
     readonly uint[] buffers = new uint[2];
     uint control, fifoControl, destination;
     int length, remaining;
 
-    /// Null while no word is on its way.
-    Route? route;
-    long nextWordAt;
-
-    public DmaStream(Chip chip, string name, GPIO irq, DmaRequest? request)
-    {
-        (this.chip, this.name, this.irq, this.request) = (chip, name, irq, request);
-        recorder = new ScanRecorder(chip, name);
-        // The timeline catches up before it rings any alarm.
-        alarm = chip.Time.NewAlarm(Replan);
-    }
-
     public uint Flags { get; set; }
 
-    bool Enabled => control.Bit(En);
+    protected Chip Chip => place.Chip;
+    protected bool Clocked => place.Controller.Clocked;
+    protected bool Enabled => control.Bit(En);
+    protected bool Direct => !fifoControl.Bit(Dmdis);
+    protected uint Control => control;
+    protected uint Destination => destination;
+    protected uint Buffer => buffers[Target];
+    protected int Length => length;
+    protected int Count => remaining;
 
     int Target => control.Bit(Dbm) && control.Bit(Ct) ? 1 : 0;
-
-    Region RestOfPass => new(buffers[Target] + (2 * (uint)(length - remaining)), 2 * (uint)remaining);
 
     public void Reset()
     {
@@ -89,77 +80,40 @@ public sealed class DmaStream
         }
     }
 
-    public void CatchUp()
+    public virtual void CatchUp() { }
+
+    public virtual void Replan() { }
+
+    /// Reports what has gone out so far, if the coming change at a port must be seen to follow it.
+    public virtual void Cut(GpioPort port) { }
+
+    /// Why it cannot start as it is set up, if it cannot.
+    protected virtual string? Refusal() => null;
+
+    protected void Complain(string text) => Chip.Complain($"{place.Name}: {text}");
+
+    protected void UpdateInterrupt() => place.Irq.Set((Flags & ((control & InterruptEnables) << 1)) != 0);
+
+    /// Stops with an error if not.
+    protected bool Reaches(Region source)
     {
-        if (route is not { } to)
+        var reaches = Memory.DmaReaches(source);
+        if (!reaches)
         {
-            return;
+            Fail($"DMA cannot reach the buffer at 0x{Buffer:x8}");
         }
-        var now = chip.Time.Now;
-        while (Enabled && nextWordAt <= now)
-        {
-            if (!Memory.DmaReaches(RestOfPass))
-            {
-                Fail($"DMA cannot reach the buffer at 0x{buffers[Target]:x8}");
-                break;
-            }
-            var count = (int)Math.Min(remaining, ((now - nextWordAt) / to.Period) + 1);
-            var words = MemoryMarshal.Cast<byte, ushort>(chip.Memory[RestOfPass])[..count];
-            recorder.Add(to, nextWordAt, words);
-            to.Port.Scanned(words[^1]);
-            Flags |= remaining > length / 2 && remaining - count <= length / 2 ? HalfTransfer : 0;
-            nextWordAt += count * to.Period;
-            remaining -= count;
-            if (remaining == 0)
-            {
-                EndPass(nextWordAt - to.Period);
-            }
-        }
+        return reaches;
     }
 
-    /// Finds where words go now, if anywhere, and when the next one that matters is due.
-    public void Replan()
+    protected void Moved(int items)
     {
-        var (found, next) = FindRoute();
-        if (route is { } old && (found != old || next != nextWordAt))
+        Flags |= remaining > length / 2 && remaining - items <= length / 2 ? HalfTransfer : 0;
+        remaining -= items;
+        if (remaining == 0)
         {
-            recorder.Flush(chip.Time.Now);
-            if (found is null)
-            {
-                recorder.Stop(old.Port);
-            }
-        }
-        (route, nextWordAt) = (found, next);
-        irq.Set((Flags & ((control & InterruptEnables) << 1)) != 0);
-        var awaitsHalf = control.Bit(Htie) && remaining > length / 2;
-        var words = !Memory.DmaReaches(RestOfPass) ? 1 : remaining - (awaitsHalf ? length / 2 : 0);
-        alarm.Set(route is { } to ? nextWordAt + ((words - 1) * to.Period) : Timeline.Never);
-    }
-
-    public void Cut(GpioPort port)
-    {
-        if (route?.Port == port)
-        {
-            recorder.Flush(chip.Time.Now);
+            EndPass();
         }
     }
-
-    (Route?, long) FindRoute()
-    {
-        if (!Enabled || !chip.Dma.Clocked || request?.Timer.Requests is not var (next, period))
-        {
-            return (null, 0);
-        }
-        var port = Port()!;
-        if (!port.Clocked)
-        {
-            chip.Complain($"{name}: {port.Name} was written with its clock off");
-            return (null, 0);
-        }
-        return (new Route(port, port.PushPull, request.Timer.ClockPin, period), next);
-    }
-
-    GpioPort? Port() => chip.Ports.FirstOrDefault(port => destination == GpioPort.AddressOf(port.Index) + GpioPort.Odr);
 
     void Start()
     {
@@ -167,15 +121,14 @@ public sealed class DmaStream
         control |= control.Bit(Dbm) ? 1u << Circ : 0;
         var channel = (int)control.Field(25, 3);
         var refusal =
-            request?.Channel != channel ? $"channel {channel} has no timer's update request"
-            : (control & ShapeMask) != HalfWordsOut || fifoControl.Bit(Dmdis) || Port() is null
-                ? "only half-words from memory to a port's ODR, in direct mode, are modelled"
+            place.Channel != channel ? $"channel {channel} has no timer's update request, nor an SPI's transmit request"
+            : Refusal() is { } unfit ? unfit
             : Flags != 0 ? "it was enabled before its flags were cleared"
             : length == 0 ? "it was enabled with nothing to transfer"
             : null;
         if (refusal is not null)
         {
-            chip.Complain($"{name}: {refusal}");
+            Complain(refusal);
             control &= ~1u;
         }
     }
@@ -184,7 +137,7 @@ public sealed class DmaStream
     {
         if (!Enabled || (control.Bit(Dbm) && buffer != Target))
         {
-            buffers[buffer] = address & ~1u;
+            buffers[buffer] = address;
         }
         else if (control.Bit(Dbm))
         {
@@ -192,9 +145,8 @@ public sealed class DmaStream
         }
     }
 
-    void EndPass(long time)
+    void EndPass()
     {
-        recorder.EndPass(time);
         Flags |= TransferComplete;
         if (control.Bit(Circ))
         {
@@ -209,7 +161,7 @@ public sealed class DmaStream
 
     void Fail(string cause)
     {
-        chip.Complain($"{name} stopped with a transfer error: {cause}");
+        Chip.Complain($"{place.Name} stopped with a transfer error: {cause}");
         Flags |= TransferError;
         control &= ~1u;
     }

@@ -42,7 +42,7 @@ public sealed class ExceptionGuard
     void BeforeEntry(ulong cause)
     {
         Settle();
-        chip.Dma.CatchUp();
+        chip.CatchUpDma();
         if (cause == Entering)
         {
             Core.Wake();

@@ -40,6 +40,9 @@ public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(cha
     public const int Count = 8;
     public const uint Odr = 0x14;
 
+    /// The datasheet promises 4 MHz of a pin at the lowest output speed.
+    public const long SlowPinPeriod = Timeline.Second / 4_000_000;
+
     const long Moder = 0x00, Otyper = 0x04, Ospeedr = 0x08, Pupdr = 0x0C, Idr = 0x10;
     const long Bsrr = 0x18, Afrl = 0x20, Afrh = 0x24;
 
@@ -75,6 +78,8 @@ public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(cha
 
     public bool HasFunction(int number, int function) =>
         Mode(number) == PinMode.Alternate && (int)((functions >> (4 * number)) & 0xF) == function;
+
+    public bool IsOpenDrain(int number) => openDrain.Bit(number);
 
     /// The pins whose drivers are at their slowest.
     public uint Slow => PinsWith(speeds, 0);
@@ -116,9 +121,7 @@ public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(cha
         Report();
     }
 
-    public override void CatchUp() => Chip.Dma.CatchUp();
-
-    public override void Replan() => Chip.Dma.Replan();
+    public override void CatchUp() => Chip.CatchUpDma();
 
     protected override uint Read(long offset) => offset switch
     {
@@ -136,6 +139,11 @@ public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(cha
 
     protected override void Write(long offset, uint value)
     {
+        var reroutes = offset is Moder or Otyper or Afrl or Afrh;
+        if (reroutes)
+        {
+            Chip.CatchUpAll();
+        }
         Reported();
         switch (offset)
         {
@@ -151,17 +159,22 @@ public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(cha
             default: UnknownRegister(offset); break;
         }
         Report();
+        if (reroutes)
+        {
+            Chip.ReplanAll();
+        }
     }
 
     /// The pins whose two-bit field in a register holds `value`.
     static uint PinsWith(uint register, uint value)
     {
-        var pins = 0u;
-        for (var number = 0; number < 16; number++)
-        {
-            pins |= register.Field(2 * number, 2) == value ? 1u << number : 0;
-        }
-        return pins;
+        var differing = register ^ (value * 0x5555_5555);
+        // Takes one bit from each field, and closes the gaps between them.
+        var pins = ~(differing | (differing >> 1)) & 0x5555_5555;
+        pins = (pins | (pins >> 1)) & 0x3333_3333;
+        pins = (pins | (pins >> 2)) & 0x0F0F_0F0F;
+        pins = (pins | (pins >> 4)) & 0x00FF_00FF;
+        return (pins | (pins >> 8)) & 0xFFFF;
     }
 
     void Report()
@@ -169,7 +182,8 @@ public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(cha
         var state = State;
         if (state != reported)
         {
-            Chip.Dma.Cut(this);
+            Chip.Dma1.Cut(this);
+            Chip.Dma2.Cut(this);
             Chip.Probe.Port(Now, reported = state);
         }
     }

@@ -35,6 +35,9 @@ public abstract class Peripheral(Chip chip, string name, Gate? gate)
     protected Chip Chip => chip;
     protected long Now => chip.Time.Now;
 
+    /// One period of its bus's clock, in ticks.
+    protected long BusCycle => chip.Rcc.Cycle(gate!.Value.Bus);
+
     public abstract void Reset();
 
     /// Brings the model up to now, before something looks at it or changes it.
@@ -66,8 +69,33 @@ public abstract class Peripheral(Chip chip, string name, Gate? gate)
 
     protected abstract void Write(long offset, uint value);
 
+    /// An alarm that brings the model up to date.
+    protected Timeline.Alarm NewAlarm() => chip.Time.NewAlarm(() =>
+    {
+        CatchUp();
+        Replan();
+    });
+
+    protected void Complain(string text) => chip.Complain($"{name}: {text}");
+
+    protected void RequireOpenDrain(Pin pin)
+    {
+        if (!chip.Ports[pin.Port].IsOpenDrain(pin.Number))
+        {
+            Complain($"{pin} is push-pull, and would fight a part that pulls the wire low");
+        }
+    }
+
     /// Keeps a driver from passing on the strength of behaviour that is not there.
-    protected void NotModelled(string what) => chip.Complain($"{name}: {what} is not modelled");
+    protected void NotModelled(string what) => Complain($"{what} is not modelled");
+
+    protected void Refuse(uint bits, string feature)
+    {
+        if (bits != 0)
+        {
+            NotModelled(feature);
+        }
+    }
 
     protected uint UnknownRegister(long offset)
     {

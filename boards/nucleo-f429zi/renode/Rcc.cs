@@ -56,10 +56,7 @@ public sealed class Rcc(Chip chip) : Peripheral(chip, "RCC", null)
             Chip.Complain("RCC: PLLCFGR was written while the PLL was on");
             return;
         }
-        foreach (var peripheral in Chip.Peripherals)
-        {
-            peripheral.CatchUp();
-        }
+        Chip.CatchUpAll();
         if (offset == Cr)
         {
             bypass = control.Bit(HseOn) ? bypass : value & (1 << HseByp);
@@ -73,8 +70,8 @@ public sealed class Rcc(Chip chip) : Peripheral(chip, "RCC", null)
             {
                 peripheral.Reset();
             }
-            peripheral.Replan();
         }
+        Chip.ReplanAll();
     }
 
     static bool Known(long offset) => offset is Cr or PllCfgr or Cfgr or (>= Resets and < SleepEnables) or Csr;

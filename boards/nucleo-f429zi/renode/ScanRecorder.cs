@@ -10,9 +10,6 @@ public readonly record struct Route(GpioPort Port, ushort Driven, Pin? Clock, lo
 
 public sealed class ScanRecorder(Chip chip, string name)
 {
-    /// The datasheet promises 4 MHz of a pin at the lowest output speed.
-    const long SlowPinPeriod = Timeline.Second / 4_000_000;
-
     readonly ushort[] words = new ushort[ushort.MaxValue];
     int count;
     Route route, checkedRoute;
@@ -77,7 +74,7 @@ public sealed class ScanRecorder(Chip chip, string name)
         {
             chip.Complain($"{name}: no pin carries the timer's clock; check PWM mode, MOE and the alternate function");
         }
-        else if (route.Period < SlowPinPeriod
+        else if (route.Period < GpioPort.SlowPinPeriod
             && ((route.Port.Slow & changing) != 0 || chip.Ports[clock.Port].Slow.Bit(clock.Number)))
         {
             chip.Complain($"{name}: a pin at the lowest output speed cannot follow a clock above 4 MHz");

@@ -70,12 +70,12 @@ public sealed class Timeline(Core core, Action<bool> afterSlice)
         cycle = ticks;
     }
 
-    public void RunUntil(long time, Dma dma)
+    public void RunUntil(long time, Chip chip)
     {
         while (true)
         {
-            // The scan must read memory as it was before the core goes on to change it.
-            dma.CatchUp();
+            // DMA must read memory as it was before the core goes on to change it.
+            chip.CatchUpDma();
             var next = RingDueAlarms();
             if (now >= time)
             {

@@ -6,23 +6,22 @@ using Antmicro.Renode.Core;
 
 namespace Tockade;
 
-/// The pins that each channel of an advanced timer can drive, and their alternate function.
-public sealed record TimerOutputs(int Function, string[] Channels)
-{
-    public Pin[][] Pins { get; } = [.. Channels.Select(Pin.List)];
-}
-
 public sealed class Timer : Peripheral
 {
     const long Cr1 = 0x00, Cr2 = 0x04, Smcr = 0x08, Dier = 0x0C, Sr = 0x10, Egr = 0x14, Ccmr1 = 0x18, Ccmr2 = 0x1C;
     const long Ccer = 0x20, Cnt = 0x24, Psc = 0x28, Arr = 0x2C, Rcr = 0x30, Ccr1 = 0x34, Ccr4 = 0x40, Bdtr = 0x44;
-    const int Cen = 0, Urs = 2, Arpe = 7, Ude = 8, Moe = 15;
+    const int Cen = 0, Urs = 2, Arpe = 7, Ude = 8, Ossi = 10, Moe = 15;
     const uint UpdateFlag = 0x01, CompareFlags = 0x1E;
-    const uint Pwm1 = 6, Pwm2 = 7;
+    const uint Frozen = 0, ForcedLow = 4, ForcedHigh = 5, Pwm1 = 6, Pwm2 = 7;
 
     readonly GPIO updateIrq, compareIrq;
     readonly Timeline.Alarm alarm;
     readonly uint top;
+    readonly Pinout[] channels;
+    readonly (int Channel, PwmPin Pin)[] outputs;
+
+    /// Each channel's reference level when its mode last changed, which a frozen one keeps.
+    readonly bool[] held = new bool[4];
 
     /// As last written, by offset.
     readonly uint[] registers = new uint[(Bdtr / 4) + 1];
@@ -37,18 +36,20 @@ public sealed class Timer : Peripheral
     /// The counter reached `count` at `countedAt`, and steps every `step` ticks.
     long count, countedAt, step;
 
-    public Timer(Chip chip, string name, Gate gate, int bits, GPIO updateIrq, GPIO compareIrq) : base(chip, name, gate)
+    /// `pins` names those of each channel, which all take `function`.
+    public Timer(
+        Chip chip, string name, Gate gate, int bits, GPIO updateIrq, GPIO compareIrq, int function, string[] pins)
+        : base(chip, name, gate)
     {
+        channels = [.. pins.Select(names => new Pinout(chip, function, names))];
+        outputs = [.. channels.SelectMany((pinout, at) => pinout.All.Select(pin => (at, new PwmPin(chip, pin))))];
         (this.updateIrq, this.compareIrq) = (updateIrq, compareIrq);
         top = uint.MaxValue >> (32 - bits);
-        alarm = chip.Time.NewAlarm(() =>
-        {
-            CatchUp();
-            Replan();
-        });
+        alarm = NewAlarm();
     }
 
-    public TimerOutputs? Outputs { get; init; }
+    /// TIM1 and TIM8 have a main output enable, and can pace a scan.
+    public bool Advanced { get; init; }
 
     /// When the next update asks for a DMA transfer, and how often; null if none will.
     public (long Next, long Period)? Requests
@@ -61,12 +62,9 @@ public sealed class Timer : Peripheral
     }
 
     /// The pin, if any, that rises at every update and falls again before the next.
-    public Pin? ClockPin => Outputs?.Pins
-        .Where((_, channel) => RisesAtUpdate(channel))
-        .SelectMany(pins => pins)
-        .Where(pin => Chip.Ports[pin.Port].HasFunction(pin.Number, Outputs.Function))
-        .Cast<Pin?>()
-        .FirstOrDefault();
+    public Pin? ClockPin => channels
+        .Select((pinout, channel) => RisesAtUpdate(channel) ? pinout.Routed : null)
+        .FirstOrDefault(pin => pin is not null);
 
     ref uint this[long offset] => ref registers[offset / 4];
 
@@ -83,6 +81,7 @@ public sealed class Timer : Peripheral
     public override void Reset()
     {
         Array.Clear(registers);
+        Array.Clear(held);
         this[Arr] = top;
         (flags, count, running) = (0, 0, false);
         TakePreloads();
@@ -92,7 +91,7 @@ public sealed class Timer : Peripheral
     public override void CatchUp()
     {
         // Words are due by the old settings, and whoever reads a timer can tell where they are.
-        Chip.Dma.CatchUp();
+        Chip.Dma2.CatchUp();
         var now = Now;
         while (running && now - countedAt >= step)
         {
@@ -104,6 +103,7 @@ public sealed class Timer : Peripheral
             {
                 flags |= UpdateFlag;
                 TakePreloads();
+                Drive(countedAt);
                 var laps = (now - countedAt) / step / (reload + 1L);
                 Match(0, laps > 0 ? reload : 0);
                 countedAt += laps * (reload + 1L) * step;
@@ -126,9 +126,10 @@ public sealed class Timer : Peripheral
             compareIrq.Set((raised & CompareFlags) != 0);
         }
         alarm.Set(running ? NextInterrupt() : Timeline.Never);
-        if (Outputs is not null)
+        Drive(Now);
+        if (Advanced)
         {
-            Chip.Dma.Replan();
+            Chip.Dma2.Replan();
         }
     }
 
@@ -157,6 +158,10 @@ public sealed class Timer : Peripheral
                 compare[channel] = Mode(channel).Bit(3) ? compare[channel] : this[offset];
                 break;
             case <= Bdtr:
+                for (var each = 0; offset is Ccmr1 or Ccmr2 && each < 4; each++)
+                {
+                    held[each] = Reference(each);
+                }
                 this[offset] = (ushort)value;
                 if (Unmodelled(offset) is var (bits, feature) && (value & bits) != 0)
                 {
@@ -173,7 +178,9 @@ public sealed class Timer : Peripheral
         Cr2 or Smcr => (0xFFFF, "master or slave mode"),
         Dier => (0x7EE0, "a request other than update or compare"),
         Ccmr1 or Ccmr2 => (0x0303, "input capture"),
+        Ccer => (0x0444, "a complementary output"),
         Rcr => (0x00FF, "the repetition counter"),
+        Bdtr => (0x5300, "a break input, an automatic enable or a lock"),
         _ => null,
     };
 
@@ -185,6 +192,50 @@ public sealed class Timer : Peripheral
         var (enabled, inverted) = (this[Ccer].Bit(4 * channel), this[Ccer].Bit((4 * channel) + 1));
         var pulses = compare[channel] > 0 && compare[channel] <= reload;
         return this[Bdtr].Bit(Moe) && enabled && pulses && Mode(channel).Field(4, 3) == (inverted ? Pwm2 : Pwm1);
+    }
+
+    bool Reference(int channel) => Mode(channel).Field(4, 3) switch
+    {
+        ForcedLow => false,
+        ForcedHigh => true,
+        Pwm1 => count < compare[channel],
+        Pwm2 => count >= compare[channel],
+        _ => held[channel],
+    };
+
+    /// A timer that paces a scan shows its clock by way of that.
+    void Drive(long time)
+    {
+        foreach (var (channel, output) in outputs)
+        {
+            var driven = this[Ccer].Bit(4 * channel) && !this[Dier].Bit(Ude) && channels[channel].Carries(output.Pin);
+            if (driven && Chip.Ports[output.Pin.Port].IsOpenDrain(output.Pin.Number))
+            {
+                NotModelled("an open-drain output");
+            }
+            output.Follow(time, driven ? WaveOf(channel) : new(Level.Open));
+        }
+    }
+
+    Wave WaveOf(int channel)
+    {
+        if (Advanced && !this[Bdtr].Bit(Moe))
+        {
+            return new(this[Bdtr].Bit(Ossi) ? Level.Low : Level.Open);
+        }
+        var (mode, inverted) = (Mode(channel).Field(4, 3), this[Ccer].Bit((4 * channel) + 1));
+        if (mode is > Frozen and < ForcedLow)
+        {
+            NotModelled("an output that is set, cleared or toggled by a match");
+        }
+        if (!running || mode < Pwm1 || count > reload || compare[channel] == 0 || compare[channel] > reload)
+        {
+            return Wave.Steady(Reference(channel) != inverted);
+        }
+        var (updatedAt, toMatch) = (countedAt - (count * step), compare[channel] * step);
+        return mode == (inverted ? Pwm2 : Pwm1)
+            ? Wave.Pulses(updatedAt, Period, toMatch)
+            : Wave.Pulses(updatedAt + toMatch, Period, Period - toMatch);
     }
 
     long Step() => Chip.Rcc.TimerCycle(Gate!.Value.Bus) * (prescaler + 1L);
@@ -219,11 +270,11 @@ public sealed class Timer : Peripheral
         }
     }
 
-    /// When to look again: at an awaited match, or at an update that may bring one nearer.
+    /// When to look again: at an awaited match, or at an update that may bring one nearer or change a wave.
     long NextInterrupt()
     {
         var awaited = this[Dier] & ~flags & (UpdateFlag | CompareFlags);
-        var counts = awaited != 0 || Preloading ? CountsToUpdate : long.MaxValue;
+        var counts = awaited != 0 || Preloading || count > reload ? CountsToUpdate : long.MaxValue;
         for (var channel = 0; channel < 4; channel++)
         {
             if (awaited.Bit(channel + 1) && compare[channel] > count)

@@ -18,8 +18,8 @@ macro_rules! sources {
 const SOURCES: &[(&str, &str)] = sources! {
     "bridge/": Bridge Probe StartupHook;
     "../../../../boards/nucleo-f429zi/renode/": Adc Chip Core Dma DmaStream ExceptionGuard
-        FlashInterface GpioPort Memory Peripheral Platform Rcc Rng ScanRecorder SystemControl
-        Timeline Timer Usart;
+        FlashInterface GpioPort I2c Memory Peripheral Pinout Platform PwmPin Rcc Rng ScanRecorder
+        ScanStream SerialSampler Spi SpiStream SystemControl Timeline Timer Usart;
 };
 
 /// Compiles the bridge with the .NET SDK that Renode's package brings. The result is kept in the

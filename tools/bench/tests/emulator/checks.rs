@@ -14,7 +14,7 @@ fn complains(firmware: &mut Firmware, of: &str) {
 
 #[test]
 fn an_unmapped_access_names_its_address_and_instruction() {
-    for address in [0, 0x1001_0000, 0x2003_0000, 0x4000_0400, 0xDEAD_BEEC] {
+    for address in [0, 0x1001_0000, 0x2003_0000, 0x4000_0C00, 0xDEAD_BEEC] {
         let complaint = format!("{address:#010x}, which is unmapped or not modelled, pc 0x080002");
         complains(Firmware::new().store(address, 1), &complaint);
         complains(Firmware::new().record_at(address), &complaint);
@@ -24,7 +24,9 @@ fn an_unmapped_access_names_its_address_and_instruction() {
 #[test]
 fn a_peripheral_is_deaf_until_its_own_clock_is_on() {
     let ports = Port::ALL.map(|port| format!("GPIO{port}.ODR"));
-    let others = "TIM1.PSC TIM2.PSC TIM8.PSC USART3.BRR ADC1.SQR3 ADC3.SQR3 DMA2.ST[0].NDTR";
+    let others = "TIM1.PSC TIM2.PSC TIM3.PSC TIM4.PSC TIM8.PSC USART2.BRR USART3.BRR UART4.BRR \
+        UART5.BRR USART6.BRR UART7.BRR I2C1.CCR I2C2.CCR SPI2.CR1 SPI3.CR1 ADC1.SQR3 ADC3.SQR3 \
+        DMA1.ST[0].NDTR DMA2.ST[0].NDTR";
     for register in others.split(' ').chain(ports.iter().map(String::as_str)) {
         let (name, _) = register.split_once('.').unwrap();
         let mut firmware = Firmware::new();
@@ -70,8 +72,8 @@ fn a_random_number_generator_without_its_pll() {
 #[test]
 fn a_serial_port_set_up_wrongly() {
     for (register, field, complaint) in [
-        ("GPIOD.AFR[1]", "AFR[0]=8", "PD8 is not set to alternate function 7"),
-        ("GPIOD.MODER", "MODER[9]=0", "PD9 is not set to alternate function 7"),
+        ("GPIOD.AFR[1]", "AFR[0]=8", "carries TX; set PD8 to alternate function 7"),
+        ("GPIOD.MODER", "MODER[9]=0", "carries RX; set PD9 to alternate function 7"),
         ("RCC.CFGR", "PPRE1=6", "listens at 57534 baud, and was sent a byte at 115200"),
         ("USART3.CR1", "TE=0", "before UE, TE and the baud rate were set"),
     ] {
@@ -115,9 +117,20 @@ fn a_switch_on_a_pin_that_cannot_read_it() {
 
 #[test]
 fn a_feature_that_is_not_modelled_says_so() {
-    for (register, field) in
-        [("TIM2.CR1", "DIR"), ("TIM8.RCR", "REP=1"), ("USART3.CR1", "PCE"), ("GPIOA.LCKR", "LCKK")]
-    {
+    for (register, field) in [
+        ("TIM2.CR1", "DIR"),
+        ("TIM1.CCER", "CCNE[0]"),
+        ("TIM1.BDTR", "AOE"),
+        ("I2C1.CR1", "SMBUS"),
+        ("I2C2.CR2", "DMAEN"),
+        ("SPI2.CR1", "LSBFIRST"),
+        ("SPI3.CR2", "TXEIE"),
+        ("SPI3.CR1", "SPE"),
+        ("USART2.CR3", "DMAT"),
+        ("TIM8.RCR", "REP=1"),
+        ("USART3.CR1", "PCE"),
+        ("GPIOA.LCKR", "LCKK"),
+    ] {
         let (name, _) = register.split_once('.').unwrap();
         complains(Firmware::new().enable(name).write(register, field), "is not modelled");
     }

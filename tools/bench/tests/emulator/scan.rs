@@ -63,7 +63,9 @@ fn spans(run: &Run) -> Vec<&Scan> {
 
 /// How many words went out, and the word that the port was left with.
 fn stop(run: &Run) -> (usize, u16) {
-    let Some(Signal::ScanStopped(state)) = run.events.last().map(|event| &event.signal) else {
+    let mut signals = run.events.iter().map(|event| &event.signal);
+    let last = signals.rfind(|it| !matches!(it, Signal::Pwm { .. } | Signal::OddPulse { .. }));
+    let Some(Signal::ScanStopped(state)) = last else {
         panic!("the scan did not stop");
     };
     (spans(run).iter().map(|span| span.words.len()).sum(), state.high)

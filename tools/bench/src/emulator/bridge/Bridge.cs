@@ -80,7 +80,7 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
         loaded = requests.ReadByte();
         while (chips.Count < loaded)
         {
-            chips.Add(new Chip(chips.Count, new Probe(replies, (byte)chips.Count)));
+            chips.Add(new Chip(chips.Count, new Probe(replies, requests, (byte)chips.Count)));
         }
         foreach (var chip in chips.Take(loaded))
         {

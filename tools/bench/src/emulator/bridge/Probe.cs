@@ -1,4 +1,4 @@
-// Writes what one chip does to the bench, stamped with virtual time.
+// Writes what one chip does to the bench, stamped with virtual time, and waits for any answer.
 
 using System;
 using System.Collections.Generic;
@@ -17,13 +17,21 @@ public enum Report : byte
     ScanStopped,
     Reset,
     Complaint,
+    Pwm,
+    OddPulse,
+    Spi,
+    I2cAddress,
+    I2cWrite,
+    I2cRead,
+    I2cStop,
+    OneWire,
 }
 
-public sealed class Probe(BinaryWriter bench, byte node)
+public sealed class Probe(BinaryWriter bench, BinaryReader answers, byte node)
 {
     /// Firmware that has run wild can give endless different ones.
     const int MostComplaints = 50;
-    const byte NoPort = 0xFF;
+    const byte NoPort = 0xFF, Pulses = 3;
 
     readonly HashSet<string> complaints = [];
     readonly ushort[] lastWords = new ushort[ushort.MaxValue];
@@ -51,18 +59,73 @@ public sealed class Probe(BinaryWriter bench, byte node)
     public void Uart(long time, Pin pin, byte value, uint baud)
     {
         Write(Report.Uart, time);
-        writer.Write([(byte)pin.Port, (byte)pin.Number, value]);
-        writer.Write(baud);
+        WriteSerial(pin, value, baud);
+    }
+
+    public void Pwm(long time, Pin pin, Wave wave)
+    {
+        Write(Report.Pwm, time);
+        WritePin(pin);
+        writer.Write(wave.Period == 0 ? (byte)wave.Level : Pulses);
+        if (wave.Period != 0)
+        {
+            WriteTime(wave.LastRise(time + wave.Period - 1));
+            WriteTime(wave.Period);
+            WriteTime(wave.High);
+        }
+    }
+
+    public void OddPulse(long time, Pin pin, long high)
+    {
+        Write(Report.OddPulse, time);
+        WritePin(pin);
+        WriteTime(high);
+    }
+
+    public void Spi(long time, SpiRoute route, long start, ReadOnlySpan<byte> bytes)
+    {
+        Write(Report.Spi, time);
+        WritePin(route.Clock);
+        WritePin(route.Data);
+        writer.Write(route.Mode);
+        WriteTime(start);
+        writer.Write((double)route.BitTime / Timeline.Nanosecond);
+        WriteBytes(bytes);
+    }
+
+    public void Tell(Report step, long time, (Pin Scl, Pin Sda) bus, byte value)
+    {
+        Write(step, time);
+        WritePin(bus.Scl);
+        WritePin(bus.Sda);
+        writer.Write(value);
+    }
+
+    public byte Ask(Report step, long time, (Pin Scl, Pin Sda) bus, byte value)
+    {
+        Tell(step, time, bus, value);
+        writer.Flush();
+        return answers.ReadByte();
+    }
+
+    /// Null if the wire is held low.
+    public byte? AskOneWire(long time, Pin pin, byte value, uint baud)
+    {
+        Write(Report.OneWire, time);
+        WriteSerial(pin, value, baud);
+        writer.Flush();
+        var heard = answers.ReadByte();
+        return answers.ReadBoolean() ? heard : null;
     }
 
     /// Words that repeat the last span go as a count of zero.
     public void Scan(long time, Route route, long start, ReadOnlySpan<ushort> words)
     {
         Write(Report.Scan, time);
-        var clock = route.Clock ?? new Pin(NoPort, 0);
-        writer.Write([(byte)route.Port.Index, (byte)clock.Port, (byte)clock.Number]);
+        writer.Write((byte)route.Port.Index);
+        WritePin(route.Clock);
         writer.Write(route.Driven);
-        writer.Write(start / Timeline.Nanosecond);
+        WriteTime(start);
         writer.Write((double)route.Period / Timeline.Nanosecond);
         if (Repeats(words))
         {
@@ -86,7 +149,7 @@ public sealed class Probe(BinaryWriter bench, byte node)
     void Write(Report report, long time)
     {
         writer.Write([(byte)report, node]);
-        writer.Write(time / Timeline.Nanosecond);
+        WriteTime(time);
     }
 
     void Write(Report report, long time, PortState state)
@@ -95,6 +158,17 @@ public sealed class Probe(BinaryWriter bench, byte node)
         writer.Write((byte)state.Port);
         writer.Write(state.Driven);
         writer.Write(state.High);
+    }
+
+    void WriteTime(long ticks) => writer.Write(ticks / Timeline.Nanosecond);
+
+    void WritePin(Pin? pin) => writer.Write([(byte)(pin?.Port ?? NoPort), (byte)(pin?.Number ?? 0)]);
+
+    void WriteSerial(Pin pin, byte value, uint baud)
+    {
+        WritePin(pin);
+        writer.Write(value);
+        writer.Write(baud);
     }
 
     void WriteBytes(ReadOnlySpan<byte> bytes)

@@ -1,0 +1,104 @@
+// A DMA stream that a timer paces from memory to a GPIO port.
+
+using System;
+using System.Linq;
+using System.Runtime.InteropServices;
+
+namespace Tockade;
+
+/// Words are moved in batches, whenever something could tell that they had not been.
+public sealed class ScanStream : DmaStream
+{
+    const int Htie = 3;
+
+    /// Half-words from successive addresses to a peripheral.
+    const uint HalfWordsOut = 0x0C40;
+
+    readonly Timer timer;
+    readonly Timeline.Alarm alarm;
+    readonly ScanRecorder recorder;
+
+    /// Null while no word is on its way.
+    Route? route;
+    long nextWordAt;
+
+    public ScanStream(StreamPlace place, Timer timer) : base(place)
+    {
+        this.timer = timer;
+        recorder = new ScanRecorder(Chip, place.Name);
+        // The timeline catches up before it rings any alarm.
+        alarm = Chip.Time.NewAlarm(Replan);
+    }
+
+    Region RestOfPass => new((Buffer & ~1u) + (2 * (uint)(Length - Count)), 2 * (uint)Count);
+
+    public override void CatchUp()
+    {
+        if (route is not { } to)
+        {
+            return;
+        }
+        var now = Chip.Time.Now;
+        while (Enabled && nextWordAt <= now && Reaches(RestOfPass))
+        {
+            var count = (int)Math.Min(Count, ((now - nextWordAt) / to.Period) + 1);
+            var words = MemoryMarshal.Cast<byte, ushort>(Chip.Memory[RestOfPass])[..count];
+            recorder.Add(to, nextWordAt, words);
+            to.Port.Scanned(words[^1]);
+            nextWordAt += count * to.Period;
+            if (count == Count)
+            {
+                recorder.EndPass(nextWordAt - to.Period);
+            }
+            Moved(count);
+        }
+    }
+
+    /// Finds where words go now, if anywhere, and when the next one that matters is due.
+    public override void Replan()
+    {
+        var (found, next) = FindRoute();
+        if (route is { } old && (found != old || next != nextWordAt))
+        {
+            recorder.Flush(Chip.Time.Now);
+            if (found is null)
+            {
+                recorder.Stop(old.Port);
+            }
+        }
+        (route, nextWordAt) = (found, next);
+        UpdateInterrupt();
+        var awaitsHalf = Control.Bit(Htie) && Count > Length / 2;
+        var words = !Memory.DmaReaches(RestOfPass) ? 1 : Count - (awaitsHalf ? Length / 2 : 0);
+        alarm.Set(route is { } to ? nextWordAt + ((words - 1) * to.Period) : Timeline.Never);
+    }
+
+    public override void Cut(GpioPort port)
+    {
+        if (route?.Port == port)
+        {
+            recorder.Flush(Chip.Time.Now);
+        }
+    }
+
+    protected override string? Refusal() => (Control & ShapeMask) == HalfWordsOut && Direct && Port() is not null
+        ? null
+        : "only half-words from memory to a port's ODR, in direct mode, are modelled";
+
+    (Route?, long) FindRoute()
+    {
+        if (!Enabled || !Clocked || timer.Requests is not var (next, period))
+        {
+            return (null, 0);
+        }
+        var port = Port()!;
+        if (!port.Clocked)
+        {
+            Complain($"{port.Name} was written with its clock off");
+            return (null, 0);
+        }
+        return (new Route(port, port.PushPull, timer.ClockPin, period), next);
+    }
+
+    GpioPort? Port() => Chip.Ports.FirstOrDefault(port => Destination == GpioPort.AddressOf(port.Index) + GpioPort.Odr);
+}
