@@ -1,20 +1,19 @@
-//! The Nucleo's own parts, and a constructor for each kind of device that an exhibit can add.
+//! The Nucleo's own parts, and the drivers that every exhibit has.
+
+mod devices;
 
 use cortex_m::peripheral::SCB;
 use heapless::Vec;
 use tockade_abi::manifest::Manifest;
 use tockade_abi::{settings, status};
-use tockade_capsules_core::{Adc, Alarm, Buttons, Console, Launcher, Leds, Rng, Switch};
-use tockade_capsules_extra::matrix::{Canvas, Matrix, Waveform};
+use tockade_capsules_core::{Adc, Alarm, Buttons, Console, Launcher, Leds, Rng, Session, Switch};
 use tockade_cortex_m::Processor;
 use tockade_kernel::{Capsule, Kernel, MAX_CAPSULES, Memory};
-use tockade_stm32f4::adc::{AdcUnit, AnalogPin};
+use tockade_stm32f4::adc::AnalogPin;
 use tockade_stm32f4::clock::Clock;
 use tockade_stm32f4::gpio::{Input, Pin, Pins, Pull, Speed};
-use tockade_stm32f4::scan::{Pacer, Scan};
 use tockade_stm32f4::usart::{Uart, Usart};
-use tockade_stm32f4::{rcc, rng};
-use zerocopy::TryFromBytes;
+use tockade_stm32f4::{pwm, rcc, rng};
 
 use crate::memory::Regions;
 
@@ -71,11 +70,12 @@ impl Board {
     ) -> ! {
         let standard: [&mut dyn Capsule; _] = [
             &mut Alarm::default(),
-            &mut Console::new(self.console, SCB::sys_reset),
+            &mut Console::new(self.console, reset),
             &mut Leds::new(self.leds.map(|pin| pin.into_output(false, Speed::UpTo2Mhz))),
             &mut Buttons::new(&self.user_button, buttons),
             &mut Adc::new(analog_inputs),
-            &mut Launcher::new(self.manifest.idle_s),
+            &mut Launcher::default(),
+            &mut Session::new(self.manifest),
             &mut Rng::new(rng::Rng::start()),
         ];
         let devices = devices.iter_mut().map(|device| &mut **device as &mut dyn Capsule);
@@ -91,39 +91,9 @@ impl Board {
     }
 }
 
-#[allow(dead_code, clippy::unused_self, reason = "an exhibit's wiring calls those that it needs")]
-impl Board {
-    pub fn settings<T: TryFromBytes>(&self, device: usize) -> T {
-        self.manifest.settings(device).expect("the manifest was written with this kernel")
-    }
-
-    /// `bus` is in the order of its bits, which ends with OE.
-    pub fn hub75(
-        &mut self,
-        [others @ .., oe]: [Pin; 13],
-        clock: Pin,
-        pacer: Pacer,
-        settings: settings::Panel,
-    ) -> Matrix<'static, Scan> {
-        // Dark first: the panel's latches hold anything at power-up.
-        let oe = oe.into_output(true, Speed::UpTo25Mhz);
-        for pin in others {
-            pin.into_output(false, Speed::UpTo25Mhz);
-        }
-        let words = Waveform::new(settings).words();
-        let buffers =
-            [(); 2].map(|()| self.dma_ram.split_off_mut(..words).expect("DMA RAM holds a panel"));
-        let canvas = cortex_m::singleton!(: Canvas = Canvas::BLACK).expect("there is one panel");
-        Matrix::new(Scan::new(&oe, clock, pacer, settings.clock_hz, buffers), canvas, settings)
-    }
-
-    pub fn analog(&self, pin: Pin, unit: AdcUnit, channel: u8) -> AnalogPin {
-        AnalogPin::new(pin, unit, channel)
-    }
-
-    pub fn button(&self, pin: Pin, settings: settings::Button) -> Switch<Input> {
-        switch(pin, settings)
-    }
+pub fn reset() -> ! {
+    pwm::stop_all();
+    SCB::sys_reset()
 }
 
 fn switch(pin: Pin, settings: settings::Button) -> Switch<Input> {

@@ -9,17 +9,26 @@ mod memory;
 
 use core::fmt::Write;
 
-use cortex_m::peripheral::SCB;
 use cortex_m_rt::{entry, exception};
 use tockade_stm32f4::usart::LastWords;
 
 mod wiring {
     #![allow(unused, reason = "no exhibit has every kind of device")]
 
-    use tockade_capsules_extra::{Gamepads, WiredPad};
+    use tockade_capsules_extra::gamepad::{Gamepads, WiredPad};
+    use tockade_capsules_extra::output::Outputs;
+    use tockade_capsules_extra::pwm::PwmOutputs;
+    use tockade_capsules_extra::radio::Radio;
+    use tockade_capsules_extra::radio_pads::{PolledPads, RadioPad, StreamPad};
+    use tockade_capsules_extra::sensors::Sensors;
+    use tockade_capsules_extra::servo::Servos;
     use tockade_stm32f4::adc::AdcUnit;
     use tockade_stm32f4::gpio::Pins;
+    use tockade_stm32f4::i2c::I2cUnit;
+    use tockade_stm32f4::pwm::PwmTimer;
     use tockade_stm32f4::scan::Pacer;
+    use tockade_stm32f4::spi::SpiUnit;
+    use tockade_stm32f4::usart::Uart;
 
     use crate::board::Board;
 
@@ -56,5 +65,5 @@ fn panic(info: &core::panic::PanicInfo) -> ! {
         )
         .ok();
     }
-    SCB::sys_reset()
+    board::reset()
 }

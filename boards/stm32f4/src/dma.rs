@@ -1,4 +1,4 @@
-//! The registers of DMA2, the only controller that can reach GPIO (RM0090 section 10).
+//! The registers of the two DMA controllers (RM0090 section 10). Only DMA2 can reach GPIO.
 
 use tock_registers::interfaces::Writeable;
 use tock_registers::registers::{ReadWrite, WriteOnly};
@@ -40,6 +40,8 @@ register_bitfields![u32,
     ],
 ];
 
+// SAFETY: RM0090 table 1.
+pub(crate) const DMA1: Mmio<Dma> = unsafe { Mmio::at(0x4002_6000) };
 // SAFETY: RM0090 table 1.
 pub(crate) const DMA2: Mmio<Dma> = unsafe { Mmio::at(0x4002_6400) };
 

@@ -8,9 +8,11 @@ pub mod clock;
 mod dma;
 pub mod gpio;
 pub mod i2c;
+pub mod pwm;
 pub mod rcc;
 pub mod rng;
 pub mod scan;
+pub mod spi;
 mod timer;
 pub mod usart;
 

@@ -15,11 +15,10 @@ use tockade_cortex_m::{Source, enable_interrupt, wake_kernel};
 use tockade_kernel::Micros;
 use tockade_kernel::hil::Scanner;
 
-use crate::Mmio;
 use crate::dma::{CR, DMA2};
 use crate::gpio::{Output, Pin, Pull, Speed};
 use crate::rcc::{APB2_TIMER_HZ, Gate};
-use crate::timer::{BDTR, CCER_OUTPUT_ENABLE, CCMR_PWM_MODE_1, CR1, DIER, TIM1, TIM8, Timer};
+use crate::timer::{CR1, DIER, TIM1, TIM8, Unit};
 
 pub(crate) const TIM1_STREAM: usize = 5;
 pub(crate) const TIM1_STREAM_INTERRUPT: u16 = 68;
@@ -41,31 +40,17 @@ pub enum Pacer {
 }
 
 struct Route {
-    timer: Mmio<Timer>,
-    gate: Gate,
-    alternate_function: u32,
+    timer: Unit,
     stream: usize,
     request: u32,
     interrupt: u16,
 }
 
-const TIM1_ROUTE: Route = Route {
-    timer: TIM1,
-    gate: Gate::Apb2(0),
-    alternate_function: 1,
-    stream: TIM1_STREAM,
-    request: 6,
-    interrupt: TIM1_STREAM_INTERRUPT,
-};
+const TIM1_ROUTE: Route =
+    Route { timer: TIM1, stream: TIM1_STREAM, request: 6, interrupt: TIM1_STREAM_INTERRUPT };
 
-const TIM8_ROUTE: Route = Route {
-    timer: TIM8,
-    gate: Gate::Apb2(1),
-    alternate_function: 3,
-    stream: TIM8_STREAM,
-    request: 7,
-    interrupt: TIM8_STREAM_INTERRUPT,
-};
+const TIM8_ROUTE: Route =
+    Route { timer: TIM8, stream: TIM8_STREAM, request: 7, interrupt: TIM8_STREAM_INTERRUPT };
 
 pub struct Scan {
     route: &'static Route,
@@ -94,14 +79,11 @@ impl Scan {
         let period = APB2_TIMER_HZ.div_ceil(clock_hz);
 
         let timer = route.timer;
-        route.gate.open();
-        timer.arr.set(period - 1);
-        timer.ccr[channel].set(period / 2);
-        timer.ccmr[channel / 2].set(CCMR_PWM_MODE_1 << (channel % 2 * 8));
-        timer.ccer.set(CCER_OUTPUT_ENABLE << (channel * 4));
-        timer.bdtr.write(BDTR::MOE::SET);
-        timer.dier.write(DIER::UDE::SET);
-        clock.into_alternate(route.alternate_function, Pull::None, Speed::UpTo25Mhz);
+        timer.gate.open();
+        timer.registers.arr.set(period - 1);
+        timer.enable_pwm(channel, period / 2);
+        timer.registers.dier.write(DIER::UDE::SET);
+        clock.into_alternate(timer.alternate_function, Pull::None, Speed::UpTo25Mhz);
 
         Gate::Ahb1(22).open();
         let stream = &DMA2.streams[route.stream];
@@ -147,7 +129,7 @@ impl Scanner for Scan {
             stream.mar.iter().for_each(|register| register.set(address));
             DMA2.clear_flags(self.route.stream);
             stream.cr.modify(CR::EN::SET);
-            self.route.timer.cr1.write(CR1::CEN::SET);
+            self.route.timer.registers.cr1.write(CR1::CEN::SET);
             self.running = true;
         }
     }

@@ -1,9 +1,11 @@
 //! The registers that the advanced and general-purpose timers share (RM0090 sections 17 and 18).
 
+use tock_registers::interfaces::{Readable, Writeable};
 use tock_registers::registers::{ReadWrite, WriteOnly};
 use tock_registers::{register_bitfields, register_structs};
 
 use crate::Mmio;
+use crate::rcc::{APB1_TIMER_HZ, APB2_TIMER_HZ, Gate};
 
 register_structs! {
     pub(crate) Timer {
@@ -35,12 +37,57 @@ register_bitfields![u32,
 ];
 
 /// High from each update until the count reaches the compare value.
-pub(crate) const CCMR_PWM_MODE_1: u32 = 0b110 << 4;
-pub(crate) const CCER_OUTPUT_ENABLE: u32 = 1;
+const CCMR_PWM_MODE_1: u32 = 0b110 << 4;
+/// A new compare value waits for the next update.
+const CCMR_PRELOAD: u32 = 1 << 3;
+const CCER_OUTPUT_ENABLE: u32 = 1;
 
 // SAFETY: RM0090 table 1.
-pub(crate) const TIM1: Mmio<Timer> = unsafe { Mmio::at(0x4001_0000) };
-// SAFETY: RM0090 table 1.
 pub(crate) const TIM2: Mmio<Timer> = unsafe { Mmio::at(0x4000_0000) };
+
+/// A 16-bit timer with four output channels.
+#[derive(Clone, Copy)]
+pub(crate) struct Unit {
+    pub registers: Mmio<Timer>,
+    pub gate: Gate,
+    pub alternate_function: u32,
+}
+
 // SAFETY: RM0090 table 1.
-pub(crate) const TIM8: Mmio<Timer> = unsafe { Mmio::at(0x4001_0400) };
+pub(crate) const TIM1: Unit = unsafe { Unit::new(0x4001_0000, Gate::Apb2(0), 1) };
+// SAFETY: RM0090 table 1.
+pub(crate) const TIM3: Unit = unsafe { Unit::new(0x4000_0400, Gate::Apb1(1), 2) };
+// SAFETY: RM0090 table 1.
+pub(crate) const TIM4: Unit = unsafe { Unit::new(0x4000_0800, Gate::Apb1(2), 2) };
+// SAFETY: RM0090 table 1.
+pub(crate) const TIM8: Unit = unsafe { Unit::new(0x4001_0400, Gate::Apb2(1), 3) };
+
+impl Unit {
+    /// # Safety
+    /// The chip must have a timer at `address`.
+    const unsafe fn new(address: usize, gate: Gate, alternate_function: u32) -> Self {
+        // SAFETY: the caller's promise.
+        Self { registers: unsafe { Mmio::at(address) }, gate, alternate_function }
+    }
+
+    pub fn clock_hz(self) -> u32 {
+        if self.is_advanced() { APB2_TIMER_HZ } else { APB1_TIMER_HZ }
+    }
+
+    /// Has a channel, counted from 0, go high at each update and stay so for `high_ticks`.
+    pub fn enable_pwm(self, channel: usize, high_ticks: u32) {
+        let Timer { ccr, ccmr, ccer, bdtr, .. } = &*self.registers;
+        // Written before preloading is on, so that it holds from the first period.
+        ccr[channel].set(high_ticks);
+        let ccmr = &ccmr[channel / 2];
+        ccmr.set(ccmr.get() | (CCMR_PWM_MODE_1 | CCMR_PRELOAD) << (channel % 2 * 8));
+        ccer.set(ccer.get() | CCER_OUTPUT_ENABLE << (channel * 4));
+        if self.is_advanced() {
+            bdtr.write(BDTR::MOE::SET);
+        }
+    }
+
+    fn is_advanced(self) -> bool {
+        matches!(self.gate, Gate::Apb2(_))
+    }
+}

@@ -24,13 +24,16 @@ register_structs! {
         (0x04 => dr: ReadWrite<u32>),
         (0x08 => brr: ReadWrite<u32>),
         (0x0C => cr1: ReadWrite<u32, CR1::Register>),
-        (0x10 => @END),
+        (0x10 => _cr2),
+        (0x14 => cr3: ReadWrite<u32, CR3::Register>),
+        (0x18 => @END),
     }
 }
 
 register_bitfields![u32,
     SR [FE 1, ORE 3, RXNE 5, TC 6, TXE 7],
     CR1 [RE 2, TE 3, RXNEIE 5, TXEIE 7, UE 13],
+    CR3 [HDSEL 3],
 ];
 
 /// USART1 and UART8 are left out: the Nucleo has taken their pins, or has no socket for them.
@@ -86,17 +89,35 @@ pub struct Usart {
 
 impl Usart {
     pub fn new(uart: Uart, tx: Pin, rx: Pin, baud: u32) -> Self {
+        let port = Self::start(uart, baud, false);
+        let function = UNITS[port.unit].alternate_function;
+        tx.into_alternate(function, Pull::None, Speed::UpTo2Mhz);
+        // With the cable out, the line must rest at idle rather than pick up noise.
+        rx.into_alternate(function, Pull::Up, Speed::UpTo2Mhz);
+        port
+    }
+
+    /// On one open-drain wire, so that each byte sent comes back as other parts leave it.
+    pub fn single_wire(uart: Uart, tx: Pin, baud: u32) -> Self {
+        let port = Self::start(uart, baud, true);
+        tx.open_drain().into_alternate(
+            UNITS[port.unit].alternate_function,
+            Pull::Up,
+            Speed::UpTo2Mhz,
+        );
+        port
+    }
+
+    fn start(uart: Uart, baud: u32, half_duplex: bool) -> Self {
         let mut port = Self { unit: uart as usize };
-        let Unit { gate, interrupt, alternate_function, .. } = UNITS[port.unit];
+        let (Unit { gate, interrupt, .. }, registers) = (&UNITS[port.unit], registers(port.unit));
         gate.open();
         port.set_baud(baud);
-        registers(port.unit)
-            .cr1
-            .write(CR1::UE::SET + CR1::TE::SET + CR1::RE::SET + CR1::RXNEIE::SET);
-        tx.into_alternate(alternate_function, Pull::None, Speed::UpTo2Mhz);
-        // With the cable out, the line must rest at idle rather than pick up noise.
-        rx.into_alternate(alternate_function, Pull::Up, Speed::UpTo2Mhz);
-        enable_interrupt(interrupt);
+        if half_duplex {
+            registers.cr3.write(CR3::HDSEL::SET);
+        }
+        registers.cr1.write(CR1::UE::SET + CR1::TE::SET + CR1::RE::SET + CR1::RXNEIE::SET);
+        enable_interrupt(*interrupt);
         port
     }
 }

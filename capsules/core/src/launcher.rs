@@ -1,46 +1,31 @@
-//! The launcher's hold on the other apps, and what a game may know of how it is being run.
+//! The launcher's hold on the other apps.
 //! Which game runs is the launcher app's business; none of that policy is here.
 
-use tockade_abi::driver::{EXISTS, launcher, session};
+use tockade_abi::driver::{EXISTS, launcher};
 use tockade_abi::label::Label;
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_kernel::{Capsule, Command, Interface, ProcessId, StartError, System};
 use zerocopy::IntoBytes;
 
-pub struct Launcher {
-    idle_s: u32,
-    game_was_resident: bool,
-}
+use crate::flag;
 
-impl Launcher {
-    pub fn new(idle_s: u32) -> Self {
-        Self { idle_s, game_was_resident: false }
-    }
+#[derive(Default)]
+pub struct Launcher {
+    game_was_resident: bool,
 }
 
 impl Capsule for Launcher {
     fn interfaces(&self) -> &'static [Interface] {
-        const {
-            &[
-                Interface::new(Driver::Session),
-                Interface { upcalls: 1, read_write: 1, ..Interface::new(Driver::Launcher) },
-            ]
-        }
+        const { &[Interface { upcalls: 1, read_write: 1, ..Interface::new(Driver::Launcher) }] }
     }
 
     fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
-        let Command { caller, driver, number, arguments: [index, as_demo] } = command;
-        Ok(match (driver, number) {
-            (_, EXISTS) => Reply::Done,
-            (Driver::Session, session::DESCRIBE) => {
-                let demo = flag(session::DEMO, system.processes()[caller.index()].is_demo());
-                Reply::Two(demo | flag(session::HAS_LAUNCHER, system.has_launcher()), self.idle_s)
-            }
-            (Driver::Launcher, launcher::COUNT) => Reply::One(system.processes().len() as u32),
-            (Driver::Launcher, launcher::DESCRIBE) => {
-                Reply::One(describe(index as usize, caller, system)?)
-            }
-            (Driver::Launcher, launcher::LAUNCH) => {
+        let Command { caller, number, arguments: [index, as_demo], .. } = command;
+        Ok(match number {
+            EXISTS => Reply::Done,
+            launcher::COUNT => Reply::One(system.processes().len() as u32),
+            launcher::DESCRIBE => Reply::One(describe(index as usize, caller, system)?),
+            launcher::LAUNCH => {
                 let boot = if as_demo == 1 { System::boot_as_demo } else { System::boot };
                 boot(system, index as usize).map_err(|error| match error {
                     StartError::NoSuchProcess => ErrorCode::Invalid,
@@ -49,11 +34,11 @@ impl Capsule for Launcher {
                 })?;
                 Reply::Done
             }
-            (Driver::Launcher, launcher::END_GAME) => {
+            launcher::END_GAME => {
                 system.end_games();
                 Reply::Done
             }
-            (Driver::Launcher, launcher::IDLE_MS) => {
+            launcher::IDLE_MS => {
                 let idle_ms = (system.now() - system.last_input()).0 / 1000;
                 Reply::One(idle_ms.try_into().unwrap_or(u32::MAX))
             }
@@ -85,8 +70,4 @@ fn describe(index: usize, caller: ProcessId, system: &mut System) -> Result<u32,
     for_name.copy_from_slice(name.as_bytes());
     label.map_or(Ok(()), |label| label.write_to_prefix(for_label)).or(Err(ErrorCode::Size))?;
     Ok(flags)
-}
-
-fn flag(bit: u32, is_set: bool) -> u32 {
-    if is_set { bit } else { 0 }
 }

@@ -10,6 +10,7 @@ mod console;
 mod launcher;
 mod led;
 mod rng;
+mod session;
 mod switch;
 
 pub use adc::Adc;
@@ -19,4 +20,9 @@ pub use console::Console;
 pub use launcher::Launcher;
 pub use led::Leds;
 pub use rng::Rng;
+pub use session::Session;
 pub use switch::{Contact, Switch};
+
+fn flag(bit: u32, is_set: bool) -> u32 {
+    if is_set { bit } else { 0 }
+}

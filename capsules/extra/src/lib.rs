@@ -3,8 +3,20 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
-mod gamepad;
-
-pub use gamepad::{Gamepads, Pad, WiredPad};
-
+pub mod gamepad;
+pub mod ht16k33;
+mod i2c;
+pub mod ibutton;
 pub mod matrix;
+pub mod max7219;
+pub mod mma8452q;
+pub mod mp3;
+pub mod output;
+pub mod pwm;
+pub mod radio;
+pub mod radio_pads;
+pub mod sensors;
+pub mod servo;
+mod tenancy;
+pub mod ws2812;
+pub mod xbee;

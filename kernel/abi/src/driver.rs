@@ -39,11 +39,14 @@ drivers! {
     Console = 0x1, "console";
     Led = 0x2, "led";
     Button = 0x3, "button";
+    Gpio = 0x4, "gpio";
     Adc = 0x5, "adc";
     Debug = 0x8, "debug";
+    Pwm = 0x10, "pwm";
     Rng = 0x4_0001, "rng";
     Ninedof = 0x6_0004, "ninedof";
     Screen = 0x9_0001, "screen";
+    Servo = 0x9_0009, "servo";
     Frames = 0x8000_0000, "frames";
     Gamepad = 0x8000_0001, "gamepad";
     Session = 0x8000_0002, "session";
@@ -51,6 +54,9 @@ drivers! {
     Sound = 0x8000_0004, "sound";
     Radio = 0x8000_0005, "radio";
     Digits = 0x8000_0006, "digits";
+    Sensors = 0x8000_0007, "sensors";
+    Strip = 0x8000_0008, "strip";
+    IButton = 0x8000_0009, "ibutton";
 }
 
 #[derive(

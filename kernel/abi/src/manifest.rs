@@ -8,7 +8,7 @@ use crate::DriverSet;
 pub const MAX_DEVICES: usize = 64;
 pub const MAX_NAMED_APPS: usize = 16;
 pub const DEFAULT_IDLE_S: u32 = 60;
-const SETTINGS_BYTES: usize = 32;
+const SETTINGS_BYTES: usize = 16;
 
 #[derive(Clone, Debug, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
@@ -19,6 +19,8 @@ pub struct Manifest {
     pub apps: [NamedPolicy; MAX_NAMED_APPS],
     /// How long a game may go with no input before it counts as abandoned, or 0 for ever.
     pub idle_s: u32,
+    /// The devices that apps can look up by name. Unused entries have an empty name.
+    pub roles: [Role; MAX_DEVICES],
     devices: [[u8; SETTINGS_BYTES]; MAX_DEVICES],
 }
 
@@ -30,6 +32,7 @@ impl Manifest {
             guest,
             apps: [NamedPolicy { name: Name::new(""), policy: guest }; MAX_NAMED_APPS],
             idle_s: DEFAULT_IDLE_S,
+            roles: FromZeros::new_zeroed(),
             devices: FromZeros::new_zeroed(),
         }
     }
@@ -74,6 +77,16 @@ impl Default for Policy {
     fn default() -> Self {
         Self { drivers: DriverSet::GUEST, restart: Restart::BackOff }
     }
+}
+
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Role {
+    pub name: Name,
+    /// A [`Driver`](crate::Driver)'s number.
+    pub driver: u32,
+    /// The device's number under that driver.
+    pub index: u32,
 }
 
 /// What follows a fault.

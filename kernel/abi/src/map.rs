@@ -8,7 +8,7 @@ const KIB: u32 = 1024;
 pub const FLASH_BANK_1: Span = Span::new(0x0800_0000, 1024 * KIB);
 pub const KERNEL_FLASH: Span = Span::new(0x0800_0000, 248 * KIB);
 /// Holds the [`Manifest`](crate::manifest::Manifest).
-pub const MANIFEST_FLASH: Span = Span::new(KERNEL_FLASH.end(), 4 * KIB);
+pub const MANIFEST_FLASH: Span = Span::new(KERNEL_FLASH.end(), 6 * KIB);
 /// Starts where `tockloader` expects apps.
 pub const APP_FLASH: Span = Span::new(0x0804_0000, 256 * KIB);
 /// SRAM1.

@@ -139,3 +139,63 @@ pub struct Ht16k33 {
     /// 0 to 15, of which 0 is still lit.
     pub brightness: u8,
 }
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Servo {
+    pub min_us: u16,
+    pub max_us: u16,
+    /// Where it is at boot, and goes when its process ends.
+    pub park_us: u16,
+    /// The most that its pulse width changes in a second. At least 50.
+    pub top_speed_us_per_s: u16,
+    /// Its pulses stop when it has been still for this long, or never if 0.
+    pub rest_ms: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Pwm {
+    /// What an app's full duty really gives, 1 to 100.
+    pub max_duty_percent: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Output {
+    pub active_high: bool,
+}
+
+/// In 12-bit counts above the baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct LightSensor {
+    pub lit_above: u16,
+    pub dark_below: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Slider {
+    /// How many 12-bit counts it must move by, except to reach either end.
+    pub dead_band: u16,
+}
+
+/// A row of FC-16 modules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Max7219 {
+    /// 1 to 8.
+    pub modules: u8,
+    /// 0 to 15, of which 0 is still lit.
+    pub brightness: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Ws2812 {
+    /// 1 to 300.
+    pub leds: u16,
+    /// Reckoned at 1 mA for each LED, and 20 mA for each colour at full.
+    pub limit_ma: u16,
+}

@@ -159,7 +159,11 @@ impl<'a> Header<'a> {
     /// The RAM that a process of this app is given. As under Tock, it is a power of two, which C
     /// apps count on for their heap, and more than the minimum, since the break stays below its end.
     pub fn ram_block_bytes(&self) -> u32 {
-        self.minimum_ram_bytes.saturating_add(1).max(512).checked_next_power_of_two().unwrap_or(u32::MAX)
+        self.minimum_ram_bytes
+            .saturating_add(1)
+            .max(512)
+            .checked_next_power_of_two()
+            .unwrap_or(u32::MAX)
     }
 }
 

@@ -20,6 +20,31 @@ pub trait OutputPin {
     fn set_high(&mut self, high: bool);
 }
 
+/// Pulses at a fixed rate, made by a timer. It starts with none.
+pub trait PwmPin {
+    fn period_ns(&self) -> u32;
+
+    /// Takes effect when the next period begins, so no pulse is ever cut or stretched. Zero holds
+    /// the pin low, and a whole period holds it high.
+    fn set_high_ns(&mut self, high_ns: u32);
+
+    /// How long until the next period begins.
+    fn period_ends_in(&self) -> Micros;
+}
+
+/// Sends bytes with no gap between them and no help from the CPU, most significant bit first, at
+/// [`SPI_HZ`]. Does not interrupt.
+pub trait SpiOut {
+    /// `None` until the last bit of the last send has left.
+    fn buffer(&mut self) -> Option<&mut [u8]>;
+
+    /// Sends the first `len` bytes of the buffer, and says how long that will take.
+    fn send(&mut self, len: usize) -> Micros;
+}
+
+/// Three bits at this rate make one of a WS2812B's.
+pub const SPI_HZ: u32 = 2_625_000;
+
 pub trait AnalogInput {
     /// A 12-bit sample, or `None` if the converter is dead. A conversion is over in a few
     /// microseconds, about what an interrupt for it would cost.

@@ -1,6 +1,7 @@
 //! All that the kernel knows of one process. None of it is in the process's own RAM.
 
 use heapless::Vec;
+use tockade_abi::driver::session::KEEPSAKE_BYTES;
 use tockade_abi::manifest::{Name, Policy};
 use tockade_abi::status::{State, Status};
 use tockade_abi::{Driver, MAX_PROCESSES, Span};
@@ -62,6 +63,7 @@ pub struct Process<'a> {
     pub(crate) completion_code: Option<u32>,
     pub(crate) last_fault: Option<FaultReport>,
     pub(crate) is_demo: bool,
+    pub(crate) keepsake: Vec<u8, KEEPSAKE_BYTES>,
     id: ProcessId,
     activity: Activity,
     /// What ends [`Activity::YieldedFor`]; nothing can if the driver has no such slot.
@@ -138,6 +140,11 @@ impl<'a> Process<'a> {
         self.is_demo
     }
 
+    /// What it has asked to be given back after a crash.
+    pub fn keepsake(&self) -> &[u8] {
+        &self.keepsake
+    }
+
     /// Alive, or about to be: it keeps its RAM and its claim to the foreground.
     pub fn is_resident(&self) -> bool {
         self.is_alive() || self.restart_at() != Instant::NEVER
@@ -171,6 +178,7 @@ impl<'a> Process<'a> {
             completion_code: None,
             last_fault: None,
             is_demo: false,
+            keepsake: Vec::new(),
             id: ProcessId(index as u32),
             activity: Activity::Terminated,
             awaited: None,

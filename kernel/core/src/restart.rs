@@ -14,6 +14,10 @@ const MOST_DOUBLINGS: u8 = 6;
 pub(crate) struct Strikes(u8);
 
 impl Strikes {
+    pub fn keeps_failing(&self) -> bool {
+        self.0 > FREE_STRIKES
+    }
+
     /// How long to wait before restarting a process that faulted after `run`, if at all.
     pub fn pause(&mut self, policy: Restart, run: Micros) -> Option<Micros> {
         self.0 = if run < HEALTHY_RUN { self.0.saturating_add(1) } else { 0 };

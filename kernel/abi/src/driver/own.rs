@@ -63,6 +63,18 @@ pub mod session {
     /// Returns the flags below, and the seconds with no input after which a game is abandoned
     /// (0 for never).
     pub const DESCRIBE: u32 = 1;
+    /// Looks up the device that the buffer names. Returns its driver's number, and its own number
+    /// under that driver.
+    pub const FIND_DEVICE: u32 = 2;
+    /// Keeps the buffer, of at most [`KEEPSAKE_BYTES`], for the next run should this one crash. It
+    /// is lost at power-off, at any other start, and if the app keeps crashing as it starts.
+    pub const KEEP: u32 = 3;
+    /// Copies what was kept to the read-write buffer, and returns its length.
+    pub const RECALL: u32 = 4;
+
+    pub const KEEPSAKE_BYTES: usize = 128;
+    pub const ALLOW_GIVEN: u32 = 0;
+    pub const ALLOW_RECALLED: u32 = 0;
 
     /// The game is to play itself, and to exit at any input.
     pub const DEMO: u32 = 1 << 0;
@@ -148,4 +160,36 @@ pub mod digits {
     /// A byte of segments for each digit, the leftmost in the low byte and segment a in bit 0;
     /// then 1 to light the colon.
     pub const SHOW: u32 = 1;
+}
+
+/// Light sensors and sliders, which the kernel scans in the background. Counts have 12 bits.
+pub mod sensors {
+    pub const COUNT: u32 = 1;
+    /// Returns a value, the latest counts and a baseline. A light sensor's value is 1 while it is
+    /// lit. A slider's is its last accepted reading, and it has no baseline.
+    pub const READ: u32 = 2;
+    /// Has every light sensor take what it sees now as dark.
+    pub const RETAKE_BASELINES: u32 = 3;
+
+    /// `(sensor, value, 0)`, to the foreground process if it has subscribed.
+    pub const UPCALL_CHANGED: u32 = 0;
+}
+
+/// A strip of colour LEDs, dimmed as need be to keep within the exhibit's current. It goes dark
+/// when the foreground process ends.
+pub mod strip {
+    pub const COUNT: u32 = 1;
+    /// Shows the buffer: red, green and blue for each LED from the first. The rest are dark.
+    pub const SHOW: u32 = 2;
+    /// Shows `0xRRGGBB` on every LED.
+    pub const FILL: u32 = 3;
+
+    pub const ALLOW_COLOURS: u32 = 0;
+}
+
+/// A probe for iButton keys.
+pub mod ibutton {
+    /// Returns how many reads in a row, 10 ms apart, have given the same sound key (0 for none),
+    /// then its eight bytes as two little-endian words, the family code first.
+    pub const READ: u32 = 1;
 }

@@ -40,6 +40,17 @@ pub mod button {
     pub const UPCALL_CHANGED: u32 = 0;
 }
 
+/// An exhibit's on-off outputs. "Set" turns one on, whichever level that takes.
+pub mod gpio {
+    pub const MAKE_OUTPUT: u32 = 1;
+    pub const SET: u32 = 2;
+    pub const CLEAR: u32 = 3;
+    pub const TOGGLE: u32 = 4;
+    pub const READ: u32 = 6;
+    pub const DISABLE: u32 = 9;
+    pub const COUNT: u32 = 10;
+}
+
 pub mod adc {
     pub const SAMPLE: u32 = 1;
     pub const SAMPLE_REPEATEDLY: u32 = 2;
@@ -57,6 +68,17 @@ pub mod debug {
 
     pub const ALERT_PANIC: u32 = 1;
     pub const ALERT_WRONG_LOCATION: u32 = 2;
+}
+
+pub mod pwm {
+    /// `output | (duty << 16)`, then a frequency. The exhibit's file fixes the real frequency, and
+    /// the duty is scaled to its limit.
+    pub const START: u32 = 1;
+    pub const STOP: u32 = 2;
+    pub const MAX_FREQUENCY: u32 = 3;
+    pub const COUNT: u32 = 4;
+
+    pub const FULL_DUTY: u32 = 10_000;
 }
 
 pub mod rng {
@@ -95,10 +117,29 @@ pub mod screen {
     pub const WRITE: u32 = 200;
     pub const FILL: u32 = 300;
 
-    /// Two bytes a pixel, the one with red first. Every process starts in this format.
+    /// A bit a pixel, the leftmost in the top bit. The only format of a one-colour display.
+    pub const FORMAT_MONO: u32 = 0;
+    /// Two bytes a pixel, the one with red first. On a panel, every process starts in this format.
     pub const FORMAT_RGB565: u32 = 2;
     pub const FORMAT_RGB888: u32 = 3;
 
     pub const ALLOW_PIXELS: u32 = 0;
     pub const UPCALL_DONE: u32 = 0;
+}
+
+/// A servo moves towards what it is set to, within the travel and speed of the exhibit's file.
+pub mod servo {
+    pub const COUNT: u32 = 1;
+    /// 0 to 180, spread over its travel.
+    pub const SET_DEGREES: u32 = 2;
+    pub const DEGREES: u32 = 3;
+
+    // The rest are Tockade's own. A width outside the travel is brought within it.
+    pub const SET_PULSE_US: u32 = 100;
+    pub const SET_PULSE_NS: u32 = 101;
+    /// Returns the width that it has reached, and the one that it is heading for.
+    pub const PULSE_NS: u32 = 102;
+    /// Returns the shortest and the longest width.
+    pub const TRAVEL_US: u32 = 103;
+    pub const PARK: u32 = 104;
 }

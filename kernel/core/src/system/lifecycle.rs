@@ -2,9 +2,11 @@
 
 use core::fmt;
 
+use heapless::Vec;
 use tockade_abi::ErrorCode;
+use tockade_abi::driver::session::KEEPSAKE_BYTES;
 
-use crate::{Activity, Fault, FaultReport, Instant, Micros, Notice, Process, System};
+use crate::{Activity, Fault, FaultReport, Instant, Micros, Notice, Process, ProcessId, System};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StartError<'a> {
@@ -47,6 +49,7 @@ impl<'a> System<'a> {
             self.end_games();
         }
         self.processes[index].is_demo = false;
+        self.processes[index].keepsake.clear();
         self.restart(index);
         Ok(())
     }
@@ -79,10 +82,19 @@ impl<'a> System<'a> {
         }
     }
 
+    /// Replaces a live process's [keepsake](Process::keepsake).
+    pub fn keep(&mut self, process: ProcessId, keepsake: Vec<u8, KEEPSAKE_BYTES>) {
+        if self.is_alive(process) {
+            self.processes[process.index()].keepsake = keepsake;
+        }
+    }
+
     /// Suspends or resumes a live process. Events still queue for it meanwhile.
     pub fn set_stopped(&mut self, index: usize, stopped: bool) -> Result<(), ErrorCode> {
         let process = self.processes.get_mut(index).filter(|process| process.is_alive());
-        process.map(|process| process.set_stopped(stopped)).ok_or(ErrorCode::Off)
+        process.ok_or(ErrorCode::Off)?.set_stopped(stopped);
+        self.changed = true;
+        Ok(())
     }
 
     /// Ends a process, or cancels the restart that it is waiting for.
@@ -106,6 +118,10 @@ impl<'a> System<'a> {
 
         let run = now - process.started_at.unwrap_or(now);
         let restart_after = process.strikes.pause(process.policy.restart, run);
+        if process.strikes.keeps_failing() {
+            // It may be the cause.
+            process.keepsake.clear();
+        }
         let restart_at = restart_after.map_or(Instant::NEVER, |pause| now + pause);
         process.end(Activity::Faulted { restart_at });
         self.notices.post(Notice::Faulted { app: process.app.name(), report, restart_after });
@@ -120,6 +136,7 @@ impl<'a> System<'a> {
         let process = &mut self.processes[index];
         process.end(Activity::Terminated);
         process.completion_code = Some(code);
+        process.keepsake.clear();
         // Demos end all day long, and would bury what matters.
         if !(process.is_demo && code == 0) {
             self.notices.post(Notice::Exited { app: process.app.name(), code, restart });

@@ -54,7 +54,7 @@ fn encoding_into_the_live_buffer_tears_frames() {
 
 #[test]
 fn stopping_the_timer_stops_the_scan() {
-    let edits = [("if self.running {", "if self.running { self.route.timer.cr1.set(0);")];
+    let edits = [("if self.running {", "if self.running { self.route.timer.registers.cr1.set(0);")];
     let problems = problems_with(SCAN_DRIVER, &edits);
     assert!(problems.contains("the scan stopped"), "{problems}");
 }

@@ -1,0 +1,155 @@
+//! A constructor for each kind of device, which joins its capsule to the chip's drivers.
+
+use tockade_abi::settings;
+use tockade_capsules_core::Switch;
+use tockade_capsules_extra::ht16k33::Ht16k33;
+use tockade_capsules_extra::ibutton::{self, IButton};
+use tockade_capsules_extra::matrix::{Canvas, Matrix, Waveform};
+use tockade_capsules_extra::max7219::{self, Max7219};
+use tockade_capsules_extra::mma8452q::Mma8452q;
+use tockade_capsules_extra::mp3::Mp3;
+use tockade_capsules_extra::output::Output;
+use tockade_capsules_extra::pwm::PwmOutput;
+use tockade_capsules_extra::sensors::Sensor;
+use tockade_capsules_extra::servo::{self, Servo};
+use tockade_capsules_extra::ws2812::{self, Ws2812};
+use tockade_capsules_extra::xbee::Xbee;
+use tockade_stm32f4::adc::{AdcUnit, AnalogPin};
+use tockade_stm32f4::gpio::{self, Input, Pin, Speed};
+use tockade_stm32f4::i2c::{I2cAddress, I2cBus, I2cUnit};
+use tockade_stm32f4::pwm::{PwmPin, PwmTimer};
+use tockade_stm32f4::scan::{Pacer, Scan};
+use tockade_stm32f4::spi::{Spi, SpiUnit};
+use tockade_stm32f4::usart::{Uart, Usart};
+use zerocopy::{IntoBytes, TryFromBytes};
+
+use super::{Board, switch};
+
+const MP3_BAUD: u32 = 9600;
+
+#[allow(dead_code, clippy::unused_self, reason = "an exhibit's wiring calls those that it needs")]
+impl Board {
+    pub fn settings<T: TryFromBytes>(&self, device: usize) -> T {
+        self.manifest.settings(device).expect("the manifest was written with this kernel")
+    }
+
+    /// `bus` is in the order of its bits, which ends with OE.
+    pub fn hub75(
+        &mut self,
+        [others @ .., oe]: [Pin; 13],
+        clock: Pin,
+        pacer: Pacer,
+        settings: settings::Panel,
+    ) -> Matrix<'static, Scan> {
+        // Dark first: the panel's latches hold anything at power-up.
+        let oe = oe.into_output(true, Speed::UpTo25Mhz);
+        for pin in others {
+            pin.into_output(false, Speed::UpTo25Mhz);
+        }
+        let words = Waveform::new(settings).words();
+        let buffers =
+            [(); 2].map(|()| self.dma_ram.split_off_mut(..words).expect("DMA RAM holds a panel"));
+        let canvas = cortex_m::singleton!(: Canvas = Canvas::BLACK).expect("there is one panel");
+        Matrix::new(Scan::new(&oe, clock, pacer, settings.clock_hz, buffers), canvas, settings)
+    }
+
+    pub fn analog(&self, pin: Pin, unit: AdcUnit, channel: u8) -> AnalogPin {
+        AnalogPin::new(pin, unit, channel)
+    }
+
+    pub fn button(&self, pin: Pin, settings: settings::Button) -> Switch<Input> {
+        switch(pin, settings)
+    }
+
+    pub fn xbee(&self, uart: Uart, tx: Pin, rx: Pin, settings: settings::Xbee) -> Xbee<Usart> {
+        Xbee::new(Usart::new(uart, tx, rx, settings.baud), settings)
+    }
+
+    pub fn mp3(&self, uart: Uart, tx: Pin, rx: Pin, settings: settings::Mp3) -> Mp3<Usart> {
+        Mp3::new(Usart::new(uart, tx, rx, MP3_BAUD), settings)
+    }
+
+    pub fn i2c(&self, unit: I2cUnit, scl: Pin, sda: Pin) -> I2cBus {
+        I2cBus::new(unit, scl, sda)
+    }
+
+    pub fn mma8452q(&self, bus: &I2cBus, settings: settings::Mma8452q) -> Mma8452q<I2cAddress> {
+        Mma8452q::new(bus.device(settings.address))
+    }
+
+    pub fn ht16k33(&self, bus: &I2cBus, settings: settings::Ht16k33) -> Ht16k33<I2cAddress> {
+        Ht16k33::new(bus.device(settings.address), settings)
+    }
+
+    pub fn servo(
+        &self,
+        pin: Pin,
+        timer: PwmTimer,
+        channel: u8,
+        settings: settings::Servo,
+    ) -> Servo<PwmPin> {
+        Servo::new(PwmPin::new(pin, timer, channel, servo::PULSES_PER_SECOND), settings)
+    }
+
+    pub fn pwm(
+        &self,
+        pin: Pin,
+        timer: PwmTimer,
+        channel: u8,
+        hz: u32,
+        settings: settings::Pwm,
+    ) -> PwmOutput<PwmPin> {
+        PwmOutput::new(PwmPin::new(pin, timer, channel, hz), settings)
+    }
+
+    pub fn output(&self, pin: Pin, settings: settings::Output) -> Output<gpio::Output> {
+        Output::new(pin.into_output(!settings.active_high, Speed::UpTo2Mhz), settings)
+    }
+
+    pub fn light_sensor(
+        &self,
+        pin: Pin,
+        unit: AdcUnit,
+        channel: u8,
+        settings: settings::LightSensor,
+    ) -> Sensor<AnalogPin> {
+        Sensor::light(AnalogPin::new(pin, unit, channel), settings)
+    }
+
+    pub fn slider(
+        &self,
+        pin: Pin,
+        unit: AdcUnit,
+        channel: u8,
+        settings: settings::Slider,
+    ) -> Sensor<AnalogPin> {
+        Sensor::slider(AnalogPin::new(pin, unit, channel), settings)
+    }
+
+    pub fn max7219(
+        &mut self,
+        unit: SpiUnit,
+        data: Pin,
+        clock: Pin,
+        load: Pin,
+        settings: settings::Max7219,
+    ) -> Max7219<Spi, gpio::Output> {
+        // Low, and first: a rising edge now would latch whatever the modules hold.
+        let load = load.into_output(false, Speed::UpTo25Mhz);
+        let buffer = self.take_dma_ram(max7219::buffer_bytes(settings).div_ceil(2));
+        Max7219::new(Spi::new(unit, data, Some(clock), buffer.as_mut_bytes()), load, settings)
+    }
+
+    pub fn ws2812(&mut self, unit: SpiUnit, data: Pin, settings: settings::Ws2812) -> Ws2812<Spi> {
+        let buffer = self.take_dma_ram(ws2812::buffer_bytes(settings).div_ceil(2));
+        Ws2812::new(Spi::new(unit, data, None, buffer.as_mut_bytes()), settings)
+    }
+
+    pub fn ibutton(&self, uart: Uart, pin: Pin) -> IButton<Usart> {
+        IButton::new(Usart::single_wire(uart, pin, ibutton::RESET_BAUD))
+    }
+
+    fn take_dma_ram(&mut self, words: usize) -> &'static mut [u16] {
+        self.dma_ram.split_off_mut(..words).expect("`tockade check` has seen that it fits")
+    }
+}

@@ -1,0 +1,91 @@
+//! Pulses from a timer's channel (RM0090 section 18.3.9). They go on with no help from the CPU.
+
+use core::sync::atomic::{AtomicU8, Ordering};
+
+use tock_registers::interfaces::{Readable, Writeable};
+use tockade_kernel::{Micros, hil};
+
+use crate::gpio::{Pin, Pull, Speed};
+use crate::timer::{CR1, EGR, TIM1, TIM3, TIM4, TIM8, Unit};
+
+const MOST_TICKS: u32 = u16::MAX as u32;
+const SR_UPDATED: u32 = 1;
+
+#[derive(Clone, Copy)]
+pub enum PwmTimer {
+    Tim1,
+    Tim3,
+    Tim4,
+    Tim8,
+}
+
+/// In the order of [`PwmTimer`].
+const UNITS: [Unit; 4] = [TIM1, TIM3, TIM4, TIM8];
+
+/// A bit for each of [`UNITS`] that is making pulses.
+static STARTED: AtomicU8 = AtomicU8::new(0);
+
+pub struct PwmPin {
+    timer: Unit,
+    channel: usize,
+    ticks_per_us: u32,
+    period_ticks: u32,
+}
+
+impl PwmPin {
+    /// `channel` is from 1 to 4. All of a timer's pins have the same `hz`, which is 50 or more.
+    pub fn new(pin: Pin, unit: PwmTimer, channel: u8, hz: u32) -> Self {
+        let (timer, channel) = (UNITS[unit as usize], usize::from(channel - 1));
+        // The finest count that fits, among those in which a whole microsecond is exact.
+        let clock_mhz = timer.clock_hz() / 1_000_000;
+        let ticks = |per_us: u32| per_us * 1_000_000 / hz;
+        let suits = |&per_us: &u32| clock_mhz.is_multiple_of(per_us) && ticks(per_us) <= MOST_TICKS;
+        let ticks_per_us = (1..=clock_mhz).rfind(suits).unwrap_or(1);
+        let period_ticks = ticks(ticks_per_us);
+
+        let bit = 1 << unit as u8;
+        if STARTED.fetch_or(bit, Ordering::Relaxed) & bit == 0 {
+            timer.gate.open();
+            timer.registers.psc.set(clock_mhz / ticks_per_us - 1);
+            timer.registers.arr.set(period_ticks - 1);
+            timer.registers.egr.write(EGR::UG::SET);
+            timer.registers.cr1.write(CR1::CEN::SET);
+        }
+        // The channel is low before it has the pin, so the pin goes from floating straight to low.
+        timer.enable_pwm(channel, 0);
+        pin.into_alternate(timer.alternate_function, Pull::None, Speed::UpTo2Mhz);
+        Self { timer, channel, ticks_per_us, period_ticks }
+    }
+}
+
+impl hil::PwmPin for PwmPin {
+    fn period_ns(&self) -> u32 {
+        (self.period_ticks * 1000).div_ceil(self.ticks_per_us)
+    }
+
+    fn set_high_ns(&mut self, high_ns: u32) {
+        let ticks = (high_ns.min(self.period_ns()) * self.ticks_per_us + 500) / 1000;
+        self.timer.registers.ccr[self.channel].set(ticks);
+    }
+
+    fn period_ends_in(&self) -> Micros {
+        let left = self.period_ticks - self.timer.registers.cnt.get();
+        Micros(left.div_ceil(self.ticks_per_us).into())
+    }
+}
+
+/// Lets every pulse under way end, and begins no more. A reset in mid-pulse would cut it short,
+/// and a servo would take that for an order. Waits for up to a period of each timer.
+pub fn stop_all() {
+    let started = STARTED.load(Ordering::Relaxed);
+    let timers = || {
+        (0..).zip(UNITS).filter(|(bit, _)| started >> bit & 1 != 0).map(|(_, unit)| unit.registers)
+    };
+    for timer in timers() {
+        timer.ccr.iter().for_each(|compare| compare.set(0));
+        timer.sr.set(0);
+    }
+    for timer in timers() {
+        while timer.sr.get() & SR_UPDATED == 0 {}
+    }
+}

@@ -1,0 +1,58 @@
+//! What an app may know of its exhibit and of its own last run.
+
+use heapless::Vec;
+use tockade_abi::driver::EXISTS;
+use tockade_abi::driver::session::{self, ALLOW_GIVEN, ALLOW_RECALLED, KEEPSAKE_BYTES};
+use tockade_abi::manifest::Manifest;
+use tockade_abi::{Driver, ErrorCode, Reply};
+use tockade_kernel::{Capsule, Command, Interface, System};
+
+use crate::flag;
+
+pub struct Session<'a> {
+    manifest: &'a Manifest,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(manifest: &'a Manifest) -> Self {
+        Self { manifest }
+    }
+}
+
+impl Capsule for Session<'_> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface { read_only: 1, read_write: 1, ..Interface::new(Driver::Session) }] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        let caller = command.caller;
+        let process = &system.processes()[caller.index()];
+        let given = system.read_only(caller, Driver::Session, ALLOW_GIVEN);
+        let copy = |bytes| Vec::<_, KEEPSAKE_BYTES>::from_slice(bytes).or(Err(ErrorCode::Size));
+        Ok(match command.number {
+            EXISTS => Reply::Done,
+            session::DESCRIBE => {
+                let flags = flag(session::DEMO, process.is_demo())
+                    | flag(session::HAS_LAUNCHER, system.has_launcher());
+                Reply::Two(flags, self.manifest.idle_s)
+            }
+            session::FIND_DEVICE => {
+                let mut roles = self.manifest.roles.iter();
+                let role =
+                    roles.find(|role| !given.is_empty() && role.name.as_str().as_bytes() == given);
+                role.map(|role| Reply::Two(role.driver, role.index)).ok_or(ErrorCode::NoDevice)?
+            }
+            session::KEEP => {
+                system.keep(caller, copy(given)?);
+                Reply::Done
+            }
+            session::RECALL => {
+                let kept = copy(process.keepsake())?;
+                let buffer = system.read_write(caller, Driver::Session, ALLOW_RECALLED);
+                buffer.get_mut(..kept.len()).ok_or(ErrorCode::Size)?.copy_from_slice(&kept);
+                Reply::One(kept.len() as u32)
+            }
+            _ => return Err(ErrorCode::NoSupport),
+        })
+    }
+}

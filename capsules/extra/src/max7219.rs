@@ -1,0 +1,183 @@
+//! A row of MAX7219 8x8 modules, behind Tock's screen driver.
+//!
+//! Real ones lose their settings to noise or a dip in their supply, and cannot be read. So every
+//! refresh sends every register, and there is one each second even if nothing has changed.
+
+use tockade_abi::driver::{EXISTS, screen};
+use tockade_abi::{Driver, ErrorCode, Reply, settings};
+use tockade_kernel::hil::{OutputPin, SpiOut};
+use tockade_kernel::{Capsule, Command, Grant, Instant, Interface, Micros, System};
+
+const SIDE: usize = 8;
+const MOST_MODULES: usize = 8;
+const REWRITE_PERIOD: Micros = Micros::from_millis(1000);
+const POLL_PERIOD: Micros = Micros(10);
+
+const FIRST_ROW: u8 = 0x01;
+const LAST_ROW: u8 = 0x08;
+const DECODE: u8 = 0x09;
+const INTENSITY: u8 = 0x0A;
+const SCAN_LIMIT: u8 = 0x0B;
+const RUN: u8 = 0x0C;
+const TEST: u8 = 0x0F;
+/// In this order, a module that has just powered up never shows its random rows or overloads.
+const REFRESH: [u8; 13] = [TEST, SCAN_LIMIT, DECODE, INTENSITY, 1, 2, 3, 4, 5, 6, 7, 8, RUN];
+
+/// A register and a value for each module.
+pub fn buffer_bytes(settings: settings::Max7219) -> usize {
+    2 * usize::from(settings.modules)
+}
+
+/// All that the modules are told.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Picture {
+    rows: [[u8; MOST_MODULES]; SIDE],
+    intensity: u8,
+    is_on: bool,
+}
+
+impl Picture {
+    fn value(&self, register: u8, module: usize) -> u8 {
+        match register {
+            FIRST_ROW..=LAST_ROW => self.rows[usize::from(register - FIRST_ROW)][module],
+            INTENSITY => self.intensity,
+            SCAN_LIMIT => SIDE as u8 - 1,
+            RUN => self.is_on.into(),
+            _ => 0,
+        }
+    }
+}
+
+/// What a process has drawn and set.
+#[derive(Default)]
+struct Client {
+    rows: [[u8; MOST_MODULES]; SIDE],
+    /// Left, top, width and height. `None` for all of the display.
+    window: Option<[usize; 4]>,
+    dimmed_percent: u8,
+    is_off: bool,
+}
+
+impl Client {
+    /// Fills the window from its top left, for as long as `pixels` lasts.
+    fn draw(&mut self, display_width: usize, pixels: impl Iterator<Item = bool>) {
+        let [left, top, width, height] = self.window.unwrap_or([0, 0, display_width, SIDE]);
+        for (at, lit) in (0..width * height).zip(pixels) {
+            let x = left + at % width;
+            let (byte, bit) = (&mut self.rows[top + at / width][x / SIDE], 0x80 >> (x % SIDE));
+            *byte = if lit { *byte | bit } else { *byte & !bit };
+        }
+    }
+}
+
+pub struct Max7219<S, P> {
+    spi: S,
+    load: P,
+    settings: settings::Max7219,
+    clients: Grant<Client>,
+    wanted: Picture,
+    /// What the present refresh is sending, or the last one sent.
+    sent: Picture,
+    /// The place in [`REFRESH`] of the word on the wire.
+    sending: Option<usize>,
+    next_rewrite: Instant,
+}
+
+impl<S: SpiOut, P: OutputPin> Max7219<S, P> {
+    /// `load` is low.
+    pub fn new(spi: S, load: P, settings: settings::Max7219) -> Self {
+        let blank = Picture { intensity: settings.brightness, is_on: true, ..Picture::default() };
+        let clients = Grant::default();
+        Self {
+            spi,
+            load,
+            settings,
+            clients,
+            wanted: blank,
+            sent: blank,
+            sending: None,
+            next_rewrite: Instant(0),
+        }
+    }
+
+    fn change(&mut self, command: Command, width: usize, system: &System) -> Result<(), ErrorCode> {
+        let client = self.clients.enter(command.caller);
+        let [first, second] = command.arguments.map(|argument| argument as usize);
+        let bytes = system.read_only(command.caller, Driver::Screen, screen::ALLOW_PIXELS);
+        let bits = bytes.iter().flat_map(|byte| (0..8).map(move |bit| byte << bit & 0x80 != 0));
+        let require = |valid: bool| if valid { Ok(()) } else { Err(ErrorCode::Invalid) };
+        match command.number {
+            screen::WRITE | screen::FILL if bytes.is_empty() => return Err(ErrorCode::NoMemory),
+            screen::WRITE => client.draw(width, bits.take(first.saturating_mul(8))),
+            screen::FILL => client.draw(width, bits.take(1).cycle()),
+            screen::SET_POWER => client.is_off = first == 0,
+            screen::SET_BRIGHTNESS => client.dimmed_percent = 100 - first.min(100) as u8,
+            screen::SET_WINDOW => {
+                let window @ [x, y, w, h] =
+                    [first >> 16, first & 0xFFFF, second >> 16, second & 0xFFFF];
+                require(w > 0 && h > 0 && x + w <= width && y + h <= SIDE)?;
+                client.window = Some(window);
+                return Ok(());
+            }
+            screen::SET_FORMAT => return require(first == screen::FORMAT_MONO as usize),
+            _ => return Err(ErrorCode::NoSupport),
+        }
+        let percent = u32::from(100 - client.dimmed_percent);
+        let intensity = (u32::from(self.settings.brightness) * percent / 100) as u8;
+        self.wanted =
+            Picture { rows: client.rows, intensity, is_on: !client.is_off && percent > 0 };
+        Ok(())
+    }
+}
+
+impl<S: SpiOut, P: OutputPin> Capsule for Max7219<S, P> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface { upcalls: 1, read_only: 1, ..Interface::new(Driver::Screen) }] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        let width = SIDE * usize::from(self.settings.modules).min(MOST_MODULES);
+        Ok(match command.number {
+            EXISTS => Reply::Done,
+            screen::IS_CONFIGURABLE | screen::ROTATION => Reply::One(0),
+            screen::RESOLUTION => Reply::Two(width as u32, SIDE as u32),
+            screen::FORMAT => Reply::One(screen::FORMAT_MONO),
+            _ => {
+                system.require_foreground(command.caller)?;
+                self.change(command, width, system)?;
+                system.upcall(command.caller, Driver::Screen, screen::UPCALL_DONE, [0; 3]);
+                system.wake_at(system.now());
+                Reply::Done
+            }
+        })
+    }
+
+    fn service(&mut self, system: &mut System) {
+        let now = system.now();
+        let Some(buffer) = self.spi.buffer() else { return system.wake_at(now + POLL_PERIOD) };
+        let step = match self.sending.take() {
+            Some(step) => {
+                // The rising edge has every module act on the word that it holds.
+                self.load.set_high(true);
+                step + 1
+            }
+            None if self.wanted != self.sent || now >= self.next_rewrite => {
+                (self.sent, self.next_rewrite) = (self.wanted, now + REWRITE_PERIOD);
+                0
+            }
+            None => return system.wake_at(self.next_rewrite),
+        };
+        let Some(&register) = REFRESH.get(step) else { return system.wake_at(now) };
+
+        // The first word travels furthest, to the leftmost module. Making them takes longer than
+        // the 50 ns for which LOAD must stay high.
+        let words = buffer.as_chunks_mut().0.iter_mut().take(MOST_MODULES);
+        words
+            .enumerate()
+            .for_each(|(module, word)| *word = [register, self.sent.value(register, module)]);
+        self.load.set_high(false);
+        let duration = self.spi.send(buffer_bytes(self.settings));
+        self.sending = Some(step);
+        system.wake_at(system.now() + duration);
+    }
+}

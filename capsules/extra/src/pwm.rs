@@ -1,0 +1,77 @@
+//! Motors, pumps and dimmed lamps, behind Tock's PWM driver. They stop when their process does.
+
+use tockade_abi::driver::{EXISTS, pwm};
+use tockade_abi::{Driver, ErrorCode, Reply, settings};
+use tockade_kernel::hil::PwmPin;
+use tockade_kernel::{Capsule, Command, Interface, System};
+
+use crate::tenancy::Tenancy;
+
+const NS_PER_SECOND: u32 = 1_000_000_000;
+
+pub struct PwmOutput<P> {
+    pin: P,
+    settings: settings::Pwm,
+    is_started: bool,
+}
+
+impl<P: PwmPin> PwmOutput<P> {
+    pub fn new(pin: P, settings: settings::Pwm) -> Self {
+        Self { pin, settings, is_started: false }
+    }
+
+    fn start(&mut self, duty: u32) {
+        let share = u64::from(duty) * u64::from(self.settings.max_duty_percent);
+        let high_ns = u64::from(self.pin.period_ns()) * share / u64::from(pwm::FULL_DUTY * 100);
+        self.pin.set_high_ns(high_ns as u32);
+        self.is_started = true;
+    }
+
+    fn stop(&mut self) {
+        self.pin.set_high_ns(0);
+        self.is_started = false;
+    }
+}
+
+pub struct PwmOutputs<P, const N: usize> {
+    outputs: [PwmOutput<P>; N],
+    tenancy: Tenancy,
+}
+
+impl<P, const N: usize> PwmOutputs<P, N> {
+    pub fn new(outputs: [PwmOutput<P>; N]) -> Self {
+        Self { outputs, tenancy: Tenancy::default() }
+    }
+}
+
+impl<P: PwmPin, const N: usize> Capsule for PwmOutputs<P, N> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface::new(Driver::Pwm)] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        let [first, _] = command.arguments;
+        let (index, duty) =
+            if command.number == pwm::START { (first & 0xFFFF, first >> 16) } else { (first, 0) };
+        let output = self.outputs.get_mut(index as usize).ok_or(ErrorCode::Invalid);
+        let owned = system.require_foreground(command.caller);
+        match command.number {
+            EXISTS => {}
+            pwm::COUNT => return Ok(Reply::One(N as u32)),
+            pwm::MAX_FREQUENCY => return Ok(Reply::One(NS_PER_SECOND / output?.pin.period_ns())),
+            pwm::START if duty > pwm::FULL_DUTY => return Err(ErrorCode::Invalid),
+            pwm::START => owned.and(output)?.start(duty),
+            pwm::STOP => {
+                Some(owned.and(output)?).filter(|it| it.is_started).ok_or(ErrorCode::Off)?.stop()
+            }
+            _ => return Err(ErrorCode::NoSupport),
+        }
+        Ok(Reply::Done)
+    }
+
+    fn service(&mut self, system: &mut System) {
+        if self.tenancy.has_ended(system) {
+            self.outputs.iter_mut().for_each(PwmOutput::stop);
+        }
+    }
+}

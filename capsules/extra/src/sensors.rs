@@ -1,0 +1,146 @@
+//! Light sensors and sliders, scanned in the background so that an app sees only what they mean.
+
+mod light;
+
+use tockade_abi::driver::{EXISTS, sensors};
+use tockade_abi::{Driver, ErrorCode, Reply, settings};
+use tockade_kernel::hil::AnalogInput;
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+
+use self::light::{Light, Room};
+
+const SCANS_PER_SECOND: u32 = 100;
+const FULL_SCALE: u16 = 4095;
+/// A slider this near an end is at it.
+const END_STOP: u16 = 3;
+
+pub struct Sensor<A> {
+    input: A,
+    counts: u16,
+    role: Role,
+}
+
+enum Role {
+    Light(Light),
+    Slider { dead_band: u16, accepted: Option<u16> },
+}
+
+impl<A: AnalogInput> Sensor<A> {
+    pub fn light(input: A, settings: settings::LightSensor) -> Self {
+        Self { input, counts: 0, role: Role::Light(Light::new(settings)) }
+    }
+
+    pub fn slider(input: A, settings: settings::Slider) -> Self {
+        Self {
+            input,
+            counts: 0,
+            role: Role::Slider { dead_band: settings.dead_band, accepted: None },
+        }
+    }
+
+    /// A dead converter leaves things as they were.
+    fn scan(&mut self) {
+        let Some(counts) = self.input.sample() else { return };
+        self.counts = counts;
+        match &mut self.role {
+            Role::Light(light) => light.see(counts),
+            Role::Slider { accepted, .. } if counts <= END_STOP => *accepted = Some(0),
+            Role::Slider { accepted, .. } if counts >= FULL_SCALE - END_STOP => {
+                *accepted = Some(FULL_SCALE)
+            }
+            Role::Slider { accepted, dead_band } => {
+                *accepted =
+                    accepted.filter(|last| last.abs_diff(counts) < *dead_band).or(Some(counts));
+            }
+        }
+    }
+
+    fn value(&self) -> u32 {
+        match &self.role {
+            Role::Light(light) => light.is_lit().into(),
+            Role::Slider { accepted, .. } => accepted.unwrap_or_default().into(),
+        }
+    }
+
+    fn as_light(&mut self) -> Option<&mut Light> {
+        if let Role::Light(light) = &mut self.role { Some(light) } else { None }
+    }
+}
+
+pub struct Sensors<A, const N: usize> {
+    sensors: [Sensor<A>; N],
+    room: Room,
+    next_scan: Instant,
+}
+
+impl<A: AnalogInput, const N: usize> Sensors<A, N> {
+    pub fn new(sensors: [Sensor<A>; N]) -> Self {
+        Self { sensors, room: Room::default(), next_scan: Instant(0) }
+    }
+
+    fn scan(&mut self, system: &mut System) {
+        let before = self.sensors.each_ref().map(Sensor::value);
+        self.sensors.iter_mut().for_each(Sensor::scan);
+        let mut lights: heapless::Vec<_, N> =
+            self.sensors.iter_mut().filter_map(Sensor::as_light).collect();
+        self.room.follow(&mut lights);
+        drop(lights);
+
+        let listener = system.foreground();
+        let listener = listener
+            .filter(|&it| system.is_subscribed(it, Driver::Sensors, sensors::UPCALL_CHANGED));
+        for ((index, sensor), before) in (0..).zip(&self.sensors).zip(before) {
+            if sensor.value() != before {
+                system.note_input();
+                if let Some(listener) = listener {
+                    system.upcall(
+                        listener,
+                        Driver::Sensors,
+                        sensors::UPCALL_CHANGED,
+                        [index, sensor.value(), 0],
+                    );
+                }
+            }
+        }
+    }
+}
+
+impl<A: AnalogInput, const N: usize> Capsule for Sensors<A, N> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface { upcalls: 1, ..Interface::new(Driver::Sensors) }] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        match command.number {
+            EXISTS => Ok(Reply::Done),
+            sensors::COUNT => Ok(Reply::One(N as u32)),
+            sensors::READ => {
+                system.require_foreground(command.caller)?;
+                let sensor = self
+                    .sensors
+                    .get_mut(command.arguments[0] as usize)
+                    .ok_or(ErrorCode::Invalid)?;
+                let baseline = sensor.as_light().map_or(0, |light| light.baseline());
+                Ok(Reply::Three(sensor.value(), sensor.counts.into(), baseline.into()))
+            }
+            sensors::RETAKE_BASELINES => {
+                system.require_foreground(command.caller)?;
+                self.sensors
+                    .iter_mut()
+                    .filter_map(Sensor::as_light)
+                    .for_each(Light::retake_baseline);
+                Ok(Reply::Done)
+            }
+            _ => Err(ErrorCode::NoSupport),
+        }
+    }
+
+    fn service(&mut self, system: &mut System) {
+        let now = system.now();
+        if now >= self.next_scan {
+            self.next_scan = now + Micros::from_millis(1000 / SCANS_PER_SECOND);
+            self.scan(system);
+        }
+        system.wake_at(self.next_scan);
+    }
+}

@@ -1,0 +1,148 @@
+//! Hobby servos. An app says where to go; travel, speed, parking and rest are enforced here.
+
+use tockade_abi::driver::{EXISTS, servo};
+use tockade_abi::{Driver, ErrorCode, Reply, settings};
+use tockade_kernel::hil::PwmPin;
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+
+use crate::tenancy::Tenancy;
+
+pub const PULSES_PER_SECOND: u32 = 50;
+const HALF_PERIOD: Micros = Micros(1_000_000 / PULSES_PER_SECOND as u64 / 2);
+/// This near a period's end, nobody could say which pulse a new width would go to.
+const TOO_LATE: Micros = Micros(25);
+const FULL_DEGREES: u32 = 180;
+
+pub struct Servo<P> {
+    pin: P,
+    settings: settings::Servo,
+    target_ns: u32,
+    /// The width in the period that ends at `period_end`, and the one loaded for the next.
+    width_ns: u32,
+    next_width_ns: u32,
+    period_end: Instant,
+    /// When it last moved. `None` until its first pulse.
+    moved_at: Option<Instant>,
+}
+
+impl<P: PwmPin> Servo<P> {
+    /// A servo cannot be asked where it is. It was last left parked, so it starts from there.
+    pub fn new(pin: P, settings: settings::Servo) -> Self {
+        let park_ns = ns(settings.park_us.into());
+        let (target_ns, width_ns, next_width_ns) = (park_ns, park_ns, park_ns);
+        Self {
+            pin,
+            settings,
+            target_ns,
+            width_ns,
+            next_width_ns,
+            period_end: Instant(0),
+            moved_at: None,
+        }
+    }
+
+    fn travel_ns(&self) -> (u32, u32) {
+        (ns(self.settings.min_us.into()), ns(self.settings.max_us.into()))
+    }
+
+    fn aim(&mut self, width_ns: u32) {
+        let (min, max) = self.travel_ns();
+        self.target_ns = width_ns.min(max).max(min);
+    }
+
+    fn park(&mut self) {
+        self.aim(ns(self.settings.park_us.into()));
+    }
+
+    /// Loads the next pulse, at most a step from this one however often it is called. Says when to
+    /// call again.
+    fn drive(&mut self, now: Instant) -> Instant {
+        let left = self.pin.period_ends_in();
+        let next_period = now + left + TOO_LATE;
+        if left < TOO_LATE {
+            return next_period;
+        }
+        if (now + left) - self.period_end > HALF_PERIOD {
+            self.width_ns = self.next_width_ns;
+        }
+        self.period_end = now + left;
+
+        let step_ns = ns(self.settings.top_speed_us_per_s.into()) / PULSES_PER_SECOND;
+        let reach = self.width_ns.saturating_sub(step_ns)..=self.width_ns + step_ns;
+        self.next_width_ns = self.target_ns.clamp(*reach.start(), *reach.end());
+        let is_moving = self.next_width_ns != self.width_ns;
+        let moved_at = *self.moved_at.insert(self.moved_at.filter(|_| !is_moving).unwrap_or(now));
+
+        let rest_at = match self.settings.rest_ms {
+            0 => Instant::NEVER,
+            rest_ms => moved_at + Micros::from_millis(rest_ms),
+        };
+        if now >= rest_at {
+            self.pin.set_high_ns(0);
+            return Instant::NEVER;
+        }
+        self.pin.set_high_ns(self.next_width_ns);
+        if is_moving { next_period } else { rest_at }
+    }
+}
+
+fn ns(us: u32) -> u32 {
+    us.saturating_mul(1000)
+}
+
+pub struct Servos<P, const N: usize> {
+    servos: [Servo<P>; N],
+    tenancy: Tenancy,
+}
+
+impl<P, const N: usize> Servos<P, N> {
+    pub fn new(servos: [Servo<P>; N]) -> Self {
+        Self { servos, tenancy: Tenancy::default() }
+    }
+}
+
+impl<P: PwmPin, const N: usize> Capsule for Servos<P, N> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface::new(Driver::Servo)] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        let [index, value] = command.arguments;
+        let servo = match command.number {
+            EXISTS => return Ok(Reply::Done),
+            servo::COUNT => return Ok(Reply::One(N as u32)),
+            _ => self.servos.get_mut(index as usize).ok_or(ErrorCode::NoDevice)?,
+        };
+        let (min, max) = servo.travel_ns();
+        let per_degree = ((max - min) / FULL_DEGREES).max(1);
+        let width_ns = match command.number {
+            servo::DEGREES => {
+                return Ok(Reply::One((servo.next_width_ns - min + per_degree / 2) / per_degree));
+            }
+            servo::PULSE_NS => return Ok(Reply::Two(servo.next_width_ns, servo.target_ns)),
+            servo::TRAVEL_US => return Ok(Reply::Two(min / 1000, max / 1000)),
+            servo::SET_DEGREES if value > u16::MAX.into() => return Err(ErrorCode::Invalid),
+            servo::SET_DEGREES if value > FULL_DEGREES => return Err(ErrorCode::Fail),
+            servo::SET_DEGREES => min + (max - min) * value / FULL_DEGREES,
+            servo::SET_PULSE_US => ns(value),
+            servo::SET_PULSE_NS => value,
+            servo::PARK => ns(servo.settings.park_us.into()),
+            _ => return Err(ErrorCode::NoSupport),
+        };
+        system.require_foreground(command.caller)?;
+        servo.aim(width_ns);
+        let again = servo.drive(system.now());
+        system.wake_at(again);
+        Ok(Reply::Done)
+    }
+
+    fn service(&mut self, system: &mut System) {
+        if self.tenancy.has_ended(system) {
+            self.servos.iter_mut().for_each(Servo::park);
+        }
+        for servo in &mut self.servos {
+            let again = servo.drive(system.now());
+            system.wake_at(again);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! A strip of WS2812B LEDs, sent by SPI and DMA so that no interrupt can put a gap in a frame.
+
+use tockade_abi::driver::{EXISTS, strip};
+use tockade_abi::{Driver, ErrorCode, Reply, settings};
+use tockade_kernel::hil::{SPI_HZ, SpiOut};
+use tockade_kernel::{Capsule, Command, Interface, Micros, System};
+
+use crate::tenancy::Tenancy;
+
+const MOST_LEDS: usize = 300;
+const DARK_LED_MA: u32 = 1;
+const FULL_COLOUR_MA: u32 = 20;
+
+/// The line is low before the first bit, whatever it idled at.
+const LEAD_BYTES: usize = 1;
+const BYTES_PER_LED: usize = 9;
+/// Parts made since 2017 need 280 microseconds of quiet to take a frame.
+const LATCH_BYTES: usize = (300 * SPI_HZ).div_ceil(8 * 1_000_000) as usize;
+const POLL_PERIOD: Micros = Micros::from_millis(1);
+
+pub fn buffer_bytes(settings: settings::Ws2812) -> usize {
+    LEAD_BYTES + BYTES_PER_LED * usize::from(settings.leds) + LATCH_BYTES
+}
+
+pub struct Ws2812<S> {
+    spi: S,
+    settings: settings::Ws2812,
+    tenancy: Tenancy,
+    /// Red, green and blue, as the app asked for them.
+    colours: heapless::Vec<[u8; 3], MOST_LEDS>,
+    is_sent: bool,
+}
+
+impl<S: SpiOut> Ws2812<S> {
+    /// Its first frame is dark, since a strip powers up in any colours.
+    pub fn new(spi: S, settings: settings::Ws2812) -> Self {
+        let colours =
+            core::iter::repeat_n([0; 3], usize::from(settings.leds).min(MOST_LEDS)).collect();
+        Self { spi, settings, tenancy: Tenancy::default(), colours, is_sent: false }
+    }
+}
+
+impl<S: SpiOut> Capsule for Ws2812<S> {
+    fn interfaces(&self) -> &'static [Interface] {
+        const { &[Interface { read_only: 1, ..Interface::new(Driver::Strip) }] }
+    }
+
+    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+        match command.number {
+            EXISTS => return Ok(Reply::Done),
+            strip::COUNT => return Ok(Reply::One(self.colours.len() as u32)),
+            strip::SHOW => {
+                system.require_foreground(command.caller)?;
+                let given = system.read_only(command.caller, Driver::Strip, strip::ALLOW_COLOURS);
+                let mut given = given.as_chunks().0.iter().copied();
+                self.colours.fill_with(|| given.next().unwrap_or_default());
+            }
+            strip::FILL => {
+                system.require_foreground(command.caller)?;
+                let [_, colour @ ..] = command.arguments[0].to_be_bytes();
+                self.colours.fill(colour);
+            }
+            _ => return Err(ErrorCode::NoSupport),
+        }
+        self.is_sent = false;
+        system.wake_at(system.now());
+        Ok(Reply::Done)
+    }
+
+    fn service(&mut self, system: &mut System) {
+        if self.tenancy.has_ended(system) {
+            self.colours.fill([0; 3]);
+            self.is_sent = false;
+        }
+        if self.is_sent {
+            return;
+        }
+        let Some(buffer) = self.spi.buffer() else {
+            return system.wake_at(system.now() + POLL_PERIOD);
+        };
+        encode(&self.colours, self.settings.limit_ma.into(), buffer);
+        self.spi.send(buffer_bytes(self.settings));
+        self.is_sent = true;
+    }
+}
+
+/// Dims every LED alike if together they would draw more than `limit_ma`.
+fn encode(colours: &[[u8; 3]], limit_ma: u32, buffer: &mut [u8]) {
+    let asked: u32 = colours.as_flattened().iter().map(|&value| u32::from(value)).sum();
+    let allowed =
+        limit_ma.saturating_sub(DARK_LED_MA * colours.len() as u32) * 255 / FULL_COLOUR_MA;
+    let dim = |value: u8| {
+        if asked > allowed { (u32::from(value) * allowed / asked) as u8 } else { value }
+    };
+
+    buffer.fill(0);
+    let values = colours.iter().flat_map(|&[red, green, blue]| [green, red, blue]);
+    for (bytes, value) in buffer[LEAD_BYTES..].as_chunks_mut().0.iter_mut().zip(values) {
+        *bytes = pulses(dim(value));
+    }
+}
+
+/// Each bit becomes three: 100 is a short pulse and 110 a long one.
+fn pulses(value: u8) -> [u8; 3] {
+    let bits: u32 = (0..8).map(|bit| (0b100 | u32::from(value >> bit & 1) << 1) << (3 * bit)).sum();
+    let [_, bytes @ ..] = bits.to_be_bytes();
+    bytes
+}
