@@ -1,0 +1,33 @@
+//! The picture on a 64x64 panel, where black and white change places. It reads the rules' state and
+//! never changes it.
+
+mod art;
+mod court;
+mod menus;
+
+use core::fmt::Arguments;
+
+pub use art::ICON;
+use tockade_sdk::{Canvas, Pad, Rect, mix, sine};
+
+use crate::rules::{Phase, State};
+
+pub fn frame(canvas: &mut Canvas, state: &State, pad: Pad, tick: i32) {
+    match state.phase {
+        Phase::Welcome => menus::welcome(canvas, state.welcome_lines(), tick),
+        Phase::Difficulty => menus::difficulty(canvas, state.hard, pad, tick),
+        Phase::Direction(direction) => menus::direction(canvas, direction, pad, tick),
+        Phase::Opponent => menus::opponent(canvas, state.against_cpu, pad, tick),
+        Phase::Countdown => menus::countdown(canvas, state, pad),
+        Phase::Playing => court::playing(canvas, state, pad, tick),
+        Phase::Paused => court::paused(canvas, state, tick),
+        Phase::Over { winner } => court::over(canvas, state, winner, pad, tick),
+    }
+}
+
+/// A red bar with writing cut out of it, whose top row is `y`.
+fn prompt(canvas: &mut Canvas, y: i32, tick: i32, text: Arguments) {
+    let red = mix(art::RED, art::INK, 3 + sine(tick, 3));
+    art::lozenge(canvas, Rect::new(0, y, 63, 7), red);
+    canvas.centred_text(y + 1, art::PAPER, text);
+}

@@ -1,0 +1,5 @@
+//! CrazyBall as an app.
+#![cfg_attr(target_os = "none", no_std, no_main)]
+#![forbid(unsafe_code)]
+
+tockade_sdk::game!(crazyball::CrazyBall);
