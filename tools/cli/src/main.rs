@@ -1,6 +1,7 @@
 //! The `tockade` command.
 
 mod build;
+mod card;
 mod check;
 mod play;
 mod run;
@@ -24,6 +25,8 @@ enum Command {
     Build(ExhibitArg),
     /// List an exhibit's wires and parts
     Wiring(ExhibitArg),
+    /// Render an exhibit's sounds into the folders that go on its MP3 module's card
+    Card(card::Args),
     /// Run an exhibit in real time, with its front panel in the browser
     Run(run::Args),
     /// Play a scenario with no page, as fast as it will go, and print a report
@@ -49,6 +52,7 @@ fn main() -> miette::Result<ExitCode> {
         Command::Check(exhibit) => print(&check::report(&exhibit.load()?)?),
         Command::Build(exhibit) => print(&build::report(&exhibit.load()?)?),
         Command::Wiring(exhibit) => print(&exhibit.load()?.wiring_sheet()),
+        Command::Card(args) => card::main(args),
         Command::Run(args) => run::main(args),
         Command::Play(args) => play::main(args),
     }

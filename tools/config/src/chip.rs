@@ -80,6 +80,84 @@ impl Pin {
             _ => None,
         }
     }
+
+    /// Each timer, and its channel from 1, that can make pulses on this pin. TIM2 is the kernel's.
+    pub fn timers(self) -> impl Iterator<Item = (u8, u8)> {
+        let general = match (self.port, self.number) {
+            (Port::A | Port::C, number @ 6..=7) | (Port::C, number @ 8..=9) => {
+                Some((3, number - 5))
+            }
+            (Port::B, number @ 0..=1) => Some((3, number + 3)),
+            (Port::B, number @ 4..=5) => Some((3, number - 3)),
+            (Port::B, number @ 6..=9) => Some((4, number - 5)),
+            (Port::D, number @ 12..=15) => Some((4, number - 11)),
+            _ => None,
+        };
+        general.into_iter().chain(self.pacer().map(|pacer| (pacer.timer(), pacer.channel())))
+    }
+
+    /// The UART that sends on this pin. The kernel drives 2 and 4 to 7, and 3 as the console.
+    pub fn uart_tx(self) -> Option<u8> {
+        match (self.port, self.number) {
+            (Port::A, 2) | (Port::D, 5) => Some(2),
+            (Port::A, 0) | (Port::C, 10) => Some(4),
+            (Port::C, 12) => Some(5),
+            (Port::C, 6) | (Port::G, 14) => Some(6),
+            (Port::E, 8) | (Port::F, 7) => Some(7),
+            _ => None,
+        }
+    }
+
+    pub fn uart_rx(self) -> Option<u8> {
+        match (self.port, self.number) {
+            (Port::A, 3) | (Port::D, 6) => Some(2),
+            (Port::A, 1) | (Port::C, 11) => Some(4),
+            (Port::D, 2) => Some(5),
+            (Port::C, 7) | (Port::G, 9) => Some(6),
+            (Port::E, 7) | (Port::F, 6) => Some(7),
+            _ => None,
+        }
+    }
+
+    /// The I2C unit, 1 or 2, whose SCL is this pin.
+    pub fn i2c_clock(self) -> Option<u8> {
+        match (self.port, self.number) {
+            (Port::B, 6 | 8) => Some(1),
+            (Port::B, 10) | (Port::F, 1) => Some(2),
+            _ => None,
+        }
+    }
+
+    pub fn i2c_data(self) -> Option<u8> {
+        match (self.port, self.number) {
+            (Port::B, 7 | 9) => Some(1),
+            (Port::B, 11) | (Port::F, 0) => Some(2),
+            _ => None,
+        }
+    }
+
+    /// The SPI unit whose MOSI is this pin: 2 or 3, which DMA1 serves. PD6 is left out, since it
+    /// has SPI3 under another function number than the kernel selects.
+    pub fn spi_data(self) -> Option<u8> {
+        match (self.port, self.number) {
+            (Port::B, 15) | (Port::C, 3) => Some(2),
+            (Port::B, 5) | (Port::C, 12) => Some(3),
+            _ => None,
+        }
+    }
+
+    pub fn spi_clock(self) -> Option<u8> {
+        match (self.port, self.number) {
+            (Port::B, 10 | 13) | (Port::D, 3) => Some(2),
+            (Port::B, 3) | (Port::C, 10) => Some(3),
+            _ => None,
+        }
+    }
+
+    /// JTAG's pins are pulled up from reset until the kernel sets them. Others float.
+    pub fn is_high_in_reset(self) -> bool {
+        matches!((self.port, self.number), (Port::A, 13 | 15) | (Port::B, 4))
+    }
 }
 
 impl fmt::Display for Pin {

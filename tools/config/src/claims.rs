@@ -1,31 +1,63 @@
-//! Hands out one node's pins, timers and DMA to its devices, each thing once.
-
-use std::fmt;
+//! Hands out one node's pins, timers, ports and DMA to its devices.
 
 use miette::LabeledSpan;
 
 use crate::{
-    Pin,
+    Pin, Port,
     document::{Place, Value, mistake},
     kinds::Link,
     names, nucleo,
 };
 
-/// Something that only one device can have.
+/// Something that a device needs, and may keep others from having.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Resource {
     Pin(Pin),
-    Timer(u8),
+    Uart(u8),
+    I2c(u8),
+    Spi(u8),
     /// The whole controller: sharing it is reported to corrupt transfers to GPIO.
     Dma2,
+    /// A whole timer, to pace a panel.
+    Pacer(u8),
+    /// One channel of a timer, whose other channels then have the same frequency.
+    Pulses {
+        timer: u8,
+        channel: u8,
+        hz: u32,
+    },
+    /// A panel's DMA writes all sixteen of its port's output bits.
+    Scanned(Port),
+    /// Any one of a port's output bits.
+    Output(Port),
 }
 
-impl fmt::Display for Resource {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Pin(pin) => pin.fmt(f),
-            Self::Timer(number) => write!(f, "timer TIM{number}"),
-            Self::Dma2 => f.write_str("DMA2"),
+impl Resource {
+    /// Why one device cannot have this when another has `taken`.
+    fn clash(self, taken: Self) -> Option<String> {
+        use Resource::*;
+        let twice = |what: String| (self == taken).then(|| format!("{what} is used twice"));
+        match (self, taken) {
+            (Pulses { timer, channel, hz }, Pulses { timer: other, hz: set, .. }) => {
+                if timer == other && hz != set {
+                    Some(format!("timer TIM{timer} cannot run at both {set} Hz and {hz} Hz"))
+                } else {
+                    twice(format!("channel {channel} of timer TIM{timer}"))
+                }
+            }
+            (Pulses { timer, .. }, Pacer(pacer)) | (Pacer(pacer), Pulses { timer, .. }) => {
+                (timer == pacer).then(|| format!("a panel needs all of timer TIM{timer}"))
+            }
+            (Output(port), Scanned(scanned)) | (Scanned(scanned), Output(port)) => {
+                (port == scanned).then(|| format!("a panel overwrites every output on port {port}"))
+            }
+            (Pin(pin), _) => twice(pin.to_string()),
+            (Uart(unit), _) => twice(format!("serial port {unit}")),
+            (I2c(unit), _) => twice(format!("I2C{unit}")),
+            (Spi(unit), _) => twice(format!("SPI{unit}")),
+            (Pacer(timer), _) => twice(format!("timer TIM{timer}")),
+            (Dma2, _) => twice("DMA2".to_owned()),
+            (Pulses { .. } | Scanned(_) | Output(_), _) => None,
         }
     }
 }
@@ -49,16 +81,31 @@ impl Claims {
         Self { devices, claimant: String::new(), taken: Vec::new() }
     }
 
+    fn clash(&self, resources: &[Resource]) -> Option<(String, &Claim)> {
+        self.taken.iter().find_map(|claim| {
+            Some((resources.iter().find_map(|wanted| wanted.clash(claim.resource))?, claim))
+        })
+    }
+
     /// Takes all of `resources` for the value that asks for them. The first clash is a mistake.
     pub fn take(&mut self, value: &Value, resources: &[Resource]) -> Option<()> {
-        if let Some(first) = self.taken.iter().find(|claim| resources.contains(&claim.resource)) {
+        self.take_or_advise(value, resources, |_| None)
+    }
+
+    fn take_or_advise(
+        &mut self,
+        value: &Value,
+        resources: &[Resource],
+        advice: impl FnOnce(&Self) -> Option<String>,
+    ) -> Option<()> {
+        if let Some((message, first)) = self.clash(resources) {
             let label = |device: &str| Some(format!("by `{device}`"));
-            value.report(
-                mistake(value.place(), format!("{} is used twice", first.resource)).with_labels([
-                    LabeledSpan::new_primary_with_span(label(&self.claimant), value.place()),
-                    LabeledSpan::new_with_span(label(&first.device), first.place.clone()),
-                ]),
-            );
+            let mut clash = mistake(value.place(), message).with_labels([
+                LabeledSpan::new_primary_with_span(label(&self.claimant), value.place()),
+                LabeledSpan::new_with_span(label(&first.device), first.place.clone()),
+            ]);
+            clash.help = advice(self);
+            value.report(clash);
             return None;
         }
         self.taken.extend(resources.iter().map(|&resource| Claim {
@@ -69,45 +116,91 @@ impl Claims {
         Some(())
     }
 
-    /// Takes the pin that `value` names, for plain input or output.
+    /// Takes the pin that `value` names, as an input.
     pub fn pin(&mut self, value: &Value) -> Option<Pin> {
-        self.pin_that_can(value, "be an input or output", |_| Some(())).map(|(pin, ())| pin)
+        self.pin_that_can(value, "be an input", |_| Some(())).map(|(pin, ())| pin)
     }
 
     /// Takes the pin that `value` names, if `function` finds a way for it to do `job`.
-    pub fn pin_that_can<T>(
+    pub fn pin_that_can<T: Copy>(
         &mut self,
         value: &Value,
         job: &str,
         function: impl Fn(Pin) -> Option<T>,
     ) -> Option<(Pin, T)> {
+        self.choose(value, job, |pin| function(pin).map(|way| (way, None)))
+    }
+
+    /// Takes a pin, and the unit that `function` finds behind it.
+    pub fn pin_and_unit(
+        &mut self,
+        value: &Value,
+        job: &str,
+        function: fn(Pin) -> Option<u8>,
+        resource: fn(u8) -> Resource,
+    ) -> Option<(Pin, u8)> {
+        self.choose(value, job, |pin| function(pin).map(|unit| (unit, Some(resource(unit)))))
+    }
+
+    /// Takes a second pin of the unit that `first` is on, or of any unit if that was a mistake.
+    pub fn partner(
+        &mut self,
+        value: &Value,
+        job: &str,
+        function: fn(Pin) -> Option<u8>,
+        first: Option<(Pin, u8)>,
+    ) -> Option<Pin> {
+        let job = first.map_or(job.to_owned(), |(pin, _)| format!("{job} together with {pin}"));
+        let suits = |unit: &u8| first.is_none_or(|(_, wanted)| *unit == wanted);
+        self.pin_that_can(value, &job, |pin| function(pin).filter(suits)).map(|(pin, _)| pin)
+    }
+
+    /// Takes a pin that the CPU sets high and low.
+    pub fn output_pin(&mut self, value: &Value) -> Option<Pin> {
+        let way =
+            |pin: Pin| (!pin.is_high_in_reset()).then_some(((), Some(Resource::Output(pin.port))));
+        self.choose(value, "be an output that is off during a reset", way).map(|(pin, ())| pin)
+    }
+
+    /// Takes a pin, and a timer and channel that can pulse it at `hz`.
+    pub fn pulse_pin(&mut self, value: &Value, hz: u32) -> Option<(Pin, (u8, u8))> {
+        let is_high = value.toml().as_str().and_then(Pin::parse).is_some_and(Pin::is_high_in_reset);
+        let job = if is_high { "stay low during a reset" } else { "make pulses" };
+        self.choose(value, job, |pin| {
+            let timers = pin.timers().filter(move |_| !pin.is_high_in_reset());
+            timers.map(|(timer, channel)| {
+                ((timer, channel), Some(Resource::Pulses { timer, channel, hz }))
+            })
+        })
+    }
+
+    /// Takes a pin, and the first of its `ways` to do `job` that needs nothing which is taken.
+    fn choose<T: Copy, Ways: IntoIterator<Item = (T, Option<Resource>)>>(
+        &mut self,
+        value: &Value,
+        job: &str,
+        ways: impl Fn(Pin) -> Ways,
+    ) -> Option<(Pin, T)> {
+        let needs = |pin| {
+            let with_pin = move |more: Option<_>| more.into_iter().chain([Resource::Pin(pin)]);
+            ways(pin).into_iter().map(move |(way, more)| (way, Vec::from_iter(with_pin(more))))
+        };
+        let free = |claims: &Self, pin| needs(pin).find(|(_, all)| claims.clash(all).is_none());
+        let advice = |claims: &Self| offer(|pin| free(claims, pin).is_some());
+
         let text = value.text()?;
         let fault = match Pin::parse(text) {
             None => format!("there is no pin `{text}`"),
-            Some(pin) => match (nucleo::use_of(pin), function(pin)) {
+            Some(pin) => match (nucleo::use_of(pin), free(self, pin).or(needs(pin).next())) {
                 (Some(purpose), _) => format!("the Nucleo uses {pin} for {purpose}"),
                 (None, None) => format!("{pin} cannot {job}"),
-                (None, Some(way)) => {
-                    return self.take(value, &[Resource::Pin(pin)]).map(|()| (pin, way));
+                (None, Some((way, all))) => {
+                    self.take_or_advise(value, &all, |claims| Some(advice(claims)))?;
+                    return Some((pin, way));
                 }
             },
         };
-        value.refuse(fault, self.offer(|pin| function(pin).is_some()))
-    }
-
-    fn offer(&self, able: impl Fn(Pin) -> bool) -> String {
-        const MOST: usize = 20;
-        let taken = |pin| self.taken.iter().any(|claim| claim.resource == Resource::Pin(pin));
-        let free = |&pin: &Pin| nucleo::use_of(pin).is_none() && !taken(pin) && able(pin);
-        let pins: Vec<_> = Pin::all().filter(free).collect();
-        match pins.len() {
-            0 => "every pin that can do this is taken".to_owned(),
-            1..=MOST => format!("use {}", names::either(pins)),
-            _ => {
-                let handy = pins.into_iter().filter(|&pin| nucleo::socket(pin).is_some());
-                format!("use a free pin, such as {}", names::either(handy.take(6)))
-            }
-        }
+        value.refuse(fault, advice(self))
     }
 
     /// Finds the device that `value` names, which must be of this `kind`.
@@ -130,5 +223,20 @@ impl Claims {
             },
         };
         value.refuse(fault, help)
+    }
+}
+
+/// Advice that names the pins which would do.
+fn offer(would_do: impl Fn(Pin) -> bool) -> String {
+    const MOST: usize = 20;
+    let pins: Vec<_> =
+        Pin::all().filter(|&pin| nucleo::use_of(pin).is_none() && would_do(pin)).collect();
+    match pins.len() {
+        0 => "every pin that can do this is taken".to_owned(),
+        1..=MOST => format!("use {}", names::either(pins)),
+        _ => {
+            let handy = pins.into_iter().filter(|&pin| nucleo::socket(pin).is_some());
+            format!("use a free pin, such as {}", names::either(handy.take(6)))
+        }
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! It holds no names and no settings, so nodes that are wired alike share one kernel build.
 
-use crate::{Node, Pin};
+use crate::{Device, Node, Pin};
 
 /// What the devices of a node add to the kernel's `run` function.
 #[derive(Default)]
-pub(crate) struct Code {
+pub(crate) struct Code<'a> {
+    /// All of the node's.
+    pub devices: &'a [Device],
     /// Statements that set up hardware.
     pub drivers: Vec<String>,
     /// Statements that borrow those drivers, so they come after all of them.
@@ -20,25 +22,34 @@ pub(crate) struct Code {
 
 enum Capsule {
     Alone(String),
-    Shared { constructor: &'static str, members: Vec<String> },
+    Shared { constructor: &'static str, borrows: bool, members: Vec<String> },
 }
 
-impl Code {
+impl Code<'_> {
     /// Adds a capsule that serves one device.
     pub fn capsule(&mut self, variable: String) {
         self.capsules.push(Capsule::Alone(variable));
     }
 
     /// Adds a device to a capsule that serves all of its sort, made by `constructor(&[...])`.
-    pub fn member(&mut self, constructor: &'static str, variable: String) {
+    pub fn lend(&mut self, constructor: &'static str, variable: String) {
+        self.member(constructor, true, variable);
+    }
+
+    /// The same, for a capsule that owns its devices and is made by `constructor([...])`.
+    pub fn give(&mut self, constructor: &'static str, variable: String) {
+        self.member(constructor, false, variable);
+    }
+
+    fn member(&mut self, constructor: &'static str, borrows: bool, variable: String) {
         for capsule in &mut self.capsules {
-            if let Capsule::Shared { constructor: other, members } = capsule
+            if let Capsule::Shared { constructor: other, members, .. } = capsule
                 && *other == constructor
             {
                 return members.push(variable);
             }
         }
-        self.capsules.push(Capsule::Shared { constructor, members: vec![variable] });
+        self.capsules.push(Capsule::Shared { constructor, borrows, members: vec![variable] });
     }
 }
 
@@ -47,7 +58,7 @@ pub(crate) fn take(pin: Pin) -> String {
     format!("pins.{pin}").to_lowercase()
 }
 
-fn references(variables: &[String]) -> String {
+pub(crate) fn references(variables: &[String]) -> String {
     let each: Vec<_> = variables.iter().map(|variable| format!("&{variable}")).collect();
     format!("&[{}]", each.join(", "))
 }
@@ -55,21 +66,24 @@ fn references(variables: &[String]) -> String {
 impl Node {
     /// The source that the board's kernel binary includes.
     pub fn wiring_code(&self) -> String {
-        let mut code = Code::default();
+        let mut code = Code { devices: &self.devices, ..Code::default() };
         for (index, device) in self.devices.iter().enumerate() {
             device.kind.part().code(index, &mut code);
         }
         let capsules = code.capsules.iter().map(|capsule| match capsule {
             Capsule::Alone(variable) => format!("&mut {variable}"),
-            Capsule::Shared { constructor, members } => {
+            Capsule::Shared { constructor, borrows: true, members } => {
                 format!("&mut {constructor}({})", references(members))
             }
+            Capsule::Shared { constructor, borrows: false, members } => {
+                format!("&mut {constructor}([{}])", members.join(", "))
+            }
         });
+        let capsules: String = capsules.map(|capsule| format!("        {capsule},\n")).collect();
         let run = format!(
-            "board.run(\n    {},\n    {},\n    &mut [{}],\n)",
+            "board.run(\n    {},\n    {},\n    &mut [\n{capsules}    ],\n)",
             references(&code.buttons),
             references(&code.analog_inputs),
-            capsules.collect::<Vec<_>>().join(", "),
         );
 
         let statements = code.drivers.iter().chain(&code.roles).chain([&run]);

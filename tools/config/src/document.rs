@@ -13,17 +13,21 @@
 
 use std::{
     cell::RefCell,
-    collections::HashMap,
-    fmt::Display,
+    collections::{HashMap, HashSet},
+    fmt::{Display, UpperHex},
     fs::File,
     io::{self, Read},
     ops::{Range, RangeInclusive},
     path::Path,
+    rc::Rc,
     sync::Arc,
 };
 
 use miette::{LabeledSpan, MietteDiagnostic, NamedSource};
-use toml::de::{DeTable, DeValue};
+use toml::{
+    Spanned,
+    de::{DeString, DeTable, DeValue},
+};
 
 use crate::{Error, names};
 
@@ -81,8 +85,14 @@ impl Document {
         let top = DeTable::parse(self.0.inner()).map_err(|error| self.not_toml(&error))?;
         let top = DeValue::Table(top.into_inner());
         let found = RefCell::default();
-        let file =
-            Value { key: "the file", key_place: 0..0, place: 0..0, toml: &top, found: &found };
+        let file = Value {
+            key: "the file",
+            key_place: 0..0,
+            place: 0..0,
+            toml: &top,
+            under: None,
+            found: &found,
+        };
         match (file.table(read), found.take()) {
             (Some(result), none) if none.is_empty() => Ok(result),
             (_, found) => Err(self.mistakes(found)),
@@ -101,7 +111,11 @@ impl Document {
 
     /// For mistakes that come to light after parsing.
     pub fn mistakes(&self, mut all: Vec<Mistake>) -> Mistakes {
-        all.sort_by_key(|mistake| mistake.labels.iter().flatten().next().map(LabeledSpan::offset));
+        let start = |it: &Mistake| it.labels.iter().flatten().next().map(LabeledSpan::offset);
+        all.sort_by_key(start);
+        // A table that others are laid over is read once for each of them.
+        let mut seen = HashSet::new();
+        all.retain(|mistake| seen.insert((start(mistake), mistake.message.clone())));
         let count = all.len();
         all.truncate(MAX_MISTAKES_SHOWN);
         Mistakes { text: Arc::clone(&self.0), count, all }
@@ -169,6 +183,8 @@ pub struct Value<'a> {
     key_place: Place,
     place: Place,
     toml: &'a DeValue<'a>,
+    /// A table that supplies the keys which this one lacks.
+    under: Option<Rc<Value<'a>>>,
     found: &'a RefCell<Vec<Mistake>>,
 }
 
@@ -193,6 +209,11 @@ impl<'a> Value<'a> {
 
     pub fn report(&self, mistake: Mistake) {
         self.found.borrow_mut().push(mistake);
+    }
+
+    /// Whether any has been recorded, anywhere in the document.
+    pub(crate) fn has_mistakes(&self) -> bool {
+        !self.found.borrow().is_empty()
     }
 
     /// Records a mistake in this value. Always `None`.
@@ -223,10 +244,23 @@ impl<'a> Value<'a> {
     where
         T: TryFrom<i64> + PartialOrd + Display,
     {
-        let integer = self.whole_number().and_then(|integer| T::try_from(integer).ok());
-        integer.filter(|integer| range.contains(integer)).or_else(|| {
+        self.within(&range).or_else(|| {
             self.must_be(format!("a whole number from {} to {}", range.start(), range.end()))
         })
+    }
+
+    /// An integer that people know in hexadecimal, such as an address.
+    pub fn hex<T>(&self, range: RangeInclusive<T>) -> Option<T>
+    where
+        T: TryFrom<i64> + PartialOrd + UpperHex,
+    {
+        let (first, last) = (range.start(), range.end());
+        self.within(&range)
+            .or_else(|| self.must_be(format!("from {first:#X} to {last:#X}, with no quotes")))
+    }
+
+    fn within<T: TryFrom<i64> + PartialOrd>(&self, range: &RangeInclusive<T>) -> Option<T> {
+        T::try_from(self.whole_number()?).ok().filter(|integer| range.contains(integer))
     }
 
     /// A whole number or a fraction.
@@ -238,7 +272,7 @@ impl<'a> Value<'a> {
             .or_else(|| self.must_be(format!("a number from {} to {}", range.start(), range.end())))
     }
 
-    fn whole_number(&self) -> Option<i64> {
+    pub(crate) fn whole_number(&self) -> Option<i64> {
         let integer = self.toml.as_integer()?;
         i64::from_str_radix(integer.as_str(), integer.radix()).ok()
     }
@@ -261,6 +295,7 @@ impl<'a> Value<'a> {
             key_place: item.span(),
             place: item.span(),
             toml: item.get_ref(),
+            under: None,
             ..*self
         });
         Some(values.filter_map(read).collect())
@@ -288,16 +323,38 @@ impl<'a> Value<'a> {
                 self.report(twice.with_help("letter case does not tell names apart"));
                 return None;
             }
-            let (key_place, place, toml) = (key.span(), value.span(), value.get_ref());
-            Some(Self { key: key.get_ref(), key_place, place, toml, found: self.found })
+            Some(self.child(key, value))
         });
-        Some(values.collect())
+        let own: Vec<_> = values.collect();
+        let Some(mut merged) = self.under.as_ref().and_then(|under| under.entries()) else {
+            return Some(own);
+        };
+        let places: HashMap<_, _> = merged.iter().map(Self::name).zip(0..).collect();
+        for value in own {
+            match places.get(&value.name()) {
+                Some(&place) => merged[place] = value.over(&merged[place]),
+                None => merged.push(value),
+            }
+        }
+        Some(merged)
+    }
+
+    /// This value, with whatever keys it lacks taken from `under`, at every depth.
+    pub(crate) fn over(self, under: &Self) -> Self {
+        Self { under: Some(Rc::new(under.clone())), ..self }
     }
 
     /// One value of a table, without judging the others.
-    pub(crate) fn peek(&self, key: &str) -> Option<&'a DeValue<'a>> {
+    pub(crate) fn peek(&self, key: &str) -> Option<Self> {
         let mut entries = self.toml.as_table()?.iter();
-        let (_, value) = entries.find(|(name, _)| names::normal(name.get_ref()) == key)?;
-        Some(value.get_ref())
+        match entries.find(|(name, _)| names::normal(name.get_ref()) == key) {
+            Some((key, value)) => Some(self.child(key, value)),
+            None => self.under.as_ref()?.peek(key),
+        }
+    }
+
+    fn child(&self, key: &'a Spanned<DeString<'a>>, value: &'a Spanned<DeValue<'a>>) -> Self {
+        let (key_place, place, toml) = (key.span(), value.span(), value.get_ref());
+        Self { key: key.get_ref(), key_place, place, toml, under: None, found: self.found }
     }
 }

@@ -1,24 +1,18 @@
-//! An exhibit: its nodes, and each node's devices and apps.
+//! An exhibit: its nodes, and what must hold between them.
 
 use std::path::Path;
 
-use tockade_abi::{
-    Driver, DriverSet, MAX_PROCESSES,
-    manifest::{MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Restart},
-};
+use miette::LabeledSpan;
+use tockade_abi::manifest::DEFAULT_IDLE_S;
 
 use crate::{
-    AppSource, Error, Kind, Sources,
-    claims::Claims,
-    document::{Document, Place, Table, Value, mistake},
-    names, nucleo,
+    Error, Kind, Node, Scene, Sources,
+    document::{Document, Value, mistake},
+    names,
+    node::{at_most, read_idle},
 };
 
 const MAX_NODES: usize = 32;
-const MAX_NAME_BYTES: usize = 32;
-
-pub const RESTART_POLICIES: [(&str, Restart); 3] =
-    [("back-off", Restart::BackOff), ("always", Restart::Always), ("never", Restart::Never)];
 
 /// A checked exhibit. Names are in lower case, and everything is in the file's order.
 #[derive(Clone, Debug)]
@@ -26,30 +20,9 @@ pub struct Exhibit {
     /// The file's name, less its extension.
     pub name: String,
     pub title: String,
+    pub scene: Option<Scene>,
     pub nodes: Vec<Node>,
     pub document: Document,
-}
-
-/// One board. It also has the [Nucleo's own parts](nucleo), which are not among its `devices`.
-#[derive(Clone, Debug)]
-pub struct Node {
-    pub name: String,
-    pub devices: Vec<Device>,
-    pub apps: Vec<App>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Device {
-    pub name: String,
-    pub kind: Kind,
-}
-
-#[derive(Clone, Debug)]
-pub struct App {
-    pub name: String,
-    pub policy: Policy,
-    /// Where the exhibit's file names it.
-    pub place: Place,
 }
 
 impl Exhibit {
@@ -80,17 +53,28 @@ impl Exhibit {
 
     fn read(sources: &Sources, name: &str, document: Document) -> Result<Self, Error> {
         let apps = sources.apps();
-        let (title, nodes) = document.parse(|keys| {
+        let (title, scene, nodes) = document.parse(|keys| {
             let title = keys.optional("title").and_then(|title| title.text()).unwrap_or(name);
+            let scene =
+                keys.optional("scene").and_then(|value| Some((Scene::read(&value)?, value)));
+            let mut idle_s = DEFAULT_IDLE_S;
+            read_idle(keys, &mut idle_s);
+
             let table = keys.required("nodes")?;
-            let nodes = at_most(MAX_NODES, "an exhibit", &table)?;
-            if nodes.is_empty() {
+            let values = with_inheritance(at_most(MAX_NODES, "an exhibit", &table)?);
+            if table.toml().as_table().is_some_and(|nodes| nodes.is_empty()) {
                 return table.refuse("there are no nodes", "add `[nodes.main.devices]`");
             }
-            let nodes = nodes.iter().filter_map(|node| Node::read(node, &apps));
-            Some((title.to_owned(), nodes.collect()))
+            let nodes: Vec<_> =
+                values.iter().filter_map(|node| Node::read(node, idle_s, &apps)).collect();
+            // A device with a mistake in it would seem to be missing, or to have its defaults.
+            if !table.has_mistakes() {
+                check_addresses(&table, &nodes);
+                scene.iter().for_each(|(scene, value)| scene.check(value, &nodes));
+            }
+            Some((title.to_owned(), scene.map(|(scene, _)| scene), nodes))
         })?;
-        Ok(Self { name: name.to_owned(), title, nodes, document })
+        Ok(Self { name: name.to_owned(), title, scene, nodes, document })
     }
 
     pub fn node(&self, name: &str) -> Option<&Node> {
@@ -103,98 +87,48 @@ impl Exhibit {
     }
 }
 
-impl Node {
-    fn read(value: &Value, known_apps: &[AppSource]) -> Option<Self> {
-        let name = plain_name(value);
-        value.table(|keys| {
-            let devices = entries(keys, "devices", MAX_DEVICES);
-            let apps = entries(keys, "apps", MAX_PROCESSES);
-            let kinds = devices.iter().map(|device| (device.name(), Kind::peek(device)));
-            let mut claims = Claims::new(kinds.collect());
-            Some(Self {
-                name,
-                devices: devices.iter().filter_map(|it| Device::read(it, &mut claims)).collect(),
-                apps: apps.iter().filter_map(|app| App::read(app, known_apps)).collect(),
+/// Lays each node that has a `like` over the node that it names.
+fn with_inheritance(nodes: Vec<Value>) -> Vec<Value> {
+    let mut done: Vec<Value> = Vec::new();
+    for node in nodes {
+        let Some(like) = node.peek("like") else {
+            done.push(node);
+            continue;
+        };
+        let model = like.text().and_then(|name| {
+            done.iter().find(|other| other.name() == names::normal(name)).or_else(|| {
+                let above: Vec<_> = done.iter().map(Value::name).collect();
+                let help = names::suggest(name, above.iter().map(String::as_str));
+                like.refuse(format!("there is no node named `{name}` above this one"), help)
             })
+        });
+        // Without its model, a node's own keys make no sense.
+        done.extend(model.map(|model| node.over(model)));
+    }
+    done
+}
+
+/// Radios that can hear each other need an address each.
+fn check_addresses(file: &Value, nodes: &[Node]) {
+    let on_air = |node: &Node| {
+        node.devices.iter().find_map(|device| match device.kind {
+            Kind::Xbee(it) => Some((it.settings.channel, it.settings.pan_id, it.settings.address)),
+            _ => None,
         })
-    }
-
-    pub fn device(&self, name: &str) -> Option<&Device> {
-        self.devices.iter().find(|device| device.name == names::normal(name))
-    }
-
-    /// The permissions and settings that this node's kernel reads from flash.
-    pub fn manifest(&self) -> Manifest {
-        let mut manifest = Manifest::new(Policy::default());
-        for (entry, app) in manifest.apps.iter_mut().zip(&self.apps) {
-            *entry = NamedPolicy { name: Name::new(&app.name), policy: app.policy };
+    };
+    for (index, node) in nodes.iter().enumerate() {
+        if let Some(own @ (.., address)) = on_air(node)
+            && let Some(twin) = nodes[..index].iter().find(|other| on_air(other) == Some(own))
+        {
+            let message = format!(
+                "the radios of `{}` and `{}` both have address {address:#06X}",
+                twin.name, node.name
+            );
+            file.report(
+                mistake(node.place.clone(), message)
+                    .and_label(LabeledSpan::at(twin.place.clone(), "this is the first"))
+                    .with_help("give each radio an `address` of its own"),
+            );
         }
-        for (index, device) in self.devices.iter().enumerate() {
-            device.kind.part().store_settings(index, &mut manifest);
-        }
-        manifest
     }
-}
-
-impl Device {
-    fn read(value: &Value, claims: &mut Claims) -> Option<Self> {
-        let name = plain_name(value);
-        if nucleo::has_part(&name) {
-            let message = format!("`{name}` is the name of one of the Nucleo's own parts");
-            value.report(mistake(value.key_place(), message).with_help("choose another name"));
-        }
-        claims.claimant.clone_from(&name);
-        Some(Self { name, kind: value.table(|keys| Kind::read(keys, claims))? })
-    }
-}
-
-impl App {
-    fn read(value: &Value, known: &[AppSource]) -> Option<Self> {
-        let name = value.name();
-        if !known.iter().any(|app| app.name == name) {
-            let help = names::suggest(&name, known.iter().map(|app| app.name.as_str()));
-            let message = format!("unknown app `{name}`");
-            value.report(mistake(value.key_place(), message).with_help(help));
-        }
-        value.table(|keys| {
-            let all: Vec<_> = Driver::ALL.iter().map(|&driver| (driver.name(), driver)).collect();
-            let mut policy = Policy::default();
-            keys.set("drivers", &mut policy.drivers, |list| {
-                Some(DriverSet::of(&list.list(|driver| driver.choice("driver", &all))?))
-            });
-            keys.set("restart", &mut policy.restart, |restart| {
-                restart.choice("restart policy", &RESTART_POLICIES)
-            });
-            Some(Self { name, policy, place: value.key_place() })
-        })
-    }
-}
-
-fn entries<'a>(node: &mut Table<'a>, key: &'static str, limit: usize) -> Vec<Value<'a>> {
-    node.optional(key).and_then(|table| at_most(limit, "a node", &table)).unwrap_or_default()
-}
-
-fn at_most<'a>(limit: usize, owner: &str, table: &Value<'a>) -> Option<Vec<Value<'a>>> {
-    let entries = table.entries()?;
-    if let Some(extra) = entries.get(limit) {
-        let message = format!("{owner} can have {limit} {}, not {}", table.name(), entries.len());
-        table.report(mistake(extra.key_place(), message));
-        return None;
-    }
-    Some(entries)
-}
-
-/// Nodes and devices lend their names to files, emulator commands and the page.
-fn plain_name(value: &Value) -> String {
-    let name = value.name();
-    let plain = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|each| each.is_ascii_alphanumeric() || "-_".contains(each))
-        && name.len() <= MAX_NAME_BYTES;
-    if !plain {
-        let help =
-            format!("start with a letter, and use up to {MAX_NAME_BYTES} of a-z, 0-9, `-` and `_`");
-        let message = format!("`{}` cannot be a name", name.escape_debug());
-        value.report(mistake(value.key_place(), message).with_help(help));
-    }
-    name
 }

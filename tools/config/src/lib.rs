@@ -7,15 +7,19 @@ pub mod document;
 mod exhibit;
 pub mod kinds;
 pub mod names;
+mod node;
 pub mod nucleo;
+mod scene;
 mod sheet;
 mod sources;
 
 use std::{io, path::PathBuf};
 
 pub use chip::{AdcUnit, Pacer, Pin, Port};
-pub use exhibit::{App, Device, Exhibit, Node, RESTART_POLICIES};
+pub use exhibit::Exhibit;
 pub use kinds::Kind;
+pub use node::{App, Device, Node, RESTART_POLICIES};
+pub use scene::Scene;
 pub use sources::{AppSource, Sources};
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]

@@ -31,9 +31,18 @@ pub fn suggest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Str
 
 /// "a, b or c".
 pub fn either(items: impl IntoIterator<Item: Display>) -> String {
+    list(items, "or")
+}
+
+/// "a, b and c".
+pub fn all(items: impl IntoIterator<Item: Display>) -> String {
+    list(items, "and")
+}
+
+fn list(items: impl IntoIterator<Item: Display>, conjunction: &str) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     match items.split_last() {
-        Some((last, rest @ [_, ..])) => format!("{} or {last}", rest.join(", ")),
+        Some((last, rest @ [_, ..])) => format!("{} {conjunction} {last}", rest.join(", ")),
         _ => items.concat(),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use crate::{Exhibit, Node, Pin, nucleo};
+use crate::{Exhibit, Node, Pin, names, nucleo};
 
 const WIDTH: usize = 96;
 
@@ -12,7 +12,8 @@ pub(crate) struct Sheet {
     wires: Vec<[String; 5]>,
     parts: Vec<(u32, String)>,
     notes: Vec<String>,
-    supply_amps: u32,
+    supply_milliamps: u32,
+    has_buffer: bool,
 }
 
 impl Sheet {
@@ -39,8 +40,28 @@ impl Sheet {
     }
 
     /// The most that a device draws from the 5 V supply.
-    pub fn draws(&mut self, amps: u32) {
-        self.supply_amps += amps;
+    pub fn draws(&mut self, milliamps: u32) {
+        self.supply_milliamps += milliamps;
+    }
+
+    /// For a pin whose row says which rail the resistor goes to.
+    pub fn resting_resistor(&mut self) {
+        self.part(1, "10 kOhm resistor, to hold a pin at rest");
+        self.note(
+            "Pins float during reset and flashing. The 10 kOhm resistors on outputs keep things \
+             still then, so fit them at the Nucleo's end, before any level shifter.",
+        );
+    }
+
+    /// One level shifter has the four channels that a row of MAX7219s and a strip need together.
+    pub fn buffer(&mut self) {
+        if !std::mem::replace(&mut self.has_buffer, true) {
+            self.part(1, "74AHCT125 level shifter, with 100 nF across its supply");
+            self.note(
+                "Run the 74AHCT125 from the 5 V supply. Tie its enable pins and spare inputs to \
+                 ground.",
+            );
+        }
     }
 
     fn of(node: &Node) -> Self {
@@ -49,8 +70,9 @@ impl Sheet {
         for device in &node.devices {
             device.kind.part().sheet(&device.name, &mut sheet);
         }
-        if sheet.supply_amps > 0 {
-            sheet.part(1, &format!("5 V supply, {} A or more", sheet.supply_amps));
+        if sheet.supply_milliamps > 0 {
+            let amps = sheet.supply_milliamps.div_ceil(1000);
+            sheet.part(1, &format!("5 V supply, {amps} A or more"));
             sheet.note("Join the 5 V supply's ground to the Nucleo's, but not its 5 V.");
         }
         if sheet.wires.iter().any(|[.., socket, _]| socket == "morpho") {
@@ -94,12 +116,21 @@ fn table<const N: usize>(
 }
 
 impl Exhibit {
-    /// Every node's wires and parts, with advice on putting them together.
+    /// Every node's wires and parts, with advice on putting them together. Nodes that are built
+    /// alike share a section.
     pub fn wiring_sheet(&self) -> String {
-        let nodes = self
-            .nodes
-            .iter()
-            .map(|node| format!("# {}: node {}\n{}", self.title, node.name, Sheet::of(node)));
-        nodes.collect::<Vec<_>>().join("\n")
+        let mut sections: Vec<(Vec<&str>, String)> = Vec::new();
+        for node in &self.nodes {
+            let sheet = Sheet::of(node).to_string();
+            match sections.iter_mut().find(|(_, other)| *other == sheet) {
+                Some((nodes, _)) => nodes.push(&node.name),
+                None => sections.push((vec![&node.name], sheet)),
+            }
+        }
+        let sections = sections.iter().map(|(nodes, sheet)| {
+            let each = if nodes.len() == 1 { "node" } else { "each of nodes" };
+            format!("# {}: {each} {}\n{sheet}", self.title, names::all(nodes))
+        });
+        sections.collect::<Vec<_>>().join("\n")
     }
 }

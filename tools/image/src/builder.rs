@@ -9,9 +9,9 @@ use std::{
 use tockade_abi::{
     Span,
     manifest::{Manifest, Policy, Restart},
-    map::{APP_FLASH, KERNEL_FLASH},
+    map::{APP_FLASH, KERNEL_FLASH, SLOTS},
 };
-use tockade_config::{AppSource, Exhibit, Node, Sources, document::mistake, names};
+use tockade_config::{App, AppSource, Exhibit, Node, Sources, document::mistake, names};
 
 use crate::{
     Error, Symbols, Toolchain, cache, cannot,
@@ -19,7 +19,7 @@ use crate::{
     flash::Flash,
     kib,
     package::{self, Tbf},
-    place::{Misfit, Order, Placed, place},
+    place::{Misfit, Order, Placed, Running, place},
     symbols::Program,
 };
 
@@ -160,13 +160,16 @@ impl Builder {
     }
 
     fn own_apps(&self, exhibit: &Exhibit, node: &Node) -> Result<Vec<(PlacedApp, Tbf)>, Error> {
+        let mut listed: Vec<_> = node.apps.iter().collect();
+        listed.sort_by_key(|app| !app.is_launcher());
         let misfit = |Misfit { app, reason }| {
-            let app = &node.apps[app];
+            let app: &App = listed[app];
             mistake(app.place.clone(), format!("`{}` does not fit: {reason}", app.name))
         };
         let (mut apps, mut too_big) = (Variants::new(), Vec::new());
-        for (index, app) in node.apps.iter().enumerate() {
-            match fitting(&self.compiler.app(&self.source(&app.name)?)?)? {
+        for (index, app) in listed.iter().enumerate() {
+            let variants = fitting(&self.compiler.app(&self.source(&app.name)?)?)?;
+            match if app.is_launcher() { variants.and_then(as_launcher) } else { variants } {
                 Ok(variants) => apps.push(variants),
                 Err(reason) => too_big.push(misfit(Misfit { app: index, reason })),
             }
@@ -174,11 +177,18 @@ impl Builder {
         if !too_big.is_empty() {
             return Err(exhibit.document.mistakes(too_big).into());
         }
-        let placed = place(&apps, OWN_ORDERS).map_err(|cause| {
-            let help = "a node's apps all run at once, and there is RAM for three, or for four if \
-                        the first needs under 16 KiB";
-            exhibit.document.mistakes(vec![misfit(cause).with_help(help)])
-        })?;
+        let (running, help) = if node.apps.iter().any(App::is_launcher) {
+            (
+                Running::FirstAndOneOther,
+                "flash has eight slots, and an app over 32 KiB takes a pair",
+            )
+        } else {
+            let help = "with no launcher a node's apps all run at once, and there is RAM for three, \
+                        or for four if the first needs under 16 KiB";
+            (Running::All, help)
+        };
+        let placed = place(&apps, OWN_ORDERS, running)
+            .map_err(|cause| exhibit.document.mistakes(vec![misfit(cause).with_help(help)]))?;
         Ok(placed.into_iter().map(settle).collect())
     }
 
@@ -188,7 +198,8 @@ impl Builder {
             package::read(path).map_err(|reason| refuse(Misfit { app, reason }))
         });
         let apps = apps.collect::<Result<Variants, _>>()?;
-        let placed = place(&apps, GUEST_ORDERS).map_err(refuse)?.into_iter().map(settle);
+        let placed =
+            place(&apps, GUEST_ORDERS, Running::All).map_err(refuse)?.into_iter().map(settle);
         Ok(placed.map(|(app, tbf)| (PlacedApp { elf: self.elf_of(&tbf), ..app }, tbf)).collect())
     }
 
@@ -231,6 +242,19 @@ impl Builder {
 
 fn settle(Placed { tbf, flash, ram }: Placed) -> (PlacedApp, Tbf) {
     (PlacedApp { name: tbf.name.clone(), flash, ram, elf: tbf.elf.clone() }, tbf.clone())
+}
+
+/// A launcher takes slot 0, whose RAM no game shares.
+fn as_launcher(variants: Vec<Tbf>) -> Result<Vec<Tbf>, String> {
+    let (needs, room) = (variants[0].minimum_ram_bytes, SLOTS[0].ram);
+    match variants.into_iter().find(|tbf| tbf.ram_start == Some(room.start)) {
+        Some(tbf) => Ok(vec![tbf.sticky()]),
+        None => Err(format!(
+            "it needs {} of RAM, and a launcher must need under {}",
+            kib(needs),
+            kib(room.len)
+        )),
+    }
 }
 
 /// An app for each slot that it fits, or else why it fits none.

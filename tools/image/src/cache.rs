@@ -21,13 +21,15 @@ pub(crate) fn key(inputs: impl Hash) -> String {
     format!("{:016x}", hasher.finish())
 }
 
-/// A key for the names and contents of these files, and of all in these folders.
+/// A key for the names and contents of these files, and of the firmware in these folders.
 pub(crate) fn key_of_files(root: &Path, names: &[&str]) -> Result<String, Error> {
     let mut keys = Vec::new();
     let mut pending: Vec<_> = names.iter().map(|name| root.join(name)).collect();
     while let Some(path) = pending.pop() {
         let visited = if path.is_dir() {
-            children(&path).map(|children| pending.extend(children))
+            children(&path).map(|children| {
+                pending.extend(children.into_iter().filter(|child| is_firmware(child)));
+            })
         } else {
             fs::read(&path).map(|bytes| keys.push(key((&path, bytes))))
         };
@@ -39,6 +41,13 @@ pub(crate) fn key_of_files(root: &Path, names: &[&str]) -> Result<String, Error>
     }
     keys.sort();
     Ok(key(keys))
+}
+
+/// Tunes, tests and the emulator's C# lie among the firmware's sources, but go into no image.
+fn is_firmware(path: &Path) -> bool {
+    !(path.ends_with("sounds")
+        || path.ends_with("tests")
+        || path.extension() == Some("cs".as_ref()))
 }
 
 /// What a folder holds, less hidden files and build output.

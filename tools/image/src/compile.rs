@@ -17,7 +17,8 @@ use crate::{Error, Toolchain, cache, cannot, package::Tbf};
 
 const TARGET: &str = "thumbv7em-none-eabi";
 const KERNEL_SOURCES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "boards", "capsules", "kernel"];
-const APP_SOURCES: [&str; 4] = ["Cargo.toml", "Cargo.lock", "apps", "kernel/abi"];
+const APP_SOURCES: [&str; 5] =
+    ["Cargo.toml", "Cargo.lock", "apps", "kernel/abi", "kernel/pad-wire"];
 /// What is built depends on the flags in these files too.
 const RECIPE: [&str; 3] =
     [include_str!("compile.rs"), include_str!("package.rs"), include_str!("toolchain.rs")];

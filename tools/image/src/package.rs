@@ -77,6 +77,17 @@ impl Tbf {
         Ok(Self { elf: Some(elf.to_owned()), ..tbf })
     }
 
+    /// Marks it as one that `tockloader` leaves in place unless forced.
+    pub fn sticky(mut self) -> Self {
+        const STICKY: u8 = 1 << 1;
+        const FLAGS: usize = 8;
+        const CHECKSUM: usize = 12;
+        // The checksum is the XOR of the header's other words.
+        self.bytes[CHECKSUM] ^= !self.bytes[FLAGS] & STICKY;
+        self.bytes[FLAGS] |= STICKY;
+        self
+    }
+
     pub fn flash_bytes(&self) -> u32 {
         self.bytes.len() as u32
     }

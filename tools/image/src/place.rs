@@ -1,4 +1,4 @@
-//! Chooses each app's place, so that all can run together and the kernel skips none.
+//! Chooses each app's place, so that those which run together can, and the kernel skips none.
 
 use std::cmp::Reverse;
 
@@ -21,6 +21,14 @@ pub(crate) enum Order {
     Any,
 }
 
+/// Which apps run at the same time, and so need RAM of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Running {
+    All,
+    /// The first is a launcher, which runs beside one of the others at a time.
+    FirstAndOneOther,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Placed<'a> {
     pub tbf: &'a Tbf,
@@ -36,7 +44,11 @@ pub(crate) struct Misfit {
 }
 
 /// Places one variant of each app, in the first of `orders` that works. Sorted by address.
-pub(crate) fn place<'a>(apps: &'a [Vec<Tbf>], orders: &[Order]) -> Result<Vec<Placed<'a>>, Misfit> {
+pub(crate) fn place<'a>(
+    apps: &'a [Vec<Tbf>],
+    orders: &[Order],
+    running: Running,
+) -> Result<Vec<Placed<'a>>, Misfit> {
     if apps.len() > MAX_PROCESSES {
         let reason = format!("a node holds {MAX_PROCESSES} apps, not {}", apps.len());
         return Err(Misfit { app: MAX_PROCESSES, reason });
@@ -46,7 +58,7 @@ pub(crate) fn place<'a>(apps: &'a [Vec<Tbf>], orders: &[Order]) -> Result<Vec<Pl
         .enumerate()
         .map(|(app, variants)| usable(variants).map_err(|reason| Misfit { app, reason }));
     let apps = apps.collect::<Result<Vec<_>, _>>()?;
-    let arrange = |apps| orders.iter().find_map(|&order| Search::run(apps, order));
+    let arrange = |apps| orders.iter().find_map(|&order| Search::run(apps, order, running));
     arrange(&apps).ok_or_else(|| {
         let fit = (0..apps.len()).rev().find_map(|count| arrange(&apps[..count]));
         let fit = fit.unwrap_or_default();
@@ -107,12 +119,13 @@ fn first_free(mut wanted: Span, alignment: u32, taken: &[Span]) -> Span {
 struct Search<'s, 'a> {
     apps: &'s [Vec<&'a Tbf>],
     order: Order,
+    running: Running,
     placed: Vec<Placed<'a>>,
     steps: u32,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
-    fn run(apps: &'s [Vec<&'a Tbf>], order: Order) -> Option<Vec<Placed<'a>>> {
+    fn run(apps: &'s [Vec<&'a Tbf>], order: Order, running: Running) -> Option<Vec<Placed<'a>>> {
         // Those that can go anywhere fill the gaps that the others leave, largest first.
         let mut turns: Vec<_> = (0..apps.len()).collect();
         let kept = match order {
@@ -124,7 +137,7 @@ impl<'s, 'a> Search<'s, 'a> {
             let tbf = apps[app][0];
             tbf.flash_start.is_none().then_some(Reverse(tbf.flash_bytes()))
         });
-        Self { apps, order, placed: Vec::new(), steps: 0 }.extend(&turns)
+        Self { apps, order, running, placed: Vec::new(), steps: 0 }.extend(&turns)
     }
 
     fn extend(&mut self, turns: &[usize]) -> Option<Vec<Placed<'a>>> {
@@ -136,6 +149,10 @@ impl<'s, 'a> Search<'s, 'a> {
         };
         let floor = behind.map_or(APP_FLASH.start, |other| other.flash.end());
         let taken: Vec<_> = self.placed.iter().map(|other| other.flash).collect();
+        let alongside = match self.running {
+            Running::All => self.placed.len(),
+            Running::FirstAndOneOther => self.placed.len().min(1),
+        };
 
         for &tbf in &self.apps[app] {
             self.steps += 1;
@@ -148,8 +165,9 @@ impl<'s, 'a> Search<'s, 'a> {
                 None => first_free(Span::new(floor, bytes), bytes.next_power_of_two(), &taken),
             };
             let ram = fixed_ram(tbf).unwrap_or_default();
-            let clash = |other: &Placed| other.flash.overlaps(flash) || other.ram.overlaps(ram);
-            if flash.start >= floor && APP_FLASH.contains(flash) && !self.placed.iter().any(clash) {
+            let clashes = taken.iter().any(|other| other.overlaps(flash))
+                || self.placed[..alongside].iter().any(|other| other.ram.overlaps(ram));
+            if flash.start >= floor && APP_FLASH.contains(flash) && !clashes {
                 self.placed.push(Placed { tbf, flash, ram });
                 if let Some(done) = self.extend(later) {
                     return Some(done);

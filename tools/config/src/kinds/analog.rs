@@ -1,6 +1,8 @@
 //! A voltage measured by the ADC, such as one axis of a stick.
 
-use super::Part;
+use tockade_abi::Driver;
+
+use super::{Part, ports};
 use crate::{
     AdcUnit, Pin,
     claims::Claims,
@@ -8,6 +10,9 @@ use crate::{
     document::Table,
     sheet::Sheet,
 };
+
+pub const FEED_FROM_3V3: &str = "Feed potentiometers from 3.3 V, even on a module marked 5 V: an \
+                                 analog pin does not tolerate 5 V.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Analog {
@@ -18,9 +23,12 @@ pub struct Analog {
 
 impl Part for Analog {
     fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
-        let (pin, (unit, channel)) =
-            claims.pin_that_can(&keys.required("pin")?, "measure a voltage", Pin::analog)?;
+        let (pin, (unit, channel)) = ports::adc(keys, claims)?;
         Some(Self { pin, unit, channel })
+    }
+
+    fn role(&self) -> Option<Driver> {
+        Some(Driver::Adc)
     }
 
     fn code(&self, index: usize, code: &mut Code) {
@@ -35,9 +43,6 @@ impl Part for Analog {
     fn sheet(&self, name: &str, sheet: &mut Sheet) {
         sheet.wire(name, "wiper", self.pin, "potentiometer; its ends to 3.3 V and ground");
         sheet.part(1, "10 kOhm potentiometer, or one axis of an analog stick");
-        sheet.note(
-            "Feed potentiometers from 3.3 V, even on a stick module marked 5 V: an analog pin \
-             does not tolerate 5 V.",
-        );
+        sheet.note(FEED_FROM_3V3);
     }
 }

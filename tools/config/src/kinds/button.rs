@@ -1,8 +1,8 @@
 //! A debounced switch.
 
-use tockade_abi::{manifest::Manifest, settings};
+use tockade_abi::{Driver, manifest::Manifest, settings};
 
-use super::Part;
+use super::{Part, ports};
 use crate::{
     Pin,
     claims::Claims,
@@ -21,10 +21,12 @@ impl Part for Button {
     fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
         let mut settings = settings::Button::default();
         keys.set("debounce_ms", &mut settings.debounce_ms, |ms| ms.integer(0..=250));
-        keys.set("active", &mut settings.active_high, |level| {
-            level.choice("level", &[("low", false), ("high", true)])
-        });
+        keys.set("active", &mut settings.active_high, ports::level);
         Some(Self { pin: claims.pin(&keys.required("pin")?)?, settings })
+    }
+
+    fn role(&self) -> Option<Driver> {
+        Some(Driver::Button)
     }
 
     fn store_settings(&self, index: usize, manifest: &mut Manifest) {

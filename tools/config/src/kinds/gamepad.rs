@@ -54,7 +54,7 @@ impl Part for Gamepad {
             field("start", "button", &self.start),
             format!("    settings: board.settings({index}),\n}};"),
         ]);
-        code.member("Gamepads::new", format!("gamepad_{index}"));
+        code.lend("Gamepads::new", format!("gamepad_{index}"));
     }
 
     fn sheet(&self, _name: &str, sheet: &mut Sheet) {

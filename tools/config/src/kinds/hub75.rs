@@ -7,9 +7,9 @@ use tockade_abi::{
     settings::{ColourOrder, Latch, Panel, hub75_bit},
 };
 
-use super::Part;
+use super::{Objection, Part};
 use crate::{
-    Pacer, Pin, Port,
+    Device, Pacer, Pin, Port,
     claims::{Claims, Resource},
     code::{Code, take},
     document::{Table, Value},
@@ -19,6 +19,9 @@ use crate::{
 
 /// Slower, a 64x64 panel refreshes at under 300 Hz. Faster is beyond what panels are known to take.
 const CLOCK_MHZ: RangeInclusive<f64> = 6.0..=21.0;
+
+/// An FM6126A is reported to garble its latch at 20 MHz.
+const FM6126A_MAX_HZ: u32 = 19_000_000;
 
 const COLOUR_ORDERS: [(&str, ColourOrder); 6] = [
     ("rgb", ColourOrder::Rgb),
@@ -75,13 +78,14 @@ fn read_port(value: &Value, claims: &mut Claims) -> Option<Port> {
     if let Some((pin, purpose)) = conflict(port) {
         return value.refuse(format!("the Nucleo uses {pin} for {purpose}"), help);
     }
-    claims.take(value, &bus(port).map(Resource::Pin).collect::<Vec<_>>())?;
+    let pins = bus(port).map(Resource::Pin);
+    claims.take(value, &pins.chain([Resource::Scanned(port)]).collect::<Vec<_>>())?;
     Some(port)
 }
 
 fn read_clock(value: &Value, claims: &mut Claims) -> Option<(Pin, Pacer)> {
     let (pin, pacer) = claims.pin_that_can(value, "clock a panel", Pin::pacer)?;
-    claims.take(value, &[Resource::Timer(pacer.timer()), Resource::Dma2])?;
+    claims.take(value, &[Resource::Pacer(pacer.timer()), Resource::Dma2])?;
     Some((pin, pacer))
 }
 
@@ -105,6 +109,14 @@ impl Part for Hub75 {
 
         let (clock, pacer) = clock?;
         Some(Self { port: port?, clock, pacer, settings })
+    }
+
+    fn objection(&self, _index: usize, _devices: &[Device]) -> Option<Objection> {
+        let Panel { latch, clock_hz, .. } = self.settings;
+        (latch == Latch::Fm6126a && clock_hz > FM6126A_MAX_HZ).then(|| Objection {
+            message: format!("an FM6126A cannot latch above {} MHz", FM6126A_MAX_HZ / 1_000_000),
+            help: "lower `clock_mhz`",
+        })
     }
 
     fn store_settings(&self, index: usize, manifest: &mut Manifest) {
@@ -137,7 +149,7 @@ impl Part for Hub75 {
         }
 
         let grounds = if height == 64 { "4 and 16" } else { "4, 8 and 16" };
-        sheet.draws(if height == 64 { 8 } else { 4 });
+        sheet.draws(if height == 64 { 8000 } else { 4000 });
         sheet.part(1, &format!("64x{height} HUB75 panel, 1/{} scan", height / 2));
         sheet.part(2, "74HCT245 or 74AHCT245 level shifter, with 100 nF across its supply");
         sheet.part(1, "10 kOhm resistor, to pull OE up");

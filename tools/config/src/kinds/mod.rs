@@ -1,8 +1,9 @@
 //! The kinds of device. A new kind is a module that implements `Part`, and a line in the table.
 
-use tockade_abi::manifest::Manifest;
+use tockade_abi::{Driver, manifest::Manifest};
 
 use crate::{
+    Device,
     claims::Claims,
     code::Code,
     document::{Table, Value},
@@ -11,11 +12,41 @@ use crate::{
 };
 
 mod analog;
+mod beam;
 mod button;
 mod gamepad;
 mod hub75;
+mod i2c;
+mod ibutton;
+mod max7219;
+mod mp3;
+mod output;
+mod ports;
+mod pwm;
+mod radio_pad;
+mod sensors;
+mod servo;
+mod ws2812;
+mod xbee;
 
-pub use self::{analog::Analog, button::Button, gamepad::Gamepad, hub75::Hub75};
+pub use self::{
+    analog::Analog,
+    beam::Beam,
+    button::Button,
+    gamepad::Gamepad,
+    hub75::Hub75,
+    i2c::{Ht16k33, I2c, Mma8452q},
+    ibutton::IButton,
+    max7219::Max7219,
+    mp3::Mp3,
+    output::Output,
+    pwm::Pwm,
+    radio_pad::{Protocol, RadioPad},
+    sensors::{LightSensor, Slider},
+    servo::Servo,
+    ws2812::Ws2812,
+    xbee::Xbee,
+};
 
 macro_rules! kinds {
     ($($name:literal => $kind:ident,)*) => {
@@ -40,9 +71,24 @@ macro_rules! kinds {
 
 kinds! {
     "analog" => Analog,
+    "beam" => Beam,
     "button" => Button,
     "gamepad" => Gamepad,
+    "ht16k33" => Ht16k33,
     "hub75" => Hub75,
+    "i2c" => I2c,
+    "ibutton" => IButton,
+    "light-sensor" => LightSensor,
+    "max7219" => Max7219,
+    "mma8452q" => Mma8452q,
+    "mp3" => Mp3,
+    "output" => Output,
+    "pwm" => Pwm,
+    "radio-pad" => RadioPad,
+    "servo" => Servo,
+    "slider" => Slider,
+    "ws2812" => Ws2812,
+    "xbee" => Xbee,
 }
 
 /// All that the tools know of one kind of device. `index` is the device's place in its node.
@@ -52,6 +98,21 @@ pub(crate) trait Part {
     where
         Self: Sized;
 
+    /// Whether its driver serves one device only, so that a node cannot have a second.
+    fn is_sole(&self) -> bool {
+        false
+    }
+
+    /// What is wrong with its keys taken together, or with its being among `devices`.
+    fn objection(&self, _index: usize, _devices: &[Device]) -> Option<Objection> {
+        None
+    }
+
+    /// The driver under which apps can find it by name.
+    fn role(&self) -> Option<Driver> {
+        None
+    }
+
     /// Stores what can change with no new kernel.
     fn store_settings(&self, _index: usize, _manifest: &mut Manifest) {}
 
@@ -60,6 +121,11 @@ pub(crate) trait Part {
 
     /// Adds its wires and parts to the wiring sheet.
     fn sheet(&self, _name: &str, _sheet: &mut Sheet) {}
+}
+
+pub(crate) struct Objection {
+    pub message: String,
+    pub help: &'static str,
 }
 
 type Reader = fn(&mut Table, &mut Claims) -> Option<Kind>;
@@ -84,7 +150,12 @@ impl Kind {
 
     /// The name of a device's kind, ahead of reading the device.
     pub(crate) fn peek(device: &Value) -> Option<&'static str> {
-        let wanted = names::normal(device.peek("kind")?.as_str()?);
-        READERS.iter().map(|&(name, _)| name).find(|&name| name == wanted)
+        let wanted = names::normal(device.peek("kind")?.toml().as_str()?);
+        Self::names().find(|&name| name == wanted)
+    }
+
+    /// The name of every kind.
+    pub fn names() -> impl Iterator<Item = &'static str> {
+        READERS.iter().map(|&(name, _)| name)
     }
 }

@@ -1,0 +1,80 @@
+//! A row of 8x8 LED modules, which is its node's screen.
+
+use tockade_abi::{manifest::Manifest, settings};
+
+use super::{Kind, Objection, Part, ports};
+use crate::{
+    Device, Pin,
+    claims::Claims,
+    code::{Code, take},
+    document::Table,
+    sheet::Sheet,
+};
+
+/// With every LED lit at full brightness.
+const MODULE_MILLIAMPS: u32 = 330;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Max7219 {
+    pub spi: u8,
+    pub data: Pin,
+    pub clock: Pin,
+    pub load: Pin,
+    pub settings: settings::Max7219,
+}
+
+impl Part for Max7219 {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        let mut settings = settings::Max7219 { modules: 4, brightness: 3 };
+        keys.set("modules", &mut settings.modules, |modules| modules.integer(1..=8));
+        keys.set("brightness", &mut settings.brightness, |level| level.integer(0..=15));
+        let data = keys.required("data").and_then(|data| ports::spi_data(&data, claims));
+        let clock = keys.required("clock");
+        let clock =
+            clock.and_then(|it| claims.partner(&it, "clock SPI data", Pin::spi_clock, data));
+        let load = claims.output_pin(&keys.required("load")?)?;
+        let (data, spi) = data?;
+        Some(Self { spi, data, clock: clock?, load, settings })
+    }
+
+    fn is_sole(&self) -> bool {
+        true
+    }
+
+    fn objection(&self, _index: usize, devices: &[Device]) -> Option<Objection> {
+        let panel = devices.iter().find(|device| matches!(device.kind, Kind::Hub75(_)))?;
+        Some(Objection {
+            message: format!("a node has one screen, and `{}` is this one's", panel.name),
+            help: "put one of them on another node",
+        })
+    }
+
+    fn store_settings(&self, index: usize, manifest: &mut Manifest) {
+        manifest.set_settings(index, &self.settings);
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        let pins = [self.data, self.clock, self.load].map(take).join(", ");
+        code.drivers.push(format!(
+            "let mut max7219_{index} =\n    \
+             board.max7219(SpiUnit::Spi{}, {pins}, board.settings({index}));",
+            self.spi
+        ));
+        code.capsule(format!("max7219_{index}"));
+    }
+
+    fn sheet(&self, name: &str, sheet: &mut Sheet) {
+        let modules = self.settings.modules.into();
+        sheet.wire(name, "data", self.data, "level shifter, then DIN");
+        sheet.wire(name, "clock", self.clock, "level shifter, then CLK");
+        sheet.wire(name, "load", self.load, "level shifter, then CS; 10 kOhm to 3.3 V");
+        sheet.part(modules, "FC-16 module: a MAX7219 and 8x8 LEDs");
+        sheet.buffer();
+        sheet.resting_resistor();
+        sheet.draws(modules * MODULE_MILLIAMPS);
+        sheet.note(
+            "Chain the MAX7219 modules with DIN on the right, seen from the front, and run them \
+             from the 5 V supply.",
+        );
+    }
+}

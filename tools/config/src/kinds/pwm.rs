@@ -1,0 +1,62 @@
+//! An output whose duty sets the power of a motor, a pump or a lamp.
+
+use tockade_abi::{Driver, manifest::Manifest, settings};
+
+use super::Part;
+use crate::{
+    Pin,
+    claims::Claims,
+    code::{Code, take},
+    document::Table,
+    sheet::Sheet,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pwm {
+    pub pin: Pin,
+    pub timer: u8,
+    /// From 1.
+    pub channel: u8,
+    pub hz: u32,
+    pub settings: settings::Pwm,
+}
+
+impl Part for Pwm {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        // Too high for a motor to be heard whining.
+        let mut hz = 20_000;
+        keys.set("hz", &mut hz, |hz| hz.integer(20..=100_000));
+        let mut settings = settings::Pwm { max_duty_percent: 100 };
+        keys.set("max_duty_percent", &mut settings.max_duty_percent, |it| it.integer(1..=100));
+        let (pin, (timer, channel)) = claims.pulse_pin(&keys.required("pin")?, hz)?;
+        Some(Self { pin, timer, channel, hz, settings })
+    }
+
+    fn role(&self) -> Option<Driver> {
+        Some(Driver::Pwm)
+    }
+
+    fn store_settings(&self, index: usize, manifest: &mut Manifest) {
+        manifest.set_settings(index, &self.settings);
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        let Self { pin, timer, channel, hz, .. } = *self;
+        code.drivers.push(format!(
+            "let pwm_{index} = board.pwm({}, PwmTimer::Tim{timer}, {channel}, {hz}, \
+             board.settings({index}));",
+            take(pin)
+        ));
+        code.give("PwmOutputs::new", format!("pwm_{index}"));
+    }
+
+    fn sheet(&self, name: &str, sheet: &mut Sheet) {
+        sheet.wire(name, "PWM", self.pin, "a driver's speed input; 10 kOhm to ground");
+        sheet.part(1, "motor driver channel with 3.3 V inputs, such as half a TB6612FNG");
+        sheet.resting_resistor();
+        sheet.note(
+            "Motors and pumps need a supply of their own, with its ground joined to the Nucleo's. \
+             If the driver is a bare MOSFET, put a flyback diode across the motor.",
+        );
+    }
+}

@@ -1,0 +1,85 @@
+//! A hobby servo, and the limits that the kernel keeps it within.
+
+use std::ops::RangeInclusive;
+
+use tockade_abi::{Driver, manifest::Manifest, settings};
+
+use super::{Objection, Part};
+use crate::{
+    Device, Pin,
+    claims::Claims,
+    code::{Code, take},
+    document::Table,
+    sheet::Sheet,
+};
+
+const HZ: u32 = 50;
+/// The widest travel that servos are sold with.
+const PULSE_US: RangeInclusive<u16> = 500..=2500;
+const MAX_REST_MS: u32 = 3_600_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Servo {
+    pub pin: Pin,
+    pub timer: u8,
+    /// From 1.
+    pub channel: u8,
+    pub settings: settings::Servo,
+}
+
+impl Part for Servo {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        // Any servo has this much travel, and can cross it in half a second.
+        let (mut min_us, mut max_us, mut top_speed_us_per_s) = (1000_u16, 2000, 2000);
+        keys.set("min_us", &mut min_us, |us| us.integer(PULSE_US));
+        keys.set("max_us", &mut max_us, |us| us.integer(PULSE_US));
+        keys.set("top_speed_us_per_s", &mut top_speed_us_per_s, |it| it.integer(50..=u16::MAX));
+        let (mut park_us, mut rest_ms) = (min_us.midpoint(max_us), 1000);
+        let travel = if min_us < max_us { min_us..=max_us } else { PULSE_US };
+        keys.set("park_us", &mut park_us, |us| us.integer(travel));
+        keys.set("rest_ms", &mut rest_ms, |ms| ms.integer(0..=MAX_REST_MS));
+
+        let (pin, (timer, channel)) = claims.pulse_pin(&keys.required("pin")?, HZ)?;
+        let settings = settings::Servo { min_us, max_us, park_us, top_speed_us_per_s, rest_ms };
+        Some(Self { pin, timer, channel, settings })
+    }
+
+    fn objection(&self, _index: usize, _devices: &[Device]) -> Option<Objection> {
+        let settings::Servo { min_us, max_us, .. } = self.settings;
+        (min_us >= max_us).then(|| Objection {
+            message: format!("a servo cannot travel from {min_us} to {max_us} us"),
+            help: "`min_us` must be less than `max_us`",
+        })
+    }
+
+    fn role(&self) -> Option<Driver> {
+        Some(Driver::Servo)
+    }
+
+    fn store_settings(&self, index: usize, manifest: &mut Manifest) {
+        manifest.set_settings(index, &self.settings);
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        let Self { pin, timer, channel, .. } = *self;
+        code.drivers.push(format!(
+            "let servo_{index} = board.servo({}, PwmTimer::Tim{timer}, {channel}, \
+             board.settings({index}));",
+            take(pin)
+        ));
+        code.give("Servos::new", format!("servo_{index}"));
+    }
+
+    fn sheet(&self, name: &str, sheet: &mut Sheet) {
+        sheet.wire(name, "pulse", self.pin, "the servo's signal lead; 10 kOhm to ground");
+        sheet.part(1, "hobby servo, such as an SG90");
+        sheet.part(1, "470 uF capacitor, 10 V or more, across a servo's power leads");
+        sheet.resting_resistor();
+        sheet.draws(700);
+        sheet.note(
+            "Servos run from the 5 V supply, never from the Nucleo. The supply's size allows for \
+             small ones: add 2 A for each of an MG996R's size. Let a servo park before you fit its \
+             horn.",
+        );
+    }
+}

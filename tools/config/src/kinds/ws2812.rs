@@ -1,0 +1,61 @@
+//! A strip of WS2812B LEDs, whose bits an SPI unit shapes.
+
+use tockade_abi::{manifest::Manifest, settings};
+
+use super::{Part, ports};
+use crate::{
+    Pin,
+    claims::Claims,
+    code::{Code, take},
+    document::Table,
+    sheet::Sheet,
+};
+
+const MAX_LEDS: u16 = 300;
+const MAX_LIMIT_MA: u16 = 20_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ws2812 {
+    pub spi: u8,
+    pub pin: Pin,
+    pub settings: settings::Ws2812,
+}
+
+impl Part for Ws2812 {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        let leds = keys.required("leds").and_then(|leds| leds.integer(1..=MAX_LEDS));
+        // What any USB port can give. A dark LED takes 1 mA, so the limit must be above their count.
+        let (mut limit_ma, dark_ma) = (500, leds.unwrap_or_default());
+        keys.set("limit_ma", &mut limit_ma, |ma| ma.integer(dark_ma + 1..=MAX_LIMIT_MA));
+        let (pin, spi) = ports::spi_data(&keys.required("pin")?, claims)?;
+        Some(Self { spi, pin, settings: settings::Ws2812 { leds: leds?, limit_ma } })
+    }
+
+    fn is_sole(&self) -> bool {
+        true
+    }
+
+    fn store_settings(&self, index: usize, manifest: &mut Manifest) {
+        manifest.set_settings(index, &self.settings);
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        code.drivers.push(format!(
+            "let mut ws2812_{index} = board.ws2812(SpiUnit::Spi{}, {}, board.settings({index}));",
+            self.spi,
+            take(self.pin)
+        ));
+        code.capsule(format!("ws2812_{index}"));
+    }
+
+    fn sheet(&self, name: &str, sheet: &mut Sheet) {
+        sheet.wire(name, "data", self.pin, "level shifter, 330 Ohm, DIN; 10 kOhm to ground");
+        sheet.part(1, &format!("strip of {} WS2812B LEDs", self.settings.leds));
+        sheet.part(1, "330 Ohm resistor, close to the strip's DIN");
+        sheet.part(1, "1000 uF capacitor, 10 V or more, across the strip's power input");
+        sheet.buffer();
+        sheet.resting_resistor();
+        sheet.draws(self.settings.limit_ma.into());
+        sheet.note("Run the strip from the 5 V supply. Connect its ground before its other leads.");
+    }
+}

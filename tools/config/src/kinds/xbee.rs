@@ -1,0 +1,95 @@
+//! An XBee 802.15.4 radio on a serial port.
+
+use tockade_abi::{
+    manifest::Manifest,
+    settings::{self, XbeeMode},
+};
+
+use super::{Part, Protocol, RadioPad, ports};
+use crate::{
+    Pin,
+    claims::Claims,
+    code::{Code, references, take},
+    document::{Table, Value},
+    names,
+    sheet::Sheet,
+};
+
+/// The module's 115200 is really 111111, and loses bytes.
+const BAUDS: [u32; 4] = [9600, 19200, 38400, 57600];
+const MODES: [(&str, XbeeMode); 3] = [
+    ("transparent", XbeeMode::Transparent),
+    ("api", XbeeMode::Api),
+    ("api-escaped", XbeeMode::EscapedApi),
+];
+const BROADCAST: u16 = 0xFFFF;
+/// The two above it switch a module to 64-bit addresses.
+const LAST_ADDRESS: u16 = 0xFFFD;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Xbee {
+    pub uart: u8,
+    pub tx: Pin,
+    pub rx: Pin,
+    pub settings: settings::Xbee,
+}
+
+fn read_baud(value: &Value) -> Option<u32> {
+    let known = BAUDS.into_iter().find(|&baud| value.whole_number() == Some(baud.into()));
+    known.or_else(|| value.must_be(names::either(BAUDS)))
+}
+
+impl Part for Xbee {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        let mut settings = settings::Xbee {
+            baud: BAUDS[0],
+            pan_id: 0x3332,
+            address: 0,
+            destination: BROADCAST,
+            channel: 12,
+            mode: XbeeMode::Transparent,
+        };
+        keys.set("mode", &mut settings.mode, |mode| mode.choice("mode", &MODES));
+        keys.set("baud", &mut settings.baud, read_baud);
+        keys.set("channel", &mut settings.channel, |channel| channel.integer(11..=26));
+        keys.set("pan_id", &mut settings.pan_id, |id| id.hex(0..=BROADCAST - 1));
+        keys.set("address", &mut settings.address, |address| address.hex(0..=LAST_ADDRESS));
+        keys.set("destination", &mut settings.destination, |to| to.hex(0..=BROADCAST));
+        let (uart, tx, rx) = ports::serial(keys, claims)?;
+        Some(Self { uart, tx, rx, settings })
+    }
+
+    fn is_sole(&self) -> bool {
+        true
+    }
+
+    fn store_settings(&self, index: usize, manifest: &mut Manifest) {
+        manifest.set_settings(index, &self.settings);
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        let (uart, tx, rx) = (ports::uart_variant(self.uart), take(self.tx), take(self.rx));
+        code.drivers.push(format!(
+            "let xbee_{index} = board.xbee({uart}, {tx}, {rx}, board.settings({index}));"
+        ));
+        let pads: Vec<_> = RadioPad::among(code.devices).collect();
+        let variables: Vec<_> = pads.iter().map(|(pad, _)| format!("radio_pad_{pad}")).collect();
+        code.capsule(match pads.first().map(|(_, pad)| pad.protocol) {
+            None => format!("Radio::new(xbee_{index})"),
+            Some(Protocol::Stream) => format!("StreamPad::new(xbee_{index}, &{})", variables[0]),
+            Some(Protocol::Polled) => {
+                format!("PolledPads::new(xbee_{index}, {})", references(&variables))
+            }
+        });
+    }
+
+    fn sheet(&self, name: &str, sheet: &mut Sheet) {
+        sheet.wire(name, "TX", self.tx, "XBee pin 3, DIN");
+        sheet.wire(name, "RX", self.rx, "XBee pin 2, DOUT");
+        sheet.part(1, "XBee with 802.15.4 firmware (S1 or S2C), on a 2 mm breakout board");
+        sheet.note(
+            "Feed the XBee 3.3 V on pin 1, never 5 V, with ground on pin 10. It needs no setting \
+             up: the kernel does that at every boot.",
+        );
+    }
+}

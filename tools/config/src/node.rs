@@ -1,0 +1,200 @@
+//! One board of an exhibit: its devices and its apps.
+
+use miette::LabeledSpan;
+use tockade_abi::{
+    Driver, DriverSet, MAX_PROCESSES,
+    manifest::{MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Restart, Role},
+};
+
+use crate::{
+    AppSource, Kind,
+    claims::Claims,
+    document::{Place, Table, Value, mistake},
+    kinds::Objection,
+    names, nucleo,
+};
+
+const MAX_NAME_BYTES: usize = 32;
+const MAX_IDLE_S: u32 = 24 * 60 * 60;
+
+pub const RESTART_POLICIES: [(&str, Restart); 3] =
+    [("back-off", Restart::BackOff), ("always", Restart::Always), ("never", Restart::Never)];
+
+/// One board. It also has the [Nucleo's own parts](nucleo), which are not among its `devices`.
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub name: String,
+    /// How long a game may go with no input before it counts as abandoned, or 0 for ever.
+    pub idle_s: u32,
+    pub devices: Vec<Device>,
+    pub apps: Vec<App>,
+    /// Where the exhibit's file names it.
+    pub place: Place,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Device {
+    pub name: String,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Debug)]
+pub struct App {
+    pub name: String,
+    pub policy: Policy,
+    /// Where the exhibit's file names it.
+    pub place: Place,
+}
+
+impl Node {
+    /// `idle_s` is the exhibit's, for a node that has none of its own.
+    pub(crate) fn read(value: &Value, mut idle_s: u32, known_apps: &[AppSource]) -> Option<Self> {
+        let name = plain_name(value);
+        value.table(|keys| {
+            // Whoever made `value` has dealt with it.
+            keys.optional("like");
+            read_idle(keys, &mut idle_s);
+            let devices = read_devices(&entries(keys, "devices", MAX_DEVICES));
+            let apps = read_apps(&entries(keys, "apps", MAX_PROCESSES), known_apps);
+            Some(Self { name, idle_s, devices, apps, place: value.key_place() })
+        })
+    }
+
+    pub fn device(&self, name: &str) -> Option<&Device> {
+        self.devices.iter().find(|device| device.name == names::normal(name))
+    }
+
+    /// The permissions and settings that this node's kernel reads from flash.
+    pub fn manifest(&self) -> Manifest {
+        let mut manifest = Manifest::new(Policy::default());
+        manifest.idle_s = self.idle_s;
+        for (entry, app) in manifest.apps.iter_mut().zip(&self.apps) {
+            *entry = NamedPolicy { name: Name::new(&app.name), policy: app.policy };
+        }
+        for (entry, role) in manifest.roles.iter_mut().zip(self.roles()) {
+            *entry = role;
+        }
+        for (index, device) in self.devices.iter().enumerate() {
+            device.kind.part().store_settings(index, &mut manifest);
+        }
+        manifest
+    }
+
+    fn roles(&self) -> impl Iterator<Item = Role> {
+        self.devices.iter().enumerate().filter_map(|(place, device)| {
+            let driver = device.kind.part().role()?;
+            let is_peer = |other: &&Device| other.kind.part().role() == Some(driver);
+            let earlier = self.devices[..place].iter().filter(is_peer).count() as u32;
+            // Button 0 is the Nucleo's own.
+            let index = earlier + u32::from(driver == Driver::Button);
+            Some(Role { name: Name::new(&device.name), driver: driver.number(), index })
+        })
+    }
+}
+
+pub(crate) fn read_idle(keys: &mut Table, idle_s: &mut u32) {
+    keys.set("idle_s", idle_s, |seconds| seconds.integer(0..=MAX_IDLE_S));
+}
+
+fn read_devices(values: &[Value]) -> Vec<Device> {
+    let mut claims = Claims::new(values.iter().map(|it| (it.name(), Kind::peek(it))).collect());
+    let read = values.iter().filter_map(|value| Some((Device::read(value, &mut claims)?, value)));
+    let (devices, values): (Vec<_>, Vec<_>) = read.unzip();
+
+    for (index, (device, value)) in devices.iter().zip(&values).enumerate() {
+        let (kind, part) = (device.kind.name(), device.kind.part());
+        let twin = devices[..index].iter().position(|other| other.kind.name() == kind);
+        if let Some(twin) = twin.filter(|_| part.is_sole()) {
+            report_second(&format!("device of kind `{kind}`"), value, values[twin]);
+        } else if let Some(Objection { message, help }) = part.objection(index, &devices) {
+            value.report(mistake(value.key_place(), message).with_help(help));
+        }
+    }
+    devices
+}
+
+fn read_apps(values: &[Value], known: &[AppSource]) -> Vec<App> {
+    let apps: Vec<_> = values.iter().filter_map(|it| Some((App::read(it, known)?, it))).collect();
+    let mut launchers = apps.iter().filter(|(app, _)| app.is_launcher());
+    if let (Some((_, first)), Some((_, second))) = (launchers.next(), launchers.next()) {
+        report_second("app with the `launcher` driver", second, first);
+    }
+    apps.into_iter().map(|(app, _)| app).collect()
+}
+
+fn report_second(what: &str, second: &Value, first: &Value) {
+    let mistake = mistake(second.key_place(), format!("a node can have only one {what}"));
+    second.report(mistake.and_label(LabeledSpan::at(first.key_place(), "this is the first")));
+}
+
+impl Device {
+    fn read(value: &Value, claims: &mut Claims) -> Option<Self> {
+        let name = plain_name(value);
+        if nucleo::has_part(&name) {
+            let message = format!("`{name}` is the name of one of the Nucleo's own parts");
+            value.report(mistake(value.key_place(), message).with_help("choose another name"));
+        }
+        claims.claimant.clone_from(&name);
+        Some(Self { name, kind: value.table(|keys| Kind::read(keys, claims))? })
+    }
+}
+
+impl App {
+    fn read(value: &Value, known: &[AppSource]) -> Option<Self> {
+        let name = value.name();
+        if !known.iter().any(|app| app.name == name) {
+            let help = names::suggest(&name, known.iter().map(|app| app.name.as_str()));
+            let message = format!("unknown app `{name}`");
+            value.report(mistake(value.key_place(), message).with_help(help));
+        }
+        value.table(|keys| {
+            let all: Vec<_> = Driver::ALL.iter().map(|&driver| (driver.name(), driver)).collect();
+            let mut policy = Policy::default();
+            if name == Driver::Launcher.name() {
+                let drivers: Vec<_> = policy.drivers.iter().chain([Driver::Launcher]).collect();
+                policy.drivers = DriverSet::of(&drivers);
+            }
+            keys.set("drivers", &mut policy.drivers, |list| {
+                Some(DriverSet::of(&list.list(|driver| driver.choice("driver", &all))?))
+            });
+            keys.set("restart", &mut policy.restart, |restart| {
+                restart.choice("restart policy", &RESTART_POLICIES)
+            });
+            Some(Self { name, policy, place: value.key_place() })
+        })
+    }
+
+    /// A launcher alone starts at boot, and runs the node's other apps one at a time.
+    pub fn is_launcher(&self) -> bool {
+        self.policy.drivers.contains(Driver::Launcher)
+    }
+}
+
+fn entries<'a>(node: &mut Table<'a>, key: &'static str, limit: usize) -> Vec<Value<'a>> {
+    node.optional(key).and_then(|table| at_most(limit, "a node", &table)).unwrap_or_default()
+}
+
+pub(crate) fn at_most<'a>(limit: usize, owner: &str, table: &Value<'a>) -> Option<Vec<Value<'a>>> {
+    let entries = table.entries()?;
+    if let Some(extra) = entries.get(limit) {
+        let message = format!("{owner} can have {limit} {}, not {}", table.name(), entries.len());
+        table.report(mistake(extra.key_place(), message));
+        return None;
+    }
+    Some(entries)
+}
+
+/// Nodes and devices lend their names to files, emulator commands and the page.
+fn plain_name(value: &Value) -> String {
+    let name = value.name();
+    let plain = name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|each| each.is_ascii_alphanumeric() || "-_".contains(each))
+        && name.len() <= MAX_NAME_BYTES;
+    if !plain {
+        let help =
+            format!("start with a letter, and use up to {MAX_NAME_BYTES} of a-z, 0-9, `-` and `_`");
+        let message = format!("`{}` cannot be a name", name.escape_debug());
+        value.report(mistake(value.key_place(), message).with_help(help));
+    }
+    name
+}
