@@ -6,6 +6,7 @@ mod board;
 mod button;
 mod commands;
 mod input;
+mod launcher;
 mod led;
 mod output;
 mod prompt;

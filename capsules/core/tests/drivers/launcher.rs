@@ -1,0 +1,144 @@
+//! The launcher and session drivers.
+
+use tockade_abi::driver::{launcher, session};
+use tockade_abi::label::{self, Label};
+use tockade_abi::manifest::{Manifest, Name, Policy, Restart, Role};
+use tockade_abi::status::State;
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_capsules_core::{Launcher, Session};
+use tockade_harness::{App, Clock, Harness, Setup, Tbf};
+
+const TITLE: &[u8] = b"FIRST GAME";
+
+fn setup() -> Setup {
+    let mut manifest = Manifest::new(Policy::default());
+    manifest.idle_s = 45;
+    manifest.roles[0] = Role { name: Name::new("prize"), driver: Driver::Servo.number(), index: 3 };
+    Setup::new(&Clock::default())
+        .capsule(Launcher::default())
+        .capsule(Session::new(Box::leak(Box::new(manifest))))
+}
+
+/// A menu, and two games that share their RAM. Only the first has a label.
+fn arcade() -> (Harness, [App; 3]) {
+    let mut labelled = Tbf::new("first").fixed_at(0x0804_0800, 0x2000_0000).bytes();
+    let at = Tbf::PROTECTED_BYTES as usize + label::OFFSET;
+    labelled[at..][..8].copy_from_slice(&label::MAGIC);
+    labelled[at + std::mem::offset_of!(Label, title)..][..TITLE.len()].copy_from_slice(TITLE);
+    let policy = Policy { drivers: DriverSet::of(Driver::ALL), restart: Restart::Always };
+    let setup = setup().app(Tbf::new("menu").in_slot(0)).policy("menu", policy).flash(&labelled);
+    let harness = setup.app(Tbf::new("second").in_slot(4)).app(Tbf::new("third").in_slot(7)).boot();
+    let apps = ["menu", "second", "third"].map(|name| harness.app(name));
+    (harness, apps)
+}
+
+fn launch(menu: &App, game: &App, as_demo: bool) -> Result<Reply, ErrorCode> {
+    menu.command(Driver::Launcher, launcher::LAUNCH, game.index() as u32, as_demo.into())
+}
+
+fn is_in_front(harness: &Harness, app: &App) -> bool {
+    harness.system(|system| system.foreground()) == Some(app.id())
+}
+
+#[test]
+fn only_the_launcher_runs_at_boot_and_then_one_game_at_a_time() {
+    let (harness, [menu, second, third]) = arcade();
+    assert!(is_in_front(&harness, &menu));
+    assert_eq!([second.status().state, third.status().state], [State::Terminated; 2]);
+    for (game, other) in [(&second, &third), (&third, &second)] {
+        launch(&menu, game, false).unwrap();
+        assert!(is_in_front(&harness, game));
+        assert_eq!(other.status().state, State::Terminated);
+    }
+    assert_eq!(launch(&menu, &third, false), Err(ErrorCode::Already));
+    assert_eq!(
+        launch(&third, &second, false),
+        Err(ErrorCode::NoDevice),
+        "a guest has no such power"
+    );
+    assert_eq!(menu.command(Driver::Launcher, launcher::LAUNCH, 9, 0), Err(ErrorCode::Invalid));
+}
+
+#[test]
+fn a_game_keeps_the_foreground_through_crashes_and_the_launcher_hears_of_its_end() {
+    let (harness, [menu, game, _]) = arcade();
+    launch(&menu, &game, true).unwrap();
+    menu.crash();
+    menu.subscribe(Driver::Launcher, launcher::UPCALL_RETURNED);
+    game.crash();
+    let flags = session::DEMO | session::HAS_LAUNCHER;
+    assert_eq!(game.command(Driver::Session, session::DESCRIBE, 0, 0), Ok(Reply::Two(flags, 45)));
+    assert!(is_in_front(&harness, &game) && menu.take_upcalls().is_empty());
+    game.exit(0, 0);
+    assert!(menu.take_upcalls().len() == 1 && is_in_front(&harness, &menu));
+
+    launch(&menu, &game, false).unwrap();
+    assert_eq!(
+        game.command(Driver::Session, session::DESCRIBE, 0, 0),
+        Ok(Reply::Two(session::HAS_LAUNCHER, 45))
+    );
+    menu.command(Driver::Launcher, launcher::END_GAME, 0, 0).unwrap();
+    assert_eq!((menu.take_upcalls().len(), game.status().state), (1, State::Terminated));
+}
+
+#[test]
+fn an_app_is_described_by_its_name_and_its_label() {
+    let (_, [menu, ..]) = arcade();
+    let describe = |index| menu.command(Driver::Launcher, launcher::DESCRIBE, index, 0);
+    menu.allow_read_write(Driver::Launcher, launcher::ALLOW_DESCRIPTION, menu.buffer([0; 100]));
+    assert_eq!(describe(0), Ok(Reply::One(launcher::IS_LAUNCHER | launcher::IS_RESIDENT)));
+    assert_eq!(
+        (describe(1), describe(2), describe(4)),
+        (Err(ErrorCode::Size), Ok(Reply::One(0)), Err(ErrorCode::Invalid))
+    );
+
+    let buffer = menu.buffer([0xEE; size_of::<Name>() + size_of::<Label>()]);
+    menu.allow_read_write(Driver::Launcher, launcher::ALLOW_DESCRIPTION, buffer);
+    assert_eq!(describe(1), Ok(Reply::One(launcher::HAS_LABEL)));
+    let bytes = menu.read(buffer);
+    assert!(bytes.starts_with(b"first\0") && bytes[size_of::<Name>() + 16..].starts_with(TITLE));
+}
+
+#[test]
+fn a_device_is_found_by_its_whole_name() {
+    let game = setup().apps(&["game"]).boot().app("game");
+    let found = Ok(Reply::Two(Driver::Servo.number(), 3));
+    for (name, expected) in
+        [("prize", found), ("priz", Err(ErrorCode::NoDevice)), ("", Err(ErrorCode::NoDevice))]
+    {
+        game.allow_read_only(Driver::Session, session::ALLOW_GIVEN, game.buffer(name));
+        assert_eq!(game.command(Driver::Session, session::FIND_DEVICE, 0, 0), expected);
+    }
+}
+
+#[test]
+fn a_keepsake_outlives_a_crash_and_nothing_else() {
+    let harness = setup().apps(&["game", "other"]).boot();
+    let game = harness.app("game");
+    let keep = |bytes: &[u8]| {
+        game.allow_read_only(Driver::Session, session::ALLOW_GIVEN, game.buffer(bytes));
+        game.command(Driver::Session, session::KEEP, 0, 0)
+    };
+    let recall = |app: &App| {
+        let buffer = app.buffer([0; 16]);
+        app.allow_read_write(Driver::Session, session::ALLOW_RECALLED, buffer);
+        let Ok(Reply::One(len)) = app.command(Driver::Session, session::RECALL, 0, 0) else {
+            panic!("no length")
+        };
+        app.read(buffer)[..len as usize].to_vec()
+    };
+    keep(b"score").unwrap();
+    assert_eq!(keep(&[0; session::KEEPSAKE_BYTES + 1]), Err(ErrorCode::Size));
+    game.crash();
+    assert_eq!((recall(&game), recall(&harness.app("other"))), (b"score".to_vec(), vec![]));
+
+    let losses: [&dyn Fn(); 3] =
+        [&|| (0..3).for_each(|_| game.crash()), &|| game.exit(1, 0), &|| {
+            harness.system(|system| assert!(system.terminate(0).is_ok() && system.boot(0).is_ok()))
+        }];
+    for lose in losses {
+        keep(b"score").unwrap();
+        lose();
+        assert_eq!(recall(&game), b"");
+    }
+}

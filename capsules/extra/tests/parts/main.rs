@@ -1,0 +1,30 @@
+//! Actuators, sensors and small displays, from system calls to their wires.
+
+mod fakes;
+mod ibutton;
+mod max7219;
+mod motors;
+mod sensors;
+mod servo;
+mod ws2812;
+
+use tockade_abi::manifest::{Policy, Restart};
+use tockade_abi::{Driver, DriverSet};
+use tockade_harness::{App, Harness, Setup};
+
+/// Boots `game` in the foreground and `other` behind it. Both may use every driver.
+fn boot(setup: Setup) -> (Harness, App) {
+    let policy = Policy { drivers: DriverSet::of(Driver::ALL), restart: Restart::Always };
+    let harness =
+        setup.apps(&["game", "other"]).policy("game", policy).policy("other", policy).boot();
+    let game = harness.app("game");
+    (harness, game)
+}
+
+/// Every way in which a game can stop being in charge.
+const ENDINGS: [fn(&Harness, &App); 4] = [
+    |_, game| game.crash(),
+    |_, game| game.exit(0, 0),
+    |harness, game| harness.system(|system| system.terminate(game.index())).unwrap(),
+    |harness, game| harness.system(|system| system.set_stopped(game.index(), true)).unwrap(),
+];

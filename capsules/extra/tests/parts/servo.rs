@@ -1,0 +1,135 @@
+//! Servos.
+
+use proptest::prelude::*;
+use tockade_abi::driver::servo::*;
+use tockade_abi::{Driver, ErrorCode, Reply, settings};
+use tockade_capsules_extra::servo::{Servo, Servos};
+use tockade_harness::{App, Clock, Harness, Setup, seeded};
+use tockade_kernel::Micros;
+
+use crate::fakes::Pwm;
+use crate::{ENDINGS, boot};
+
+const SETTINGS: settings::Servo = settings::Servo {
+    min_us: 600,
+    max_us: 1500,
+    park_us: 700,
+    top_speed_us_per_s: 5000,
+    rest_ms: 1000,
+};
+const PARK_NS: u32 = 700_000;
+const STEP_NS: u32 = 100_000;
+
+fn rig(settings: settings::Servo) -> (Harness, App, [Pwm; 8]) {
+    let clock = Clock::default();
+    let pins = [(); 8].map(|()| Pwm::new(&clock, 20_000));
+    let servos = Servos::new(pins.clone().map(|pin| Servo::new(pin, settings)));
+    let (harness, game) = boot(Setup::new(&clock).capsule(servos));
+    harness.app("other").park();
+    (harness, game, pins)
+}
+
+#[track_caller]
+fn assert_within_limits(pin: &Pwm) {
+    let pulses: Vec<_> = pin.pulses().into_iter().filter(|&width| width != 0).collect();
+    assert_eq!(pulses[0], PARK_NS, "it twitched at boot");
+    assert!(pulses.iter().all(|width| (600_000..=1_500_000).contains(width)), "{pulses:?}");
+    assert!(pulses.windows(2).all(|pair| pair[0].abs_diff(pair[1]) <= STEP_NS), "{pulses:?}");
+}
+
+#[test]
+fn each_servo_goes_its_own_way_at_top_speed() {
+    let (harness, game, pins) = rig(SETTINGS);
+    harness.advance(30);
+    let before = pins[7].pulses().len();
+    game.command(Driver::Servo, SET_PULSE_NS, 7, 1_004_800).unwrap();
+    harness.advance(100);
+    assert_eq!(pins[7].pulses()[before..], [800_000, 900_000, 1_000_000, 1_004_800, 1_004_800]);
+    assert_eq!(pins[6].last_pulse(), PARK_NS);
+    assert_eq!(game.command(Driver::Servo, PULSE_NS, 7, 0), Ok(Reply::Two(1_004_800, 1_004_800)));
+}
+
+#[test]
+fn degrees_are_spread_over_the_travel() {
+    let (harness, game, pins) = rig(SETTINGS);
+    let ask = |number, index, value| game.command(Driver::Servo, number, index, value);
+    for (degrees, width_ns) in [(0, 600_000), (90, 1_050_000), (180, 1_500_000)] {
+        ask(SET_DEGREES, 0, degrees).unwrap();
+        harness.advance(200);
+        assert_eq!((pins[0].last_pulse(), ask(DEGREES, 0, 0)), (width_ns, Ok(Reply::One(degrees))));
+    }
+    assert_eq!(ask(COUNT, 0, 0), Ok(Reply::One(8)));
+    assert_eq!(ask(TRAVEL_US, 0, 0), Ok(Reply::Two(600, 1500)));
+    assert_eq!(ask(SET_DEGREES, 0, 181), Err(ErrorCode::Fail));
+    assert_eq!(ask(SET_DEGREES, 0, 1 << 16), Err(ErrorCode::Invalid));
+    assert_eq!(ask(SET_DEGREES, 8, 0), Err(ErrorCode::NoDevice));
+}
+
+#[test]
+fn no_width_that_an_app_can_name_gets_past_the_limits() {
+    let (harness, game, pins) = rig(SETTINGS);
+    harness.advance(30);
+    for width_us in (0..=65_535).chain([u32::MAX]) {
+        game.command(Driver::Servo, SET_PULSE_US, 0, width_us).unwrap();
+        harness.advance_by(Micros(if width_us < 2000 { 301 } else { 7 }));
+    }
+    assert_eq!(pins[0].last_pulse(), 1_500_000);
+    assert_within_limits(&pins[0]);
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn no_timing_of_orders_or_crashes_beats_the_top_speed(
+        orders in prop::collection::vec((prop_oneof![0..40_u64, 19_960..20_040_u64, 0..60_000_u64], 0..2200_u32), 80),
+    ) {
+        let (harness, game, pins) = rig(SETTINGS);
+        harness.advance(20);
+        for (wait_us, width_us) in orders {
+            harness.advance_by(Micros(wait_us));
+            if width_us % 16 == 0 {
+                game.crash();
+            } else {
+                game.command(Driver::Servo, SET_PULSE_US, 0, width_us).unwrap();
+            }
+        }
+        assert_within_limits(&pins[0]);
+    }
+}
+
+#[test]
+fn the_very_next_pulse_after_a_game_ends_heads_for_park() {
+    for end in ENDINGS {
+        let (harness, game, pins) = rig(SETTINGS);
+        harness.advance(30);
+        game.command(Driver::Servo, SET_PULSE_US, 0, 1500).unwrap();
+        harness.advance(80);
+        assert_eq!(pins[0].last_pulse(), 1_100_000);
+        end(&harness, &game);
+        harness.advance(20);
+        assert_eq!(pins[0].last_pulse(), 1_000_000);
+        harness.advance(100);
+        assert_eq!(pins[0].last_pulse(), PARK_NS);
+        assert_within_limits(&pins[0]);
+    }
+}
+
+#[test]
+fn pulses_stop_at_rest_and_only_a_new_position_wakes_them() {
+    let (harness, game, pins) = rig(SETTINGS);
+    harness.advance(990);
+    assert_eq!(pins[0].last_pulse(), PARK_NS);
+    harness.advance(50);
+    game.command(Driver::Servo, SET_PULSE_US, 0, 700).unwrap();
+    game.crash();
+    harness.advance(50);
+    assert_eq!(pins[0].pulses()[51..55], [0; 4]);
+    game.command(Driver::Servo, SET_PULSE_US, 0, 710).unwrap();
+    harness.advance(20);
+    assert_eq!(pins[0].last_pulse(), 710_000);
+
+    let (harness, _, pins) = rig(settings::Servo { rest_ms: 0, ..SETTINGS });
+    harness.advance(5000);
+    assert_eq!(pins[0].last_pulse(), PARK_NS);
+}
