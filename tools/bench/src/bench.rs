@@ -4,16 +4,19 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 use tockade_abi::status;
-use tockade_config::{Exhibit, names, nucleo};
+use tockade_config::{Exhibit, Kind, Sources, names, nucleo};
 use tockade_image::{NodeImage, Symbols};
+use tockade_sound::Card;
 use zerocopy::TryFromBytes;
 
+use crate::air::Ether;
+use crate::devices::Buses;
 use crate::emulator::{Emulator, Input};
 use crate::trace::Millis;
-use crate::{Air, Error, Node, TraceLine};
+use crate::{Air, Error, Node, Station, TraceLine};
 
 /// The most that the emulator runs at a time, which bounds the events held in memory.
-const SLICE: Duration = Duration::from_millis(100);
+const LONGEST_SLICE: Duration = Duration::from_millis(100);
 
 /// What a node boots.
 pub struct Firmware {
@@ -109,7 +112,10 @@ pub struct Process {
 pub struct Bench<'a> {
     emulator: &'a mut Emulator,
     nodes: Vec<Node>,
-    air: Air,
+    stations: Vec<Station>,
+    ether: Ether,
+    /// How far the emulator can run before a model might have something to tell it.
+    slice: Duration,
     complaints: Vec<Complaint>,
 }
 
@@ -126,9 +132,16 @@ impl<'a> Bench<'a> {
         let images: Vec<Firmware> = images.into_iter().map(Into::into).collect();
         assert_eq!(images.len(), exhibit.nodes.len(), "each node needs one image");
         emulator.load(&images.iter().map(|image| image.flash.as_slice()).collect::<Vec<_>>())?;
-        let nodes = exhibit.nodes.iter().zip(images);
-        let nodes = nodes.map(|(node, image)| Node::new(node, image.symbols)).collect();
-        Ok(Self { emulator, nodes, air: Air::default(), complaints: Vec::new() })
+        let mut nodes = Vec::new();
+        for (node, image) in exhibit.nodes.iter().zip(images) {
+            let plays = node.devices.iter().any(|device| matches!(device.kind, Kind::Mp3(_)));
+            let card = if plays { Card::for_node(&Sources::own(), node)? } else { Card::default() };
+            nodes.push(Node::new(node, image.symbols, &card));
+        }
+        let reactions = nodes.iter_mut().flat_map(Node::parts).filter_map(|(it, _)| it.reaction());
+        let slice = reactions.fold(LONGEST_SLICE, Duration::min);
+        let (stations, complaints) = Default::default();
+        Ok(Self { emulator, nodes, stations, ether: Ether::new(0), slice, complaints })
     }
 
     /// Virtual time.
@@ -146,7 +159,25 @@ impl<'a> Bench<'a> {
     }
 
     pub fn air(&self) -> Air {
-        self.air
+        self.ether.air
+    }
+
+    /// Chooses the luck of the air, which starts from seed 0.
+    pub fn seed(&mut self, seed: u64) {
+        self.ether.seed(seed);
+    }
+
+    /// Puts a factory-fresh XBee of the caller's own on the air, and gives its number.
+    pub fn add_station(&mut self) -> usize {
+        let number = self.stations.len();
+        self.stations.push(Station::new(self.now(), &format!("station {number}")));
+        number
+    }
+
+    /// # Panics
+    /// Unless [`add_station`](Self::add_station) gave this number.
+    pub fn station(&mut self, number: usize) -> &mut Station {
+        &mut self.stations[number]
     }
 
     /// Every complaint so far, oldest first. One that recurs is listed once.
@@ -158,7 +189,11 @@ impl<'a> Bench<'a> {
     pub fn apply(&mut self, node: &str, action: &Action) -> Result<(), Error> {
         let (now, index) = (self.now(), self.index_of(node)?);
         if let Action::Air(air) = *action {
-            self.air = air;
+            if !air.is_valid() {
+                let (message, help) = (format!("the air cannot be {air:?}"), "use 0 to 1".into());
+                return Err(Error::Refused { message, help });
+            }
+            self.ether.air = air;
         }
         let node = &mut self.nodes[index];
         let was_powered = node.powered();
@@ -179,18 +214,27 @@ impl<'a> Bench<'a> {
 
     pub(crate) fn advance_to(&mut self, end: Duration) -> Result<Vec<TraceLine>, Error> {
         while self.now() < end {
-            let until = end.min(self.now() + SLICE);
+            let whole_ms = Duration::from_millis(self.now().as_millis() as u64);
+            let until = end.min(whole_ms + self.slice);
             for (index, node) in self.nodes.iter_mut().enumerate() {
                 for (at, input) in node.inputs_before(until) {
                     self.emulator.send(at, index, input);
                 }
             }
-            for event in self.emulator.run_until(until, &mut ())? {
+            for event in self.emulator.run_until(until, &mut Buses(&mut self.nodes))? {
                 self.nodes[event.node].sense(event.at, &event.signal);
             }
+            self.run_radios(until);
             self.nodes.iter_mut().for_each(|node| node.wait(until));
         }
         Ok(self.collect())
+    }
+
+    fn run_radios(&mut self, until: Duration) {
+        let parts = self.nodes.iter_mut().flat_map(Node::parts);
+        let wired = parts.filter_map(|(model, wires)| Some((model.radio()?, wires)));
+        let stations = self.stations.iter_mut().map(|station| station.radio(until));
+        self.ether.run(until, &mut wired.chain(stations).collect::<Vec<_>>());
     }
 
     /// Ends the trace, with the lines that were being held back for more to follow.
@@ -243,6 +287,15 @@ impl<'a> Bench<'a> {
         let (mut trace, mut complaints) = (Vec::new(), Vec::new());
         for node in &mut self.nodes {
             node.collect(&mut trace, &mut complaints);
+        }
+        for (number, station) in self.stations.iter_mut().enumerate() {
+            complaints.extend(station.wires.complaints.drain(..).map(|(at, message)| Complaint {
+                at,
+                node: "station".into(),
+                device: number.to_string(),
+                message,
+                times: 1,
+            }));
         }
         complaints.sort_by_key(|complaint| complaint.at);
         for new in complaints {

@@ -13,12 +13,12 @@ mod transcript;
 use std::io;
 use std::path::PathBuf;
 
-pub use air::Air;
+pub use air::{Air, Station};
 pub use bench::{Action, Bench, Complaint, Firmware, Process};
 pub use devices::{Digits, Link, NO_FAULT, Playing, ScanFigures, State};
 pub use node::Node;
 pub use picture::Picture;
-pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot};
+pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot, SoundReport};
 pub use trace::{Change, TraceLine};
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
@@ -37,6 +37,10 @@ pub enum Error {
     #[error(transparent)]
     #[diagnostic(transparent)]
     Build(#[from] tockade_image::Error),
+    /// A tune for an MP3 module's card has mistakes.
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Card(#[from] tockade_sound::Error),
     #[error(transparent)]
     Emulator(#[from] emulator::Error),
     #[error("cannot write {}", path.display())]

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use tockade_config::names;
 use tockade_image::Symbols;
+use tockade_sound::Card;
 
-use crate::devices::{self, Device, State, Wires};
+use crate::devices::{self, Device, I2cPlace, Model, State, Wires};
 use crate::emulator::{Input, Signal};
 use crate::transcript::Transcript;
 use crate::{Action, Change, Complaint, Error, Picture, ScanFigures, TraceLine};
@@ -26,19 +27,23 @@ pub struct Node {
     resets: u32,
     chip: Wires,
     supply: Wires,
+    /// Whom the chip last called on each I2C bus.
+    pub(crate) addressed: Vec<I2cPlace>,
 }
 
 impl Node {
-    pub(crate) fn new(node: &tockade_config::Node, symbols: Symbols) -> Self {
+    /// `card` is for its MP3 module, if it has one.
+    pub(crate) fn new(node: &tockade_config::Node, symbols: Symbols, card: &Card) -> Self {
         let mut node = Self {
             name: node.name.clone(),
-            devices: devices::of(node),
+            devices: devices::of(node, card),
             symbols,
             transcript: Transcript::default(),
             powered: false,
             resets: 0,
             chip: Wires::default(),
             supply: Wires::default(),
+            addressed: Vec::new(),
         };
         node.power(Duration::ZERO, true);
         node
@@ -82,18 +87,16 @@ impl Node {
 
     /// What the node's display shows, if it has one. It is dark with no power.
     pub fn picture(&self) -> Option<&Picture> {
-        self.display().map(|(picture, _)| picture)
+        self.first(State::display).map(|(picture, _)| picture)
     }
 
     pub fn scan(&self) -> Option<ScanFigures> {
-        self.display().map(|(_, scan)| scan)
+        self.first(State::display).map(|(_, scan)| scan)
     }
 
-    fn display(&self) -> Option<(&Picture, ScanFigures)> {
-        self.devices().find_map(|(_, state)| match state {
-            State::Display { picture, scan } => Some((picture, scan)),
-            _ => None,
-        })
+    /// What the first device that `fits` shows, as in `node.first(State::link)`.
+    pub fn first<'a, T>(&'a self, fits: impl Fn(State<'a>) -> Option<T>) -> Option<T> {
+        self.devices().find_map(|(_, state)| fits(state))
     }
 
     pub(crate) fn apply(&mut self, now: Duration, action: &Action) -> Result<(), Error> {
@@ -178,10 +181,14 @@ impl Node {
     fn power(&mut self, now: Duration, on: bool) {
         if std::mem::replace(&mut self.powered, on) != on {
             self.supply.changes.push((now, Change::Power { on }));
-            for Device { model, wires, .. } in &mut self.devices {
-                model.power(now, on, wires);
-            }
+            self.parts().for_each(|(model, wires)| model.power(now, on, wires));
         }
+    }
+
+    pub(crate) fn parts(
+        &mut self,
+    ) -> impl Iterator<Item = (&mut (dyn Model + 'static), &mut Wires)> {
+        self.devices.iter_mut().map(|device| (&mut *device.model, &mut device.wires))
     }
 
     /// Later inputs stay with their models, which may yet take them back.
@@ -200,24 +207,17 @@ impl Node {
                 self.resets += 1;
                 self.chip.changes.push((at, Change::Reset { resets: self.resets }));
             }
-            _ => {
-                for Device { model, wires, .. } in &mut self.devices {
-                    model.sense(at, signal, wires);
-                }
-            }
+            _ => {}
         }
+        self.parts().for_each(|(model, wires)| model.sense(at, signal, wires));
     }
 
     pub(crate) fn wait(&mut self, now: Duration) {
-        for Device { model, wires, .. } in &mut self.devices {
-            model.wait(now, wires);
-        }
+        self.parts().for_each(|(model, wires)| model.wait(now, wires));
     }
 
     pub(crate) fn finish(&mut self, now: Duration) {
-        for Device { model, wires, .. } in &mut self.devices {
-            model.finish(now, wires);
-        }
+        self.parts().for_each(|(model, wires)| model.finish(now, wires));
     }
 
     pub(crate) fn collect(&mut self, trace: &mut Vec<TraceLine>, complaints: &mut Vec<Complaint>) {

@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
+use crate::Link;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct TraceLine {
     #[serde(rename = "ms", serialize_with = "as_millis")]
@@ -29,6 +31,24 @@ pub enum Change {
     Input {
         value: u16,
     },
+    Tilt {
+        value: i16,
+    },
+    /// As they read.
+    Digits {
+        digits: String,
+    },
+    /// A track, such as "02/006", was first heard. With none, silence began.
+    Track {
+        playing: Option<String>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        title: Option<String>,
+    },
+    Volume {
+        volume: u8,
+    },
+    /// The counts so far.
+    Link(Link),
     Fault {
         fault: &'static str,
     },

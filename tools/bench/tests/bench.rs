@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tockade_bench::emulator::Emulator;
-use tockade_bench::{Action, Bench, Change, Error, Recorder, Scenario, State};
+use tockade_bench::{Action, Air, Bench, Change, Error, Recorder, Scenario, State};
 use tockade_config::Exhibit;
 use tockade_image::{Builder, Overrides, Toolchain};
 
@@ -78,11 +78,14 @@ fn an_action_that_makes_no_sense_is_refused_and_changes_nothing() {
         ("main", Action::set("a1", 2)),
         ("main", Action::set("panel", 1)),
         ("main", Action::Inject { device: "x1".into(), bytes: vec![1] }),
+        ("main", Action::Tilt { device: "x1".into(), to: 0 }),
+        ("main", Action::Fault { device: "mp3".into(), is: "haunted".into() }),
+        ("main", Action::Air(Air { loss: f64::NAN, ..Air::default() })),
         ("main", Action::console(vec![b' '; 1 << 21])),
     ] {
         assert!(matches!(bench.apply(node, &action), Err(Error::Refused { .. })));
     }
-    assert_eq!(bench.finish(), []);
+    assert_eq!((bench.finish(), bench.air()), (vec![], Air::default()));
     assert_eq!(bench.nodes()[0].device("x1"), Some(State::Input { value: 2048, max: 4095 }));
 }
 
@@ -103,7 +106,7 @@ fn nodes_are_apart_and_a_given_image_goes_to_the_main_one() {
         { at_ms = 50, node = 'spare', console = 'who is this' },
         { at_ms = 100, node = 'spare', expect_console = 'who is this' },
         { at_ms = 100, expect_no_console = 'who is this' },
-        { at_ms = 100, expect_process = 'bubble-trouble', restarts = 0 },
+        { at_ms = 100, expect_process = 'launcher', restarts = 0 },
         { at_ms = 200, snapshot = 'shots/on.png' },
         { at_ms = 200, power = 'off' },
         { at_ms = 200, snapshot = 'shots/off.png' },

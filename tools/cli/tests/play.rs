@@ -61,9 +61,11 @@ fn the_manuals_example_passes_and_leaves_a_report_a_trace_and_a_snapshot() {
     let main = &report["nodes"]["main"];
     assert!(main["console"].as_str().unwrap().contains("tock$ list\n"));
     assert_eq!(main["resets"], 0);
-    assert_eq!(main["processes"][0]["name"], "bubble-trouble");
-    assert_eq!(main["processes"][0]["restarts"], 10);
-    assert!(main["processes"][0]["state"].is_string());
+    let mut processes = main["processes"].as_array().unwrap().iter();
+    let game = processes.find(|process| process["name"] == "bubble-trouble").unwrap();
+    assert_eq!(game["restarts"], 10);
+    assert!(game["state"].is_string());
+    assert_eq!(main["sound"]["playing"], "02/001");
     for figure in ["refresh_hz", "lit_share", "longest_gap_us", "frames_shown"] {
         assert!(main["scan"][figure].as_f64().unwrap() > 0.0, "{figure}");
     }
@@ -74,7 +76,8 @@ fn the_manuals_example_passes_and_leaves_a_report_a_trace_and_a_snapshot() {
     let lines: Vec<Value> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
     assert!(lines.is_sorted_by_key(|line| line["ms"].as_f64().unwrap()));
     assert!(lines.contains(&json!({"ms": 500, "node": "main", "device": "start1", "value": 1})));
-    assert!(played.file("runs/playing.png").starts_with(b"\x89PNG"));
+    assert!(lines.iter().any(|line| line["device"] == "mp3" && line["title"] == "title"));
+    assert!(played.file("runs/title.png").starts_with(b"\x89PNG"));
 }
 
 #[test]

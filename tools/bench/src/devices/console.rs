@@ -4,32 +4,17 @@ use std::time::Duration;
 
 use tockade_config::nucleo::{CONSOLE_BAUD, CONSOLE_RX, CONSOLE_TX};
 
+use super::serial::SerialPort;
 use super::{Model, State, Wires};
-use crate::Change;
-use crate::emulator::{Input, Signal};
+use crate::emulator::Signal;
 
-/// A start bit, eight data bits and a stop bit.
-const BYTE_TIME: Duration = Duration::from_nanos(10_000_000_000u64.div_ceil(CONSOLE_BAUD as u64));
-/// A receiver samples the stop bit wrongly at about 5 %. The chip may use up half of that.
-const RATE_TOLERANCE: f64 = 0.025;
-
-/// The trace takes output a line at a time, or after this much silence, or this many bytes.
-const PAUSE: Duration = Duration::from_millis(1);
-const LONGEST_TRACED: usize = 256;
-
-#[derive(Default)]
 pub struct Console {
-    /// When the last byte for the chip will have been sent.
-    busy_until: Duration,
-    untraced: Vec<u8>,
-    last_heard: Duration,
+    port: SerialPort,
 }
 
-impl Console {
-    fn trace(&mut self, at: Duration, wires: &mut Wires) {
-        if !self.untraced.is_empty() {
-            wires.changes.push((at, Change::FromChip { tx: std::mem::take(&mut self.untraced) }));
-        }
+impl Default for Console {
+    fn default() -> Self {
+        Self { port: SerialPort::new(CONSOLE_TX, CONSOLE_RX, CONSOLE_BAUD) }
     }
 }
 
@@ -40,44 +25,35 @@ impl Model for Console {
 
     fn sense(&mut self, at: Duration, signal: &Signal, wires: &mut Wires) {
         let &Signal::Uart { pin: CONSOLE_TX, byte, baud } = signal else { return };
-        if (f64::from(baud) / f64::from(CONSOLE_BAUD) - 1.0).abs() > RATE_TOLERANCE {
-            let message = format!("the chip sends at {baud} baud, not {CONSOLE_BAUD}");
-            wires.complaints.push((at, message));
+        if !self.port.understands(baud) {
+            wires.complaints.push((at, self.port.wrong_rate(baud)));
             wires.printed.extend("\u{fffd}".bytes());
             return;
         }
-        self.wait(at, wires);
-        self.last_heard = at;
         wires.printed.push(byte);
-        self.untraced.push(byte);
-        if byte == b'\n' || self.untraced.len() == LONGEST_TRACED {
-            self.trace(at, wires);
+        self.port.note(at, byte, wires);
+        if byte == b'\n' {
+            self.port.trace(at, wires);
         }
     }
 
     fn wait(&mut self, now: Duration, wires: &mut Wires) {
-        if now >= self.last_heard + PAUSE {
-            self.trace(self.last_heard + PAUSE, wires);
-        }
+        self.port.wait(now, wires);
     }
 
     fn inject(&mut self, at: Duration, bytes: &[u8], wires: &mut Wires) {
-        wires.changes.push((at, Change::ToChip { rx: bytes.to_vec() }));
-        for &byte in bytes {
-            self.busy_until = self.busy_until.max(at) + BYTE_TIME;
-            let input = Input::Uart { pin: CONSOLE_RX, byte, baud: CONSOLE_BAUD };
-            wires.inputs.push_back((self.busy_until, input));
-        }
+        self.port.send(at, Duration::ZERO, bytes, wires);
     }
 
     fn finish(&mut self, now: Duration, wires: &mut Wires) {
-        self.trace(now, wires);
+        self.port.trace(now, wires);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Change;
 
     fn us(us: u64) -> Duration {
         Duration::from_micros(us)

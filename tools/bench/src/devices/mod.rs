@@ -4,37 +4,72 @@
 mod analog;
 mod button;
 mod console;
+mod ht16k33;
 mod hub75;
+mod i2c;
 mod led;
+mod mma8452q;
+mod mp3;
+mod serial;
 mod state;
+#[cfg(test)]
+mod testing;
+mod xbee;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use tockade_config::{Kind, nucleo};
+use tockade_sound::Card;
 
 use crate::Change;
 use crate::emulator::{Input, Signal};
 
 pub use hub75::ScanFigures;
+pub(crate) use i2c::{Buses, I2cPlace, I2cTarget};
+pub(crate) use serial::byte_time;
+pub(crate) use state::track_number;
 pub use state::{Digits, Link, Playing, State};
+pub(crate) use xbee::Xbee;
 
 /// The fault of a part that has none.
 pub const NO_FAULT: &str = "none";
 
-fn model_of(kind: &Kind) -> Option<Box<dyn Model>> {
+fn model_of(kind: &Kind, node: &tockade_config::Node, card: &Card) -> Option<Box<dyn Model>> {
+    let on = |bus: &tockade_config::kinds::Link, address| match &node.devices[bus.index].kind {
+        Kind::I2c(bus) => I2cPlace { scl: bus.scl, sda: bus.sda, address },
+        _ => unreachable!("the exhibit's file has been checked"),
+    };
     Some(match kind {
         Kind::Analog(analog) => Box::new(analog::Analog::new(analog.pin)),
         Kind::Button(button) => Box::new(button::Button::new(button.pin, button.settings)),
         Kind::Hub75(panel) => Box::new(hub75::Hub75::new(panel.port, panel.clock, panel.settings)),
-        // A role, with no wires of its own.
-        Kind::Gamepad(_) => return None,
+        Kind::Xbee(it) => Box::new(Xbee::new(it.tx, it.rx, &node.name)),
+        Kind::Mp3(it) => Box::new(mp3::Mp3::new(it.tx, it.rx, it.settings, mp3::Deck::new(card))),
+        Kind::Mma8452q(it) => Box::new(mma8452q::Mma8452q::new(on(&it.bus, it.settings.address))),
+        Kind::Ht16k33(it) => Box::new(ht16k33::Ht16k33::new(on(&it.bus, it.settings.address))),
+        // A role or a bus, with no part of its own.
+        _ => return None,
     })
 }
 
 /// A part that knows nothing of the chip but its wires.
 pub(crate) trait Model: Send {
     fn state(&self) -> State<'_>;
+
+    /// For a part that sends the chip anything unprompted by a person: the least time from a cause
+    /// to the input. The emulator never runs further than this ahead of the models.
+    fn reaction(&self) -> Option<Duration> {
+        None
+    }
+
+    fn i2c(&mut self) -> Option<&mut dyn I2cTarget> {
+        None
+    }
+
+    fn radio(&mut self) -> Option<&mut Xbee> {
+        None
+    }
 
     /// The node's supply was switched. It is first switched on at time zero.
     fn power(&mut self, _at: Duration, _on: bool, _wires: &mut Wires) {}
@@ -85,14 +120,17 @@ pub(crate) struct Device {
 }
 
 /// A node's devices in the order of its file, then the Nucleo's own parts.
-pub(crate) fn of(node: &tockade_config::Node) -> Vec<Device> {
+pub(crate) fn of(node: &tockade_config::Node, card: &Card) -> Vec<Device> {
     let device = |name: &str, model| Device {
         name: name.into(),
         model,
         wires: Wires::default(),
         fault: NO_FAULT,
     };
-    let wired = node.devices.iter().filter_map(|it| Some(device(&it.name, model_of(&it.kind)?)));
+    let wired = node
+        .devices
+        .iter()
+        .filter_map(|it| Some(device(&it.name, model_of(&it.kind, node, card)?)));
     let mut devices: Vec<_> = wired.collect();
 
     let (name, pin) = nucleo::USER_BUTTON;

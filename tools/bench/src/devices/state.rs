@@ -57,6 +57,10 @@ impl<'a> State<'a> {
         matches!(self, Self::Serial | Self::Radio(_) | Self::Sound { .. }).then_some(())
     }
 
+    pub fn display(self) -> Option<(&'a Picture, ScanFigures)> {
+        if let Self::Display { picture, scan } = self { Some((picture, scan)) } else { None }
+    }
+
     pub fn digits(self) -> Option<Digits> {
         if let Self::Digits(digits) = self { Some(digits) } else { None }
     }
@@ -100,8 +104,12 @@ pub struct Playing {
 impl Playing {
     /// Such as "02/006".
     pub fn number(&self) -> String {
-        format!("{:02}/{:03}", self.folder, self.file)
+        track_number(self.folder, self.file)
     }
+}
+
+pub(crate) fn track_number(folder: u8, file: u8) -> String {
+    format!("{folder:02}/{file:03}")
 }
 
 /// The segments that are lit, which in standby is none. It prints as it reads, such as "12:34".

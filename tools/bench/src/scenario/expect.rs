@@ -1,8 +1,13 @@
 //! What a scenario can expect of a node.
 
+use std::collections::BTreeMap;
+
 use tockade_config::names;
 
-use crate::{Node, Process, State};
+use crate::{Node, Playing, Process, State};
+
+/// In place of a track's number.
+pub const SILENCE: &str = "nothing";
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Expectation {
@@ -25,6 +30,9 @@ pub enum Expectation {
         name: String,
         lit: bool,
     },
+    Digits(String),
+    Playing(String),
+    Played(String),
 }
 
 /// What there is to see of a node at one moment.
@@ -32,6 +40,8 @@ pub struct Sight<'a> {
     pub node: &'a Node,
     pub console: &'a str,
     pub processes: &'a [Process],
+    /// How often each track has been started.
+    pub played: &'a BTreeMap<String, u32>,
 }
 
 impl Expectation {
@@ -72,6 +82,18 @@ impl Expectation {
             }
             Self::Led { ref name, lit } => (sight.node.device(name) != Some(State::Led { lit }))
                 .then(|| format!("expected `{name}` to be {}", if lit { "lit" } else { "dark" })),
+            Self::Digits(ref text) => {
+                let found = sight.node.first(State::digits)?.to_string();
+                (!found.trim().eq_ignore_ascii_case(text))
+                    .then(|| format!("expected the digits to read {text:?}, not {found:?}"))
+            }
+            Self::Playing(ref track) => {
+                let found =
+                    sight.node.first(State::sound)?.0.map_or(SILENCE.into(), Playing::number);
+                (found != *track).then(|| format!("expected {track} to be playing, not {found}"))
+            }
+            Self::Played(ref track) => (!sight.played.contains_key(track))
+                .then(|| format!("expected {track} to have played, but it has not")),
         }
     }
 }
@@ -80,12 +102,17 @@ impl Expectation {
 mod tests {
     use tockade_config::Exhibit;
     use tockade_image::Symbols;
+    use tockade_sound::Card;
 
     use super::*;
 
     /// Looks at a dark arcade whose game has restarted twice.
     fn fault(expectation: Expectation) -> Option<String> {
-        let node = Node::new(Exhibit::load("arcade").unwrap().main_node(), Symbols::default());
+        let node = Node::new(
+            Exhibit::load("arcade").unwrap().main_node(),
+            Symbols::default(),
+            &Card::default(),
+        );
         let game = Process {
             name: "game".into(),
             state: "yielded",
@@ -96,7 +123,12 @@ mod tests {
             dropped_upcalls: 0,
         };
         let console = "booted\ngame faulted: oops\ntock$ ";
-        expectation.fault(&Sight { node: &node, console, processes: &[game] })
+        expectation.fault(&Sight {
+            node: &node,
+            console,
+            processes: &[game],
+            played: &[("01/007".into(), 2)].into(),
+        })
     }
 
     #[test]
@@ -133,6 +165,30 @@ mod tests {
         let pixel = |colour| fault(Expectation::Pixel { x: 63, y: 2, colour, within: 16 });
         assert_eq!(pixel([16, 16, 16]), None);
         assert_eq!(pixel([0, 0, 17]).unwrap(), "expected pixel [63, 2] to be #000011, not #000000");
+    }
+
+    #[test]
+    fn a_track_is_playing_or_has_played() {
+        assert_eq!(fault(Expectation::Playing(SILENCE.into())), None);
+        assert_eq!(
+            fault(Expectation::Playing("01/007".into())).unwrap(),
+            "expected 01/007 to be playing, not nothing"
+        );
+        assert_eq!(fault(Expectation::Played("01/007".into())), None);
+        assert!(fault(Expectation::Played("01/008".into())).is_some());
+    }
+
+    #[test]
+    fn digits_are_compared_as_they_read() {
+        let smacman = Exhibit::load("smacman").unwrap();
+        let pad = smacman.nodes.iter().find(|node| node.name == "pad1").unwrap();
+        let node = Node::new(pad, Symbols::default(), &Card::default());
+        let sight = Sight { node: &node, console: "", processes: &[], played: &BTreeMap::new() };
+        assert_eq!(Expectation::Digits(String::new()).fault(&sight), None);
+        assert_eq!(
+            Expectation::Digits("12:34".into()).fault(&sight).unwrap(),
+            r#"expected the digits to read "12:34", not "    ""#
+        );
     }
 
     #[test]

@@ -20,7 +20,7 @@ use self::expect::Expectation;
 use crate::{Action, Error};
 
 pub use record::Recorder;
-pub use report::{Failure, NodeReport, Report, Snapshot};
+pub use report::{Failure, NodeReport, Report, Snapshot, SoundReport};
 
 const MAX_TIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// Counting each repetition.
@@ -32,6 +32,8 @@ const MAX_SNAPSHOTS: usize = 10_000;
 pub struct Scenario {
     exhibit: Exhibit,
     until: Duration,
+    /// For the air.
+    seed: u64,
     overrides: Overrides,
     /// The main node's flash, in place of what would be built.
     image: Option<Vec<u8>>,
@@ -49,6 +51,12 @@ struct Step {
 #[derive(Clone, Debug, PartialEq)]
 enum Verb {
     Do(Action),
+    /// An injection of so many random bytes, which are not made until it is played.
+    Noise {
+        device: String,
+        count: usize,
+        seed: u64,
+    },
     Expect(Expectation),
     Snapshot(PathBuf),
 }

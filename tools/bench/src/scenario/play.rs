@@ -8,9 +8,9 @@ use std::{fs, io};
 use tockade_image::{Builder, Symbols};
 
 use super::expect::{Expectation, Sight};
-use super::{Failure, NodeReport, Report, Scenario, Snapshot, Step, Verb};
+use super::{Failure, NodeReport, Report, Scenario, Snapshot, SoundReport, Step, Verb};
 use crate::emulator::Emulator;
-use crate::{Bench, Error, Firmware, Picture, TraceLine};
+use crate::{Action, Bench, Change, Error, Firmware, Picture, Playing, State, TraceLine};
 
 /// The longest between two writes of the trace, in virtual time.
 const STRIDE: Duration = Duration::from_secs(1);
@@ -71,9 +71,11 @@ impl Scenario {
                 .iter()
                 .map(|it| (it.name.clone(), String::new()))
                 .collect(),
+            played: BTreeMap::new(),
             failures: Vec::new(),
             snapshots: Vec::new(),
         };
+        run.bench.seed(self.seed);
         let started = Instant::now();
         for step in &self.steps {
             run.advance_to(step.at)?;
@@ -88,6 +90,8 @@ struct Run<'a, T> {
     bench: Bench<'a>,
     trace: T,
     consoles: BTreeMap<String, String>,
+    /// For each node, how often each track has been started.
+    played: BTreeMap<String, BTreeMap<String, u32>>,
     failures: Vec<Failure>,
     snapshots: Vec<Snapshot>,
 }
@@ -96,6 +100,16 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
     fn advance_to(&mut self, time: Duration) -> Result<(), Error> {
         while self.bench.now() < time {
             let lines = self.bench.advance_to(time.min(self.bench.now() + STRIDE))?;
+            for TraceLine { node, change, .. } in &lines {
+                if let Change::Track { playing: Some(track), .. } = change {
+                    *self
+                        .played
+                        .entry(node.clone())
+                        .or_default()
+                        .entry(track.clone())
+                        .or_default() += 1;
+                }
+            }
             lines.into_iter().try_for_each(&mut self.trace).map_err(Error::Trace)?;
             for (node, console) in &mut self.consoles {
                 console.extend(self.bench.take_console(node)?.split('\r'));
@@ -111,13 +125,20 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
     fn take(&mut self, &Step { at, ref node, ref verb }: &Step) -> Result<(), Error> {
         match verb {
             Verb::Do(action) => self.bench.apply(node, action)?,
+            &Verb::Noise { ref device, count, seed } => {
+                let mut noise = fastrand::Rng::with_seed(seed);
+                let bytes = (0..count).map(|_| noise.u8(..)).collect();
+                self.bench.apply(node, &Action::Inject { device: device.clone(), bytes })?;
+            }
             Verb::Expect(expectation) => {
                 let processes = match expectation {
                     Expectation::Process { .. } => self.bench.processes(node)?,
                     _ => Vec::new(),
                 };
-                let console = &self.consoles[node];
-                let sight = Sight { node: self.bench.node(node)?, console, processes: &processes };
+                let (console, played) =
+                    (&self.consoles[node], self.played.entry(node.clone()).or_default());
+                let sight =
+                    Sight { node: self.bench.node(node)?, console, processes: &processes, played };
                 let failure = |message| Failure { at, node: node.clone(), message };
                 self.failures.extend(expectation.fault(&sight).map(failure));
             }
@@ -138,7 +159,17 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
             let processes = self.bench.processes(&name)?;
             let node = self.bench.node(&name)?;
             let (resets, scan, picture) = (node.resets(), node.scan(), node.picture().cloned());
-            nodes.insert(name, NodeReport { console, resets, processes, scan, picture });
+            let radio = node.first(State::link);
+            let digits = node.first(State::digits).map(|digits| digits.to_string());
+            let sound = node.first(State::sound).map(|(playing, volume)| SoundReport {
+                playing: playing.map(Playing::number),
+                volume,
+                played: self.played.remove(&name).unwrap_or_default(),
+            });
+            nodes.insert(
+                name,
+                NodeReport { console, resets, processes, scan, picture, radio, sound, digits },
+            );
         }
         let factor = self.bench.now().div_duration_f64(wall_time.max(Duration::from_nanos(1)));
         Ok(Report {

@@ -8,6 +8,7 @@ use tockade_abi::map::FLASH_BANK_1;
 use tockade_config::document::{Document, Table, Value, mistake};
 use tockade_config::{Exhibit, RESTART_POLICIES, Sources, names};
 use tockade_image::{Overrides, Symbols};
+use tockade_sound::Card;
 
 use super::{MAX_SNAPSHOTS, MAX_STEPS, MAX_TIME, Scenario, Step, Verb, verbs};
 use crate::node::MAX_BACKLOG_BYTES;
@@ -23,6 +24,7 @@ pub fn scenario(document: &Document, folder: &Path) -> Result<Scenario, Error> {
         });
         let until = keys.required("until_ms").and_then(|value| time(&value));
         let (overrides, image) = firmware(keys, folder);
+        let seed = seed(keys);
         let list = keys.optional("steps");
 
         let exhibit = exhibit?;
@@ -32,12 +34,16 @@ pub fn scenario(document: &Document, folder: &Path) -> Result<Scenario, Error> {
         }
         let mut steps = reader.steps;
         steps.sort_by_key(|step| step.at);
-        Some(Scenario { exhibit, until: until?, overrides, image, steps })
+        Some(Scenario { exhibit, until: until?, seed, overrides, image, steps })
     });
     match exhibit_error {
         Some(error) => Err(error.into()),
         None => Ok(scenario.map_err(tockade_config::Error::from)?),
     }
+}
+
+pub fn seed(keys: &mut Table) -> u64 {
+    keys.optional("seed").and_then(|seed| seed.integer(0..=u32::MAX)).map_or(0, u64::from)
 }
 
 /// Milliseconds, to the nearest nanosecond.
@@ -126,7 +132,11 @@ struct StepReader<'a> {
 
 impl<'a> StepReader<'a> {
     fn new(exhibit: &Exhibit, until: Duration, folder: &'a Path) -> Self {
-        let nodes = exhibit.nodes.iter().map(|node| Node::new(node, Symbols::default())).collect();
+        let nodes = exhibit
+            .nodes
+            .iter()
+            .map(|node| Node::new(node, Symbols::default(), &Card::default()))
+            .collect();
         let main = exhibit.main_node().name.clone();
         Self { nodes, main, until, folder, steps: Vec::new(), bytes: 0, snapshots: 0 }
     }
@@ -179,6 +189,7 @@ impl<'a> StepReader<'a> {
     fn count(&mut self, step: &Value, verb: &Verb, times: usize) -> Option<()> {
         match verb {
             Verb::Do(Action::Inject { bytes, .. }) => self.bytes += times * bytes.len(),
+            Verb::Noise { count, .. } => self.bytes += times * count,
             Verb::Snapshot(_) => self.snapshots += times,
             _ => {}
         }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 
 use crate::trace::Millis;
-use crate::{Complaint, Picture, Process, ScanFigures};
+use crate::{Complaint, Link, Picture, Process, ScanFigures};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
@@ -47,6 +47,22 @@ pub struct NodeReport {
     pub scan: Option<ScanFigures>,
     #[serde(skip)]
     pub picture: Option<Picture>,
+    /// Each of these is only for a node with that device.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub radio: Option<Link>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sound: Option<SoundReport>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digits: Option<String>,
+}
+
+/// Tracks are named as in "02/006".
+#[derive(Clone, Debug, Serialize)]
+pub struct SoundReport {
+    pub playing: Option<String>,
+    pub volume: u8,
+    /// How often each was started.
+    pub played: BTreeMap<String, u32>,
 }
 
 impl NodeReport {

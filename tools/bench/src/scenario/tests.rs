@@ -8,12 +8,18 @@ use proptest::test_runner::RngSeed;
 use tockade_abi::manifest::Restart;
 
 use super::*;
+use crate::Air;
 
 const TWO_NODES: &str = r#"
 [nodes.pad.devices]
 fire = { kind = "button", pin = "PF13" }
+i2c = { kind = "i2c", scl = "PB8", sda = "PB9" }
+tilt = { kind = "mma8452q", bus = "i2c" }
+digits = { kind = "ht16k33", bus = "i2c" }
 [nodes.main.devices]
 panel = { kind = "hub75", port = "E", clock = "PC6", size = "64x32" }
+i2c = { kind = "i2c", scl = "PB8", sda = "PB9" }
+tilt = { kind = "mma8452q", bus = "i2c" }
 "#;
 
 fn ms(ms: u64) -> Duration {
@@ -158,6 +164,37 @@ fn each_node_has_its_own_devices() {
 }
 
 #[test]
+fn radios_sound_and_pads_have_verbs_of_their_own() {
+    let fault = Action::Fault { device: "mp3".into(), is: "no-card".into() };
+    let air = Air { loss: 0.2, duplication: 0.0, corruption: 1.0 };
+    for (keys, read) in [
+        ("fault = 'MP3', is = 'No-Card'", Verb::Do(fault)),
+        ("air = { loss = 0.2, corruption = 1 }", Verb::Do(Action::Air(air))),
+        (
+            "inject = 'mp3', random = 9, seed = 4",
+            Verb::Noise { device: "mp3".into(), count: 9, seed: 4 },
+        ),
+        ("expect_playing = 'Nothing'", Verb::Expect(Expectation::Playing("nothing".into()))),
+        ("expect_playing = '02/006'", Verb::Expect(Expectation::Playing("02/006".into()))),
+        ("expect_played = ' 2 / 6'", Verb::Expect(Expectation::Played("02/006".into()))),
+    ] {
+        assert_eq!(verb(keys), read);
+    }
+
+    let pad = |step| {
+        format!(
+            "exhibit = 'two.toml'\nuntil_ms = 9\nsteps = [{{ at_ms = 1, node = 'pad', {step} }}]"
+        )
+    };
+    let tilt = Action::Tilt { device: "tilt".into(), to: -600 };
+    assert_eq!(steps(&pad("set = 'tilt', to = -600"))[0].verb, Verb::Do(tilt));
+    let digits = Expectation::Digits("1:02".into());
+    assert_eq!(steps(&pad("expect_digits = ' 1:02'"))[0].verb, Verb::Expect(digits));
+    refused(&pad("set = 'tilt', to = -2048"), "3: `to` must be a whole number from -2047 to 2047");
+    refused(&pad("expect_played = '01/001'"), "3: node `pad` has no MP3 module");
+}
+
+#[test]
 fn a_slip_is_shown_on_its_line_with_the_nearest_right_name() {
     let text = "exhibit = 'arcade'\nuntil = 1000\nrestart = 'alway'\nsteps = [
         { at_ms = 1, consol = 'list' },
@@ -195,6 +232,17 @@ fn a_step_that_cannot_be_done_is_refused() {
         ("at_ms = 1, every_ms = 500, times = 3, power = 1", "this step would happen at 1001 ms"),
         ("at_ms = 1, times = 3, power = 'on'", "a step that repeats needs both"),
         ("at_ms = 1, set = 'x1', to = 4096", "`to` must be a whole number from 0 to 4095"),
+        ("at_ms = 1, set = 'x1', to = -1", "`to` must be a whole number from 0 to 4095"),
+        ("at_ms = 1, air = { loss = 20 }", "`loss` must be a number from 0 to 1"),
+        ("at_ms = 1, air = { los = 0.2 }", "unknown key `los`; did you mean `loss`?"),
+        (
+            "at_ms = 1, fault = 'mp3', is = 'nocard'",
+            "unknown fault `nocard`; did you mean `no-card`?",
+        ),
+        ("at_ms = 1, fault = 'a1', is = 'dead'", "`a1` is not a device of node `main` with faults"),
+        ("at_ms = 1, inject = 'mp3', random = 1, bytes = '7E'", "unknown key `bytes`"),
+        ("at_ms = 1, expect_playing = 'pop'", "`expect_playing` must be a folder and a file"),
+        ("at_ms = 1, expect_digits = '1'", "node `main` has no digits"),
         ("at_ms = 1, set = 'x1', to = true", "`to` must be a whole number"),
         ("at_ms = 1, set = 'a1', to = 2", "`to` must be 1 or 0"),
         ("at_ms = 1, set = 'x1', to = 1, bounce_ms = 5", "`x1` cannot bounce"),
@@ -231,6 +279,7 @@ fn repetition_cannot_get_round_the_limits() {
     for (steps, limit) in [
         (repeated(200_000, "power = 'on'").repeat(2), "250000 steps"),
         (repeated(200_000, "console = 'status'"), "1048576 bytes to send"),
+        (repeated(2, "inject = 'mp3', random = 600_000"), "1048576 bytes to send"),
         (repeated(10_001, "snapshot = 'a.png'"), "10000 snapshots"),
     ] {
         refused(&arcade(&steps), &format!("4: a scenario can have at most {limit}"));
@@ -247,6 +296,13 @@ fn any_action() -> impl Strategy<Value = Action> {
     let bounce = (0..3u64).prop_map(|thirds| ms(thirds) / 3);
     prop_oneof![
         any::<bool>().prop_map(Action::Power),
+        (-2047..=2047i16).prop_map(|to| Action::Tilt { device: "tilt".into(), to }),
+        "none|unplugged".prop_map(|is| Action::Fault { device: "tilt".into(), is }),
+        (0.0..=1.0).prop_map(|loss| Action::Air(Air {
+            loss,
+            duplication: 1.0,
+            corruption: loss / 1e9
+        })),
         (0..2u16, bounce).prop_map(|(to, bounce)| Action::Set {
             device: "user".into(),
             to,

@@ -7,13 +7,16 @@ use tockade_abi::status::State as ProcessState;
 use tockade_config::document::{Table, Value, mistake};
 use tockade_config::names;
 
-use super::expect::Expectation;
+use super::expect::{Expectation, SILENCE};
 use super::{Verb, read};
-use crate::{Action, Error, Node, Picture, State};
+use crate::devices::track_number;
+use crate::node::MAX_BACKLOG_BYTES;
+use crate::{Action, Air, Error, Node, Picture, State};
 
 const LONGEST_BOUNCE: Duration = Duration::from_secs(1);
 /// Text to look for is kept once for each repetition.
 const MAX_TEXT_BYTES: usize = 1024;
+const LONGEST_DIGITS: &str = "8.8.:8.8.";
 /// The darkest step of an 8-bit panel is about this far from black, once gamma is undone.
 const DEFAULT_TOLERANCE: u8 = 16;
 
@@ -26,17 +29,24 @@ pub struct Scope<'a> {
 /// Takes the verb's own value, and the step's other keys.
 type Reader = fn(&Value, &mut Table, &Scope) -> Option<Verb>;
 
-const VERBS: [(&str, Reader); 10] = [
+const VERBS: [(&str, Reader); 15] = [
     ("console", console),
     ("set", set),
     ("inject", inject),
     ("power", |value, _, _| Some(Verb::Do(Action::Power(switch(value)?)))),
+    ("air", air),
+    ("fault", fault),
     ("snapshot", snapshot),
     ("expect_console", |value, _, _| Some(Verb::Expect(Expectation::Console(text(value)?)))),
     ("expect_no_console", |value, _, _| Some(Verb::Expect(Expectation::NoConsole(text(value)?)))),
     ("expect_process", expect_process),
     ("expect_pixel", expect_pixel),
     ("expect_led", expect_led),
+    ("expect_digits", expect_digits),
+    ("expect_playing", expect_playing),
+    ("expect_played", |value, _, scope| {
+        Some(Verb::Expect(Expectation::Played(track(value, scope)?)))
+    }),
 ];
 
 pub fn read(step: &Value, keys: &mut Table, scope: &Scope) -> Option<Verb> {
@@ -76,13 +86,22 @@ fn console(value: &Value, _: &mut Table, _: &Scope) -> Option<Verb> {
     Some(Verb::Do(Action::console(line)))
 }
 
-fn set(value: &Value, keys: &mut Table, scope: &Scope) -> Option<Verb> {
+fn set<'a>(value: &Value, keys: &mut Table, scope: &Scope<'a>) -> Option<Verb> {
     let (to, bounce) = (keys.required("to"), keys.optional("bounce_ms"));
-    let (device, max) = device(value, scope, "an input", State::max)?;
-    let (to, bounce) = match (max, bounce) {
-        (1, None) => (switch(&to?)?.into(), Duration::ZERO),
-        (1, Some(bounce)) => (switch(&to?)?.into(), read::time_up_to(&bounce, LONGEST_BOUNCE)?),
-        (_, None) => (to?.integer(0..=max)?, Duration::ZERO),
+    let input = |state: State<'a>| {
+        matches!(state, State::Input { .. } | State::Tilt { .. }).then_some(state)
+    };
+    let (device, input) = device(value, scope, "an input", input)?;
+    let (to, bounce) = match (input.max(), bounce) {
+        (Some(1), None) => (switch(&to?)?.into(), Duration::ZERO),
+        (Some(1), Some(bounce)) => {
+            (switch(&to?)?.into(), read::time_up_to(&bounce, LONGEST_BOUNCE)?)
+        }
+        (Some(max), None) => (to?.integer(0..=max)?, Duration::ZERO),
+        (None, None) => {
+            let max = input.max_tilt()?;
+            return Some(Verb::Do(Action::Tilt { device, to: to?.integer(-max..=max)? }));
+        }
         (_, Some(bounce)) => {
             return bounce.refuse(format!("`{device}` cannot bounce"), "only a button can");
         }
@@ -91,11 +110,36 @@ fn set(value: &Value, keys: &mut Table, scope: &Scope) -> Option<Verb> {
 }
 
 fn inject(value: &Value, keys: &mut Table, scope: &Scope) -> Option<Verb> {
+    let device = device(value, scope, "a serial device", State::serial).map(|(name, ())| name);
+    if let Some(count) = keys.optional("random") {
+        let (seed, count) = (read::seed(keys), count.integer(1..=MAX_BACKLOG_BYTES));
+        return Some(Verb::Noise { device: device?, count: count?, seed });
+    }
     let bytes = keys.required("bytes").and_then(|bytes| {
         hex_bytes(bytes.text()?).or_else(|| bytes.must_be("pairs of hex digits, as in \"7E 00\""))
     });
-    let (device, ()) = device(value, scope, "a serial device", State::serial)?;
-    Some(Verb::Do(Action::Inject { device, bytes: bytes? }))
+    Some(Verb::Do(Action::Inject { device: device?, bytes: bytes? }))
+}
+
+/// What is left out is 0.
+fn air(value: &Value, _: &mut Table, _: &Scope) -> Option<Verb> {
+    value.table(|keys| {
+        let mut chance = |key| keys.optional(key).map_or(Some(0.0), |it| it.number(0.0..=1.0));
+        let [loss, duplication, corruption] =
+            ["loss", "duplication", "corruption"].map(&mut chance);
+        Some(Verb::Do(Action::Air(Air {
+            loss: loss?,
+            duplication: duplication?,
+            corruption: corruption?,
+        })))
+    })
+}
+
+fn fault(value: &Value, keys: &mut Table, scope: &Scope) -> Option<Verb> {
+    let (is, device) = (keys.required("is"), names::normal(value.text()?));
+    let (_, faults) = accepted(value, scope.node.find_fallible(&device))?;
+    let faults: Vec<_> = faults.into_iter().map(|name| (name, name)).collect();
+    Some(Verb::Do(Action::Fault { device, is: is?.choice("fault", &faults)?.into() }))
 }
 
 fn snapshot(value: &Value, _: &mut Table, scope: &Scope) -> Option<Verb> {
@@ -142,6 +186,35 @@ fn expect_led(value: &Value, keys: &mut Table, scope: &Scope) -> Option<Verb> {
     Some(Verb::Expect(Expectation::Led { name, lit: lit? }))
 }
 
+fn expect_digits(value: &Value, _: &mut Table, scope: &Scope) -> Option<Verb> {
+    has(value, scope, "digits", State::digits)?;
+    let text = value.text()?.trim();
+    if text.len() > LONGEST_DIGITS.len() {
+        return value.must_be(format!("at most as long as \"{LONGEST_DIGITS}\""));
+    }
+    Some(Verb::Expect(Expectation::Digits(text.into())))
+}
+
+fn expect_playing(value: &Value, _: &mut Table, scope: &Scope) -> Option<Verb> {
+    let track = if names::normal(value.text()?) == SILENCE {
+        has(value, scope, "MP3 module", State::sound)?;
+        SILENCE.into()
+    } else {
+        track(value, scope)?
+    };
+    Some(Verb::Expect(Expectation::Playing(track)))
+}
+
+/// Takes "2/6" too, and gives "02/006".
+fn track(value: &Value, scope: &Scope) -> Option<String> {
+    has(value, scope, "MP3 module", State::sound)?;
+    let number = |digits: &str| digits.trim().parse::<u8>().ok();
+    match value.text()?.split_once('/').map(|(folder, file)| (number(folder), number(file))) {
+        Some((Some(folder @ 1..=99), Some(file @ 1..))) => Some(track_number(folder, file)),
+        _ => value.must_be("a folder and a file, as in \"02/006\""),
+    }
+}
+
 fn device<'a, T>(
     value: &Value,
     scope: &Scope<'a>,
@@ -149,16 +222,31 @@ fn device<'a, T>(
     fits: fn(State<'a>) -> Option<T>,
 ) -> Option<(String, T)> {
     let name = names::normal(value.text()?);
-    match scope.node.find(what, &name, fits) {
-        Ok((_, found)) => Some((name, found)),
+    let (_, found) = accepted(value, scope.node.find(what, &name, fits))?;
+    Some((name, found))
+}
+
+fn accepted<T>(value: &Value, outcome: Result<T, Error>) -> Option<T> {
+    match outcome {
+        Ok(found) => Some(found),
         Err(Error::Refused { message, help }) => value.refuse(message, help),
         Err(other) => value.must_be(other),
     }
 }
 
 fn display<'a>(value: &Value, scope: &Scope<'a>) -> Option<&'a Picture> {
-    scope.node.picture().or_else(|| {
-        let message = format!("node `{}` has no display", scope.node.name());
+    has(value, scope, "display", State::display).map(|(picture, _)| picture)
+}
+
+/// For the kinds of device that a node has only one of.
+fn has<'a, T>(
+    value: &Value,
+    scope: &Scope<'a>,
+    what: &str,
+    fits: fn(State<'a>) -> Option<T>,
+) -> Option<T> {
+    scope.node.first(fits).or_else(|| {
+        let message = format!("node `{}` has no {what}", scope.node.name());
         value.refuse(message, "name one that has with `node`")
     })
 }

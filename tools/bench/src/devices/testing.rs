@@ -1,0 +1,87 @@
+//! What the models' tests share.
+
+use std::time::Duration;
+
+use proptest::test_runner::{Config, RngSeed};
+use tockade_config::Port;
+
+use super::{I2cPlace, I2cTarget, Model, Wires};
+
+pub const I2C_PLACE: I2cPlace =
+    I2cPlace { scl: Port::B.pin(8), sda: Port::B.pin(9), address: 0x70 };
+
+pub fn ms(ms: u64) -> Duration {
+    Duration::from_millis(ms)
+}
+
+/// From "7E 00".
+pub fn bytes(text: &str) -> Vec<u8> {
+    hex::decode(text.replace(' ', "")).unwrap()
+}
+
+pub fn seeded() -> Config {
+    Config {
+        cases: 256,
+        rng_seed: RngSeed::Fixed(3),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
+
+pub fn fail(model: &mut impl Model, at: Duration, fault: &str, wires: &mut Wires) {
+    let place = model.faults().iter().position(|name| *name == fault).unwrap();
+    model.fail(at, place, wires);
+}
+
+/// Those since the last call.
+pub fn complaints(wires: &mut Wires) -> Vec<String> {
+    wires.complaints.drain(..).map(|(_, message)| message).collect()
+}
+
+/// A part that has had time to start, on a bus that takes no time.
+pub struct I2cRig<T> {
+    pub part: T,
+    pub wires: Wires,
+    pub now: Duration,
+}
+
+impl<T: Model + I2cTarget> I2cRig<T> {
+    pub fn new(mut part: T) -> Self {
+        let mut wires = Wires::default();
+        part.power(Duration::ZERO, true, &mut wires);
+        assert!(!part.start(Duration::ZERO, false, &mut wires), "it answers too soon");
+        Self { part, wires, now: ms(1) }
+    }
+
+    pub fn after(&mut self, pause_ms: u64) -> &mut Self {
+        self.now += ms(pause_ms);
+        self
+    }
+
+    /// Says whether all was acknowledged.
+    pub fn write(&mut self, bytes: &[u8]) -> bool {
+        let Self { part, wires, now } = self;
+        let acked =
+            part.start(*now, false, wires) && bytes.iter().all(|&it| part.write(*now, it, wires));
+        part.stop(*now, wires);
+        acked
+    }
+
+    pub fn read(&mut self, register: u8, count: usize) -> Option<Vec<u8>> {
+        let Self { part, wires, now } = self;
+        let acked = part.start(*now, false, wires)
+            && part.write(*now, register, wires)
+            && part.start(*now, true, wires);
+        let read = acked.then(|| (0..count).map(|_| part.read(*now, wires)).collect());
+        part.stop(*now, wires);
+        read
+    }
+
+    pub fn fail(&mut self, fault: &str) {
+        fail(&mut self.part, self.now, fault, &mut self.wires);
+    }
+
+    pub fn complaints(&mut self) -> Vec<String> {
+        complaints(&mut self.wires)
+    }
+}
