@@ -44,7 +44,7 @@ fn serve(seat: Seat, shared: &Shared) -> Result<(), ErrorCode> {
         if shared.arrived.take().is_none() {
             continue;
         }
-        while let [len @ 1.., _, _] = command(Radio, radio::RECEIVE, 0, 0)? {
+        while let [len @ (1..), _, _] = command::<[u32; 3]>(Radio, radio::RECEIVE, 0, 0)? {
             let now = alarm::now()?;
             for byte in shared.incoming.iter().take(len as usize) {
                 if let Some(polled) = controller.hear(byte.load(Relaxed), now) {

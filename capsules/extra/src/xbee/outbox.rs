@@ -1,5 +1,7 @@
 //! Bytes on their way to the module, timed so that it never takes them for its `+++`.
 
+use core::iter;
+
 use heapless::Deque;
 use tockade_abi::ErrorCode;
 use tockade_kernel::hil::Serial;
@@ -15,8 +17,7 @@ const LONG_PAUSE: Micros = Micros(GUARD.0 * 2);
 #[derive(Default)]
 pub struct Outbox {
     bytes: Deque<u8, 256>,
-    /// Whether the wire last carried a pause and then `+`, and whether a pause and then `++`.
-    opening: [bool; 2],
+    knock: Knock,
 }
 
 impl Outbox {
@@ -38,21 +39,36 @@ impl Outbox {
 
     /// Sends what it can, and says when to come back if the port's interrupt will not.
     ///
-    /// A pause, `+++` and a pause put the module in command mode. So the third `+` after a pause
-    /// waits for a byte to follow it, or until it is too late to belong with the other two.
+    /// A pause, `+++` and a pause put the module in command mode. So the wire never falls silent
+    /// on a third `+`: that waits for bytes to follow it, or until it is too late to be a third.
     pub fn flush(&mut self, port: &mut Port<impl Serial>, now: Instant) -> Instant {
-        while let Some(&byte) = self.bytes.front()
-            && port.serial.room() > 0
-        {
-            let (is_plus, [one_plus, two_pluses]) = (byte == b'+', self.opening);
-            let pause = now - port.quiet_from();
-            if is_plus && two_pluses && self.bytes.len() == 1 && pause < LONG_PAUSE {
-                return port.quiet_from() + LONG_PAUSE;
+        let pause = now - port.quiet_from();
+        let mut knock = if pause < LONG_PAUSE { self.knock } else { Knock::default() };
+        let (ready, mut safe) = (self.bytes.len().min(port.serial.room()), 0);
+        for (count, &byte) in (1..=ready).zip(&self.bytes) {
+            knock = knock.then(byte, count == 1 && pause >= SHORT_PAUSE);
+            if !knock.may_be_whole() {
+                (safe, self.knock) = (count, knock);
             }
-            self.opening = [is_plus && pause >= SHORT_PAUSE, is_plus && one_plus];
-            port.write(&[byte], now);
-            self.bytes.pop_front();
         }
-        Instant::NEVER
+        for byte in iter::from_fn(|| self.bytes.pop_front()).take(safe) {
+            port.write(&[byte], now);
+        }
+        if safe < ready { port.quiet_from() + LONG_PAUSE } else { Instant::NEVER }
+    }
+}
+
+/// How much of its `+++` the module may think it has had: bit 0 for one sign, bit 1 for two, and
+/// bit 2 for all. Several can be set, since it may or may not have heeded a pause.
+#[derive(Clone, Copy, Default)]
+struct Knock(u8);
+
+impl Knock {
+    fn then(self, byte: u8, is_after_pause: bool) -> Self {
+        Self(if byte == b'+' { self.0 << 1 | u8::from(is_after_pause) } else { 0 })
+    }
+
+    fn may_be_whole(self) -> bool {
+        self.0 & 0b100 != 0
     }
 }

@@ -44,6 +44,8 @@ enum Step {
     /// Keeping the silence before `+++`.
     Hushing,
     Knocking,
+    /// The same silence after a knock, which a module with a long guard time may yet answer.
+    Lingering,
     /// With the number of the parameter.
     Reading(usize),
     Writing(usize),
@@ -127,7 +129,7 @@ impl Setup {
             Step::Reading(_) => Step::Leaving,
             _ if !self.completes_ok(byte, stray) => return,
             Step::Knocking if self.is_check => Step::Leaving,
-            Step::Knocking => Step::Reading(0),
+            Step::Knocking | Step::Lingering => Step::Reading(0),
             Step::Writing(index) if index < last => Step::Writing(index + 1),
             Step::Writing(_) if self.has_differed && !self.has_saved => Step::Saving,
             Step::Writing(_) | Step::Saving => Step::Leaving,
@@ -141,27 +143,27 @@ impl Setup {
         while now >= self.deadline {
             let hushed = port.quiet_from() + self.place().1 + GUARD_MARGIN;
             match self.step {
-                Step::Hushing if now < hushed => self.deadline = hushed,
-                Step::Hushing => self.enter(Step::Knocking, port, now),
-                Step::Knocking => self.try_elsewhere(port, now),
+                Step::Hushing | Step::Lingering if now < hushed => self.deadline = hushed,
+                Step::Hushing | Step::Lingering => self.enter(Step::Knocking, port, now),
+                Step::Knocking => self.try_elsewhere(Step::Lingering, port, now),
                 _ => {
                     // Or it would be deaf to `+++` until its command mode timed out.
                     port.write(b"ATCN\r", now);
                     self.trouble = Some(Trouble::Refusing);
-                    self.try_elsewhere(port, now);
+                    self.try_elsewhere(Step::Hushing, port, now);
                 }
             }
         }
         self.deadline
     }
 
-    fn try_elsewhere(&mut self, port: &mut Port<impl Serial>, now: Instant) {
+    fn try_elsewhere(&mut self, first: Step, port: &mut Port<impl Serial>, now: Instant) {
         self.is_check = false;
         self.attempt = (self.attempt + 1) % ATTEMPTS;
         if self.attempt == UNLIKELY_ATTEMPT {
             self.trouble.get_or_insert(Trouble::Silent);
         }
-        self.enter(Step::Hushing, port, now);
+        self.enter(first, port, now);
     }
 
     fn enter(&mut self, step: Step, port: &mut Port<impl Serial>, now: Instant) {
@@ -174,7 +176,7 @@ impl Setup {
             port.quiet_from() + patience
         };
         self.deadline = match step {
-            Step::Hushing => now,
+            Step::Hushing | Step::Lingering => now,
             Step::Knocking => {
                 let (baud, guard) = self.place();
                 port.set_baud(baud);
