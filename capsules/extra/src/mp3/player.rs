@@ -9,7 +9,8 @@ use super::wishes::{Cue, Wishes};
 
 /// The longest frame, and 20 ms of quiet. Quicker orders are lost, or reset the module.
 const PACE: Micros = Micros::from_millis(31);
-const LONGEST_BOOT: Micros = Micros::from_millis(3000);
+/// The slowest take three seconds from cold.
+const LONGEST_BOOT: Micros = Micros::from_millis(3500);
 const SETTLING: Micros = Micros::from_millis(200);
 /// Until a track has had this long to start, news may be of the one before it.
 const START_LAG: Micros = Micros::from_millis(350);
@@ -80,12 +81,13 @@ impl Player {
         }
         match (self.stage, report) {
             (Booting, Booted | CardIn) => self.enter(Settling, now + SETTLING),
-            (Settling, Booted | CardIn) => self.due = now + SETTLING,
+            (Settling | Probing, Booted | CardIn) => self.due = now + SETTLING,
             (Probing, FileCount(1..)) => {
                 self.set_health(Health::Well, system);
                 self.volume = None;
                 self.enter(Ready(Deck::Unknown), now + QUESTION_PERIOD);
             }
+            (Probing, Unable) if self.last_order != Some(Order::AskFileCount) => {}
             (Probing, FileCount(0) | Unable | NotFound) | (Probing | Ready(_), CardOut) => {
                 self.set_health(Health::NoCard, system);
                 self.told_of_missing = false;
@@ -196,7 +198,7 @@ impl Player {
                 return Some(Order::Reset);
             }
             Stage::Booting | Stage::Settling => {
-                self.enter(Stage::Probing, now + SETTLING);
+                self.enter(Stage::Probing, now + PACE + SETTLING);
                 return Some(Order::SelectCard);
             }
             Stage::Probing => Order::AskFileCount,

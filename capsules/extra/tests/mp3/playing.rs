@@ -26,9 +26,21 @@ fn a_clone_that_never_announces_itself_still_plays() {
     let mut rig = Rig::cold(Mp3Module::DfPlayer);
     rig.announces = false;
     rig.call(PLAY_MUSIC, MUSIC, 0);
-    rig.run(3500);
+    rig.run(4000);
     assert_eq!(rig.playing(), Some(MUSIC));
     assert!(rig.harness.take_notices().is_empty());
+}
+
+#[test]
+fn a_module_that_is_slow_from_cold_is_not_taken_for_one_with_no_card() {
+    for boot_ms in (2900..4900).step_by(25) {
+        let mut rig = Rig::cold(Mp3Module::DfPlayer);
+        rig.booted_at = boot_ms;
+        rig.say(boot_ms, 0x3F, 2);
+        rig.call(PLAY_MUSIC, MUSIC, 0);
+        rig.run(boot_ms + 1000);
+        assert_eq!((rig.playing(), rig.harness.take_notices()), (Some(MUSIC), vec![]), "{boot_ms}");
+    }
 }
 
 #[test]

@@ -40,7 +40,8 @@ pub struct Rig {
     pub end_reports_ms: &'static [u64],
     pub garbles_next: bool,
     pub volume: u8,
-    booted_at: u64,
+    pub booted_at: u64,
+    selected_at: u64,
     /// The track, and when it ends.
     playing: Option<(u32, u64)>,
     outbox: Vec<(u64, [u8; 10])>,
@@ -70,6 +71,7 @@ impl Rig {
             garbles_next: false,
             volume: 30,
             booted_at: 0,
+            selected_at: 0,
             playing: None,
             outbox: Vec::new(),
         }
@@ -160,7 +162,8 @@ impl Rig {
         match code {
             _ if std::mem::take(&mut self.garbles_next) => self.say(12, 0x40, 4),
             0x0C => self.reboot(),
-            0x09 => assert_eq!(value, 2),
+            _ if self.now() < self.booted_at.max(self.selected_at) + 200 => self.say(25, 0x40, 1),
+            0x09 if value == 2 => self.selected_at = self.now(),
             0x06 => self.volume = value as u8,
             0x16 => self.playing = None,
             0x0F | 0x42 | 0x48 if !self.has_card => self.say(25, 0x40, 1),
