@@ -38,6 +38,8 @@ pub mod op {
     pub(super) const COUNT_DOWN_R0: [u16; 2] = [0x3801, 0xD1FD];
     /// `ldr r1, [r0]`, `tst r1, r2`, and `beq` back.
     pub(super) const POLL: [u16; 3] = [0x6801, 0x4211, 0xD0FC];
+    /// The same, with `bne`.
+    pub(super) const POLL_UNTIL_CLEAR: [u16; 3] = [0x6801, 0x4211, 0xD1FC];
     /// `wfi`, and `b` back to it.
     pub(super) const SLEEP: [u16; 2] = [0xBF30, 0xE7FD];
 }
@@ -114,6 +116,16 @@ impl Firmware {
         self.load(0, Register::at(register).address)
             .load(2, st::bits(register, flag))
             .emit(&op::POLL)
+    }
+
+    pub fn wait_until_clear(&mut self, register: &str, flag: &str) -> &mut Self {
+        self.load(0, Register::at(register).address).load(2, st::bits(register, flag));
+        self.emit(&op::POLL_UNTIL_CLEAR)
+    }
+
+    /// For the sake of what reading does.
+    pub fn read(&mut self, register: &str) -> &mut Self {
+        self.load(0, Register::at(register).address).emit(&[op::LDR_R1_AT_R0])
     }
 
     pub fn spin(&mut self, cycles: u32) -> &mut Self {

@@ -6,16 +6,20 @@
 mod checks;
 mod exceptions;
 mod firmware;
+mod i2c;
 mod lifetime;
 mod peripherals;
 mod power;
+mod pwm;
 mod scan;
+mod serial;
+mod spi;
 mod st;
 
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tockade_bench::emulator::{Emulator, Event, Input, Signal};
+use tockade_bench::emulator::{Emulator, Event, Input, Responder, Signal};
 use tockade_image::Toolchain;
 
 use firmware::Firmware;
@@ -44,20 +48,32 @@ struct Run {
 impl Run {
     /// The first 5 ms of one node.
     fn of(firmware: &mut Firmware, inputs: &[(Duration, Input)]) -> Self {
+        Self::answered(firmware, inputs, &mut ())
+    }
+
+    fn answered(
+        firmware: &mut Firmware,
+        inputs: &[(Duration, Input)],
+        responder: &mut dyn Responder,
+    ) -> Self {
         let mut emulator = shared_emulator();
         emulator.load(&[&firmware.image()]).unwrap();
         for &(at, input) in inputs {
             emulator.send(at, 0, input);
         }
-        let events = emulator.run_until(us(5000), &mut ()).unwrap();
+        let events = emulator.run_until(us(5000), responder).unwrap();
         Self { events, records: firmware::records(&mut emulator, 0) }
     }
 
     #[track_caller]
     fn clean(firmware: &mut Firmware, inputs: &[(Duration, Input)]) -> Self {
-        let run = Self::of(firmware, inputs);
-        assert_eq!(run.complaints(), [""; 0]);
-        run
+        Self::of(firmware, inputs).without_complaint()
+    }
+
+    #[track_caller]
+    fn without_complaint(self) -> Self {
+        assert_eq!(self.complaints(), [""; 0]);
+        self
     }
 
     fn complaints(&self) -> Vec<&str> {

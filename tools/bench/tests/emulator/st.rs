@@ -77,6 +77,13 @@ pub fn update_request(timer: &str) -> (u32, u32) {
     (stream.parse().unwrap(), line.request.unwrap())
 }
 
+/// Each stream of DMA1, and its channel, that a peripheral's transmit request reaches.
+pub fn transmit_requests(owner: &str) -> Vec<(u32, u32)> {
+    let lines = peripheral(owner).dma_channels.iter().filter(|line| line.signal == "TX");
+    let stream = |name: &str| name.strip_prefix("DMA1_CH").unwrap().parse().unwrap();
+    lines.map(|line| (stream(line.channel.unwrap()), line.request.unwrap())).collect()
+}
+
 fn find_block(ir: &'static IR, name: &str) -> Option<&'static Block> {
     let plain = |name: &str| name.replace('_', "").to_lowercase();
     ir.blocks.iter().find(|block| plain(block.name) == plain(name))
