@@ -66,6 +66,10 @@ impl Pin {
     }
 
     pub(crate) fn into_alternate(self, function: u32, pull: Pull, speed: Speed) {
+        self.set_alternate(function, pull, speed);
+    }
+
+    pub(crate) fn set_alternate(&self, function: u32, pull: Pull, speed: Speed) {
         Gate::Ahb1(self.port).open();
         set_field(&self.port().afr[usize::from(self.number / 8)], self.number % 8, 4, function);
         self.configure(Mode::Alternate, pull, speed);
@@ -76,6 +80,17 @@ impl Pin {
         Gate::Ahb1(self.port).open();
         set_field(&self.port().otyper, self.number, 1, 1);
         self
+    }
+
+    /// For an alternate function's pin: takes it away to pull it low, or gives it back.
+    pub(crate) fn hold_low(&self, held: bool) {
+        self.port().bsrr.set(1 << 16 << self.number);
+        let mode = if held { Mode::Output } else { Mode::Alternate };
+        set_field(&self.port().moder, self.number, 2, mode as u32);
+    }
+
+    pub(crate) fn is_high(&self) -> bool {
+        self.port().idr.get() >> self.number & 1 != 0
     }
 
     pub(crate) fn into_analog(self) {
@@ -105,7 +120,7 @@ pub struct Input(Pin);
 
 impl InputPin for Input {
     fn is_high(&self) -> bool {
-        self.0.port().idr.get() >> self.0.number & 1 != 0
+        self.0.is_high()
     }
 }
 

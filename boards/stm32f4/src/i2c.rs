@@ -4,7 +4,7 @@
 //! in advance, and differently for one byte, two, and more (section 27.3.3). Every step here is
 //! taken while the block is stretching the clock, so a late interrupt only slows the bus.
 
-use core::cell::RefCell;
+use core::cell::{Cell, RefCell};
 
 use critical_section::Mutex;
 use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
@@ -15,7 +15,7 @@ use tockade_kernel::hil::{I2C_MAX_BYTES, I2cDevice, I2cError};
 
 use crate::Mmio;
 use crate::gpio::{Pin, Pull, Speed};
-use crate::rcc::{APB1_HZ, Gate};
+use crate::rcc::{APB1_HZ, CPU_HZ, Gate};
 
 const BUS_HZ: u32 = 100_000;
 const ALTERNATE_FUNCTION: u32 = 4;
@@ -81,6 +81,9 @@ struct Transfer {
 static TRANSFERS: [Mutex<RefCell<Transfer>>; 2] =
     [const { Mutex::new(RefCell::new(Transfer::NONE)) }; _];
 
+/// Each bus's SCL and SDA, for [`free_bus`].
+static PINS: [Mutex<Cell<Option<[Pin; 2]>>>; 2] = [const { Mutex::new(Cell::new(None)) }; _];
+
 fn with_unit<R>(unit: usize, work: impl FnOnce(&Registers, &mut Transfer) -> R) -> R {
     let transfer = &TRANSFERS[unit];
     // SAFETY: RM0090 table 1. The unit is in range, or the line above would have panicked.
@@ -95,10 +98,11 @@ pub struct I2cBus {
 impl I2cBus {
     pub fn new(unit: I2cUnit, scl: Pin, sda: Pin) -> Self {
         Gate::Apb1(21 + unit as u8).open();
-        for pin in [scl, sda] {
-            pin.open_drain().into_alternate(ALTERNATE_FUNCTION, Pull::Up, Speed::UpTo2Mhz);
+        let pins = [scl, sda].map(Pin::open_drain);
+        for pin in &pins {
+            pin.set_alternate(ALTERNATE_FUNCTION, Pull::Up, Speed::UpTo2Mhz);
         }
-        with_unit(unit as usize, |registers, _| reset(registers));
+        free_bus(unit as usize, pins);
         enable_interrupt(FIRST_INTERRUPT + 2 * unit as u16);
         enable_interrupt(FIRST_INTERRUPT + 2 * unit as u16 + 1);
         Self { unit: unit as usize }
@@ -107,6 +111,26 @@ impl I2cBus {
     pub fn device(&self, address: u8) -> I2cAddress {
         I2cAddress { unit: self.unit, address, has_bus: false }
     }
+}
+
+/// A part whose read was cut short holds SDA low until it has been clocked to the end of its byte,
+/// and the block cannot begin on a busy bus (UM10204 section 3.1.16).
+fn free_bus(unit: usize, pins: [Pin; 2]) {
+    let [scl, sda] = &pins;
+    let half_bit = || cortex_m::asm::delay(CPU_HZ / (2 * BUS_HZ));
+    with_unit(unit, |registers, _| registers.cr1.write(CR1::SWRST::SET));
+    half_bit();
+    for _ in (0..9).take_while(|_| !sda.is_high()) {
+        for held in [true, false] {
+            scl.hold_low(held);
+            half_bit();
+        }
+    }
+    with_unit(unit, |registers, transfer| {
+        reset(registers);
+        transfer.phase = Phase::Free;
+    });
+    critical_section::with(|section| PINS[unit].borrow(section).set(Some(pins)));
 }
 
 fn reset(registers: &Registers) {
@@ -155,13 +179,13 @@ impl I2cDevice for I2cAddress {
     }
 
     fn abort(&mut self) {
-        with_unit(self.unit, |registers, transfer| {
-            // A stop that never went out holds the bus for nobody, so anyone may clear that.
-            if core::mem::take(&mut self.has_bus) || transfer.phase == Phase::Free {
-                reset(registers);
-                transfer.phase = Phase::Free;
-            }
-        });
+        // A stop that never went out holds the bus for nobody, so anyone may clear that.
+        let is_free = with_unit(self.unit, |_, transfer| transfer.phase == Phase::Free);
+        if (core::mem::take(&mut self.has_bus) || is_free)
+            && let Some(pins) = critical_section::with(|it| PINS[self.unit].borrow(it).take())
+        {
+            free_bus(self.unit, pins);
+        }
     }
 }
 
@@ -174,7 +198,9 @@ impl Transfer {
         let Registers { cr1, cr2, dr, sr1, sr2, .. } = registers;
         match self.phase {
             Phase::Free | Phase::Ended(_) => {}
-            _ if status.any_matching_bits_set(SR1::BERR::SET + SR1::ARLO::SET) => {
+            // A master sees false bus errors, and its transfer is unharmed (erratum in ES0206).
+            _ if status.is_set(SR1::BERR) => sr1.set(!SR1::BERR::SET.value & 0xFFFF),
+            _ if status.is_set(SR1::ARLO) => {
                 reset(registers);
                 self.end(registers, Err(I2cError::Bus));
             }

@@ -89,11 +89,11 @@ pub struct Usart {
 
 impl Usart {
     pub fn new(uart: Uart, tx: Pin, rx: Pin, baud: u32) -> Self {
-        let port = Self::start(uart, baud, false);
-        let function = UNITS[port.unit].alternate_function;
-        tx.into_alternate(function, Pull::None, Speed::UpTo2Mhz);
-        // With the cable out, the line must rest at idle rather than pick up noise.
+        let function = UNITS[uart as usize].alternate_function;
+        // Before the receiver is on, and pulled up, so that with the cable out it hears no noise.
         rx.into_alternate(function, Pull::Up, Speed::UpTo2Mhz);
+        let port = Self::start(uart, baud, false);
+        tx.into_alternate(function, Pull::None, Speed::UpTo2Mhz);
         port
     }
 
