@@ -167,8 +167,10 @@ impl Reader {
                 "vibrato" => (&mut voice.vibrato_cents, 0..=1200),
                 _ => return Err(key.unknown("setting", ["level", "attack", "decay", "vibrato"])),
             };
-            let digits = value.map_or("", |value| value.text);
-            *setting = value.unwrap_or(key).number(&format!("`{}`", key.text), digits, range)?;
+            let what = format!("`{}`", key.text);
+            let refusal = || key.refuse(format!("{what} needs a number"), "put one after it");
+            let value = value.ok_or_else(refusal)?;
+            *setting = value.number(&what, value.text, range)?;
         }
         Ok(())
     }

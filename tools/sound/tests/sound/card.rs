@@ -1,0 +1,102 @@
+//! Gathering tracks, and writing them to a folder.
+
+use std::{fs, path::Path};
+
+use tempfile::TempDir;
+use tockade_config::Sources;
+use tockade_sound::{Card, Error, Track};
+
+const BLIP: &str = "voice v square\nv a5";
+
+fn put(path: &Path, text: &str) {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(path, text).unwrap();
+}
+
+/// The card of the apps `one` and `two`, among sources that have these files under `apps`.
+fn card(files: &[&str]) -> Result<Card, Error> {
+    let root = TempDir::new().unwrap();
+    let apps = ["one/src/main.rs", "one/src/bin/extra.rs", "two/src/main.rs", "three/src/main.rs"];
+    for file in apps.iter().chain(&["sdk/sounds/01/001-blip.tune"]).chain(files) {
+        put(&root.path().join("apps").join(file), BLIP);
+    }
+    Card::for_apps(&Sources::at(root.path()), ["one", "extra", "two"])
+}
+
+fn paths(card: &Card) -> Vec<String> {
+    card.tracks().iter().map(Track::path).collect()
+}
+
+#[test]
+fn a_card_has_the_stock_bank_and_the_sounds_of_its_own_apps() {
+    let card = card(&[
+        "two/sounds/02/010-bang.tune",
+        "one/sounds/4/7 Big Finish.TUNE",
+        "one/sounds/4/._7 Big Finish.TUNE",
+        "one/sounds/4/notes.txt",
+        "three/sounds/05/001-other.tune",
+    ]);
+    let expected = ["01/001-blip.wav", "02/010-bang.wav", "04/007-big-finish.wav"];
+    assert_eq!(paths(&card.unwrap()), expected);
+}
+
+#[test]
+fn stock_sounds_keep_their_numbers() {
+    let card = Card::for_apps(&Sources::own(), []).unwrap();
+    let titles = "blip select back bounce click shoot pop coin hit explode power-up win lose \
+        countdown go horn menu action";
+    let expected = (1..).zip(titles.split(' ')).map(|(n, title)| format!("01/{n:03}-{title}.wav"));
+    assert_eq!(paths(&card), expected.collect::<Vec<_>>());
+}
+
+#[test]
+fn two_claims_to_one_track_are_both_named() {
+    let error = card(&["one/sounds/02/003-a.tune", "two/sounds/02/003-b.tune"]).unwrap_err();
+    for part in ["003-a.tune", "003-b.tune", "are both track 02/003"] {
+        assert!(error.to_string().contains(part), "{error}");
+    }
+}
+
+#[test]
+fn a_tune_that_no_module_could_find_is_refused() {
+    for name in ["001-a", "00/001-a", "100/001-a", "02/000-a", "02/256-a", "02/a", "02/001-a?"] {
+        let outcome = card(&[&format!("one/sounds/{name}.tune")]);
+        assert!(matches!(outcome, Err(Error::Misnamed(_))), "{name}");
+    }
+    assert!(matches!(card(&["one/sounds/01/200-a.tune"]), Err(Error::StockFolder(_))));
+}
+
+#[test]
+fn writing_again_replaces_only_earlier_renderings() {
+    let output = TempDir::new().unwrap();
+    let at = |name| output.path().join(name);
+    let theirs = ["photo.jpg", "02/002-song.mp3", "07/001-song.mp3"];
+    theirs.iter().for_each(|name| put(&at(*name), "theirs"));
+    card(&["one/sounds/02/001-old.tune"]).unwrap().write(output.path()).unwrap();
+    let card = card(&["one/sounds/02/001-new.tune"]).unwrap();
+    card.write(output.path()).unwrap();
+
+    assert_eq!(fs::read_dir(at("02")).unwrap().count(), 2);
+    assert_eq!(fs::read(at("02/001-new.wav")).unwrap(), card.track(2, 1).unwrap().render());
+    for name in theirs {
+        assert_eq!(fs::read_to_string(at(name)).unwrap(), "theirs");
+    }
+}
+
+#[test]
+fn a_users_file_with_a_tracks_number_stops_the_whole_write() {
+    let card = card(&["one/sounds/02/001-tune.tune"]).unwrap();
+    let another_track = card.track(1, 1).unwrap().render();
+    for (name, bytes) in
+        [("001-tune.wav", &b"theirs"[..]), ("001.mp3", b""), ("001-tune.wav", &another_track)]
+    {
+        let output = TempDir::new().unwrap();
+        let theirs = output.path().join("02").join(name);
+        fs::create_dir(output.path().join("02")).unwrap();
+        fs::write(&theirs, bytes).unwrap();
+        let outcome = card.write(output.path());
+        assert!(matches!(outcome, Err(Error::InTheWay { found, .. }) if found == theirs));
+        assert_eq!(fs::read(theirs).unwrap(), bytes);
+        assert!(!output.path().join("01").exists());
+    }
+}
