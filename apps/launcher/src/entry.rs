@@ -2,7 +2,7 @@
 
 use heapless::String;
 use tockade_platform::abi::label::{HAS_DEMO, ICON_SIDE};
-use tockade_platform::launcher::App;
+use tockade_platform::launcher::Description;
 use tockade_sdk::embedded_graphics::pixelcolor::RgbColor;
 use tockade_sdk::embedded_graphics::pixelcolor::raw::RawU16;
 use tockade_sdk::{Colour, Random, mix, rgb};
@@ -23,18 +23,15 @@ pub struct Entry {
 }
 
 impl Entry {
-    pub fn new(app: u32, App { name, label, .. }: &App) -> Self {
+    pub fn new(app: u32, Description { name, label }: &Description) -> Self {
         let name = name.as_str();
-        let own_title = label.iter().flat_map(|label| label.title).map(char::from);
+        let own_title = label.title.into_iter().map(char::from);
         let spaced_name =
             name.chars().map(|letter| if matches!(letter, '-' | '_') { ' ' } else { letter });
         let title = printable(own_title).or_else(|| printable(spaced_name));
 
-        let mut icon = [[Colour::BLACK; _]; _];
-        let own_pixels = label.iter().flat_map(|label| label.icon.as_flattened());
-        for (pixel, &bytes) in icon.as_flattened_mut().iter_mut().zip(own_pixels) {
-            *pixel = RawU16::new(u16::from_be_bytes(bytes)).into();
-        }
+        let decode = |bytes| Colour::from(RawU16::new(u16::from_be_bytes(bytes)));
+        let mut icon = core::array::from_fn(|row| label.icon[row].map(decode));
         if icon.as_flattened().iter().all(|&pixel| pixel == Colour::BLACK) {
             draw_creature(&mut icon, name);
         }
@@ -43,7 +40,7 @@ impl Entry {
             title: title.unwrap_or_else(|| "?".chars().collect()),
             accent: accent(&icon),
             icon,
-            has_demo: label.as_ref().is_some_and(|label| label.flags & HAS_DEMO != 0),
+            has_demo: label.flags & HAS_DEMO != 0,
         }
     }
 }

@@ -47,12 +47,14 @@ fn serve() -> Result<(), ErrorCode> {
     }
 }
 
+/// Not inlined, so that its stack is given back.
+#[inline(never)]
 fn list_games(menu: &mut Menu) -> Result<(), ErrorCode> {
     menu.idle_s = session::describe()?.idle_s;
-    for number in 0..apps::count()? {
-        let app = apps::describe(number)?;
-        if !app.is_launcher {
-            menu.entries.push(Entry::new(number, &app)).or(Err(ErrorCode::NoMemory))?;
+    let mut description = apps::Description::default();
+    for app in 0..apps::count()? {
+        if !apps::describe(app, &mut description)?.is_launcher {
+            menu.entries.push(Entry::new(app, &description)).or(Err(ErrorCode::NoMemory))?;
         }
     }
     Ok(())
@@ -99,12 +101,12 @@ fn watch(menu: &Menu, mut run: Run) -> Result<Run, ErrorCode> {
 
 /// Nearly always the same game, so that is asked about first.
 fn resident_after(menu: &Menu, run: Run) -> Result<Option<u32>, ErrorCode> {
-    if apps::describe(run.app)?.is_resident { Ok(Some(run.app)) } else { resident(menu) }
+    if apps::is_resident(run.app)? { Ok(Some(run.app)) } else { resident(menu) }
 }
 
 fn resident(menu: &Menu) -> Result<Option<u32>, ErrorCode> {
     for &Entry { app, .. } in &menu.entries {
-        if apps::describe(app)?.is_resident {
+        if apps::is_resident(app)? {
             return Ok(Some(app));
         }
     }

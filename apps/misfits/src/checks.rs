@@ -199,7 +199,7 @@ pub fn colours() -> Verdict {
 pub fn launch() -> Verdict {
     const FORBIDDEN: Option<ErrorCode> = Some(ErrorCode::NoDevice);
     ensure!(launcher::count().err() == FORBIDDEN);
-    ensure!(launcher::describe(0).err() == FORBIDDEN);
+    ensure!(launcher::is_resident(0).err() == FORBIDDEN);
     ensure!(launcher::launch(0, false).err() == FORBIDDEN);
     ensure!(launcher::end_game().err() == FORBIDDEN);
     Ok(())

@@ -8,11 +8,22 @@ use zerocopy::{FromBytes, FromZeros, IntoBytes};
 
 use crate::syscall::{self, Mailbox, command, share_mut, subscribe};
 
-/// An installed app. Its name and label are its author's, and may hold any bytes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct App {
+/// What an app says of itself, which may be any bytes at all. One with no label has one of zeros.
+#[derive(Clone, Debug, PartialEq, Eq, FromBytes, IntoBytes)]
+#[repr(C)]
+pub struct Description {
     pub name: Name,
-    pub label: Option<Label>,
+    pub label: Label,
+}
+
+impl Default for Description {
+    fn default() -> Self {
+        Self::new_zeroed()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Standing {
     pub is_launcher: bool,
     /// It is running, or waiting to restart.
     pub is_resident: bool,
@@ -22,23 +33,18 @@ pub fn count() -> Result<u32, ErrorCode> {
     command(Launcher, COUNT, 0, 0)
 }
 
-pub fn describe(app: u32) -> Result<App, ErrorCode> {
-    #[derive(FromBytes, IntoBytes)]
-    #[repr(C)]
-    struct Description(Name, Label);
-
-    let mut description = Description::new_zeroed();
+/// Fills in the caller's description, which is too big to pass about on a launcher's stack.
+pub fn describe(app: u32, description: &mut Description) -> Result<Standing, ErrorCode> {
+    description.zero();
     let flags: u32 = share_mut(Launcher, ALLOW_DESCRIPTION, description.as_mut_bytes(), || {
         command(Launcher, DESCRIBE, app, 0)
     })?;
-    let Description(name, label) = description;
-    let label = (flags & HAS_LABEL != 0).then_some(label);
-    Ok(App {
-        name,
-        label,
-        is_launcher: flags & IS_LAUNCHER != 0,
-        is_resident: flags & IS_RESIDENT != 0,
-    })
+    Ok(Standing { is_launcher: flags & IS_LAUNCHER != 0, is_resident: flags & IS_RESIDENT != 0 })
+}
+
+#[inline(never)]
+pub fn is_resident(app: u32) -> Result<bool, ErrorCode> {
+    Ok(describe(app, &mut Description::default())?.is_resident)
 }
 
 /// Ends any other game, and starts this one in the foreground.

@@ -6,10 +6,10 @@ mod runs;
 
 use tockade_platform::abi::label::{self, Label};
 use tockade_platform::abi::manifest::Name;
-use tockade_platform::launcher::App;
+use tockade_platform::launcher::Description;
 
-fn app(name: &str, label: Option<Label>) -> App {
-    App { name: Name::new(name), label, is_launcher: false, is_resident: false }
+fn app(name: &str, label: Option<Label>) -> Description {
+    Description { name: Name::new(name), label: label.unwrap_or(Description::default().label) }
 }
 
 /// With no icon.
