@@ -5,15 +5,17 @@ export EXHIBIT ?= arcade
 TOOLCHAIN := scripts/with-toolchain
 DEV       := scripts/with-toolchain --dev
 
-HOST_ONLY := tockade tockade-bench tockade-config tockade-harness tockade-image tockade-panel
+HOST_ONLY := tockade tockade-bench tockade-config tockade-harness tockade-image tockade-panel \
+             tockade-sound
 FIRMWARE  := -Zbuild-std=core --target thumbv7em-none-eabi --features tockade-nucleo-f429zi/wired \
              --workspace $(addprefix --exclude ,$(HOST_ONLY))
 
-.PHONY: help run test lint tockade
+.PHONY: help run test soak lint tockade
 
 help:
 	@echo 'make run [EXHIBIT=arcade]  Build an exhibit, boot it in the emulator and open its page'
-	@echo 'make test                  Run every test'
+	@echo 'make test                  Run every test but the long ones'
+	@echo 'make soak                  Run the long tests'
 	@echo 'make lint                  Check formatting, lints and types in every language'
 	@echo 'make tockade               Build the command, target/release/tockade'
 
@@ -27,11 +29,21 @@ test:
 	@$(DEV) scripts/ensure-browser
 	@$(DEV) cargo test --locked --workspace --no-fail-fast
 
+soak:
+	@$(DEV) cargo test --locked --workspace --test soak
+
+# `--all-targets` leaves out the long tests. Between them, the wirings have every kind of device.
 lint:
 	$(DEV) cargo fmt --all --check
 	$(DEV) cargo clippy --locked --workspace --all-targets -- -D warnings
-	RUSTC_BOOTSTRAP=1 TOCKADE_WIRING="$$PWD/tools/config/tests/expected/arcade.rs" \
-	    $(DEV) cargo clippy --locked $(FIRMWARE) -- -D warnings
+	$(DEV) cargo clippy --locked --workspace --test '*' -- -D warnings
+	for wiring in "$$PWD"/tools/config/tests/expected/*.rs; do \
+	    RUSTC_BOOTSTRAP=1 TOCKADE_WIRING="$$wiring" \
+	        $(DEV) cargo clippy --locked $(FIRMWARE) -- -D warnings || exit; \
+	done
+	$(DEV) ruff format --check
+	$(DEV) ruff check
+	$(DEV) mypy
 	$(DEV) shellcheck .ci/run scripts/*
 	$(DEV) scripts/lint-csharp
 	$(DEV) npm --prefix tools/panel run --silent lint

@@ -47,6 +47,45 @@ fn the_panel_clock_pins_are_the_outputs_of_tim1_and_tim8() {
     assert_eq!(ours.collect::<BTreeSet<_>>(), signals(&["TIM1", "TIM8"], "CH"));
 }
 
+/// Each pin that has `signal` of a unit under the function number that the kernel selects for it.
+fn functions(signal: &str, units: &[(&str, u8)]) -> BTreeSet<(Pin, u8)> {
+    let pins = units.iter().flat_map(|&(name, function)| {
+        let unit = METADATA.peripherals.iter().find(|it| it.name == name).unwrap();
+        let number = name.bytes().last().unwrap() - b'0';
+        let pins =
+            unit.pins.iter().filter(move |it| it.signal == signal && it.af == Some(function));
+        pins.filter_map(move |it| Some((Pin::parse(it.pin)?, number)))
+    });
+    pins.collect()
+}
+
+fn table(unit: impl Fn(Pin) -> Option<u8>) -> BTreeSet<(Pin, u8)> {
+    Pin::all().filter_map(|pin| Some((pin, unit(pin)?))).collect()
+}
+
+#[test]
+fn the_pins_of_each_bus_are_the_chips() {
+    let uarts = [("USART2", 7), ("UART4", 8), ("UART5", 8), ("USART6", 8), ("UART7", 8)];
+    assert_eq!(table(Pin::uart_tx), functions("TX", &uarts));
+    assert_eq!(table(Pin::uart_rx), functions("RX", &uarts));
+    let (i2c, spi) = ([("I2C1", 4), ("I2C2", 4)], [("SPI2", 5), ("SPI3", 6)]);
+    assert_eq!(table(Pin::i2c_clock), functions("SCL", &i2c));
+    assert_eq!(table(Pin::i2c_data), functions("SDA", &i2c));
+    assert_eq!(table(Pin::spi_data), functions("MOSI", &spi));
+    assert_eq!(table(Pin::spi_clock), functions("SCK", &spi));
+}
+
+#[test]
+fn the_pulse_pins_are_the_outputs_of_four_timers() {
+    let timers = [("TIM1", 1), ("TIM3", 2), ("TIM4", 2), ("TIM8", 3)];
+    for channel in 1..=4 {
+        let ours = Pin::all().flat_map(|pin| {
+            pin.timers().filter(move |it| it.1 == channel).map(move |(timer, _)| (pin, timer))
+        });
+        assert_eq!(ours.collect::<BTreeSet<_>>(), functions(&format!("CH{channel}"), &timers));
+    }
+}
+
 #[test]
 fn the_console_is_on_usart3() {
     let usart3 = METADATA.peripherals.iter().find(|it| it.name == "USART3").unwrap();

@@ -45,12 +45,6 @@ fn every_built_in_exhibit_is_sound_and_needs_no_headers_soldered_on() {
     }
 }
 
-/// `make lint` checks the kernel with this copy of the wiring.
-#[test]
-fn the_arcades_wiring_is_as_expected() {
-    assert_eq!(parse(ARCADE).nodes[0].wiring_code(), include_str!("expected/arcade.rs"));
-}
-
 #[test]
 fn names_and_settings_stay_out_of_the_wiring() {
     let other = ARCADE
@@ -94,6 +88,64 @@ fn an_app_has_the_guests_drivers_unless_it_lists_its_own() {
 }
 
 #[test]
+fn the_app_named_launcher_may_launch_unless_it_lists_its_drivers() {
+    let manifest = parse(ARCADE).nodes[0].manifest();
+    let extra =
+        |app| manifest.policy(app).drivers.iter().filter(|&it| !DriverSet::GUEST.contains(it));
+    assert_eq!(Vec::from_iter(extra("launcher")), [Driver::Launcher]);
+    assert_eq!(extra("smacman").chain(extra("stranger")).count(), 0);
+    assert!(!parse("nodes.main.apps.launcher.drivers = []").nodes[0].apps[0].is_launcher());
+}
+
+#[test]
+fn a_nodes_idle_time_is_its_own_or_else_the_files() {
+    let times = |text| Vec::from_iter(parse(text).nodes.iter().map(|node| node.manifest().idle_s));
+    assert_eq!(times("[nodes.main]"), [60]);
+    assert_eq!(
+        times("idle_s = 5\n[nodes.a]\nidle_s = 0\n[nodes.b]\n[nodes.c]\nlike = 'a'"),
+        [0, 5, 0]
+    );
+}
+
+#[test]
+fn a_node_like_another_is_as_if_written_out_with_its_own_keys_on_top() {
+    let exhibit = parse(
+        "[nodes.one]
+        devices.a = { kind = 'button', pin = 'PF0', debounce_ms = 1 }
+        devices.b = { kind = 'button', pin = 'PF1' }
+        apps.smacman = { drivers = ['alarm', 'screen'], restart = 'never' }
+
+        [nodes.two]
+        like = 'One'
+        devices.pad = { kind = 'gamepad', a = 'a' }
+        devices.A.active = 'high'
+        apps.smacman.drivers = ['rng']
+
+        [nodes.three]
+        like = 'two'
+        devices.b.pin = 'PF2'
+
+        [nodes.written]
+        devices.a = { kind = 'button', pin = 'PF0', debounce_ms = 1, active = 'high' }
+        devices.b = { kind = 'button', pin = 'PF2' }
+        devices.pad = { kind = 'gamepad', a = 'a' }
+        apps.smacman = { drivers = ['rng'], restart = 'never' }",
+    );
+    let [one, _, three, written] = &exhibit.nodes[..] else { panic!() };
+    assert_eq!((&three.devices, three.apps[0].policy), (&written.devices, written.apps[0].policy));
+    assert_eq!(one.manifest().settings(0), Some(Button { debounce_ms: 1, active_high: false }));
+}
+
+#[test]
+fn nodes_that_are_built_alike_share_a_section_of_the_sheet() {
+    let sheet = Exhibit::load("smacman").unwrap().wiring_sheet();
+    assert_eq!(
+        Vec::from_iter(sheet.lines().filter(|line| line.starts_with('#'))),
+        ["# Smacman: node main", "# Smacman: each of nodes pad1 and pad2"]
+    );
+}
+
+#[test]
 fn letter_case_line_ends_and_a_bom_do_not_matter() {
     let clean = parse(ARCADE);
     for text in [
@@ -104,7 +156,7 @@ fn letter_case_line_ends_and_a_bom_do_not_matter() {
     ] {
         let node = &parse(&text).nodes[0];
         assert_eq!((node.name.as_str(), &node.devices), ("main", &clean.nodes[0].devices));
-        assert_eq!(node.apps[0].name, "bubble-trouble");
+        assert_eq!(node.apps[1].name, "bubble-trouble");
     }
 }
 
@@ -144,7 +196,7 @@ fn the_sheet_gives_pins_sockets_and_what_protects_the_panel() {
         "| panel | OE | PE14 | CN10-28 | level shifter, then HUB75 pin 15 |",
         "| a1 | contact | PF13 | CN10-2 | button; its other contact to ground |",
         "| 6 | push button",
-        "| 1 | 5 V supply, 8 A or more |",
+        "| 1 | 5 V supply, 9 A or more |",
         "Pull OE (PE14) up to 3.3 V",
     ] {
         assert!(sheet.contains(expected), "{expected}");

@@ -1,28 +1,10 @@
 //! Each mistake in an exhibit's file is reported at its place, with what to do about it.
 
+mod common;
+
+use common::{PANEL, in_devices, mistakes};
 use proptest::{prelude::*, test_runner::RngSeed};
-use tockade_config::{Error, Exhibit};
-
-/// Each mistake as "line:marked text ... | message | help".
-fn mistakes(text: &str) -> Vec<String> {
-    let Err(Error::Mistakes(found)) = Exhibit::parse("test", text) else { return Vec::new() };
-    let described = found.all.into_iter().map(|mistake| {
-        let places = mistake.labels.iter().flatten().map(|label| {
-            let line = 1 + text[..label.offset()].matches('\n').count();
-            format!("{line}:{}", &text[label.offset()..][..label.len()])
-        });
-        let places = places.collect::<Vec<_>>().join(" ");
-        [places, mistake.message].into_iter().chain(mistake.help).collect::<Vec<_>>().join(" | ")
-    });
-    described.collect()
-}
-
-/// The devices start on line 2.
-fn in_devices(devices: &[&str]) -> Vec<String> {
-    mistakes(&format!("[nodes.main.devices]\n{}", devices.join("\n")))
-}
-
-const PANEL: &str = r#"panel = { kind = "hub75", port = "E", clock = "PC6" }"#;
+use tockade_config::Exhibit;
 
 #[test]
 fn a_misspelt_key_is_one_mistake() {
@@ -37,7 +19,7 @@ fn a_misspelt_key_is_one_mistake() {
 fn a_key_like_no_other_gets_the_list() {
     assert_eq!(
         mistakes("[nodes.main]\ngames = 1"),
-        ["2:games | unknown key `games` | use `devices` or `apps`"]
+        ["2:games | unknown key `games` | use `like`, `idle_s`, `devices` or `apps`"]
     );
 }
 
@@ -94,15 +76,19 @@ fn a_pin_used_twice_is_shown_in_both_places() {
             r#"a = { kind = "button", pin = "PA3" }"#,
             r#"x = { kind = "analog", pin = "pa3" }"#
         ]),
-        [r#"3:"pa3" 2:"PA3" | PA3 is used twice"#]
+        [
+            r#"3:"pa3" 2:"PA3" | PA3 is used twice | use PA0, PA4, PA5, PA6, PB1, PC0, PC2, PC3, PF3, PF4, PF5, PF6, PF7, PF8, PF9 or PF10"#
+        ]
     );
     assert_eq!(
         in_devices(&[PANEL, r#"a = { kind = "button", pin = "PE12" }"#]),
-        [r#"3:"PE12" 2:"E" | PE12 is used twice"#]
+        [
+            r#"3:"PE12" 2:"E" | PE12 is used twice | use a free pin, such as PA0, PA3, PA4, PA5, PA6 or PA15"#
+        ]
     );
     assert_eq!(
         in_devices(&[&PANEL.replace("PC6", "PE9")]),
-        [r#"2:"PE9" 2:"E" | PE9 is used twice"#]
+        [r#"2:"PE9" 2:"E" | PE9 is used twice | use PC6, PC7, PC8 or PC9"#]
     );
 }
 
@@ -216,11 +202,16 @@ proptest! {
 
     #[test]
     fn any_slip_gives_an_exhibit_or_a_mistake(
+        text in prop::sample::select(&[
+            include_str!("../../../kernel-config/arcade.toml"),
+            include_str!("../../../kernel-config/helm.toml"),
+            include_str!("every-kind.toml"),
+        ][..]),
         at in any::<prop::sample::Index>(),
         removed in 0..8_usize,
         typed in r#"[a-zE0-9é"\[\]{}=,. \n]{0,3}"#,
     ) {
-        let mut text = include_str!("../../../kernel-config/arcade.toml").to_owned();
+        let mut text = text.to_owned();
         let at = at.index(text.len() - removed);
         text.replace_range(at..at + removed, &typed);
         prop_assert_eq!(Exhibit::parse("test", &text).is_ok(), mistakes(&text).is_empty());

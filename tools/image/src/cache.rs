@@ -45,8 +45,8 @@ pub(crate) fn key_of_files(root: &Path, names: &[&str]) -> Result<String, Error>
 
 /// Tunes, tests and the emulator's C# lie among the firmware's sources, but go into no image.
 fn is_firmware(path: &Path) -> bool {
-    !(path.ends_with("sounds")
-        || path.ends_with("tests")
+    let is_beside_src = || path.with_file_name("src").is_dir();
+    !((path.ends_with("sounds") || path.ends_with("tests")) && is_beside_src()
         || path.extension() == Some("cs".as_ref()))
 }
 
@@ -166,6 +166,20 @@ mod tests {
         };
         get(&all, &lock, key, edit).unwrap();
         assert_eq!(entries(&all), [all.join("new")]);
+    }
+
+    #[test]
+    fn only_firmware_counts_towards_a_key() {
+        let root = tempfile::tempdir().unwrap();
+        let key_with = |file: &str| {
+            write(&root.path().join("apps/game").join(file), b"new").unwrap();
+            key_of_files(root.path(), &["apps"]).unwrap()
+        };
+        let before = key_with("src/main.rs");
+        for file in ["sounds/02/001-pop.tune", "tests/rules.rs", "renode/Chip.cs"] {
+            assert_eq!(key_with(file), before, "{file}");
+        }
+        assert_ne!(key_with("src/sounds/mod.rs"), before);
     }
 
     #[test]

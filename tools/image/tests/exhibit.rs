@@ -22,8 +22,13 @@ fn build(text: &str, overrides: &Overrides) -> Vec<NodeImage> {
     builder().build(&Exhibit::parse("test", text).unwrap(), overrides).unwrap()
 }
 
-fn arcade() -> NodeImage {
-    build(ARCADE, &Overrides::default()).remove(0)
+/// The arcade's devices, and so its kernel, with one game and no launcher.
+fn cabinet() -> String {
+    format!("{}[nodes.main.apps.{GAME}]", ARCADE.split("[nodes.main.apps").next().unwrap())
+}
+
+fn one_game() -> NodeImage {
+    build(&cabinet(), &Overrides::default()).remove(0)
 }
 
 fn from(image: &NodeImage, address: u32) -> &[u8] {
@@ -37,7 +42,7 @@ fn words<const N: usize>(image: &NodeImage, address: u32) -> [u32; N] {
 
 #[test]
 fn an_image_holds_the_kernel_then_padding_then_the_game() {
-    let image = arcade();
+    let image = one_game();
     assert_eq!(image.flash.len(), 1 << 20);
     let [stack_top, reset] = words(&image, KERNEL_FLASH.start);
     assert!((KERNEL_RAM.start..=KERNEL_RAM.end()).contains(&stack_top));
@@ -53,8 +58,22 @@ fn an_image_holds_the_kernel_then_padding_then_the_game() {
 }
 
 #[test]
+fn the_launcher_alone_is_sticky_and_takes_slot_0_wherever_the_file_lists_it() {
+    let image =
+        build(&(cabinet() + "\n[nodes.main.apps.launcher]"), &Overrides::default()).remove(0);
+    assert_eq!(
+        (image.apps[0].name.as_str(), image.apps[0].ram.start),
+        ("launcher", SLOTS[0].ram.start)
+    );
+    for (app, flags) in image.apps.iter().zip([0b11, 0b01]) {
+        assert_eq!(Header::parse(from(&image, app.flash.start)).unwrap().unwrap().name, app.name);
+        assert_eq!(words(&image, app.flash.start + 8), [flags]);
+    }
+}
+
+#[test]
 fn tocks_kernel_attributes_end_where_the_apps_begin() {
-    let image = arcade();
+    let image = one_game();
     #[rustfmt::skip]
     assert_eq!(words(&image, APP_FLASH.start - 44), [
         0x0002_0002, 0, 0x0008_0103,
@@ -66,7 +85,7 @@ fn tocks_kernel_attributes_end_where_the_apps_begin() {
 
 #[test]
 fn a_guest_gets_no_more_than_guests_do_whatever_its_name() {
-    let text = format!("{ARCADE}\ndrivers = ['alarm']");
+    let text = cabinet() + "\ndrivers = ['alarm']";
     let policy = |overrides| {
         let image = build(&text, &overrides).remove(0);
         Manifest::read(from(&image, MANIFEST_FLASH.start)).unwrap().policy(GAME)
@@ -88,19 +107,20 @@ fn a_guest_gets_no_more_than_guests_do_whatever_its_name() {
 
 #[test]
 fn only_nodes_that_are_wired_alike_share_a_kernel() {
-    let twin = ARCADE.replace("nodes.main", "nodes.twin").replace("title =", "#");
-    let twin = twin.replace(r#"clock = "PC6""#, r#"clock = "PC6", brightness = 10"#);
-    let images = build(&format!("{ARCADE}\n{twin}\n[nodes.bare]"), &Overrides::default());
-    let [main, twin, bare] = &images[..] else { panic!() };
+    let twin = "\n[nodes.twin]\nlike = 'main'\ndevices.panel.brightness = 10";
+    let mut exhibit = Exhibit::parse("test", &(cabinet() + twin)).unwrap();
+    exhibit.nodes.extend(Exhibit::load("bubble-trouble").unwrap().node("pad1").cloned());
+    let images = builder().build(&exhibit, &Overrides::default()).unwrap();
+    let [main, twin, pad] = &images[..] else { panic!() };
     assert_eq!(main.kernel_elf, twin.kernel_elf);
     assert!(main.flash != twin.flash, "the brightness is in the image");
-    assert!(bare.kernel_bytes < main.kernel_bytes, "a driver that is not named is not linked");
-    assert_eq!(arcade().kernel_elf, main.kernel_elf, "the bare kernel did not displace it");
+    assert!(pad.kernel_bytes < main.kernel_bytes, "a driver that is not named is not linked");
+    assert_eq!(one_game().kernel_elf, main.kernel_elf, "the pad's kernel did not displace it");
 }
 
 #[test]
 fn saved_files_are_the_image_the_kernel_and_a_tab_for_every_slot() {
-    let (builder, exhibit) = (builder(), Exhibit::parse("test-of-saving", ARCADE).unwrap());
+    let (builder, exhibit) = (builder(), Exhibit::parse("test-of-saving", &cabinet()).unwrap());
     let images = builder.build(&exhibit, &Overrides::default()).unwrap();
     let folder = builder.save(&exhibit, &images).unwrap();
     let read = |name: &str| fs::read(folder.join(name)).unwrap();
@@ -122,7 +142,7 @@ fn saved_files_are_the_image_the_kernel_and_a_tab_for_every_slot() {
 #[test]
 fn addresses_lead_to_the_games_own_lines_even_when_it_is_a_guest() {
     let as_guest = Overrides { apps: Some(vec![builder().tab(GAME).unwrap()]), restart: None };
-    for image in [arcade(), build(ARCADE, &as_guest).remove(0)] {
+    for image in [one_game(), build(&cabinet(), &as_guest).remove(0)] {
         let flash = image.apps[0].flash;
         let samples = (flash.start..flash.end()).step_by(256);
         let lines: Vec<_> = samples.filter_map(|address| image.symbols.locate(address)).collect();

@@ -40,6 +40,7 @@ static SOURCES: LazyLock<Sources> = LazyLock::new(|| {
         ("game1", app(1, 31)),
         ("game2", app(1, 31)),
         ("game3", app(1, 31)),
+        ("game4", app(1, 31)),
         ("double", app(40, 20)),
         ("vast", app(300, 1)),
         ("hungry", app(1, 32)),
@@ -60,9 +61,13 @@ fn builder() -> Builder {
 
 /// Each mistake, after the name that it marks.
 fn check(apps: &[&str]) -> Vec<String> {
-    let text: String = apps.iter().map(|app| format!("[nodes.main.apps.{app}]\n")).collect();
+    let text: String = apps.iter().map(|app| format!("nodes.main.apps.{app} = {{}}\n")).collect();
+    check_file(&text)
+}
+
+fn check_file(text: &str) -> Vec<String> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, &text).unwrap();
+    fs::write(&file, text).unwrap();
     match builder().check(&Exhibit::load_from(&SOURCES, file.path()).unwrap()) {
         Ok(()) => Vec::new(),
         Err(Error::Fit(found)) => Vec::from_iter(found.all.into_iter().map(|mistake| {
@@ -103,6 +108,18 @@ fn a_fourth_app_fits_only_if_the_foreground_app_can_take_slot_0() {
     assert_eq!(check(&["small", "game1", "game2", "game3"]), [""; 0]);
     let [mistake] = &check(&["game1", "game2", "game3", "small"])[..] else { panic!() };
     assert!(mistake.starts_with("small | `small` does not fit: there is no room"), "{mistake}");
+}
+
+#[test]
+fn games_share_ram_under_a_launcher_which_must_fit_slot_0() {
+    let games = "[nodes.main.apps]\ngame1 = {}\ndouble = {}\ngame2 = {}\ngame3 = {}\n";
+    assert_eq!(check_file(&format!("{games}game4 = {{}}\nsmall.drivers = ['launcher']")), [""; 0]);
+    assert_eq!(
+        check_file(&format!("{games}game4.drivers = ['launcher']")),
+        [
+            "game4 | `game4` does not fit: it needs 31 KiB of RAM, and a launcher must need under 16 KiB"
+        ]
+    );
 }
 
 #[test]

@@ -52,7 +52,7 @@ impl Part for Pwm {
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {
         sheet.wire(name, "PWM", self.pin, "a driver's speed input; 10 kOhm to ground");
-        sheet.part(1, "motor driver channel with 3.3 V inputs, such as half a TB6612FNG");
+        sheet.part(1, "motor driver with speed and direction inputs, such as a DRV8838");
         sheet.resting_resistor();
         sheet.note(
             "Motors and pumps need a supply of their own, with its ground joined to the Nucleo's. \

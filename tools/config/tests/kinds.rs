@@ -1,0 +1,134 @@
+//! Every kind of device reaches the kernel's wiring, the manifest and the wiring sheet.
+
+use std::{collections::BTreeSet, fs, path::Path};
+
+use tockade_abi::{
+    Driver,
+    settings::{self, Mp3Module, XbeeMode},
+};
+use tockade_config::{Exhibit, Kind};
+
+fn every_kind() -> Exhibit {
+    Exhibit::parse("test", include_str!("every-kind.toml")).unwrap()
+}
+
+/// `make lint` checks the kernel with each of these copies.
+#[test]
+fn the_wiring_of_every_kind_is_as_expected() {
+    let nodes = every_kind().nodes;
+    let kinds = nodes.iter().flat_map(|node| &node.devices).map(|device| device.kind.name());
+    assert_eq!(kinds.collect::<BTreeSet<_>>(), Kind::names().collect());
+    for node in &nodes {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/expected");
+        let (code, path) = (node.wiring_code(), folder.join(&node.name).with_extension("rs"));
+        assert!(fs::read_to_string(&path).unwrap() == code, "{path:?} should now be:\n{code}");
+    }
+}
+
+#[test]
+fn settings_reach_the_manifest() {
+    let [most, matrix] = [0, 1].map(|node| every_kind().nodes[node].manifest());
+    assert_eq!(most.settings(1), Some(settings::Mma8452q { address: 0x1C }));
+    assert_eq!(most.settings(2), Some(settings::Ht16k33 { address: 0x71, brightness: 15 }));
+    assert_eq!(most.settings(6), Some(settings::Button { debounce_ms: 10, active_high: false }));
+    let (min_us, max_us, park_us) = (600, 1250, 700);
+    let gate = settings::Servo { min_us, max_us, park_us, top_speed_us_per_s: 900, rest_ms: 0 };
+    assert_eq!(most.settings(13), Some(gate));
+    assert_eq!(most.settings(14), Some(settings::Pwm { max_duty_percent: 60 }));
+    assert_eq!(most.settings(15), Some(settings::Output { active_high: false }));
+    assert_eq!(most.settings(16), Some(settings::Slider { dead_band: 9 }));
+    assert_eq!(most.settings(17), Some(settings::LightSensor { lit_above: 500, dark_below: 100 }));
+
+    assert_eq!(matrix.settings(0), Some(settings::Max7219 { modules: 5, brightness: 9 }));
+    let xbee = settings::Xbee {
+        baud: 57600,
+        pan_id: 7,
+        address: 0xBC01,
+        destination: 1,
+        channel: 26,
+        mode: XbeeMode::EscapedApi,
+    };
+    assert_eq!(matrix.settings(1), Some(xbee));
+    assert_eq!(matrix.settings(2), Some(settings::Mp3 { volume: 5, module: Mp3Module::DfPlayer }));
+}
+
+#[test]
+fn the_defaults_spare_servos_ears_and_supplies() {
+    let most = every_kind().nodes[0].manifest();
+    let (min_us, max_us, park_us) = (1000, 2000, 1500);
+    let arm = settings::Servo { min_us, max_us, park_us, top_speed_us_per_s: 2000, rest_ms: 1000 };
+    assert_eq!(most.settings(12), Some(arm));
+    assert_eq!(most.settings(11), Some(settings::Mp3 { volume: 20, module: Mp3Module::Yx5300 }));
+    assert_eq!(most.settings(18), Some(settings::Ws2812 { leds: 30, limit_ma: 500 }));
+}
+
+#[test]
+fn a_servo_parks_within_its_own_travel_by_default() {
+    let text =
+        "nodes.main.devices.arm = { kind = 'servo', pin = 'PD12', min_us = 600, max_us = 900 }";
+    let manifest = Exhibit::parse("test", text).unwrap().nodes[0].manifest();
+    assert_eq!(manifest.settings::<settings::Servo>(0).unwrap().park_us, 750);
+}
+
+#[test]
+fn apps_can_find_devices_by_name() {
+    let roles = every_kind().nodes[0].manifest().roles;
+    let roles = roles.iter().filter(|role| !role.name.as_str().is_empty());
+    let roles =
+        roles.map(|it| (it.name.as_str(), Driver::from_number(it.driver).unwrap(), it.index));
+    assert_eq!(
+        roles.collect::<Vec<_>>(),
+        [
+            ("stick", Driver::Adc, 0),
+            ("fire", Driver::Button, 1),
+            ("beam", Driver::Button, 2),
+            ("arm", Driver::Servo, 0),
+            ("gate", Driver::Servo, 1),
+            ("motor", Driver::Pwm, 0),
+            ("horn", Driver::Gpio, 0),
+            ("slider", Driver::Sensors, 0),
+            ("light", Driver::Sensors, 1),
+        ]
+    );
+}
+
+#[test]
+fn a_pin_with_two_timers_takes_the_one_that_is_free() {
+    let text = "[nodes.main.devices]
+        arm = { kind = 'servo', pin = 'PC6' }
+        motor = { kind = 'pwm', pin = 'PC7' }
+        hand = { kind = 'servo', pin = 'PC8' }";
+    let devices = Exhibit::parse("test", text).unwrap().nodes.remove(0).devices;
+    let timers = devices.iter().map(|device| match device.kind {
+        Kind::Servo(it) => (it.timer, it.channel),
+        Kind::Pwm(it) => (it.timer, it.channel),
+        _ => unreachable!(),
+    });
+    assert_eq!(timers.collect::<Vec<_>>(), [(3, 1), (8, 2), (3, 3)]);
+}
+
+#[test]
+fn the_sheet_has_each_kinds_wires_and_what_protects_it() {
+    let sheet = every_kind().wiring_sheet().split_whitespace().collect::<Vec<_>>().join(" ");
+    for expected in [
+        "| xbee | TX | PD5 | CN9-6 | XBee pin 3, DIN |",
+        "| mp3 | TX | PC12 | CN8-10 | 1 kOhm, then the MP3 module's RX |",
+        "| i2c | SDA | PB9 | CN7-4 | SDA of each part on the bus; 4.7 kOhm to 3.3 V |",
+        "tie its SA0 to ground for address 0x1C",
+        "through the I2C level shifter, with its jumpers set for address 0x71",
+        "| arm | pulse | PD12 | CN10-21 | the servo's signal lead; 10 kOhm to ground |",
+        "| motor | PWM | PC7 | CN7-11 | a driver's speed input; 10 kOhm to ground |",
+        "| horn | on is low | PF0 | CN9-21 | an LED or a driver's input; 10 kOhm to 3.3 V |",
+        "| light | level | PF3 |",
+        "| slider | wiper | PC0 |",
+        "| beam | low if broken | PF14 |",
+        "| strip | data | PB5 | CN7-13 | level shifter,",
+        "| display | load | PD4 | CN9-8 | level shifter,",
+        "| key | 1-Wire | PG14 | CN10-14 | the probe's centre; 4.7 kOhm to 3.3 V |",
+        "| 5 | 10 kOhm resistor, to hold a pin at rest |",
+        // The panel's 8 A, and 2.3 A for the digits, the MP3 module, two servos and the strip.
+        "| 1 | 5 V supply, 11 A or more |",
+    ] {
+        assert!(sheet.contains(expected), "{expected}");
+    }
+}
