@@ -20,6 +20,7 @@
 
 pub mod console;
 mod drivers;
+pub mod exhibit;
 #[cfg(not(target_os = "none"))]
 pub mod fake;
 pub mod launcher;

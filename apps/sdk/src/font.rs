@@ -4,7 +4,7 @@ use core::fmt::{self, Display, Write};
 
 use crate::{Canvas, Colour, rgb};
 
-const PITCH: i32 = 4;
+pub(crate) const PITCH: i32 = 4;
 
 /// ASCII from the space to the underscore.
 const ART: [[&str; 5]; 4] = [
@@ -77,13 +77,10 @@ impl Canvas {
     }
 
     fn glyph(&mut self, x: i32, y: i32, colour: Colour, character: char) {
-        let index = |character: char| (character as usize).wrapping_sub(' ' as usize);
-        let glyph = GLYPHS.get(index(character.to_ascii_uppercase()));
-        let glyph = glyph.unwrap_or(&GLYPHS[index('?')]);
         // Text that is wholly on the canvas stays so when it is stretched.
         let stretched_top = if (0..60).contains(&y) { (y - 2).clamp(0, 54) } else { y } & !1;
-        for bit in (0..15).filter(|bit| glyph >> bit & 1 != 0) {
-            let (x, row) = (x.wrapping_add(bit % 3), bit / 3);
+        for (column, row) in dots(character) {
+            let x = x.wrapping_add(column);
             if self.is_short {
                 self.set(x, stretched_top.wrapping_add(2 * row), colour);
                 self.set(x, stretched_top.wrapping_add(2 * row + 1), colour);
@@ -92,6 +89,13 @@ impl Canvas {
             }
         }
     }
+}
+
+/// The column and row of each of a character's dots.
+pub(crate) fn dots(character: char) -> impl Iterator<Item = (i32, i32)> {
+    let index = |character: char| (character as usize).wrapping_sub(' ' as usize);
+    let glyph = GLYPHS.get(index(character.to_ascii_uppercase())).unwrap_or(&GLYPHS[index('?')]);
+    (0..15).filter(move |bit| glyph >> bit & 1 != 0).map(|bit| (bit % 3, bit / 3))
 }
 
 pub(crate) fn for_each_char(text: &dyn Display, visit: &mut dyn FnMut(char)) {

@@ -3,7 +3,7 @@
 use heapless::Vec;
 use tockade_abi::driver::EXISTS;
 use tockade_abi::driver::session::{self, ALLOW_GIVEN, ALLOW_RECALLED, KEEPSAKE_BYTES};
-use tockade_abi::manifest::Manifest;
+use tockade_abi::manifest::{Manifest, Name};
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_kernel::{Capsule, Command, Interface, System};
 
@@ -28,6 +28,7 @@ impl Capsule for Session<'_> {
         let caller = command.caller;
         let process = &system.processes()[caller.index()];
         let given = system.read_only(caller, Driver::Session, ALLOW_GIVEN);
+        let is_given = |name: &Name| !given.is_empty() && name.as_str().as_bytes() == given;
         let copy = |bytes| Vec::<_, KEEPSAKE_BYTES>::from_slice(bytes).or(Err(ErrorCode::Size));
         Ok(match command.number {
             EXISTS => Reply::Done,
@@ -37,10 +38,12 @@ impl Capsule for Session<'_> {
                 Reply::Two(flags, self.manifest.idle_s)
             }
             session::FIND_DEVICE => {
-                let mut roles = self.manifest.roles.iter();
-                let role =
-                    roles.find(|role| !given.is_empty() && role.name.as_str().as_bytes() == given);
+                let role = self.manifest.roles.iter().find(|role| is_given(&role.name));
                 role.map(|role| Reply::Two(role.driver, role.index)).ok_or(ErrorCode::NoDevice)?
+            }
+            session::SETTING => {
+                let setting = self.manifest.app_settings.iter().find(|it| is_given(&it.name));
+                Reply::One(setting.ok_or(ErrorCode::Invalid)?.value)
             }
             session::KEEP => {
                 system.keep(caller, copy(given)?);

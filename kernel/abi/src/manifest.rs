@@ -7,6 +7,7 @@ use crate::DriverSet;
 
 pub const MAX_DEVICES: usize = 64;
 pub const MAX_NAMED_APPS: usize = 16;
+pub const MAX_APP_SETTINGS: usize = 8;
 pub const DEFAULT_IDLE_S: u32 = 60;
 const SETTINGS_BYTES: usize = 16;
 
@@ -21,6 +22,8 @@ pub struct Manifest {
     pub idle_s: u32,
     /// The devices that apps can look up by name. Unused entries have an empty name.
     pub roles: [Role; MAX_DEVICES],
+    /// Numbers for the node's apps to look up by name. Unused entries have an empty name.
+    pub app_settings: [AppSetting; MAX_APP_SETTINGS],
     devices: [[u8; SETTINGS_BYTES]; MAX_DEVICES],
 }
 
@@ -33,6 +36,7 @@ impl Manifest {
             apps: [NamedPolicy { name: Name::new(""), policy: guest }; MAX_NAMED_APPS],
             idle_s: DEFAULT_IDLE_S,
             roles: FromZeros::new_zeroed(),
+            app_settings: FromZeros::new_zeroed(),
             devices: FromZeros::new_zeroed(),
         }
     }
@@ -87,6 +91,13 @@ pub struct Role {
     pub driver: u32,
     /// The device's number under that driver.
     pub index: u32,
+}
+
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct AppSetting {
+    pub name: Name,
+    pub value: u32,
 }
 
 /// What follows a fault.

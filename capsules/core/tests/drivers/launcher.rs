@@ -2,7 +2,7 @@
 
 use tockade_abi::driver::{launcher, session};
 use tockade_abi::label::{self, Label};
-use tockade_abi::manifest::{Manifest, Name, Policy, Restart, Role};
+use tockade_abi::manifest::{AppSetting, Manifest, Name, Policy, Restart, Role};
 use tockade_abi::status::State;
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
 use tockade_capsules_core::{Launcher, Session};
@@ -13,6 +13,7 @@ const TITLE: &[u8] = b"FIRST GAME";
 fn setup() -> Setup {
     let mut manifest = Manifest::new(Policy::default());
     manifest.idle_s = 45;
+    manifest.app_settings[0] = AppSetting { name: Name::new("lives"), value: 7 };
     manifest.roles[0] = Role { name: Name::new("prize"), driver: Driver::Servo.number(), index: 3 };
     Setup::new(&Clock::default())
         .capsule(Launcher::default())
@@ -100,7 +101,7 @@ fn an_app_is_described_by_its_name_and_its_label() {
 }
 
 #[test]
-fn a_device_is_found_by_its_whole_name() {
+fn devices_and_settings_are_found_by_their_whole_names() {
     let game = setup().apps(&["game"]).boot().app("game");
     let found = Ok(Reply::Two(Driver::Servo.number(), 3));
     for (name, expected) in
@@ -108,6 +109,10 @@ fn a_device_is_found_by_its_whole_name() {
     {
         game.allow_read_only(Driver::Session, session::ALLOW_GIVEN, game.buffer(name));
         assert_eq!(game.command(Driver::Session, session::FIND_DEVICE, 0, 0), expected);
+    }
+    for (name, expected) in [("lives", Ok(Reply::One(7))), ("prize", Err(ErrorCode::Invalid))] {
+        game.allow_read_only(Driver::Session, session::ALLOW_GIVEN, game.buffer(name));
+        assert_eq!(game.command(Driver::Session, session::SETTING, 0, 0), expected);
     }
 }
 

@@ -71,6 +71,8 @@ pub mod session {
     pub const KEEP: u32 = 3;
     /// Copies what was kept to the read-write buffer, and returns its length.
     pub const RECALL: u32 = 4;
+    /// Returns the number that the exhibit's file gives for the setting that the buffer names.
+    pub const SETTING: u32 = 5;
 
     pub const KEEPSAKE_BYTES: usize = 128;
     pub const ALLOW_GIVEN: u32 = 0;
