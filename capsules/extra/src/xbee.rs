@@ -98,6 +98,11 @@ impl<S: Serial> Xbee<S> {
         self.settings.address
     }
 
+    /// How long so many bytes take between the chip and the module.
+    pub fn time_for(&self, bytes: usize) -> Micros {
+        self.port.time_for(bytes)
+    }
+
     /// Whether what is sent now would go straight to the module.
     pub fn is_ready(&self, now: Instant) -> bool {
         self.setup.is_done() && now >= self.settled

@@ -13,6 +13,8 @@ const SLOT: Micros = Micros::from_millis(polled::SLOT_MS);
 const LATE: Micros = Micros::from_millis(polled::LATE_MS);
 const SILENCE: Micros = Micros::from_millis(polled::SILENCE_MS);
 const PRESS_GAP: Micros = Micros::from_millis(polled::PRESS_GAP_MS);
+/// A poll and its reply each cross two serial lines, and wait three bytes' time to go on the air.
+const ROUND_TRIP_BYTES: usize = 2 * (2 * size_of::<polled::Frame>() + 3);
 
 pub struct PolledPads<'a, S> {
     xbee: Xbee<S>,
@@ -47,7 +49,9 @@ impl<'a, S: Serial> PolledPads<'a, S> {
     }
 
     fn take_replies(&mut self, now: Instant, system: &mut System) {
-        let asked = self.asked;
+        // At 9600 baud, every reply comes in the slot after its poll's.
+        let is_slow = self.xbee.time_for(ROUND_TRIP_BYTES) > SLOT;
+        let asked = if is_slow { self.asked.other() } else { self.asked };
         let is_expected = |it: &_| matches!(*it, Message::Reply { from, .. } if from == asked);
         self.xbee.drain(|byte| {
             self.last_byte = now;

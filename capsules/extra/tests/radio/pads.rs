@@ -4,7 +4,7 @@ use proptest::prelude::RngExt;
 use tockade_abi::Driver::Gamepad;
 use tockade_abi::driver::gamepad::{A, READ, Reading, SHOW_SCORES, STICK_X, TILT};
 use tockade_abi::settings::XbeeMode::Transparent;
-use tockade_abi::{ErrorCode, Reply};
+use tockade_abi::{ErrorCode, Reply, settings};
 use tockade_capsules_extra::gamepad::{Gamepads, Pad};
 use tockade_capsules_extra::radio_pads::{PolledPads, RadioPad, StreamPad};
 use tockade_capsules_extra::xbee::{Xbee, tally};
@@ -24,13 +24,17 @@ struct Main {
 
 impl Main {
     fn new<C: Capsule + 'static>(
+        baud: u32,
         pad: fn() -> RadioPad,
         link: fn(Xbee<Module>, &'static [&'static RadioPad; 2]) -> C,
     ) -> Self {
-        let module = Module::new(configured(Transparent));
+        let mut flash = configured(Transparent);
+        flash.insert("BD", 3 + (baud / 9600).ilog2());
+        let (module, settings) =
+            (Module::new(flash), settings::Xbee { baud, ..settings(Transparent) });
         let pads = leak([leak(pad()), leak(pad())]);
         let harness = Setup::new(&module.clock)
-            .capsule(link(Xbee::new(module.clone(), settings(Transparent)), pads))
+            .capsule(link(Xbee::new(module.clone(), settings), pads))
             .capsule(Gamepads::new(leak(pads.map(|pad| pad as &dyn Pad))))
             .apps(&["game", "other"])
             .boot();
@@ -40,11 +44,15 @@ impl Main {
     }
 
     fn polled() -> Self {
-        Self::new(RadioPad::polled, |xbee, pads| PolledPads::new(xbee, pads))
+        Self::polled_at(38_400)
+    }
+
+    fn polled_at(baud: u32) -> Self {
+        Self::new(baud, RadioPad::polled, |xbee, pads| PolledPads::new(xbee, pads))
     }
 
     fn stream() -> Self {
-        Self::new(RadioPad::stream, |xbee, pads| StreamPad::new(xbee, pads[0]))
+        Self::new(38_400, RadioPad::stream, |xbee, pads| StreamPad::new(xbee, pads[0]))
     }
 
     fn read(&self, player: usize) -> Reading {
@@ -148,6 +156,18 @@ fn a_reply_that_cannot_be_right_is_dropped_and_the_next_is_found() {
         main.next_poll(Blue);
         main.hear([&[0xDE, 0x68, 9, 0][..cut], &[0xDE, 0x64, cut as u8, 1, 0xAD]].concat());
         assert_eq!((main.read(0).pressed, main.read(0).x), (0, 256 + cut as i16));
+    }
+}
+
+#[test]
+fn a_reply_is_expected_when_it_can_arrive_at_each_rate() {
+    for baud in [9600, 19_200, 38_400] {
+        let main = Main::polled_at(baud);
+        main.next_poll(Blue);
+        main.harness.advance(2 + 26 * 10_000 / baud);
+        main.module.have_said(&[0xDE, 0x74, 1, 0, 0xAD, 0xDE, 0x64, 0x58, 0x02, 0xAD]);
+        main.harness.advance(1);
+        assert_eq!([main.read(0).x, main.read(1).x], [600, 0], "at {baud} baud");
     }
 }
 
