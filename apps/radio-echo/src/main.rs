@@ -13,7 +13,8 @@ fn echo() -> Result<(), ErrorCode> {
     let mut buffer = [0; MAX_PAYLOAD_BYTES];
     command::<()>(Radio, LISTEN, 0, 0)?;
     loop {
-        match share_mut(Radio, ALLOW_INCOMING, &mut buffer, || command(Radio, RECEIVE, 0, 0))? {
+        let receive = || command::<[u32; 3]>(Radio, RECEIVE, 0, 0);
+        match share_mut(Radio, ALLOW_INCOMING, &mut buffer, receive)? {
             [0, _, _] => _ = wait_for(Radio, UPCALL_ARRIVED),
             [len, sender, _] => share(Radio, ALLOW_OUTGOING, &buffer, || send(sender, len))?,
         }
