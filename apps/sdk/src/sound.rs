@@ -43,4 +43,10 @@ impl Sound {
     pub const fn lasting_ms(self, length_ms: u16) -> Self {
         Self { length_ms, ..self }
     }
+
+    /// Plays it as an effect, for an app that is not a [`Game`](crate::Game). With no player,
+    /// nothing happens.
+    pub fn play(self) {
+        tockade_platform::sound::play_effect(self.track, self.length_ms).ok();
+    }
 }

@@ -1,0 +1,223 @@
+//! The referee. It runs matches by itself unless someone is at its keys.
+
+mod orders;
+mod roster;
+
+use serde::{Deserialize, Serialize};
+
+use self::orders::{Orders, bit};
+pub use self::roster::Roster;
+use crate::message::{Address, Air, Heard, MOST_PLAYERS, Message, Node, Order, Team};
+use crate::{BEAT_MS, STEP_MS, run_down};
+
+pub const MATCH_MS: u32 = 180_000;
+const GOAL_MS: u32 = 30_000;
+/// Time to read the result and steer home.
+const RESULT_MS: u32 = 15_000;
+/// After a key, starting and resetting are left to the referee for this long.
+const REFEREE_MS: u32 = 60_000;
+/// Long enough for 24 nodes to answer the last message.
+const ROUTINE_BEATS: u32 = 3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    #[default]
+    Gathering,
+    Playing {
+        ms_left: u32,
+        goal: Team,
+    },
+    Over {
+        ms_left: u32,
+    },
+}
+
+/// All that the admiral needs to carry on with a match.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct State {
+    pub phase: Phase,
+    /// Red's, then blue's.
+    pub scores: [u32; 2],
+    pub roster: Roster,
+    referee_ms_left: u32,
+}
+
+impl State {
+    /// `None` while the scores are level.
+    pub fn leader(&self) -> Option<Team> {
+        let [red, blue] = self.scores;
+        (red != blue).then_some(if red > blue { Team::Red } else { Team::Blue })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Admiral {
+    pub state: State,
+    orders: Orders,
+    flows: [bool; 2],
+    /// The last key was `d`, so this one is a craft's number.
+    is_naming_craft: bool,
+    wants_ping: bool,
+    beat_ms: u32,
+    quiet_beats: u32,
+}
+
+impl Admiral {
+    pub fn new(state: State) -> Self {
+        let mut admiral = Self { state, ..Self::default() };
+        // It may have crashed before everyone had heard. The other orders come round again.
+        if let Phase::Over { .. } = admiral.state.phase {
+            admiral.tell_all(Order::End);
+        }
+        admiral
+    }
+
+    pub fn hear(&mut self, heard: Heard) {
+        self.orders.hear(heard);
+        self.state.roster.hear(heard);
+    }
+
+    /// `flows` are the sensors in the red goal and the blue.
+    pub fn step(&mut self, flows: [bool; 2], key: Option<u8>, air: &mut impl Air) {
+        self.score(flows);
+        self.referee();
+        if let Some(key) = key {
+            self.obey(key.to_ascii_lowercase());
+        }
+        if run_down(&mut self.beat_ms) {
+            self.beat_ms = BEAT_MS;
+            if !self.orders.beat(air) {
+                self.keep_in_touch(air);
+            }
+        }
+    }
+
+    fn score(&mut self, flows: [bool; 2]) {
+        let before = core::mem::replace(&mut self.flows, flows);
+        if let Phase::Playing { goal, .. } = self.state.phase
+            && flows[goal as usize]
+            && !before[goal as usize]
+        {
+            self.state.scores[opponent(goal) as usize] += 1;
+        }
+    }
+
+    fn referee(&mut self) {
+        let is_alone = run_down(&mut self.state.referee_ms_left);
+        let has_both_teams =
+            [Team::Red, Team::Blue].iter().all(|&team| self.state.roster.boats(team) > 0);
+        match &mut self.state.phase {
+            Phase::Gathering if is_alone && has_both_teams && self.orders.is_empty() => {
+                self.start()
+            }
+            Phase::Gathering => {}
+            &mut Phase::Playing { ref mut ms_left, goal } => {
+                match ms_left.saturating_sub(STEP_MS) {
+                    0 => self.end(),
+                    left => {
+                        *ms_left = left;
+                        if left.is_multiple_of(GOAL_MS) {
+                            self.open_goal(opponent(goal));
+                        }
+                    }
+                }
+            }
+            Phase::Over { ms_left } => {
+                if run_down(ms_left) && is_alone {
+                    self.reset();
+                }
+            }
+        }
+    }
+
+    fn obey(&mut self, key: u8) {
+        let craft =
+            char::from(key).to_digit(u32::from(MOST_PLAYERS) + 1).filter(|&number| number > 0);
+        match (core::mem::take(&mut self.is_naming_craft), craft, key) {
+            (true, Some(number), _) => {
+                let craft = Node::Craft(number as u8);
+                self.orders.give(Order::StandDown, craft.into(), bit(craft));
+            }
+            (true, None, b' ') | (_, _, b'd') => self.is_naming_craft = true,
+            (_, _, b's') => self.start(),
+            (_, _, b'e') => self.end(),
+            (_, _, b'b') => self.open_goal(Team::Blue),
+            (_, _, b'r') => self.open_goal(Team::Red),
+            (_, _, b'p') => self.wants_ping = true,
+            (_, _, b'o') => self.tell_all(Order::SoftReset),
+            (_, _, b'h') => self.reset(),
+            _ => return,
+        }
+        self.state.referee_ms_left = REFEREE_MS;
+    }
+
+    fn start(&mut self) {
+        self.tell_all(Order::Start);
+        if self.state.phase == Phase::Gathering {
+            self.state.phase = Phase::Playing { ms_left: MATCH_MS, goal: Team::Blue };
+            self.open_goal(Team::Blue);
+        }
+    }
+
+    fn open_goal(&mut self, team: Team) {
+        if let Phase::Playing { goal, .. } = &mut self.state.phase {
+            *goal = team;
+        }
+        self.tell_all(goal_order(team));
+    }
+
+    fn end(&mut self) {
+        self.tell_all(Order::End);
+        if let Phase::Playing { .. } = self.state.phase {
+            self.state.phase = Phase::Over { ms_left: RESULT_MS };
+        }
+    }
+
+    fn reset(&mut self) {
+        self.orders = Orders::default();
+        self.tell_all(Order::HardReset);
+        (self.state.phase, self.state.scores) = Default::default();
+        self.state.roster.unpair_all();
+    }
+
+    fn tell_all(&mut self, order: Order) {
+        self.orders.give(order, Address::EVERYONE, self.state.roster.present());
+    }
+
+    /// With no order to send: finds out who is there, and brings latecomers into the match.
+    fn keep_in_touch(&mut self, air: &mut impl Air) {
+        self.quiet_beats = self.quiet_beats.wrapping_add(1);
+        let (turn, beat) = (self.quiet_beats / ROUTINE_BEATS, self.quiet_beats % ROUTINE_BEATS);
+        let is_asked = core::mem::take(&mut self.wants_ping);
+        let message = match (self.state.phase, turn % 3) {
+            _ if is_asked => Message::Ping,
+            _ if beat > 0 => {
+                let stranger = self.state.roster.strangers().next();
+                return stranger
+                    .into_iter()
+                    .for_each(|helm| air.send(helm.into(), Message::WhichKey));
+            }
+            (Phase::Playing { .. }, 1) => Message::Order(Order::Start),
+            (Phase::Playing { goal, .. }, 2) => Message::Order(goal_order(goal)),
+            _ => Message::Ping,
+        };
+        if message == Message::Ping {
+            self.state.roster.note_ping();
+        }
+        air.send(Address::EVERYONE, message);
+    }
+}
+
+fn opponent(team: Team) -> Team {
+    match team {
+        Team::Red => Team::Blue,
+        Team::Blue => Team::Red,
+    }
+}
+
+fn goal_order(team: Team) -> Order {
+    match team {
+        Team::Red => Order::RedGoal,
+        Team::Blue => Order::BlueGoal,
+    }
+}

@@ -1,0 +1,152 @@
+//! Whole matches, on air that loses packets.
+
+use boats::STEP_MS;
+use boats::admiral::{Admiral, Phase};
+use boats::craft::{self, Craft};
+use boats::helm::{self, Controls, Helm, Stage};
+use boats::message::{Address, Heard, Node, Serial, Team};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tockade_platform::exhibit::KEEPSAKE_BYTES;
+use tockade_sdk::Random;
+
+use crate::Sent;
+
+struct Pond {
+    admiral: Admiral,
+    helms: Vec<Helm>,
+    craft: Vec<Craft>,
+    in_air: Vec<(Node, Sent)>,
+    random: Random,
+    loss_percent: i32,
+}
+
+impl Pond {
+    fn new(players: u8, loss_percent: i32, seed: u64) -> Self {
+        Self {
+            admiral: Admiral::default(),
+            helms: (1..=players).map(|number| Helm::new(number, helm::State::default())).collect(),
+            craft: (1..=players)
+                .map(|number| Craft::new(number, craft::State::default()))
+                .collect(),
+            in_air: Vec::new(),
+            random: Random::new(seed),
+            loss_percent,
+        }
+    }
+
+    /// Odd players are red.
+    fn touch(&mut self, player: usize) {
+        let key = Some(Serial(player as u16));
+        self.helms[player - 1].step(Controls { key, ..Controls::default() }, &mut Sent::default());
+        self.craft[player - 1].step(key, &mut Sent::default());
+    }
+
+    fn run(&mut self, ms: u32) {
+        for _ in 0..ms / STEP_MS {
+            let in_air = std::mem::take(&mut self.in_air);
+            let mut heard_by = |node: Node| -> Vec<Heard> {
+                let packets = in_air
+                    .iter()
+                    .flat_map(|(sender, sent)| sent.0.iter().map(move |it| (*sender, it)));
+                let mine = packets.filter(|&(sender, (to, _))| {
+                    sender != node && [0xFFFF, Address::from(node).0].contains(to)
+                });
+                let arrived = mine.filter(|_| self.random.between(0, 99) >= self.loss_percent);
+                arrived
+                    .filter_map(|(sender, (_, bytes))| Heard::new(sender.into(), bytes))
+                    .collect()
+            };
+            for ((number, helm), craft) in (1..).zip(&mut self.helms).zip(&mut self.craft) {
+                let (mut by_helm, mut by_craft) = (Sent::default(), Sent::default());
+                heard_by(Node::Helm(number))
+                    .into_iter()
+                    .for_each(|heard| helm.hear(heard, &mut by_helm));
+                heard_by(Node::Craft(number))
+                    .into_iter()
+                    .for_each(|heard| craft.hear(heard, &mut by_craft));
+                helm.step(Controls { horn: true, ..Controls::default() }, &mut by_helm);
+                craft.step(None, &mut by_craft);
+                self.in_air
+                    .extend([(Node::Helm(number), by_helm), (Node::Craft(number), by_craft)]);
+            }
+            let mut sent = Sent::default();
+            heard_by(Node::Admiral).into_iter().for_each(|heard| self.admiral.hear(heard));
+            self.admiral.step([false; 2], None, &mut sent);
+            self.in_air.push((Node::Admiral, sent));
+        }
+    }
+
+    /// Every player's horn is held, and sounds only in a match.
+    fn are_all_playing(&self) -> bool {
+        self.craft.iter().all(|craft| craft.nav.horn)
+    }
+
+    fn ms_left(&self) -> u32 {
+        let Phase::Playing { ms_left, .. } = self.admiral.state.phase else { panic!("no match") };
+        ms_left
+    }
+}
+
+fn through_a_crash<T: Serialize + DeserializeOwned>(state: &T) -> T {
+    postcard::from_bytes(postcard::to_slice(state, &mut [0; KEEPSAKE_BYTES]).unwrap()).unwrap()
+}
+
+#[test]
+fn twelve_players_get_through_a_whole_match_with_no_referee_and_a_fifth_of_packets_lost() {
+    for seed in 0..5 {
+        let mut pond = Pond::new(12, 20, seed);
+        [1, 3].into_iter().for_each(|player| pond.touch(player));
+        pond.run(5000);
+        assert_eq!(pond.admiral.state.phase, Phase::Gathering, "one team is no match");
+        pond.touch(2);
+        pond.run(5000);
+        (4..=12).for_each(|latecomer| pond.touch(latecomer));
+        pond.run(12_000);
+        assert!(pond.are_all_playing());
+        assert_eq!(
+            [Team::Red, Team::Blue].map(|team| pond.admiral.state.roster.boats(team)),
+            [6, 6]
+        );
+
+        pond.run(pond.ms_left() - 1000);
+        assert!(pond.helms.iter().all(|helm| helm.state.lamps().1 == Some(Team::Red)));
+        pond.run(2400);
+        assert!(pond.helms.iter().all(|helm| helm.state.stage() == Some(Stage::Ended)));
+        pond.run(20_000);
+        assert!(pond.helms.iter().all(|helm| helm.state == helm::State::WaitKey));
+        assert!(pond.craft.iter().all(|craft| craft.state == craft::State::WaitKey));
+        assert_eq!(pond.admiral.state.phase, Phase::Gathering);
+    }
+}
+
+#[test]
+fn every_node_can_crash_in_mid_match_and_carry_on() {
+    let mut pond = Pond::new(12, 0, 0);
+    (1..=12).for_each(|player| pond.touch(player));
+    pond.run(10_000);
+    pond.admiral.state.scores = [900, 900];
+    let ms_left = pond.ms_left();
+    pond.admiral = Admiral::new(through_a_crash(&pond.admiral.state));
+    pond.helms[0] = Helm::new(1, through_a_crash(&pond.helms[0].state));
+    pond.craft[1] = Craft::new(2, through_a_crash(&pond.craft[1].state));
+    assert!(!pond.are_all_playing());
+    pond.run(240);
+    assert!(pond.are_all_playing());
+    assert_eq!((pond.ms_left(), pond.admiral.state.scores), (ms_left - 240, [900, 900]));
+}
+
+#[test]
+fn a_node_that_lost_power_rejoins_at_a_touch_of_its_key() {
+    let mut pond = Pond::new(2, 0, 0);
+    (1..=2).for_each(|player| pond.touch(player));
+    pond.run(3000);
+    pond.admiral = Admiral::default();
+    pond.helms[0] = Helm::new(1, helm::State::default());
+    pond.craft[1] = Craft::new(2, craft::State::default());
+    pond.run(4000);
+    assert!(pond.craft.iter().all(|craft| !craft.nav.horn));
+    (1..=2).for_each(|player| pond.touch(player));
+    pond.run(3000);
+    assert!(pond.are_all_playing());
+}
