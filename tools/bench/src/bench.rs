@@ -10,7 +10,7 @@ use tockade_sound::Card;
 use zerocopy::TryFromBytes;
 
 use crate::air::Ether;
-use crate::devices::Buses;
+use crate::devices::{Buses, Model};
 use crate::emulator::{Emulator, Input};
 use crate::trace::Millis;
 use crate::{Air, Error, Node, Station, TraceLine};
@@ -114,8 +114,6 @@ pub struct Bench<'a> {
     nodes: Vec<Node>,
     stations: Vec<Station>,
     ether: Ether,
-    /// How far the emulator can run before a model might have something to tell it.
-    slice: Duration,
     complaints: Vec<Complaint>,
 }
 
@@ -138,10 +136,8 @@ impl<'a> Bench<'a> {
             let card = if plays { Card::for_node(&Sources::own(), node)? } else { Card::default() };
             nodes.push(Node::new(node, image.symbols, &card));
         }
-        let reactions = nodes.iter_mut().flat_map(Node::parts).filter_map(|(it, _)| it.reaction());
-        let slice = reactions.fold(LONGEST_SLICE, Duration::min);
         let (stations, complaints) = Default::default();
-        Ok(Self { emulator, nodes, stations, ether: Ether::new(0), slice, complaints })
+        Ok(Self { emulator, nodes, stations, ether: Ether::new(0), complaints })
     }
 
     /// Virtual time.
@@ -214,10 +210,10 @@ impl<'a> Bench<'a> {
 
     pub(crate) fn advance_to(&mut self, end: Duration) -> Result<Vec<TraceLine>, Error> {
         while self.now() < end {
-            let whole_ms = Duration::from_millis(self.now().as_millis() as u64);
-            let until = end.min(whole_ms + self.slice);
+            let until = end.min(self.horizon());
             for (index, node) in self.nodes.iter_mut().enumerate() {
                 for (at, input) in node.inputs_before(until) {
+                    debug_assert!(at >= self.emulator.now(), "a model reacted sooner than it said");
                     self.emulator.send(at, index, input);
                 }
             }
@@ -228,6 +224,15 @@ impl<'a> Bench<'a> {
             self.nodes.iter_mut().for_each(|node| node.wait(until));
         }
         Ok(self.collect())
+    }
+
+    /// The last whole millisecond before any model might have something new to tell a chip.
+    fn horizon(&mut self) -> Duration {
+        let now = self.now();
+        let wired = self.nodes.iter_mut().flat_map(Node::parts).map(|(it, _)| it.reaction(now));
+        let stations = self.stations.iter().map(|station| station.xbee.reaction(now));
+        let slice = wired.chain(stations).flatten().fold(LONGEST_SLICE, Duration::min);
+        Duration::from_millis((now + slice).as_millis() as u64)
     }
 
     fn run_radios(&mut self, until: Duration) {

@@ -20,6 +20,8 @@ const ASSESSMENT: Duration = Duration::from_micros(128);
 const BACKOFF: Duration = Duration::from_micros(320);
 const ACK: Duration = Duration::from_micros(544);
 const ACK_TIMEOUT: Duration = Duration::from_micros(864);
+/// From a packet's being ready to its arrival.
+pub(crate) const SHORTEST_AIR_TIME: Duration = Duration::from_micros(544);
 /// Not counting the two addresses.
 const HEADER_BYTES: usize = 9;
 const ASSESSMENTS: u32 = 5;
@@ -89,7 +91,7 @@ pub(crate) enum Delivery {
 pub(crate) struct Transmission {
     pub packet: Packet,
     phase: Phase,
-    due: Duration,
+    pub due: Duration,
     first_exponent: u32,
     tries_left: u32,
     /// The first try decides a packet's fate, so that retries cannot thin out the loss.

@@ -57,9 +57,9 @@ fn model_of(kind: &Kind, node: &tockade_config::Node, card: &Card) -> Option<Box
 pub(crate) trait Model: Send {
     fn state(&self) -> State<'_>;
 
-    /// For a part that sends the chip anything unprompted by a person: the least time from a cause
-    /// to the input. The emulator never runs further than this ahead of the models.
-    fn reaction(&self) -> Option<Duration> {
+    /// For a part that talks back: the least time from `now` to any input that it has yet to cause,
+    /// whatever the chip does. It is at least 1 ms, and the emulator runs no further in one slice.
+    fn reaction(&self, _now: Duration) -> Option<Duration> {
         None
     }
 

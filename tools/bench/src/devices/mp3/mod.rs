@@ -282,7 +282,7 @@ impl Model for Mp3 {
         State::Sound { playing: self.heard.0.as_ref(), volume: self.heard.1 }
     }
 
-    fn reaction(&self) -> Option<Duration> {
+    fn reaction(&self, _now: Duration) -> Option<Duration> {
         Some(REACTION)
     }
 

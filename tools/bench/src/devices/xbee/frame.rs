@@ -5,6 +5,8 @@ const ESCAPE: u8 = 0x7D;
 const XON: u8 = 0x11;
 const XOFF: u8 = 0x13;
 const ESCAPED_BIT: u8 = 0x20;
+/// An AT query.
+const SHORTEST_FRAME: usize = 8;
 /// A request to send the most data to a 64-bit address.
 const LONGEST_BODY: usize = 11 + super::MAX_PAYLOAD_BYTES;
 
@@ -55,6 +57,16 @@ impl Decoder {
             _ => Ok(rest[..length].to_vec()),
         };
         self.end(outcome)
+    }
+
+    /// The fewest more bytes that can complete a frame which means anything.
+    pub fn bytes_to_go(&self) -> usize {
+        let Some(frame) = &self.frame else { return SHORTEST_FRAME };
+        let to_go = match frame.split_first_chunk() {
+            Some((length, rest)) => usize::from(u16::from_be_bytes(*length)) + 1 - rest.len(),
+            None => SHORTEST_FRAME - 1 - frame.len(),
+        };
+        to_go.min(SHORTEST_FRAME)
     }
 
     fn end<T>(&mut self, outcome: T) -> Option<T> {

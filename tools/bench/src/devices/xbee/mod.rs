@@ -18,13 +18,15 @@ use tockade_config::Pin;
 use self::registers::Registers;
 use super::serial::SerialPort;
 use super::{Link, Model, NO_FAULT, State, Wires};
-use crate::air::{Address, Packet, Transmission};
+use crate::air::{Address, Packet, SHORTEST_AIR_TIME, Transmission};
 use crate::emulator::Signal;
 
 /// The least time from a cause to the end of a byte for the chip.
 const REACTION: Duration = Duration::from_millis(1);
 const START_UP: Duration = Duration::from_millis(50);
 const MAX_PAYLOAD_BYTES: usize = 100;
+/// The least time in which the chip can send half a packet.
+const HALF_FILLED: Duration = Duration::from_millis(4);
 /// For each direction. No flow control is wired.
 const BUFFER_BYTES: usize = 202;
 /// Firmware has to try several rates to find a module's, so only a longer run is a mistake.
@@ -139,6 +141,22 @@ impl Xbee {
     /// When [`step`](Self::step) next has something to do.
     pub fn due(&self) -> Option<Duration> {
         self.next_event().map(|(at, _)| at)
+    }
+
+    /// The least time in which bytes that are still to come can have any effect.
+    fn least_notice(&self) -> Duration {
+        let byte_time = self.port.byte_time();
+        let as_data = match self.mode {
+            Mode::Data if !self.live.is_transparent() => {
+                // The first may be about to end, and the chip's rate may be a little high.
+                byte_time.mul_f64(0.95) * (self.decoder.bytes_to_go() - 1) as u32
+            }
+            Mode::Data if self.stream.len() < MAX_PAYLOAD_BYTES / 2 => {
+                SHORTEST_AIR_TIME + HALF_FILLED.min(byte_time * self.live.packet_gap_bytes())
+            }
+            _ => Duration::ZERO,
+        };
+        as_data.min(self.live.guard_time())
     }
 
     fn next_event(&self) -> Option<(Duration, Event)> {
@@ -335,8 +353,10 @@ impl Model for Xbee {
         State::Radio(self.link)
     }
 
-    fn reaction(&self) -> Option<Duration> {
-        Some(REACTION)
+    fn reaction(&self, now: Duration) -> Option<Duration> {
+        let pending = [self.due(), self.transmission.as_ref().map(|it| it.due)];
+        let pending = pending.into_iter().flatten().map(|due| due.saturating_sub(now));
+        Some(REACTION + pending.fold(self.least_notice(), Duration::min))
     }
 
     fn radio(&mut self) -> Option<&mut Xbee> {

@@ -236,6 +236,31 @@ fn what_it_would_drop_in_silence_draws_a_complaint() {
 }
 
 #[test]
+fn nothing_reaches_a_host_sooner_than_the_modules_promise() {
+    let mut noise = fastrand::Rng::with_seed(5);
+    for setup in ["DL2", "DL2,BD5", "DL2,BD6,RO0", "DL2,ROFF,BD6", "AP1", "AP2,BD6"] {
+        let mut field = Field::new(&[setup; 2]);
+        let (mut promised, mut longest, mut arrivals) = (field.now, Duration::ZERO, 0);
+        field.radios.iter_mut().for_each(|radio| _ = radio.read());
+        for _ in 0..3000 {
+            let reactions = field.radios.iter().filter_map(|it| it.xbee.reaction(field.now));
+            let reaction = reactions.min().unwrap();
+            (promised, longest) = (promised.max(field.now + reaction), longest.max(reaction));
+            if noise.u8(..30) == 0 {
+                let query = bytes("7E 00 04 08 01 41 50 65");
+                field.radios[0].write(&[query, bytes(HI_TO_2)][noise.usize(..2)]);
+            }
+            field.wait(1);
+            for (at, _) in field.radios.iter_mut().flat_map(|it| it.wires.inputs.drain(..)) {
+                assert!(at >= promised, "{setup}: {at:?} is before {promised:?}");
+                arrivals += 1;
+            }
+        }
+        assert!(arrivals > 100 && longest > REACTION, "{setup}");
+    }
+}
+
+#[test]
 fn each_field_fault_shows_on_the_wire() {
     for (fault, status, arrives) in [
         ("none", frame("89 01 00"), true),
