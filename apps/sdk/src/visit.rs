@@ -47,9 +47,10 @@ impl Visit {
     pub fn draw(&self, canvas: &mut Canvas) {
         let (white, gold) = (rgb(0xFFFFFF), rgb(0xFFD010));
         if self.session.is_demo {
-            let top = if canvas.is_short { 52 } else { 55 };
-            canvas.fill(Rect::new(22, top, 19, 64 - top), rgb(0));
-            canvas.centred_text(57, mix(rgb(0x905000), gold, 22 + sine(self.tick, 16)), "DEMO");
+            // Clear of the edges, where games keep their players and their scores.
+            let margin = if canvas.is_short { 3 } else { 1 };
+            canvas.fill(Rect::new(23, 10 - margin, 17, 5 + 2 * margin), rgb(0));
+            canvas.centred_text(10, mix(rgb(0x905000), gold, 22 + sine(self.tick, 16)), "DEMO");
         } else if self.leaving_ms() >= LEAVE_SHOWN_MS {
             notice(canvas, Rect::new(4, 20, 56, 23));
             canvas.centred_text(25, white, "HOLD FOR MENU");
