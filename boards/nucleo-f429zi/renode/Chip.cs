@@ -43,7 +43,6 @@ public sealed class Chip
             peripherals.Add(peripheral);
             Core.AddShortcut(region, peripheral);
         }
-        Core.AddShortcut(Platform.SystemControl, system);
         (Dma1, Dma2) = (peripherals.OfType<Dma>().First(), peripherals.OfType<Dma>().Last());
         usarts = [.. peripherals.OfType<Usart>()];
         map.AddRange([.. Unmapped.Between(this, map.Select(entry => entry.Region))]);
@@ -51,7 +50,7 @@ public sealed class Chip
         {
             Machine.SystemBus.Register(part, new BusRangeRegistration(region.Start, region.Size));
         }
-        Core.Attach(system);
+        Core.Attach();
     }
 
     public Machine Machine { get; }

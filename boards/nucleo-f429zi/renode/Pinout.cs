@@ -1,5 +1,6 @@
 // The pins that can carry one signal of a peripheral, and which of them do.
 
+using System;
 using System.Collections.Generic;
 using System.Globalization;
 using System.Linq;
@@ -9,20 +10,21 @@ namespace Tockade;
 /// `names` is such as "PB5 PC12 PD6/5": each pin takes `function` unless it names its own.
 public sealed class Pinout(Chip chip, int function, string names)
 {
-    readonly (Pin Pin, int Function)[] choices =
+    readonly Pin[] pins = [.. names.Split(' ').Select(name => Pin.Named(name.Split('/')[0]))];
+    readonly int[] functions =
     [
-        .. names.Split(' ').Select(name => name.Split('/')).Select(parts =>
-            (Pin.Named(parts[0]), parts is [_, var own] ? int.Parse(own, CultureInfo.InvariantCulture) : function)),
+        .. names.Split(' ').Select(name =>
+            name.Split('/') is [_, var own] ? int.Parse(own, CultureInfo.InvariantCulture) : function),
     ];
 
-    public IEnumerable<Pin> All => choices.Select(choice => choice.Pin);
+    public IEnumerable<Pin> All => pins;
 
     /// The first pin that carries the signal.
     public Pin? Routed
     {
         get
         {
-            foreach (var (pin, _) in choices)
+            foreach (var pin in pins)
             {
                 if (Carries(pin))
                 {
@@ -33,19 +35,10 @@ public sealed class Pinout(Chip chip, int function, string names)
         }
     }
 
-    public bool Offers(Pin pin) => All.Contains(pin);
+    public bool Offers(Pin pin) => Array.IndexOf(pins, pin) >= 0;
 
-    public bool Carries(Pin pin)
-    {
-        foreach (var choice in choices)
-        {
-            if (choice.Pin == pin)
-            {
-                return chip.Ports[pin.Port].HasFunction(pin.Number, choice.Function);
-            }
-        }
-        return false;
-    }
+    public bool Carries(Pin pin) =>
+        Array.IndexOf(pins, pin) is >= 0 and var at && chip.Ports[pin.Port].HasFunction(pin.Number, functions[at]);
 
     /// For a signal that is of no use without a pin.
     public Pin? Require(Peripheral owner, string signal)
@@ -53,7 +46,7 @@ public sealed class Pinout(Chip chip, int function, string names)
         var pin = Routed;
         if (pin is null)
         {
-            var ways = choices.Select(choice => $"{choice.Pin} to alternate function {choice.Function}");
+            var ways = pins.Zip(functions, (each, its) => $"{each} to alternate function {its}");
             chip.Complain($"{owner.Name}: no pin carries {signal}; set {string.Join(", or ", ways)}");
         }
         return pin;

@@ -13,10 +13,13 @@ public sealed class SystemControl(Chip chip) : NVIC(chip.Machine, priorityMask: 
 {
     public const int MemManage = 4;
 
-    const long SysTickControl = 0x010, Aircr = 0xD0C, Shcsr = 0xD24, Hfsr = 0xD2C;
+    const long SysTickControl = 0x010, Icsr = 0xD04, Aircr = 0xD0C, Shcsr = 0xD24, Hfsr = 0xD2C;
     const long MpuControl = 0xD94, MpuFirstRegion = 0xD9C, MpuLastAlias = 0xDB8;
     const uint FaultEnables = 7 << 16, DebugEvent = 1u << 31;
-    const int HardFault = 3, DebugMonitor = 12, NothingPending = 528;
+
+    /// The second is all of ICSR's bits that do something when written.
+    const uint PendSvSet = 1 << 28, IcsrActions = 0xDE00_0000;
+    const int HardFault = 3, DebugMonitor = 12, PendSv = 14, NothingPending = 528;
 
     /// SHCSR's bits 12 to 15 show whether these exceptions are pending.
     static readonly int[] Pended = [6, MemManage, 5, 11];
@@ -26,6 +29,13 @@ public sealed class SystemControl(Chip chip) : NVIC(chip.Machine, priorityMask: 
     uint hardFaultStatus;
 
     public bool FaultHandlersEnabled { get; private set; }
+
+    /// An exception is pending that would end a sleep.
+    public bool Calls => Pending(this).Count > 0 && (MaskedInterruptPresent || IRQ.IsSet);
+
+    /// Renode's search is slow to find nothing.
+    public int Search() =>
+        Pending(this).Count == 0 && !MaskedInterruptPresent ? NothingPending : FindPendingInterrupt();
 
     public void PowerOnReset()
     {
@@ -77,6 +87,10 @@ public sealed class SystemControl(Chip chip) : NVIC(chip.Machine, priorityMask: 
     {
         switch (offset)
         {
+            // Every wake-up of the kernel comes this way, and Renode's register is slow.
+            case Icsr when (value & IcsrActions) == PendSvSet:
+                SetPendingIRQ(PendSv);
+                return;
             case Aircr when value >> 16 == 0x05FA && value.Bit(2):
                 chip.RequestReset();
                 return;

@@ -17,6 +17,9 @@ public sealed class Timeline(Core core, Action<bool> afterSlice)
     public const long Never = long.MaxValue;
 
     readonly List<Alarm> alarms = [];
+
+    /// The next to ring, or null if that has to be found again.
+    Alarm? earliest;
     long now;
     long cycle = 1;
     bool coreRuns;
@@ -32,7 +35,7 @@ public sealed class Timeline(Core core, Action<bool> afterSlice)
 
     public ulong ExecutedInstructions { get; private set; }
 
-    long CoreNow => coreTime + ((long)(core.ExecutedInstructions - coreCount) * cycle);
+    long CoreNow => coreTime + ((long)(core.Instructions - coreCount) * cycle);
 
     public Alarm NewAlarm(Action ring)
     {
@@ -64,7 +67,7 @@ public sealed class Timeline(Core core, Action<bool> afterSlice)
     {
         if (inSlice && ticks != cycle)
         {
-            (coreTime, coreCount) = (CoreNow, core.ExecutedInstructions);
+            (coreTime, coreCount) = (CoreNow, core.Instructions);
             core.RequestReturn();
         }
         cycle = ticks;
@@ -84,7 +87,7 @@ public sealed class Timeline(Core core, Action<bool> afterSlice)
             // Where a slice ends shifts what the core sees of time by a few cycles. Ending one at
             // every millisecond makes a run the same however the bench divides it.
             var end = Math.Min(Math.Min(time, next), now - (now % Millisecond) + Millisecond);
-            if (coreRuns && coreTime < end)
+            if (coreRuns && coreTime < end && !core.Asleep)
             {
                 RunSlice(end);
             }
@@ -108,11 +111,7 @@ public sealed class Timeline(Core core, Action<bool> afterSlice)
     {
         while (true)
         {
-            var first = alarms[0];
-            foreach (var alarm in alarms)
-            {
-                first = alarm.Due < first.Due ? alarm : first;
-            }
+            var first = earliest ??= FindEarliest();
             if (first.Due > now)
             {
                 return first.Due;
@@ -121,9 +120,19 @@ public sealed class Timeline(Core core, Action<bool> afterSlice)
         }
     }
 
+    Alarm FindEarliest()
+    {
+        var first = alarms[0];
+        foreach (var alarm in alarms)
+        {
+            first = alarm.Due < first.Due ? alarm : first;
+        }
+        return first;
+    }
+
     void RunSlice(long end)
     {
-        (coreTime, coreCount, sliceEnd) = (Math.Max(coreTime, now), core.ExecutedInstructions, end);
+        (coreTime, coreCount, sliceEnd) = (Math.Max(coreTime, now), core.Instructions, end);
         inSlice = true;
         var result = core.ExecuteInstructions((ulong)((end - coreTime + cycle - 1) / cycle), out var executed);
         inSlice = false;
@@ -145,13 +154,17 @@ public sealed class Timeline(Core core, Action<bool> afterSlice)
 
         public void Set(long time)
         {
+            if (time != Due && (timeline.earliest == this || time <= timeline.earliest?.Due))
+            {
+                timeline.earliest = null;
+            }
             Due = time;
             timeline.EndSliceBy(time);
         }
 
         internal void Ring()
         {
-            Due = Never;
+            Set(Never);
             ring();
         }
     }

@@ -12,6 +12,7 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
 {
     /// Renode is slow to make a machine, so they are kept from one load to the next.
     readonly List<Chip> chips = [];
+    readonly List<(Chip Chip, long Time, Action? Deliver)> steps = [];
     int loaded;
 
     enum Request : byte
@@ -93,18 +94,21 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
     {
         var until = ReadTime();
         // The bench reads no report until it has written every input, so all are taken first.
-        var steps = new List<Action>();
-        foreach (var chip in chips.Take(loaded))
+        steps.Clear();
+        for (var node = 0; node < loaded; node++)
         {
+            var chip = chips[node];
             for (Input input; (input = (Input)requests.ReadByte()) != Input.End;)
             {
-                var time = ReadTime();
-                steps.Add(() => chip.RunUntil(time));
-                steps.Add(ReadInput(chip, input));
+                steps.Add((chip, ReadTime(), ReadInput(chip, input)));
             }
-            steps.Add(() => chip.RunUntil(until));
+            steps.Add((chip, until, null));
         }
-        steps.ForEach(step => step());
+        foreach (var (chip, time, deliver) in steps)
+        {
+            chip.RunUntil(time);
+            deliver?.Invoke();
+        }
     }
 
     Action ReadInput(Chip chip, Input input)
