@@ -7,6 +7,7 @@ pub mod emulator;
 mod node;
 mod picture;
 mod scenario;
+mod scene;
 mod trace;
 mod transcript;
 
@@ -19,6 +20,7 @@ pub use devices::{Digits, Link, NO_FAULT, Playing, ScanFigures, State};
 pub use node::Node;
 pub use picture::Picture;
 pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot, SoundReport};
+pub use scene::{Balloons, Boat, Pond, Team};
 pub use trace::{Change, TraceLine};
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]

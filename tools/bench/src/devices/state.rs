@@ -28,6 +28,35 @@ pub enum State<'a> {
         picture: &'a Picture,
         scan: ScanFigures,
     },
+    /// A chain of MAX7219s, which scan themselves.
+    Matrix {
+        picture: &'a Picture,
+    },
+    Strip {
+        /// Red, green and blue as they were sent, nearest LED first.
+        colours: &'a [[u8; 3]],
+        milliamps: u32,
+    },
+    Servo {
+        /// None while there are no pulses.
+        pulse: Option<Duration>,
+        /// Where its arm is, as the pulse width that would hold it there.
+        position_us: f64,
+        /// The same, from 0 at the least of its travel to 1 at the most.
+        travel: f64,
+    },
+    /// A motor or a pump.
+    Pwm {
+        /// From 0 to 1.
+        duty: f64,
+    },
+    Output {
+        on: bool,
+    },
+    /// An iButton probe, and the key that is on it.
+    Probe {
+        rom: Option<[u8; 8]>,
+    },
     Digits(Digits),
     /// A terminal.
     Serial,
@@ -59,6 +88,42 @@ impl<'a> State<'a> {
 
     pub fn display(self) -> Option<(&'a Picture, ScanFigures)> {
         if let Self::Display { picture, scan } = self { Some((picture, scan)) } else { None }
+    }
+
+    /// Of either kind of display.
+    pub fn picture(self) -> Option<&'a Picture> {
+        match self {
+            Self::Display { picture, .. } | Self::Matrix { picture } => Some(picture),
+            _ => None,
+        }
+    }
+
+    pub fn colours(self) -> Option<&'a [[u8; 3]]> {
+        if let Self::Strip { colours, .. } = self { Some(colours) } else { None }
+    }
+
+    pub fn pulse(self) -> Option<Option<Duration>> {
+        if let Self::Servo { pulse, .. } = self { Some(pulse) } else { None }
+    }
+
+    pub fn travel(self) -> Option<f64> {
+        if let Self::Servo { travel, .. } = self { Some(travel) } else { None }
+    }
+
+    pub fn duty(self) -> Option<f64> {
+        if let Self::Pwm { duty } = self { Some(duty) } else { None }
+    }
+
+    pub fn on(self) -> Option<bool> {
+        if let Self::Output { on } = self { Some(on) } else { None }
+    }
+
+    pub fn rom(self) -> Option<Option<[u8; 8]>> {
+        if let Self::Probe { rom } = self { Some(rom) } else { None }
+    }
+
+    pub fn value(self) -> Option<u16> {
+        if let Self::Input { value, .. } = self { Some(value) } else { None }
     }
 
     pub fn digits(self) -> Option<Digits> {

@@ -1,0 +1,5 @@
+//! Scenes: the world round an exhibit's devices.
+
+mod view;
+
+pub use view::{Balloons, Boat, Pond, Team};
