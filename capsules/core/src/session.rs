@@ -42,7 +42,10 @@ impl Capsule for Session<'_> {
                 role.map(|role| Reply::Two(role.driver, role.index)).ok_or(ErrorCode::NoDevice)?
             }
             session::SETTING => {
-                let setting = self.manifest.app_settings.iter().find(|it| is_given(&it.name));
+                let Manifest { apps, app_settings, .. } = self.manifest;
+                let is_own =
+                    |app| apps.get(app as usize).is_some_and(|it| it.name == process.status().name);
+                let setting = app_settings.iter().find(|it| is_own(it.app) && is_given(&it.name));
                 Reply::One(setting.ok_or(ErrorCode::Invalid)?.value)
             }
             session::KEEP => {

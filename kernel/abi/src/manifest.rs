@@ -96,6 +96,8 @@ pub struct Role {
 #[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
 pub struct AppSetting {
+    /// Its app's place in [`Manifest::apps`].
+    pub app: u32,
     pub name: Name,
     pub value: u32,
 }

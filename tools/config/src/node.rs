@@ -3,7 +3,10 @@
 use miette::LabeledSpan;
 use tockade_abi::{
     Driver, DriverSet, MAX_PROCESSES,
-    manifest::{MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Restart, Role},
+    manifest::{
+        AppSetting, MAX_APP_SETTINGS, MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Restart,
+        Role,
+    },
 };
 
 use crate::{
@@ -42,6 +45,7 @@ pub struct Device {
 pub struct App {
     pub name: String,
     pub policy: Policy,
+    pub settings: Vec<(String, u32)>,
     /// Where the exhibit's file names it.
     pub place: Place,
 }
@@ -70,6 +74,16 @@ impl Node {
         manifest.idle_s = self.idle_s;
         for (entry, app) in manifest.apps.iter_mut().zip(&self.apps) {
             *entry = NamedPolicy { name: Name::new(&app.name), policy: app.policy };
+        }
+        let settings = (0..).zip(&self.apps).flat_map(|(app, App { settings, .. })| {
+            settings.iter().map(move |(name, value)| AppSetting {
+                app,
+                name: Name::new(name),
+                value: *value,
+            })
+        });
+        for (entry, setting) in manifest.app_settings.iter_mut().zip(settings) {
+            *entry = setting;
         }
         for (entry, role) in manifest.roles.iter_mut().zip(self.roles()) {
             *entry = role;
@@ -119,6 +133,11 @@ fn read_apps(values: &[Value], known: &[AppSource]) -> Vec<App> {
     if let (Some((_, first)), Some((_, second))) = (launchers.next(), launchers.next()) {
         report_second("app with the `launcher` driver", second, first);
     }
+    let mut owners = apps.iter().flat_map(|(app, value)| app.settings.iter().map(move |_| value));
+    if let Some(value) = owners.nth(MAX_APP_SETTINGS) {
+        let message = format!("a node's apps can have {MAX_APP_SETTINGS} settings between them");
+        value.report(mistake(value.key_place(), message));
+    }
     apps.into_iter().map(|(app, _)| app).collect()
 }
 
@@ -142,7 +161,8 @@ impl Device {
 impl App {
     fn read(value: &Value, known: &[AppSource]) -> Option<Self> {
         let name = value.name();
-        if !known.iter().any(|app| app.name == name) {
+        let source = known.iter().find(|app| app.name == name);
+        if source.is_none() {
             let help = names::suggest(&name, known.iter().map(|app| app.name.as_str()));
             let message = format!("unknown app `{name}`");
             value.report(mistake(value.key_place(), message).with_help(help));
@@ -160,7 +180,14 @@ impl App {
             keys.set("restart", &mut policy.restart, |restart| {
                 restart.choice("restart policy", &RESTART_POLICIES)
             });
-            Some(Self { name, policy, place: value.key_place() })
+            let settings = keys.optional("settings").zip(source);
+            let settings = settings.and_then(|(table, source)| read_settings(&table, source));
+            Some(Self {
+                name,
+                policy,
+                settings: settings.unwrap_or_default(),
+                place: value.key_place(),
+            })
         })
     }
 
@@ -168,6 +195,20 @@ impl App {
     pub fn is_launcher(&self) -> bool {
         self.policy.drivers.contains(Driver::Launcher)
     }
+}
+
+fn read_settings(table: &Value, app: &AppSource) -> Option<Vec<(String, u32)>> {
+    let declared = app.settings();
+    let read = |value: Value| match declared.get(&value.name()) {
+        Some(&[least, most]) => Some((value.name(), value.integer(least..=most)?)),
+        None => {
+            let message = format!("`{}` has no setting `{}`", app.name, value.name());
+            let help = names::suggest(&value.name(), declared.keys().map(String::as_str));
+            value.report(mistake(value.key_place(), message).with_help(help));
+            None
+        }
+    };
+    Some(table.entries()?.into_iter().filter_map(read).collect())
 }
 
 fn entries<'a>(node: &mut Table<'a>, key: &'static str, limit: usize) -> Vec<Value<'a>> {

@@ -209,11 +209,7 @@ fn a_node_has_one_launcher() {
 
 #[test]
 fn a_scene_says_which_devices_it_lacks() {
-    let without_apps = |text: &str| {
-        let is_kept = |line: &&str| !line.contains(".apps.") && !line.starts_with("drivers");
-        text.lines().filter(is_kept).collect::<Vec<_>>().join("\n")
-    };
-    let balloons = without_apps(include_str!("../../../kernel-config/balloons.toml"));
+    let balloons = include_str!("../../../kernel-config/balloons.toml");
     assert_eq!(
         mistakes(&balloons.replace("light1", "eye").replace("light3", "ear")),
         ["5:\"balloons\" | the scene `balloons` needs `light1` and `light3` on node `main` | \
@@ -224,7 +220,7 @@ fn a_scene_says_which_devices_it_lacks() {
         mistakes(&balloons.replace("nodes.main", "nodes.stall"))[0].contains("node named `main`")
     );
 
-    let helm = without_apps(include_str!("../../../kernel-config/helm.toml"));
+    let helm = include_str!("../../../kernel-config/helm.toml");
     let [lack] = &mistakes(&(helm + "\ndevices.pump.kind = 'output'"))[..] else { panic!() };
     assert!(lack.contains("needs `pump` on node `craft2` | add `pump`, of kind `pwm`"), "{lack}");
     assert_eq!(

@@ -217,3 +217,19 @@ proptest! {
         prop_assert_eq!(Exhibit::parse("test", &text).is_ok(), mistakes(&text).is_empty());
     }
 }
+
+#[test]
+fn an_app_takes_only_the_settings_that_it_declares() {
+    let file = |line: &str| {
+        format!("[nodes.main.apps.witness]\n[nodes.main.apps.balloons.settings]\n{line}")
+    };
+    let setting = Exhibit::parse("test", &file("Rise_Factor = 3")).unwrap().nodes[0]
+        .manifest()
+        .app_settings[0];
+    assert_eq!((setting.app, setting.name.as_str(), setting.value), (1, "rise_factor", 3));
+    assert_eq!(
+        mistakes(&file("rise_facter = 3")),
+        ["3:rise_facter | `balloons` has no setting `rise_facter` | did you mean `rise_factor`?"]
+    );
+    assert!(mistakes(&file("rise_factor = 0"))[0].contains("from 1 to 10"));
+}

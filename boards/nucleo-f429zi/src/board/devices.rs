@@ -150,6 +150,6 @@ impl Board {
     }
 
     fn take_dma_ram(&mut self, words: usize) -> &'static mut [u16] {
-        self.dma_ram.split_off_mut(..words).expect("`tockade check` has seen that it fits")
+        self.dma_ram.split_off_mut(..words).expect("DMA RAM holds one screen and one strip")
     }
 }

@@ -13,7 +13,9 @@ const TITLE: &[u8] = b"FIRST GAME";
 fn setup() -> Setup {
     let mut manifest = Manifest::new(Policy::default());
     manifest.idle_s = 45;
-    manifest.app_settings[0] = AppSetting { name: Name::new("lives"), value: 7 };
+    manifest.apps[1].name = Name::new("game");
+    manifest.app_settings[0] = AppSetting { app: 0, name: Name::new("lives"), value: 3 };
+    manifest.app_settings[1] = AppSetting { app: 1, name: Name::new("lives"), value: 7 };
     manifest.roles[0] = Role { name: Name::new("prize"), driver: Driver::Servo.number(), index: 3 };
     Setup::new(&Clock::default())
         .capsule(Launcher::default())

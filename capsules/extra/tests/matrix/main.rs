@@ -5,9 +5,10 @@ mod rig;
 use proptest::prelude::*;
 use tockade_abi::driver::{frames, screen};
 use tockade_abi::settings::hub75_bit::{ADDRESS, COLOURS, LAT, OE};
-use tockade_abi::settings::{ColourOrder, Latch, Panel};
+use tockade_abi::settings::{ColourOrder, Latch, Panel, Ws2812};
 use tockade_abi::{Driver, ErrorCode, Reply, map};
 use tockade_capsules_extra::matrix::Waveform;
+use tockade_capsules_extra::ws2812;
 use tockade_kernel::Micros;
 
 use crate::rig::{PASS, Rig};
@@ -76,11 +77,12 @@ fn a_refresh_begins_and_ends_dark_and_rows_change_long_before_they_light() {
 }
 
 #[test]
-fn two_buffers_fit_in_dma_ram_and_refresh_630_times_a_second() {
+fn two_buffers_fit_in_dma_ram_beside_the_longest_strip_and_refresh_630_times_a_second() {
     for latch in LATCHES {
         let settings = Panel { latch, ..Panel::default() };
         let words = Waveform::new(settings).words() as u32;
-        assert!(2 * 2 * words <= map::DMA_RAM.len);
+        let strip = ws2812::buffer_bytes(Ws2812 { leds: 300, limit_ma: 1000 }) as u32;
+        assert!(2 * 2 * words + strip <= map::DMA_RAM.len);
         assert!(settings.clock_hz / words >= 630);
     }
 }
