@@ -1,6 +1,7 @@
 //! The panel, the pads and the speaker, for an app with a loop of its own, such as a launcher.
 //! A [`Game`](crate::Game) needs none of this.
 
+use tockade_platform::abi::driver::gamepad::LEAST_MOVE;
 use tockade_platform::gamepad::{self, Reading};
 use tockade_platform::{ErrorCode, screen, sound};
 
@@ -8,9 +9,6 @@ use crate::{Canvas, Input, Pad, STEP_MS, Sound};
 
 /// After a longer stall a game carries on from where it was, rather than leap past the player.
 const MOST_STEPS_A_FRAME: u32 = 5;
-/// A stick or a tilt has moved when it is this far from where it last did: well over their noise,
-/// and as far as the kernel asks, whose word a launcher takes.
-const MOVE: u16 = 200;
 
 /// One spell in the foreground. Once a call has answered `Reserve`, open another.
 pub struct Cabinet {
@@ -99,7 +97,7 @@ impl Watch {
         let Reading { x, y, held, pressed, .. } = *reading;
         let is_first = self.rest.is_none();
         let [rest_x, rest_y] = *self.rest.get_or_insert([x, y]);
-        let has_moved = x.abs_diff(rest_x).max(y.abs_diff(rest_y)) >= MOVE;
+        let has_moved = x.abs_diff(rest_x).max(y.abs_diff(rest_y)) >= LEAST_MOVE;
         if has_moved {
             self.rest = Some([x, y]);
         }

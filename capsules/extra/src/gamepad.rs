@@ -1,7 +1,7 @@
 //! Each player's stick and buttons, whatever hardware is behind them.
 
 use tockade_abi::driver::EXISTS;
-use tockade_abi::driver::gamepad::{self, Reading};
+use tockade_abi::driver::gamepad::{self, LEAST_MOVE, Reading};
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
 use tockade_capsules_core::{Contact, Switch};
 use tockade_kernel::hil::{AnalogInput, InputPin};
@@ -11,8 +11,6 @@ const BUTTON_BITS: [u8; 3] = [gamepad::A, gamepad::B, gamepad::START];
 const MID_SCALE: i16 = 2048;
 /// How often the sticks are looked at for signs of a player, whether or not a game reads them.
 const GLANCE_PERIOD: Micros = Micros::from_millis(50);
-/// A stick that moves by less than this is only trembling.
-const LEAST_MOVE: u16 = 200;
 
 /// One player's controls. Any that are missing or dead read as being at rest.
 pub trait Pad {

@@ -83,7 +83,10 @@ impl Shell {
                 None => return,
                 Some(DETACH) => break,
                 Some(byte) if self.keys.completes_enter(byte) => {}
-                Some(byte) => readers.hold(byte),
+                Some(byte) => {
+                    system.note_input();
+                    readers.hold(byte);
+                }
             }
         }
         readers.discard_held();

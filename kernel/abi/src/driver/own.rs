@@ -28,6 +28,9 @@ pub mod gamepad {
     /// `x` is how far the player tilts a pad in their hands, in 1024ths of gravity.
     pub const TILT: u8 = 1 << 5;
 
+    /// A stick or a tilt that moves by less than this is only trembling, and is no sign of a player.
+    pub const LEAST_MOVE: u16 = 200;
+
     #[derive(
         Clone, Copy, Debug, Default, PartialEq, Eq, zerocopy::FromBytes, zerocopy::IntoBytes,
     )]
