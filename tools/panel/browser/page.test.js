@@ -3,29 +3,31 @@
 /** @import { Locator } from "playwright-core" */
 import assert from "node:assert/strict";
 import { after, afterEach, test } from "node:test";
-import { launchBrowser, ledRow, PATIENCE_MS, startRun, until } from "./rig.js";
+import {
+  assertInView,
+  boxOf,
+  DESKTOP,
+  launchBrowser,
+  ledRow,
+  openTab,
+  PHONE,
+  plugIn,
+  startRun,
+  until,
+} from "./rig.js";
 
-const DESKTOP = { width: 1280, height: 720 };
-const PHONE = { width: 360, height: 640 };
 /** Where Bubble Trouble draws its purple timer, and the green coat of its hero. */
 const [TIMER_ROW, COAT_ROW] = [62, 54];
 /** The hero starts in the middle, and has certainly walked once past these columns. */
 const [LEFT, RIGHT] = [26, 38];
 
+const CLEAR_AIR = { loss: 0, duplication: 0, corruption: 0 };
+
 const browser = await launchBrowser();
 let run = await startRun("arcade", "0");
 after(() => Promise.all([browser.close(), run.stop()]));
 
-const page = await browser.newPage({ viewport: DESKTOP, hasTouch: true });
-page.setDefaultTimeout(PATIENCE_MS);
-
-/** @type {string[]} */
-const errors = [];
-page.on("pageerror", (error) => errors.push(String(error)));
-page.on("console", (message) => {
-  const isRetry = message.text().startsWith("WebSocket connection");
-  if (message.type() === "error" && !isRetry) errors.push(message.text());
-});
+const { page, errors } = await openTab(browser);
 afterEach(() => assert.deepEqual(errors.splice(0), []));
 
 await page.goto(run.url.href);
@@ -46,17 +48,13 @@ const stickX = (number) =>
     .evaluate((stick) => Number(stick.style.getPropertyValue("--x")));
 /** @param {string} title */
 const figure = (title) => page.locator(`dt:text-is("${title}") + dd span`).innerText();
-const restarts = async () => Number(await page.locator(".restarts").innerText());
+const game = page.getByRole("row", { name: "bubble-trouble" });
+const restarts = async () => Number(await game.locator(".restarts").innerText());
 const lines = async () => (await log.innerText()).split("\n");
 const isLit = async () => (await ledRow(page, COAT_ROW)).flat().some((level) => level > 60);
 const isPlaying = async () => (await ledRow(page, TIMER_ROW))[0][2] > 180;
 const heroColumn = async () =>
   (await ledRow(page, COAT_ROW)).findIndex(([r, g, b]) => g - r > 80 && g - b > 60);
-
-/** @param {Locator} target */
-async function boxOf(target) {
-  return (await target.boundingBox()) ?? assert.fail(`${target} is not shown`);
-}
 
 async function crashToTitle() {
   const before = await restarts();
@@ -65,9 +63,18 @@ async function crashToTitle() {
   await until(isPlaying, (playing) => !playing);
 }
 
-test("one tap of Space starts the game, and the arrows walk", async () => {
+test("a game that is not running offers Boot, and takes over from the last", async () => {
+  await page.getByRole("button", { name: "Crash launcher" }).waitFor();
+  await page.getByRole("button", { name: "Boot crazyball" }).click();
+  await page.getByRole("button", { name: "Crash crazyball" }).waitFor();
+  await page.getByRole("button", { name: "Boot bubble-trouble" }).click();
+  await page.getByRole("button", { name: "Boot crazyball" }).waitFor();
   await crash.waitFor();
-  await until(isLit, Boolean);
+  assert.equal(await page.getByLabel("Air").isVisible(), false);
+});
+
+test("one tap of Space starts the game, and the arrows walk", async () => {
+  await page.getByLabel("Playing").getByText("02/001 title").waitFor();
   assert.equal(await isPlaying(), false);
   await page.keyboard.press("Space");
   await until(isPlaying, Boolean);
@@ -89,8 +96,7 @@ test("Crash restarts the game and the scan carries on, all in view at 1280x720",
   assert.equal(await page.getByLabel("Complaints").isVisible(), false);
 
   for (const part of [crash, page.getByLabel("LED panel"), page.getByLabel("Scan"), player(2)]) {
-    const { x, y, width, height } = await boxOf(part);
-    assert.ok(y >= 0 && x + width <= DESKTOP.width && y + height <= DESKTOP.height, `${part}`);
+    await assertInView(part);
   }
 });
 
@@ -133,19 +139,13 @@ test("two fingers work the stick and a button at once, on a phone", async () => 
 });
 
 test("a game controller plays, and lets go when it is unplugged", async () => {
-  /** @param {{ axes: number[], buttons: { pressed: boolean }[] } | null} state */
-  const plugIn = (state) =>
-    page.evaluate(
-      (pad) => void Object.assign(navigator, { getGamepads: () => [null, pad] }),
-      state,
-    );
   await crashToTitle();
-  await plugIn({ axes: [0.05, 0], buttons: [{ pressed: true }] });
+  await plugIn(page, { axes: [0.05, 0], buttons: [{ pressed: true }] });
   await until(isPlaying, Boolean);
   assert.equal(await stickX(1), 0);
-  await plugIn({ axes: [0.9, 0], buttons: [] });
+  await plugIn(page, { axes: [0.9, 0], buttons: [] });
   await until(heroColumn, (x) => x > RIGHT);
-  await plugIn(null);
+  await plugIn(page, null);
   await until(
     () => stickX(1),
     (x) => x === 0,
@@ -167,6 +167,20 @@ test("player 2 has keys too, and losing the focus releases them", async () => {
   await page.keyboard.up("KeyG");
 });
 
+test("after a click on a menu of faults, the arrows still go to the game", async () => {
+  const menu = page.getByLabel("Fault of mp3");
+  await menu.dispatchEvent("pointerdown");
+  await menu.focus();
+  await page.keyboard.down("ArrowRight");
+  await until(
+    () => stickX(1),
+    (x) => x === 1,
+  );
+  await page.keyboard.up("ArrowRight");
+  assert.equal(await menu.inputValue(), "none");
+  await menu.blur();
+});
+
 test("the console runs commands, shows markup as text and keeps its keys from the game", async () => {
   await crashToTitle();
   await log.click();
@@ -176,7 +190,7 @@ test("the console runs commands, shows markup as text and keeps its keys from th
   await log.getByText("tock$ <b>a b</b>").waitFor();
   await log.getByText("tock$ list").waitFor();
   await until(lines, (all) =>
-    all.slice(-3).some((line) => /bubble-trouble.*(yielded|running)/i.test(line)),
+    all.slice(-6).some((line) => /bubble-trouble.*(yielded|running)/i.test(line)),
   );
   assert.equal(await isPlaying(), false);
 });
@@ -210,8 +224,13 @@ test("complaints show as text, and a flood on the console is cut to its end", as
   const flood = Array.from({ length: 3000 }, (_, line) => `line ${line}\r\n`).join("");
   await other.routeWebSocket(/link/, (socket) => {
     for (const update of [
-      { type: "exhibit", title: "Flood", nodes: [{ name: "main", devices: [] }] },
-      { type: "status", speed: 0.5, complaints: ["<i>torn</i>"], nodes: [] },
+      {
+        type: "exhibit",
+        title: "Flood",
+        main: 0,
+        nodes: [{ name: "main", devices: [], faults: {} }],
+      },
+      { type: "status", speed: 0.5, complaints: ["<i>torn</i>"], air: CLEAR_AIR, nodes: [] },
       { type: "console", node: 0, text: flood },
     ]) {
       socket.send(JSON.stringify(update));
@@ -225,12 +244,36 @@ test("complaints show as text, and a flood on the console is cut to its end", as
   await other.close();
 });
 
-test("the power switch darkens the panel, and boots it afresh", async () => {
+test("the game's Crash button stays in view at the end of a list of 25 nodes", async () => {
+  const { page: other } = await openTab(browser);
+  const names = Array.from({ length: 25 }, (_, place) => `node${place}`);
+  const nodes = names.map((name) => ({ name, devices: [], faults: {} }));
+  const statuses = names.map((name) => {
+    const process = { name: `${name}-app`, state: "yielded", restarts: 0, faults: 0, syscalls: 0 };
+    return { powered: true, resets: 0, processes: [process], scan: null, devices: {} };
+  });
+  await other.routeWebSocket(/link/, (socket) => {
+    socket.send(JSON.stringify({ type: "exhibit", title: "Fleet", main: 3, nodes }));
+    socket.send(
+      JSON.stringify({ type: "status", speed: 1, complaints: [], air: CLEAR_AIR, nodes: statuses }),
+    );
+  });
+  await other.goto(run.url.href);
+  await other.getByRole("button", { name: "node24", exact: true }).click();
+  await assertInView(other.getByLabel("Node node24").getByRole("log"));
+  await assertInView(other.getByRole("button", { name: "Crash node3-app" }));
+  await other.close();
+});
+
+test("the power switch darkens the panel, and boots into the launcher, whose menu works", async () => {
   await power.click();
   await page.getByText("The power is off.").waitFor();
   await until(isLit, (lit) => !lit);
   await power.click();
-  await until(isLit, Boolean);
+  await page.getByRole("button", { name: "Boot bubble-trouble" }).waitFor();
+  await page.getByLabel("Playing").getByText("menu").waitFor();
+  await page.keyboard.press("Space");
+  await crash.waitFor();
   assert.equal(await restarts(), 0);
 });
 
@@ -257,6 +300,7 @@ test("each node has its own controls, console and power", async () => {
   await page.mouse.up();
 
   const [main, annex] = ["main", "annex"].map((name) => page.getByLabel(`Node ${name}`));
+  await annex.getByRole("button", { name: "annex", exact: true }).click();
   await annex.getByRole("log").getByText("tock$").waitFor();
   await annex.getByRole("switch").click();
   await annex.getByRole("switch", { checked: false }).waitFor();

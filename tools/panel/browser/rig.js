@@ -1,6 +1,6 @@
 // Starts `tockade run` and Chromium, and reads the LEDs off the page.
 
-/** @import { Page } from "playwright-core" */
+/** @import { Browser, Locator, Page } from "playwright-core" */
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -8,19 +8,23 @@ import { existsSync } from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { inspect } from "node:util";
 import { chromium } from "playwright-core";
 
 /** Only a test that is going to fail waits this long. */
-export const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 120_000;
+export const DESKTOP = { width: 1280, height: 720 };
+export const PHONE = { width: 360, height: 640 };
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
 /**
  * @param {string} exhibit
  * @param {string} port
+ * @param {string[]} options
  */
-export async function startRun(exhibit, port) {
+export async function startRun(exhibit, port, ...options) {
   const tockade = process.env.TOCKADE ?? assert.fail("TOCKADE must name the command to test");
-  const child = spawn(tockade, ["run", exhibit, "--no-open", "--port", port], {
+  const child = spawn(tockade, ["run", exhibit, "--no-open", "--port", port, ...options], {
     stdio: ["ignore", "pipe", "inherit"],
   });
   const ended = once(child, "exit");
@@ -38,8 +42,60 @@ export function launchBrowser() {
   const candidates = BROWSERS.flatMap((name) => folders.map((folder) => path.join(folder, name)));
   return chromium.launch({
     executablePath: candidates.find(existsSync),
-    args: ["--disable-gpu", "--disable-quic"],
+    args: [
+      "--disable-gpu",
+      "--disable-quic",
+      "--autoplay-policy=document-user-activation-required",
+    ],
   });
+}
+
+/**
+ * A blank tab, and the errors that it has logged.
+ * @param {Browser} browser
+ */
+export async function openTab(browser) {
+  const page = await browser.newPage({ viewport: DESKTOP, hasTouch: true });
+  page.setDefaultTimeout(PATIENCE_MS);
+  /** @type {string[]} */
+  const errors = [];
+  page.on("pageerror", (error) => errors.push(String(error)));
+  page.on("console", (message) => {
+    const isRetry = message.text().startsWith("WebSocket connection");
+    if (message.type() === "error" && !isRetry) errors.push(message.text());
+  });
+  return { page, errors };
+}
+
+/** @param {Locator} target */
+export async function boxOf(target) {
+  return (await target.boundingBox()) ?? assert.fail(`${target} is not shown`);
+}
+
+/**
+ * Wholly on a desktop's screen, and neither scrolled out of a list nor covered.
+ * @param {Locator} target
+ */
+export async function assertInView(target) {
+  const { x, y, width, height } = await boxOf(target);
+  assert.ok(y >= 0 && x + width <= DESKTOP.width && y + height <= DESKTOP.height, `${target}`);
+  const isOnTop = await target.evaluate(
+    (it, [left, top]) => it.contains(document.elementFromPoint(left, top)),
+    [x + width / 2, y + height / 2],
+  );
+  assert.ok(isOnTop, `${target} is covered`);
+}
+
+/**
+ * Stands in for the first game controller, or with null unplugs it.
+ * @param {Page} page
+ * @param {{ axes: number[], buttons: { pressed: boolean }[] } | null} state
+ */
+export function plugIn(page, state) {
+  return page.evaluate(
+    (pad) => void Object.assign(navigator, { getGamepads: () => [null, pad] }),
+    state,
+  );
 }
 
 /**
@@ -52,7 +108,7 @@ export async function until(look, wanted) {
   for (;;) {
     const seen = await look();
     if (wanted(seen)) return seen;
-    assert.ok(Date.now() < deadline, `waited for ${wanted}, and last saw ${seen}`);
+    assert.ok(Date.now() < deadline, `waited for ${wanted}, and last saw ${inspect(seen)}`);
     await sleep(20);
   }
 }

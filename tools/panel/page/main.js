@@ -1,18 +1,30 @@
 // Builds the page for the exhibit that the server describes, and hands each update to its part.
 
-/** @import { Exhibit, Status, Update } from "./protocol.js" */
+/** @import { Exhibit, NodeStatus, Status, Update } from "./protocol.js" */
+/** @import { Cabinet } from "./devices/index.js" */
+/** @import { Speaker } from "./speaker.js" */
+import { mountAir } from "./air.js";
 import { mountBoard } from "./board.js";
 import { byId, element, setText } from "./dom.js";
 import { createSeats } from "./input/seats.js";
 import { connect } from "./link.js";
+import { createSpeaker } from "./speaker.js";
 
 /** Below this share of real time, a player can feel it. */
 const SLOW = 0.95;
+/** The height of the main node's closed card, which stays at the top of the list, and a gap. */
+const PINNED_PX = 52;
 
 const send = connect(update, showLost);
 
 /** @type {ReturnType<typeof mountBoard>[]} */
 let boards = [];
+/** @type {ReturnType<typeof mountAir>} */
+let showAir;
+/** @type {NodeStatus[]} */
+let statuses = [];
+/** @type {Speaker | undefined} Made when first needed, and kept, as is the browser's leave to play. */
+let speaker;
 let mounted = new AbortController();
 
 /** @param {Update} message */
@@ -24,6 +36,8 @@ function update(message) {
       return showStatus(message);
     case "levels":
       return message.nodes.forEach((levels, node) => boards[node].levels(levels));
+    case "sounds":
+      return message.nodes.forEach((it, node) => it && boards[node].sound(it, message.now_s));
     case "console":
       return boards[message.node].print(message.text);
     case "picture":
@@ -36,19 +50,34 @@ function update(message) {
  * @param {Exhibit} exhibit
  */
 function mount(exhibit) {
-  mounted.abort();
   mounted = new AbortController();
   const [stage, deck] = [byId("stage"), byId("deck")];
   stage.replaceChildren();
   deck.replaceChildren();
+  byId("mute").hidden = true;
 
-  const { signal } = mounted;
-  const shared = exhibit.nodes.length > 1;
-  const cabinet = { stage, deck, shared, seats: createSeats(signal), signal };
-  boards = exhibit.nodes.map((node, index) =>
-    mountBoard(node, cabinet, (command) => send(index, command)),
+  /** @type {Cabinet} */
+  const cabinet = {
+    stage,
+    deck,
+    shared: exhibit.nodes.length > 1,
+    seats: createSeats(mounted.signal),
+    speaker: () => (speaker ??= createSpeaker(byId("mute"))),
+    isStarted,
+    open,
+    signal: mounted.signal,
+  };
+  boards = exhibit.nodes.map((node, place) =>
+    mountBoard(node, place, cabinet, (command) => send(place, command)),
   );
-  byId("boards").replaceChildren(...boards.map((board) => board.root));
+  const cards = boards.map((board) => board.root);
+  byId("boards").replaceChildren(...cards.splice(exhibit.main, 1), ...cards);
+  open(exhibit.main);
+
+  const air = byId("air");
+  air.replaceChildren(element("h2", {}, "Air"));
+  air.hidden = !exhibit.nodes.some((node) => node.devices.some(({ kind }) => kind === "xbee"));
+  showAir = mountAir(air, (command) => send(exhibit.main, command));
 
   document.title = `${exhibit.title} · Tockade`;
   setText(byId("title"), exhibit.title);
@@ -57,10 +86,24 @@ function mount(exhibit) {
   byId("notice").hidden = true;
 }
 
+/** @param {number} node */
+function open(node) {
+  boards.forEach((board, place) => board.setOpen(place === node));
+  byId("boards").scrollTo({ top: boards[node].root.offsetTop - PINNED_PX });
+}
+
+/** @param {string} process */
+function isStarted(process) {
+  const processes = statuses.flatMap((node) => node.processes);
+  return processes.some(({ name, state }) => name === process && state !== "terminated");
+}
+
 /** @param {Status} status */
-function showStatus({ speed, complaints, nodes }) {
+function showStatus({ speed, complaints, air, nodes }) {
   setText(byId("speed"), speed === null ? "" : `${speed.toFixed(2)}× real time`);
   byId("speed").classList.toggle("slow", speed !== null && speed < SLOW);
+  statuses = nodes;
+  showAir(air);
   nodes.forEach((status, node) => boards[node].status(status));
 
   const list = byId("complaints");
@@ -72,6 +115,7 @@ function showStatus({ speed, complaints, nodes }) {
 
 /** @param {string} reason */
 function showLost(reason) {
+  mounted.abort();
   // Retries fail without a reason, and must not wipe out the one that the server gave.
   if (document.body.dataset.link === "lost" && !reason) return;
   document.body.dataset.link = "lost";

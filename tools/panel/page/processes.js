@@ -1,10 +1,11 @@
-// The live process table, with a Crash button for each process.
+// The live process table, with a button that crashes each process, or boots one that has ended.
 
 /** @import { NodeStatus, Process, Send } from "./protocol.js" */
 import { element, setText } from "./dom.js";
 
 const COLUMNS = ["Process", "State", "System calls", "Faults", "Restarts"];
 const ALIVE = ["running", "yielded", "stopped"];
+const LAUNCHER = "launcher";
 
 /** @param {Send} send */
 export function createProcessTable(send) {
@@ -19,9 +20,12 @@ export function createProcessTable(send) {
   );
   /** @type {ReturnType<typeof createRow>[]} */
   let rows = [];
+  const shortcut = createAction(send, true);
 
   return {
     root: element("div", { class: "processes" }, table, empty),
+    /** The button of the game that is on, for where the table is not shown. */
+    shortcut: shortcut.root,
     /** @param {NodeStatus} status */
     show({ powered, processes }) {
       // Rows are kept, so that a button is never replaced in the middle of a click.
@@ -30,6 +34,11 @@ export function createProcessTable(send) {
         body.replaceChildren(...rows.map((row) => row.root));
       }
       rows.forEach((row, index) => row.show(processes[index]));
+      const started = processes.filter(({ state }) => state !== "terminated");
+      const game =
+        started.find(({ name }) => name !== LAUNCHER) ?? started.at(0) ?? processes.at(0);
+      shortcut.root.hidden = !game;
+      if (game) shortcut.show(game);
       empty.hidden = rows.length > 0;
       setText(empty, powered ? "No processes." : "The power is off.");
     },
@@ -43,10 +52,9 @@ export function createProcessTable(send) {
 function createRow(name, send) {
   const cells = ["state", "syscalls", "faults", "restarts"].map((c) => element("td", { class: c }));
   const [state, syscalls, faults, restarts] = cells;
-  const crash = element("button", { class: "crash", "aria-label": `Crash ${name}` }, "Crash");
-  crash.onclick = () => send({ type: "crash", process: name });
+  const action = createAction(send, false);
   const heading = element("th", { scope: "row" }, name);
-  const root = element("tr", {}, heading, ...cells, element("td", {}, crash));
+  const root = element("tr", {}, heading, ...cells, element("td", {}, action.root));
   let faultsSeen = Infinity;
 
   return {
@@ -61,8 +69,28 @@ function createRow(name, send) {
       setText(syscalls, process.syscalls.toLocaleString("en"));
       setText(faults, String(process.faults));
       setText(restarts, String(process.restarts));
-      // Not `disabled`, which would take the focus away for the moment of a restart.
-      crash.setAttribute("aria-disabled", String(!ALIVE.includes(process.state)));
+      action.show(process);
+    },
+  };
+}
+
+/**
+ * One button for Crash and Boot, so that it keeps the focus through a restart.
+ * @param {Send} send
+ * @param {boolean} isShortcut Whether it stands away from its row, and so names its process.
+ */
+function createAction(send, isShortcut) {
+  const root = element("button", { class: isShortcut ? "action shortcut" : "action" });
+  return {
+    root,
+    /** @param {Process} process */
+    show({ name, state }) {
+      const type = ALIVE.includes(state) ? "crash" : "boot";
+      const verb = { crash: "Crash", boot: "Boot" }[type];
+      root.dataset.does = type;
+      root.onclick = () => send({ type, process: name });
+      root.setAttribute("aria-label", `${verb} ${name}`);
+      setText(root, isShortcut ? `${verb} ${name}` : verb);
     },
   };
 }

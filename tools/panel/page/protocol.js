@@ -3,8 +3,15 @@
 /**
  * A device: its name, its kind, and whatever else that kind's module needs.
  * @typedef {{ name: string, kind: string }} Device
- * @typedef {{ name: string, devices: Device[] }} BoardNode
- * @typedef {{ title: string, nodes: BoardNode[] }} Exhibit
+ * @typedef {{ title: string, main: number, nodes: BoardNode[] }} Exhibit
+ */
+
+/**
+ * @typedef {object} BoardNode
+ * @property {string} name
+ * @property {boolean} hand_held
+ * @property {Device[]} devices
+ * @property {Record<string, string[]>} faults
  */
 
 /**
@@ -26,8 +33,34 @@
  */
 
 /**
- * @typedef {{ powered: boolean, resets: number, processes: Process[], scan: Scan | null }} NodeStatus
- * @typedef {{ speed: number | null, complaints: string[], nodes: NodeStatus[] }} Status
+ * @typedef {Record<"sent" | "received" | "lost" | "duplicated" | "corrupted" | "failed", number>} Link
+ * @typedef {{ segments: number[], colon: boolean, brightness: number, blink_period_ms: number }} Digits
+ * @typedef {{ fault: string | null, link: Link | null, digits: Digits | null }} DeviceStatus
+ */
+
+/**
+ * @typedef {object} NodeStatus
+ * @property {boolean} powered
+ * @property {number} resets
+ * @property {Process[]} processes
+ * @property {Scan | null} scan
+ * @property {Record<string, DeviceStatus>} devices
+ */
+
+/**
+ * @typedef {{ loss: number, duplication: number, corruption: number }} Air
+ * @typedef {{ speed: number | null, complaints: string[], air: Air, nodes: NodeStatus[] }} Status
+ */
+
+/**
+ * @typedef {object} Track
+ * @property {number} folder
+ * @property {number} file
+ * @property {string} title
+ * @property {number} since_s The board's time when its start was first heard.
+ * @property {number} length_s
+ * @property {boolean} looping
+ * @typedef {{ track: Track | null, volume: number }} Sound
  */
 
 /**
@@ -40,6 +73,7 @@
  * @typedef {({ type: "exhibit" } & Exhibit)
  *   | ({ type: "status" } & Status)
  *   | { type: "levels", nodes: Levels[] }
+ *   | { type: "sounds", now_s: number, nodes: (Sound | null)[] }
  *   | { type: "console", node: number, text: string }
  *   | ({ type: "picture" } & Picture)} Update
  */
@@ -49,7 +83,9 @@
  * @typedef {{ type: "hold" | "set", input: string, level: number }
  *   | { type: "release", input: string }
  *   | { type: "keys", text: string }
- *   | { type: "crash", process: string }
+ *   | { type: "crash" | "boot", process: string }
+ *   | { type: "fault", device: string, is: string }
+ *   | { type: "air", hazard: keyof Air, percent: number }
  *   | { type: "power", on: boolean }} Command
  * @typedef {(command: Command) => void} Send
  */

@@ -3,30 +3,30 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::protocol::TabId;
+use crate::protocol::{Level, TabId};
 
 /// Changes beyond this many are merged, so that mashing a button builds up no lag.
 const MAX_WAITING: usize = 4;
 
 pub struct Control {
     /// Where it goes when nobody holds it.
-    rest: u16,
+    rest: Level,
     /// The latest holder is last, and wins.
-    holders: Vec<(TabId, u16)>,
+    holders: Vec<(TabId, Level)>,
     /// How long a press, or the gap after one, must last for the firmware to see it.
     dwell: Duration,
-    level: u16,
-    waiting: VecDeque<u16>,
+    level: Level,
+    waiting: VecDeque<Level>,
     settled_at: Duration,
 }
 
 impl Control {
-    pub fn new(rest: u16, dwell: Duration) -> Self {
+    pub fn new(rest: Level, dwell: Duration) -> Self {
         let (holders, waiting) = Default::default();
         Self { rest, holders, dwell, level: rest, waiting, settled_at: Duration::ZERO }
     }
 
-    pub fn hold(&mut self, tab: TabId, level: u16) {
+    pub fn hold(&mut self, tab: TabId, level: Level) {
         self.holders.retain(|&(holder, _)| holder != tab);
         self.holders.push((tab, level));
         self.aim();
@@ -37,13 +37,13 @@ impl Control {
         self.aim();
     }
 
-    pub fn set_rest(&mut self, level: u16) {
+    pub fn set_rest(&mut self, level: Level) {
         self.rest = level;
         self.aim();
     }
 
     /// The level to put on the wire at virtual time `now`, if it is to change.
-    pub fn poll(&mut self, now: Duration) -> Option<u16> {
+    pub fn poll(&mut self, now: Duration) -> Option<Level> {
         let next = *self.waiting.front()?;
         if self.is_edge(self.level, next) {
             if now < self.settled_at {
@@ -69,7 +69,7 @@ impl Control {
     }
 
     /// Whether a change is a press or a release.
-    fn is_edge(&self, from: u16, to: u16) -> bool {
+    fn is_edge(&self, from: Level, to: Level) -> bool {
         (from == self.rest) != (to == self.rest)
     }
 }
@@ -83,7 +83,7 @@ mod tests {
     const TWO: TabId = TabId(2);
 
     /// Each change in a second of 10 ms steps, as (milliseconds into it, level).
-    fn changes(control: &mut Control, second: u64) -> Vec<(u64, u16)> {
+    fn changes(control: &mut Control, second: u64) -> Vec<(u64, Level)> {
         let poll = |ms| Some((ms, control.poll(Duration::from_millis(second * 1000 + ms))?));
         (0..1000).step_by(10).filter_map(poll).collect()
     }
@@ -110,7 +110,7 @@ mod tests {
                 button.hold(ONE, 1);
             }
             assert!(changes(&mut button, 0).len() <= MAX_WAITING);
-            assert_eq!(button.level, u16::from(held));
+            assert_eq!(button.level, Level::from(held));
         }
     }
 

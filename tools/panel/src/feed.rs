@@ -13,6 +13,7 @@ const SCROLLBACK_BYTES: usize = 64 << 10;
 pub struct Feed {
     pub status: Option<Message>,
     pub levels: Option<Message>,
+    pub sounds: Option<Message>,
     pub pictures: Vec<Option<Message>>,
     pub consoles: Vec<Scrollback>,
     /// Why the run has ended, once it has.
@@ -24,6 +25,7 @@ impl Feed {
         Self {
             status: None,
             levels: None,
+            sounds: None,
             pictures: vec![None; nodes],
             consoles: vec![Scrollback::default(); nodes],
             farewell: None,
@@ -41,7 +43,7 @@ pub struct Reader {
 impl Reader {
     /// The messages that bring the tab up to date.
     pub fn catch_up(&mut self, feed: &Feed) -> Vec<Message> {
-        let latest = feed.pictures.iter().chain([&feed.levels, &feed.status]);
+        let latest = feed.pictures.iter().chain([&feed.sounds, &feed.levels, &feed.status]);
         self.seen.resize(latest.clone().count(), None);
         self.console_positions.resize(feed.consoles.len(), 0);
 

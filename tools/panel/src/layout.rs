@@ -1,97 +1,116 @@
 //! What the page shows of an exhibit, and which inputs it may work.
 
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use tockade_config::kinds::{Gamepad, Link};
-use tockade_config::{Exhibit, Kind, Node, nucleo};
+use tockade_bench::State;
+use tockade_config::kinds::{Gamepad, Link, Protocol};
+use tockade_config::{Device, Exhibit, Kind, Node, nucleo};
 
-use crate::protocol::{Addressed, Command};
+use crate::players::{self, Player};
+use crate::protocol::{Addressed, Command, Level};
+use crate::sounds::Sounds;
 
-const FULL_SCALE: u16 = 4095;
 /// Long enough for a game to read the stick, or to move by one step.
 const STICK_DWELL: Duration = Duration::from_millis(50);
 /// Beyond the debounce: the kernel's polling, and one frame of a game that reads levels.
 const BUTTON_DWELL: Duration = Duration::from_millis(30);
+/// A round of polls, and a step of a paddle.
+const TILT_DWELL: Duration = Duration::from_millis(80);
+/// The page fetches tracks up to this long beforehand, as they could be over before they arrived.
+const LONGEST_EFFECT: Duration = Duration::from_secs(2);
 
 #[derive(Serialize)]
 pub struct Layout {
     title: String,
+    /// The place of the node whose card is open at first.
+    pub main: usize,
     pub nodes: Vec<NodeLayout>,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 pub struct NodeLayout {
     pub name: String,
+    /// Whether it is a radio pad, whose controls are drawn on a case of their own.
+    hand_held: bool,
     /// Each is what the module for its kind in `page/devices` takes.
     devices: Vec<Value>,
+    /// Of each device that can be made to fail.
+    faults: BTreeMap<String, Vec<&'static str>>,
     #[serde(skip)]
     pub inputs: Vec<Input>,
 }
 
 pub struct Input {
     pub name: String,
-    pub max: u16,
+    pub rest: Level,
+    range: RangeInclusive<Level>,
     /// The shortest tap that the firmware is sure to notice.
     pub dwell: Duration,
 }
 
 impl Layout {
-    pub fn of(exhibit: &Exhibit) -> Self {
-        let nodes = exhibit.nodes.iter().map(NodeLayout::of).collect();
-        Self { title: exhibit.title.clone(), nodes }
+    pub fn of(exhibit: &Exhibit, models: &[tockade_bench::Node], sounds: &Sounds) -> Self {
+        let players = players::of(exhibit);
+        let nodes = exhibit.nodes.iter().zip(models).enumerate().map(|(place, (node, models))| {
+            let own = players.iter().filter(|((at, _), _)| *at == place);
+            let players = own.map(|(&(_, device), &player)| (device, player)).collect();
+            let effects = sounds.tracks(place).filter(|track| track.duration <= LONGEST_EFFECT);
+            let effects = effects.map(|track| [track.folder, track.file]).collect();
+            NodeLayout::of(&Parts { node, models, players, effects })
+        });
+        let main = exhibit.nodes.iter().position(|node| node.name == exhibit.main_node().name);
+        Self { title: exhibit.title.clone(), main: main.unwrap_or(0), nodes: nodes.collect() }
     }
 
     /// Refuses a command that names something which the exhibit lacks.
     pub fn check(&self, Addressed { node, command }: &Addressed) -> Result<(), &'static str> {
         let node = self.nodes.get(*node).ok_or("There is no such node.")?;
-        let (name, level) = match command {
-            Command::Hold { input, level } | Command::Set { input, level } => (input, *level),
-            Command::Release { input } => (input, 0),
-            Command::Keys { .. } | Command::Crash { .. } | Command::Power { .. } => return Ok(()),
+        let input = |name: &str| {
+            node.inputs.iter().find(|input| input.name == name).ok_or("There is no such input.")
         };
-        match node.inputs.iter().find(|input| input.name == *name) {
-            None => Err("There is no such input."),
-            Some(input) if level > input.max => Err("That level is out of the input's range."),
-            Some(_) => Ok(()),
-        }
+        let (is_sound, refusal) = match command {
+            Command::Hold { input: name, level } | Command::Set { input: name, level } => {
+                (input(name)?.range.contains(level), "That level is out of the input's range.")
+            }
+            Command::Release { input: name } => return input(name).map(drop),
+            Command::Fault { device, is } => {
+                let known = node.faults.get(device).is_some_and(|all| all.contains(&is.as_str()));
+                (known, "There is no such fault.")
+            }
+            Command::Air { percent, .. } => (*percent <= 100, "That chance is over 100 %."),
+            Command::Keys { .. }
+            | Command::Crash { .. }
+            | Command::Boot { .. }
+            | Command::Power { .. } => return Ok(()),
+        };
+        is_sound.then_some(()).ok_or(refusal)
     }
 }
 
 impl NodeLayout {
-    fn of(node: &Node) -> Self {
-        let mut layout = Self { name: node.name.clone(), devices: Vec::new(), inputs: Vec::new() };
+    fn of(parts: &Parts) -> Self {
+        let hand_held = parts.players.values().any(|player| player.radio.is_some());
+        let mut layout = Self { name: parts.node.name.clone(), hand_held, ..Self::default() };
         for (name, _) in nucleo::LEDS {
             layout.show(name, "led", json!({ "colour": name.trim_start_matches("led_") }));
         }
-        let (user, _) = nucleo::USER_BUTTON;
-        layout.show(user, "button", json!({ "on_board": true }));
-        layout.add_button(user, tockade_abi::settings::Button::default().debounce_ms);
-
-        for device in &node.devices {
-            let name = &device.name;
-            let details = match &device.kind {
-                Kind::Analog(_) => {
-                    let input = Input { name: name.clone(), max: FULL_SCALE, dwell: STICK_DWELL };
-                    layout.inputs.push(input);
-                    json!({})
-                }
-                Kind::Button(button) => {
-                    layout.add_button(name, button.settings.debounce_ms);
-                    json!({ "on_board": false })
-                }
-                Kind::Gamepad(pad) => {
-                    let [x, y, a, b, start] = links(pad).map(|link| Some(&link?.name));
-                    json!({
-                        "x": x, "y": y, "a": a, "b": b, "start": start,
-                        "invert_x": pad.settings.invert_x, "invert_y": pad.settings.invert_y,
-                    })
-                }
-                Kind::Hub75(panel) => json!({ "width": 64, "height": panel.settings.height }),
-            };
-            if !is_in_a_gamepad(node, name) {
-                layout.show(name, device.kind.name(), details);
+        layout.show(nucleo::USER_BUTTON.0, "button", json!({ "on_board": true }));
+        for (index, device) in parts.node.devices.iter().enumerate() {
+            if let Some(details) = parts.details(index, device)
+                && !parts.is_in_a_gamepad(&device.name)
+            {
+                layout.show(&device.name, device.kind.name(), details);
+            }
+        }
+        for (name, state) in parts.models.devices() {
+            layout.inputs.extend(parts.input(name, state));
+            let faults = parts.models.faults(name);
+            if !faults.is_empty() {
+                layout.faults.insert(name.to_owned(), faults);
             }
         }
         layout
@@ -102,20 +121,78 @@ impl NodeLayout {
         details["kind"] = kind.into();
         self.devices.push(details);
     }
+}
 
-    fn add_button(&mut self, name: &str, debounce_ms: u8) {
-        let dwell = Duration::from_millis(debounce_ms.into()) + BUTTON_DWELL;
-        self.inputs.push(Input { name: name.to_owned(), max: 1, dwell });
+/// All that is known of one node.
+struct Parts<'a> {
+    node: &'a Node,
+    models: &'a tockade_bench::Node,
+    /// By the place of the gamepad.
+    players: BTreeMap<usize, Player>,
+    /// As folder and file.
+    effects: Vec<[u8; 2]>,
+}
+
+impl Parts<'_> {
+    /// Nothing for a kind that has no look of its own, such as a bus.
+    fn details(&self, index: usize, Device { name, kind }: &Device) -> Option<Value> {
+        Some(match kind {
+            Kind::Analog(_) | Kind::Mma8452q(_) => {
+                let range = self.input(name, self.models.device(name)?)?.range;
+                json!({ "min": range.start(), "max": range.end() })
+            }
+            Kind::Button(_) => json!({ "on_board": false }),
+            Kind::Gamepad(pad) => {
+                let [x, y, a, b, start] = links(pad).map(|link| Some(&link?.name));
+                let player = self.players[&index];
+                json!({
+                    "player": player.number, "tilt": self.tilt_of(player),
+                    "x": x, "y": y, "a": a, "b": b, "start": start,
+                    "invert_x": pad.settings.invert_x, "invert_y": pad.settings.invert_y,
+                })
+            }
+            Kind::Ht16k33(_) | Kind::Xbee(_) => json!({}),
+            Kind::Hub75(panel) => json!({ "width": 64, "height": panel.settings.height }),
+            Kind::Mp3(_) => json!({ "effects": self.effects }),
+            _ => return None,
+        })
+    }
+
+    fn input(&self, name: &str, state: State) -> Option<Input> {
+        let (rest, range, dwell) = match state {
+            State::Input { value, max: 1 } => {
+                (value.into(), 0..=1, self.debounce(name) + BUTTON_DWELL)
+            }
+            State::Input { value, max } => (value.into(), 0..=max.into(), STICK_DWELL),
+            State::Tilt { value, max } => (value.into(), (-max).into()..=max.into(), TILT_DWELL),
+            _ => return None,
+        };
+        Some(Input { name: name.to_owned(), rest, range, dwell })
+    }
+
+    fn debounce(&self, button: &str) -> Duration {
+        let settings = match self.node.devices.iter().find(|device| device.name == button) {
+            Some(Device { kind: Kind::Button(button), .. }) => button.settings,
+            _ => tockade_abi::settings::Button::default(),
+        };
+        Duration::from_millis(settings.debounce_ms.into())
+    }
+
+    /// The accelerometer that a polled pad has in place of a stick.
+    fn tilt_of(&self, player: Player) -> Option<&str> {
+        let sensor = self.node.devices.iter().find(|it| matches!(it.kind, Kind::Mma8452q(_)))?;
+        (player.radio == Some(Protocol::Polled)).then_some(&sensor.name)
+    }
+
+    fn is_in_a_gamepad(&self, name: &str) -> bool {
+        self.players.values().any(|&player| self.tilt_of(player) == Some(name))
+            || self.node.devices.iter().any(|device| match &device.kind {
+                Kind::Gamepad(pad) => links(pad).into_iter().flatten().any(|it| it.name == name),
+                _ => false,
+            })
     }
 }
 
 fn links(pad: &Gamepad) -> [Option<&Link>; 5] {
     [&pad.x, &pad.y, &pad.a, &pad.b, &pad.start].map(Option::as_ref)
-}
-
-fn is_in_a_gamepad(node: &Node, name: &str) -> bool {
-    node.devices.iter().any(|device| match &device.kind {
-        Kind::Gamepad(pad) => links(pad).into_iter().flatten().any(|link| link.name == name),
-        _ => false,
-    })
 }

@@ -9,8 +9,11 @@ mod guard;
 mod layout;
 mod live;
 mod pace;
+mod players;
 mod protocol;
+mod readings;
 mod server;
+mod sounds;
 mod tab;
 
 use std::io;
@@ -24,6 +27,7 @@ use tockade_config::Exhibit;
 use crate::layout::Layout;
 use crate::live::Live;
 use crate::server::Server;
+use crate::sounds::Sounds;
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
 pub enum Error {
@@ -35,6 +39,9 @@ pub enum Error {
     #[error(transparent)]
     #[diagnostic(transparent)]
     Bench(#[from] tockade_bench::Error),
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Card(#[from] tockade_sound::Error),
 }
 
 /// A port on loopback, held for the page. Browsers that come before [`run`](Self::run) wait.
@@ -63,8 +70,9 @@ impl Panel {
         recorder: Option<Recorder>,
         stop: &AtomicBool,
     ) -> Result<(), Error> {
-        let layout = Arc::new(Layout::of(exhibit));
-        let server = Server::start(self.listener, layout.clone()).map_err(Error::Server)?;
+        let sounds = Sounds::of(exhibit)?;
+        let layout = Arc::new(Layout::of(exhibit, bench.nodes(), &sounds));
+        let server = Server::start(self.listener, layout.clone(), sounds).map_err(Error::Server)?;
         let outcome = Live::new(bench, recorder, &layout, &server).run(stop);
         server.close(match outcome {
             Ok(()) => "The exhibit was stopped.",

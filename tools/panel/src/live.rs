@@ -5,20 +5,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use tockade_bench::{Action, Bench, Error, Node, Recorder, State};
+use tockade_bench::{Action, Bench, Error, Recorder, State};
 
 use crate::control::Control;
 use crate::layout::Layout;
 use crate::pace::{Pacer, Rate};
-use crate::protocol::{self, Addressed, Command, NodeStatus, Request, Scan, TabId, Update};
+use crate::protocol::{
+    self, Addressed, Command, Hazard, NodeStatus, Request, Scan, Sound, TabId, Update,
+};
+use crate::readings;
 use crate::server::Server;
 
 /// Half a frame of a game at 50 a second, so that no picture is missed.
 const STEP: Duration = Duration::from_millis(10);
 const STATUS_PERIOD: Duration = Duration::from_millis(200);
 const MAX_COMPLAINTS_SHOWN: usize = 50;
-/// Ctrl-] takes the console back from an app, and Ctrl-U clears a half-typed line.
-const FRESH_PROMPT: &str = "\x1d\x15";
 
 pub struct Live<'a, 'emulator> {
     bench: Bench<'emulator>,
@@ -29,6 +30,8 @@ pub struct Live<'a, 'emulator> {
     controls: BTreeMap<(usize, String), Control>,
     speed: Rate,
     frame_rates: Vec<Rate>,
+    /// As last published.
+    sounds: Vec<Option<Sound>>,
 }
 
 impl<'a, 'emulator> Live<'a, 'emulator> {
@@ -39,15 +42,14 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         server: &'a Server,
     ) -> Self {
         let mut controls = BTreeMap::new();
-        for (index, (node, shown)) in bench.nodes().iter().zip(&layout.nodes).enumerate() {
-            for input in &shown.inputs {
-                if let Some(State::Input { value, .. }) = node.device(&input.name) {
-                    controls.insert((index, input.name.clone()), Control::new(value, input.dwell));
-                }
+        for (index, node) in layout.nodes.iter().enumerate() {
+            for input in &node.inputs {
+                controls.insert((index, input.name.clone()), Control::new(input.rest, input.dwell));
             }
         }
         let frame_rates = vec![Rate::default(); layout.nodes.len()];
-        Self { bench, recorder, layout, server, controls, speed: Rate::default(), frame_rates }
+        let (speed, sounds) = Default::default();
+        Self { bench, recorder, layout, server, controls, speed, frame_rates, sounds }
     }
 
     pub fn run(mut self, stop: &AtomicBool) -> Result<(), Error> {
@@ -63,7 +65,9 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             self.move_controls()?;
             self.bench.advance(STEP)?;
             self.publish_outputs()?;
-            if Instant::now() >= status_due {
+            let is_status_due = Instant::now() >= status_due;
+            self.publish_sounds(is_status_due);
+            if is_status_due {
                 status_due = Instant::now() + STATUS_PERIOD;
                 self.publish_status(start.elapsed())?;
                 self.extend_recording()?;
@@ -95,17 +99,32 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             Command::Release { input } => work(input, &|it| it.release(tab)),
             Command::Set { input, level } => work(input, &|it| it.set_rest(level)),
             Command::Keys { text } => self.apply(node, &Action::console(text)),
-            Command::Crash { process } => {
-                self.apply(node, &Action::console(format!("{FRESH_PROMPT}fault {process}\r")))
-            }
+            Command::Crash { process } => self.apply(node, &at_the_prompt("fault", &process)),
+            Command::Boot { process } => self.apply(node, &at_the_prompt("boot", &process)),
             Command::Power { on } => self.apply(node, &Action::Power(on)),
+            Command::Fault { device, is } => self.apply(node, &Action::Fault { device, is }),
+            Command::Air { hazard, percent } => {
+                let mut air = self.bench.air();
+                *match hazard {
+                    Hazard::Loss => &mut air.loss,
+                    Hazard::Duplication => &mut air.duplication,
+                    Hazard::Corruption => &mut air.corruption,
+                } = f64::from(percent) / 100.0;
+                self.apply(self.layout.main, &Action::Air(air))
+            }
         }
     }
 
     fn move_controls(&mut self) -> Result<(), Error> {
-        let now = self.bench.now();
+        let (now, nodes) = (self.bench.now(), self.bench.nodes());
         let moves = self.controls.iter_mut().filter_map(|((node, name), control)| {
-            Some((*node, Action::set(name, control.poll(now)?)))
+            // The layout has checked the level against the input's range.
+            let level = control.poll(now)?;
+            let action = match nodes[*node].device(name)? {
+                State::Tilt { .. } => Action::Tilt { device: name.clone(), to: level as i16 },
+                _ => Action::set(name, level as u16),
+            };
+            Some((*node, action))
         });
         moves.collect::<Vec<_>>().iter().try_for_each(|(node, action)| self.apply(*node, action))
     }
@@ -137,7 +156,7 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         let printed = self.layout.nodes.iter().map(|node| self.bench.take_console(&node.name));
         let printed = printed.collect::<Result<Vec<_>, _>>()?;
         let nodes = self.bench.nodes();
-        let levels = Update::Levels { nodes: nodes.iter().map(levels).collect() }.into();
+        let levels = Update::Levels { nodes: nodes.iter().map(readings::levels).collect() }.into();
         let pictures = nodes.iter().enumerate();
         let pictures =
             pictures.map(|(index, node)| Some(protocol::picture(index, node.picture()?)));
@@ -147,6 +166,15 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             feed.consoles.iter_mut().zip(&printed).for_each(|(console, text)| console.push(text));
         });
         Ok(())
+    }
+
+    fn publish_sounds(&mut self, even_if_unchanged: bool) {
+        let sounds: Vec<_> = self.bench.nodes().iter().map(readings::sound).collect();
+        if even_if_unchanged || sounds != self.sounds {
+            let update = Update::Sounds { now_s: self.bench.now().as_secs_f64(), nodes: &sounds };
+            self.server.feed.send_modify(|feed| feed.sounds = Some(update.into()));
+            self.sounds = sounds;
+        }
     }
 
     fn publish_status(&mut self, wall_time: Duration) -> Result<(), Error> {
@@ -166,22 +194,19 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
                 resets: node.resets(),
                 processes,
                 scan,
+                devices: readings::devices(node),
             });
         }
         let complaints = self.bench.complaints();
         let complaints = &complaints[..complaints.len().min(MAX_COMPLAINTS_SHOWN)];
         let speed = self.speed.sample(wall_time, now.as_secs_f64());
-        let status = Update::Status { speed, complaints, nodes }.into();
+        let status = Update::Status { speed, complaints, air: self.bench.air(), nodes }.into();
         self.server.feed.send_modify(|feed| feed.status = Some(status));
         Ok(())
     }
 }
 
-fn levels(node: &Node) -> BTreeMap<&str, u16> {
-    let levels = node.devices().filter_map(|(name, state)| match state {
-        State::Input { value, .. } => Some((name, value)),
-        State::Led { lit } => Some((name, lit.into())),
-        _ => None,
-    });
-    levels.collect()
+/// Ctrl-] first takes the console back from an app, and Ctrl-U clears a half-typed line.
+fn at_the_prompt(command: &str, process: &str) -> Action {
+    Action::console(format!("\x1d\x15{command} {process}\r"))
 }

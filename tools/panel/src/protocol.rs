@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use axum::extract::ws::Message;
 use serde::{Deserialize, Serialize};
-use tockade_bench::{Complaint, Picture, Process, ScanFigures};
+use tockade_bench::{Air, Complaint, Digits, Link, Picture, Process, ScanFigures};
 
 use crate::layout::Layout;
+
+/// Where an input stands, or whether a lamp is lit.
+pub type Level = i32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TabId(pub u64);
@@ -31,7 +34,7 @@ pub enum Command {
     /// Lasts until it is released or the tab goes.
     Hold {
         input: String,
-        level: u16,
+        level: Level,
     },
     Release {
         input: String,
@@ -39,7 +42,7 @@ pub enum Command {
     /// Stays, as a knob does.
     Set {
         input: String,
-        level: u16,
+        level: Level,
     },
     /// Typed at the console.
     Keys {
@@ -48,9 +51,30 @@ pub enum Command {
     Crash {
         process: String,
     },
+    Boot {
+        process: String,
+    },
     Power {
         on: bool,
     },
+    Fault {
+        device: String,
+        is: String,
+    },
+    /// For every node, whichever is addressed.
+    Air {
+        hazard: Hazard,
+        percent: u8,
+    },
+}
+
+/// What the air can do to a packet.
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hazard {
+    Loss,
+    Duplication,
+    Corruption,
 }
 
 #[derive(Serialize)]
@@ -60,11 +84,17 @@ pub enum Update<'a> {
     Status {
         speed: Option<f64>,
         complaints: &'a [Complaint],
+        air: Air,
         nodes: Vec<NodeStatus>,
     },
     /// Every input and lamp, by name.
     Levels {
-        nodes: Vec<BTreeMap<&'a str, u16>>,
+        nodes: Vec<BTreeMap<&'a str, Level>>,
+    },
+    /// Sent at each change, and with each status so that a tab can find its place in a track.
+    Sounds {
+        now_s: f64,
+        nodes: &'a [Option<Sound>],
     },
     Console {
         node: usize,
@@ -78,6 +108,31 @@ pub struct NodeStatus {
     pub resets: u32,
     pub processes: Vec<Process>,
     pub scan: Option<Scan>,
+    pub devices: BTreeMap<String, DeviceStatus>,
+}
+
+#[derive(Default, PartialEq, Serialize)]
+pub struct DeviceStatus {
+    pub fault: Option<&'static str>,
+    pub link: Option<Link>,
+    pub digits: Option<Digits>,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct Sound {
+    pub track: Option<Track>,
+    pub volume: u8,
+}
+
+#[derive(PartialEq, Serialize)]
+pub struct Track {
+    pub folder: u8,
+    pub file: u8,
+    pub title: String,
+    /// The virtual time at which its start was first heard.
+    pub since_s: f64,
+    pub length_s: f64,
+    pub looping: bool,
 }
 
 #[derive(Serialize)]

@@ -1,4 +1,4 @@
-//! The web server: the embedded page, and a socket for each tab, on a thread of their own.
+//! The web server: the embedded page, the sounds and a socket for each tab, on a thread of their own.
 
 use std::io;
 use std::net::TcpListener;
@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use axum::extract::{State, WebSocketUpgrade};
+use axum::extract::{Path, State, WebSocketUpgrade};
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
@@ -19,6 +19,7 @@ use crate::feed::Feed;
 use crate::guard::guard;
 use crate::layout::Layout;
 use crate::protocol::{Request, TabId};
+use crate::sounds::{Address, Sounds};
 use crate::tab::{MAX_MESSAGE_BYTES, Tab};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
@@ -36,18 +37,21 @@ pub struct Server {
 
 struct Shared {
     layout: Arc<Layout>,
+    sounds: Sounds,
     feed: watch::Sender<Feed>,
     requests: mpsc::Sender<Request>,
     tabs_opened: AtomicU64,
 }
 
 impl Server {
-    pub fn start(listener: TcpListener, layout: Arc<Layout>) -> io::Result<Self> {
+    pub fn start(listener: TcpListener, layout: Arc<Layout>, sounds: Sounds) -> io::Result<Self> {
         let feed = watch::Sender::new(Feed::new(layout.nodes.len()));
         let (sender, requests) = mpsc::channel();
-        let shared = Shared { layout, feed: feed.clone(), requests: sender, tabs_opened: 0.into() };
+        let shared =
+            Shared { layout, sounds, feed: feed.clone(), requests: sender, tabs_opened: 0.into() };
         let router = Router::new()
             .route("/link", get(link))
+            .route("/sound/{node}/{folder}/{file}", get(sound))
             .fallback(get(asset))
             .layer(middleware::from_fn_with_state(listener.local_addr()?.port(), guard))
             .with_state(Arc::new(shared));
@@ -79,6 +83,17 @@ async fn link(State(shared): State<Arc<Shared>>, upgrade: WebSocketUpgrade) -> R
         .max_message_size(MAX_MESSAGE_BYTES)
         .read_buffer_size(MAX_MESSAGE_BYTES)
         .on_upgrade(move |socket| tab.serve(socket, admitted))
+}
+
+async fn sound(State(shared): State<Arc<Shared>>, Path(address): Path<Address>) -> Response {
+    // A long tune would hold up every tab's pictures if it were rendered on this thread.
+    match tokio::task::spawn_blocking(move || shared.sounds.file(address)).await {
+        Ok(Some(file)) => {
+            ([(header::CONTENT_TYPE, tockade_sound::MEDIA_TYPE)], file).into_response()
+        }
+        Ok(None) => StatusCode::NOT_FOUND.into_response(),
+        Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
+    }
 }
 
 async fn asset(uri: Uri) -> Response {

@@ -19,6 +19,9 @@ const MAX_TYPED_BYTES_A_SECOND: usize = 4096;
 const PING_PERIOD: Duration = Duration::from_secs(1);
 /// A tab that neither reads nor answers pings for this long is dead.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// A numbered ping follows each batch of updates, and a tab that is this many behind is sent no
+/// more. The sockets' buffers would otherwise hold seconds of stale pictures for a busy browser.
+const MAX_UNANSWERED_PINGS: u64 = 10;
 
 pub struct Tab {
     id: TabId,
@@ -27,6 +30,8 @@ pub struct Tab {
     requests: mpsc::Sender<Request>,
     messages: Allowance,
     typed_bytes: Allowance,
+    pings_sent: u64,
+    pings_answered: u64,
 }
 
 /// Why a socket is closed, in words for the page to show.
@@ -45,7 +50,7 @@ impl Tab {
     ) -> Self {
         let messages = Allowance::new(MAX_MESSAGES_A_SECOND);
         let typed_bytes = Allowance::new(MAX_TYPED_BYTES_A_SECOND);
-        Self { id, layout, feed, requests, messages, typed_bytes }
+        Self { id, layout, feed, requests, messages, typed_bytes, pings_sent: 0, pings_answered: 0 }
     }
 
     pub async fn serve(mut self, mut socket: WebSocket, admitted: bool) {
@@ -77,10 +82,14 @@ impl Tab {
                     self.accept(message.ok_or(refusal("A message was too long, or broken."))?)?;
                 }
                 _ = self.feed.changed() => {
-                    let (updates, farewell) = {
+                    let is_behind = self.pings_sent - self.pings_answered >= MAX_UNANSWERED_PINGS;
+                    let (mut updates, farewell) = {
                         let feed = self.feed.borrow_and_update();
-                        (reader.catch_up(&feed), feed.farewell)
+                        (if is_behind { Vec::new() } else { reader.catch_up(&feed) }, feed.farewell)
                     };
+                    if !updates.is_empty() {
+                        updates.push(self.next_ping());
+                    }
                     for update in updates {
                         send(socket, update).await?;
                     }
@@ -93,10 +102,15 @@ impl Tab {
                     if silence > PATIENCE {
                         return Err(refusal("This tab stopped answering."));
                     }
-                    send(socket, Message::Ping(Default::default())).await?;
+                    send(socket, self.next_ping()).await?;
                 }
             }
         }
+    }
+
+    fn next_ping(&mut self) -> Message {
+        self.pings_sent += 1;
+        Message::Ping(self.pings_sent.to_le_bytes().to_vec().into())
     }
 
     fn accept(&mut self, message: Message) -> Result<(), Ending> {
@@ -104,14 +118,21 @@ impl Tab {
             return Err(refusal("This tab sent too many messages in one second."));
         }
         let addressed: Addressed = match message {
-            Message::Ping(_) | Message::Pong(_) | Message::Close(_) => return Ok(()),
+            Message::Pong(payload) => {
+                let number = payload[..].try_into().map_or(0, u64::from_le_bytes);
+                self.pings_answered = number.clamp(self.pings_answered, self.pings_sent);
+                return Ok(());
+            }
+            Message::Ping(_) | Message::Close(_) => return Ok(()),
             data => serde_json::from_slice(&data.into_data())
                 .map_err(|_| refusal("A message was not a command."))?,
         };
         self.layout.check(&addressed).map_err(refusal)?;
         let typed = match &addressed.command {
             Command::Keys { text } => text.len(),
-            Command::Crash { process } => "fault ".len() + process.len(),
+            Command::Crash { process } | Command::Boot { process } => {
+                "fault ".len() + process.len()
+            }
             _ => 0,
         };
         if !self.typed_bytes.spend(typed) {

@@ -21,6 +21,11 @@ fn the_page_works_in_chromium() {
 }
 
 #[test]
+fn radio_pads_faults_and_sound_work_in_chromium() {
+    node_test("radio.test.js");
+}
+
+#[test]
 fn the_console_behaves_like_a_terminal() {
     node_test("terminal.test.js");
 }

@@ -80,8 +80,12 @@ fn it_opens_a_browser_and_ctrl_c_leaves_a_recording_that_replays() {
     let mut tab = run.tab();
     tab.until("status", |status| status["nodes"][0]["processes"][0]["state"] == "yielded");
     tab.send(json!({ "node": 0, "type": "keys", "text": "half a line" }));
+    tab.send(json!({ "node": 0, "type": "boot", "process": "bubble-trouble" }));
+    tab.until("status", |status| status["nodes"][0]["processes"][1]["state"] == "yielded");
+    tab.send(json!({ "node": 0, "type": "fault", "device": "mp3", "is": "no-card" }));
+    tab.send(json!({ "node": 0, "type": "air", "hazard": "loss", "percent": 20 }));
     tab.send(json!({ "node": 0, "type": "crash", "process": "bubble-trouble" }));
-    tab.until("status", |status| status["nodes"][0]["processes"][0]["restarts"] == 1);
+    tab.until("status", |status| status["nodes"][0]["processes"][1]["restarts"] == 1);
 
     let renode = run.renode();
     signal("INT", -run.id());
@@ -94,5 +98,5 @@ fn it_opens_a_browser_and_ctrl_c_leaves_a_recording_that_replays() {
     let replay = replay.unwrap();
     assert!(replay.status.success(), "{replay:?}");
     let report: Value = serde_json::from_slice(&replay.stdout).unwrap();
-    assert_eq!(report["nodes"]["main"]["processes"][0]["restarts"], 1);
+    assert_eq!(report["nodes"]["main"]["processes"][1]["restarts"], 1);
 }

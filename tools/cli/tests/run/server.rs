@@ -15,6 +15,7 @@ fn the_server_withstands_strangers_and_bad_tabs_until_sigterm() {
     closes_a_tab_that_sends_nonsense(&run);
     closes_a_tab_that_floods(&run);
     shares_controls_between_tabs(&run);
+    spares_a_slow_tab_what_it_missed(&run);
     drops_a_dead_tab_and_its_hold(&run);
     turns_away_the_seventeenth_tab(&run);
 
@@ -39,7 +40,11 @@ fn serves_only_its_own_page(run: &Run) {
     for wanted in ["HTTP/1.1 200", "default-src 'none'", "frame-ancestors 'none'", "nosniff"] {
         assert!(page.contains(wanted), "{wanted} is not in {page}");
     }
-    for path in ["/../Cargo.toml", "/devices/../../package.json", "/devices"] {
+    assert!(get(run, "/sound/0/1/1", &host).contains("content-type: audio/wav"));
+    let no_sounds = ["/sound/0/1/255", "/sound/1/1/1"];
+    for path in
+        ["/../Cargo.toml", "/devices/../../package.json", "/devices"].iter().chain(&no_sounds)
+    {
         assert!(get(run, path, &host).starts_with("HTTP/1.1 404"), "{path}");
     }
     // Linux would refuse this if the server held the port on every address.
@@ -81,7 +86,11 @@ fn refuses_other_hosts_and_origins(run: &Run) {
 fn closes_a_tab_that_sends_nonsense(run: &Run) {
     for (message, reason) in [
         (json!("hello"), "not a command"),
-        (json!({ "node": 0, "type": "hold", "input": "x1", "level": -1 }), "not a command"),
+        (json!({ "node": 0, "type": "hold", "input": "x1", "level": 0.5 }), "not a command"),
+        (json!({ "node": 0, "type": "hold", "input": "x1", "level": -1 }), "range"),
+        (json!({ "node": 0, "type": "fault", "device": "mp3", "is": "wet" }), "no such fault"),
+        (json!({ "node": 0, "type": "fault", "device": "x1", "is": "none" }), "no such fault"),
+        (json!({ "node": 0, "type": "air", "hazard": "loss", "percent": 101 }), "over 100"),
         (json!({ "node": 1, "type": "power", "on": false }), "no such node"),
         (json!({ "node": 0, "type": "release", "input": "panel" }), "no such input"),
         (json!({ "node": 0, "type": "hold", "input": "a1", "level": 2 }), "range"),
@@ -114,6 +123,22 @@ fn shares_controls_between_tabs(run: &Run) {
     watcher.until_level("x1", 4095);
     drop(player);
     watcher.until_level("x1", 0);
+}
+
+fn spares_a_slow_tab_what_it_missed(run: &Run) {
+    let (mut player, mut slow) = (run.tab(), run.tab());
+    for level in 1..=30 {
+        player.send(json!({ "node": 0, "type": "hold", "input": "y2", "level": level }));
+        player.until_level("y2", level);
+        // So that it is slow, and not dead.
+        slow.send(json!({ "node": 0, "type": "release", "input": "a1" }));
+    }
+    let mut updates = 0;
+    slow.until("levels", |update| {
+        updates += 1;
+        update["nodes"][0]["y2"] == 30
+    });
+    assert!(updates <= 11, "it was sent {updates} of 30 changes");
 }
 
 fn drops_a_dead_tab_and_its_hold(run: &Run) {

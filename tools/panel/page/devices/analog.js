@@ -1,17 +1,21 @@
-// An analog input that belongs to no gamepad: a slider, which stays where it is left.
+// An analog input or a tilt that belongs to no gamepad: a slider, which stays where it is left.
 
 /** @import { Site, View } from "./index.js" */
 import { element, setText } from "../dom.js";
-import { FULL_SCALE } from "../protocol.js";
 
 /**
- * @param {{ name: string }} device
+ * @param {{ name: string, min: number, max: number }} device
  * @param {Site} site
  * @returns {View}
  */
-export function analog({ name }, { deck, label, send }) {
+export function analog({ name, min, max }, { deck, label, send }) {
   const title = label(name);
-  const slider = element("input", { type: "range", max: String(FULL_SCALE), "aria-label": title });
+  const slider = element("input", {
+    type: "range",
+    min: `${min}`,
+    max: `${max}`,
+    "aria-label": title,
+  });
   const reading = element("span");
   slider.oninput = () => send({ type: "set", input: name, level: slider.valueAsNumber });
   deck.append(element("div", { class: "slider" }, title, slider, reading));

@@ -1,16 +1,26 @@
-// One player's stick and buttons. They move as the board's inputs do, whoever works them.
+// One player's stick or tilt, and buttons. They move as the board's inputs do, whoever works them.
 
 /** @import { Site, View } from "./index.js" */
 /** @import { Pad } from "../input/seats.js" */
-/** @import { Send } from "../protocol.js" */
+/** @import { Levels, Send } from "../protocol.js" */
 import { element } from "../dom.js";
 import { keyLabel } from "../input/keyboard.js";
 import { whileDragged, whilePressed } from "../input/pointer.js";
 import { FULL_SCALE } from "../protocol.js";
 
 /**
- * The input behind each control, if the exhibit has that control.
- * @typedef {Record<keyof Pad, string | null> & { invert_x: boolean, invert_y: boolean }} Wiring
+ * The input behind each control, if the exhibit has that control. A `tilt` stands in for `x`.
+ * @typedef {Record<keyof Pad | "tilt", string | null>
+ *   & { player: number, invert_x: boolean, invert_y: boolean }} Wiring
+ */
+
+/**
+ * Converts between a control's position, from -1 to 1, and its input's level.
+ * @typedef {object} Scale
+ * @property {string} input
+ * @property {(position: number) => number} level
+ * @property {(levels: Levels) => number} position
+ * @typedef {Record<keyof Pad, Scale | null>} Scales
  */
 
 const BUTTONS = /** @type {const} */ ([
@@ -19,33 +29,48 @@ const BUTTONS = /** @type {const} */ ([
   ["start", "Start"],
 ]);
 const CONTROLS = /** @type {const} */ (["x", "y", "a", "b", "start"]);
-/** The stick is hard over this far from its centre, as a share of its width. */
+/** A control is hard over this far from its centre, as a share of its width. */
 const THROW = 0.3;
+/** At 1024 for 1 g, a tilt of 36 degrees. */
+const FULL_TILT = 600;
+/** The game whose first player faces us from across the panel, and so has left and right swapped. */
+const FACE_TO_FACE = "smacman";
 
 /**
  * @param {Wiring} wiring
  * @param {Site} site
  * @returns {View}
  */
-export function gamepad(wiring, { deck, seats, send, signal }) {
-  const report = createMixer(wiring, send);
-  const { number, keys } = seats.take(report);
-  const title = `Player ${number}`;
-  const root = element("div", { class: "player", role: "group", "aria-label": title });
+export function gamepad(wiring, { deck, seats, isStarted, send, signal }) {
+  const { player, tilt } = wiring;
+  const scales = scalesOf(wiring, () => (player === 1 && isStarted(FACE_TO_FACE) ? -1 : 1));
+  const report = createMixer(scales, send);
+  const keys = seats.take(player, report);
+  const root = element("div", { class: "player", role: "group", "aria-label": `Player ${player}` });
+  const isHandHeld = deck.matches(".hand-held");
+  const shell = isHandHeld ? deck : root;
+  shell.style.order = String(player);
+  shell.dataset.side = player % 2 ? "first" : "second";
+  shell.classList.toggle("tilting", tilt !== null);
   /** @param {keyof NonNullable<typeof keys>} role */
   const keyCap = (role) => (keys ? element("kbd", { class: role }, keyLabel(keys[role])) : "");
 
-  const stick = element("div", { class: "stick", role: "img", "aria-label": "Stick" });
-  if (wiring.x) stick.append(keyCap("left"), keyCap("right"));
-  if (wiring.y) stick.append(keyCap("up"), keyCap("down"));
-  stick.append(element("span", { class: "ball", "aria-hidden": "true" }, `P${number}`));
-  whileDragged(stick, (pointer) => report("stick", pointer ? tilt(stick, pointer) : {}), signal);
-  if (wiring.x || wiring.y) root.append(stick);
+  const stick = tilt
+    ? element("div", { class: "vial", role: "img", "aria-label": "Tilt" })
+    : element("div", { class: "stick", role: "img", "aria-label": "Stick" });
+  if (scales.x) stick.append(keyCap("left"), keyCap("right"));
+  if (scales.y) stick.append(keyCap("up"), keyCap("down"));
+  stick.append(element("span", { class: "ball", "aria-hidden": "true" }, `P${player}`));
+  // A pad that tilts is held by its whole case.
+  const grip = tilt ? shell : stick;
+  whileDragged(grip, (pointer) => report("stick", pointer ? lean(grip, pointer) : {}), signal);
+  if (scales.x || scales.y) root.append(stick);
 
   const buttons = BUTTONS.flatMap(([role, label]) => {
     const input = wiring[role];
     if (!input) return [];
-    const cap = element("button", { class: "push" }, label);
+    // Games call a radio pad's one button FIRE or BUTTON, as the exhibits' files do.
+    const cap = element("button", { class: "push" }, isHandHeld ? input : label);
     whilePressed(cap, (down) => report(role, { [role]: Number(down) }), signal);
     root.append(element("div", { class: `mount ${role}` }, cap, keyCap(role)));
     return [{ cap, input }];
@@ -58,21 +83,48 @@ export function gamepad(wiring, { deck, seats, send, signal }) {
         cap.setAttribute("aria-pressed", String(levels[input] > 0));
       }
       for (const axis of /** @type {const} */ (["x", "y"])) {
-        const input = wiring[axis];
-        const position = input ? (levels[input] / FULL_SCALE) * 2 - 1 : 0;
-        stick.style.setProperty(`--${axis}`, (position * sign(wiring, axis)).toFixed(2));
+        grip.style.setProperty(`--${axis}`, clamp(scales[axis]?.position(levels) ?? 0).toFixed(2));
       }
     },
   };
 }
 
 /**
- * Adds up keyboard, controller and pointers, and tells the server of each change.
  * @param {Wiring} wiring
+ * @param {() => number} facing 1 if the player's right is the panel's, or -1.
+ * @returns {Scales}
+ */
+function scalesOf({ x, y, a, b, start, tilt, invert_x, invert_y }, facing) {
+  /** @type {(input: string | null, middle: number, reach: () => number) => Scale | null} */
+  const scale = (input, middle, reach) =>
+    input === null
+      ? null
+      : {
+          input,
+          level: (position) => Math.round(middle + position * reach()),
+          position: (levels) => (levels[input] - middle) / reach(),
+        };
+  /** @type {(input: string | null, inverted: boolean) => Scale | null} */
+  const axis = (input, inverted) =>
+    scale(input, FULL_SCALE / 2, () => FULL_SCALE / (inverted ? -2 : 2));
+  /** @param {string | null} input */
+  const button = (input) => scale(input, 0, () => 1);
+  return {
+    x: scale(tilt, 0, () => FULL_TILT * facing()) ?? axis(x, invert_x),
+    y: axis(y, invert_y),
+    a: button(a),
+    b: button(b),
+    start: button(start),
+  };
+}
+
+/**
+ * Adds up keyboard, controller and pointers, and tells the server of each change.
+ * @param {Scales} scales
  * @param {Send} send
  * @returns {(source: string, pad: Partial<Pad>) => void}
  */
-function createMixer(wiring, send) {
+function createMixer(scales, send) {
   /** @type {Map<string, Partial<Pad>>} */
   const sources = new Map();
   /** @type {Pad} */
@@ -81,34 +133,26 @@ function createMixer(wiring, send) {
   return (source, pad) => {
     sources.set(source, pad);
     for (const control of CONTROLS) {
-      const input = wiring[control];
+      const scale = scales[control];
       const value = clamp([...sources.values()].reduce((sum, p) => sum + (p[control] ?? 0), 0));
-      if (!input || value === sent[control]) continue;
+      if (!scale || value === sent[control]) continue;
       sent[control] = value;
-      const isAxis = control === "x" || control === "y";
-      const level = isAxis ? Math.round(((1 + value * sign(wiring, control)) / 2) * FULL_SCALE) : 1;
+      const [input, level] = [scale.input, scale.level(value)];
       send(value === 0 ? { type: "release", input } : { type: "hold", input, level });
     }
   };
 }
 
 /**
- * @param {Wiring} wiring
- * @param {"x" | "y"} axis
- */
-function sign(wiring, axis) {
-  return wiring[`invert_${axis}`] ? -1 : 1;
-}
-
-/**
- * @param {HTMLElement} stick
+ * @param {HTMLElement} grip
  * @param {PointerEvent} pointer
  */
-function tilt(stick, { clientX, clientY }) {
-  const { x, y, width, height } = stick.getBoundingClientRect();
+function lean(grip, { clientX, clientY }) {
+  // The box grows as a pad turns, but keeps its centre.
+  const { x, y, width, height } = grip.getBoundingClientRect();
   return {
-    x: clamp(((clientX - x) / width - 0.5) / THROW),
-    y: clamp(((clientY - y) / height - 0.5) / THROW),
+    x: clamp((clientX - x - width / 2) / (grip.offsetWidth * THROW)),
+    y: clamp((clientY - y - height / 2) / (grip.offsetHeight * THROW)),
   };
 }
 

@@ -1,28 +1,38 @@
 // The module that shows each kind of device. A new kind is one file and one line here.
 
-/** @import { Device, Levels, NodeStatus, Picture, Send } from "../protocol.js" */
+/** @import { Device, Levels, NodeStatus, Picture, Send, Sound } from "../protocol.js" */
 /** @import { Seats } from "../input/seats.js" */
+/** @import { Speaker } from "../speaker.js" */
 import { analog } from "./analog.js";
 import { button } from "./button.js";
 import { gamepad } from "./gamepad.js";
+import { ht16k33 } from "./ht16k33.js";
 import { hub75 } from "./hub75.js";
 import { led } from "./led.js";
+import { mp3 } from "./mp3.js";
+import { xbee } from "./xbee.js";
 
 /**
  * What all nodes share.
  * @typedef {object} Cabinet
  * @property {HTMLElement} stage For what a visitor looks at.
- * @property {HTMLElement} deck For what a visitor touches.
+ * @property {HTMLElement} deck For what a visitor touches. A hand-held node's is its own case.
  * @property {boolean} shared Whether there is more than one node.
  * @property {Seats} seats
- * @property {AbortSignal} signal Fires when the page is about to be rebuilt.
+ * @property {() => Speaker} speaker
+ * @property {(process: string) => boolean} isStarted Whether any node has started it.
+ * @property {(node: number) => void} open Opens that node's card, and closes the others.
+ * @property {AbortSignal} signal Fires when the link is lost.
  */
 
 /**
  * What a device has of its own node.
  * @typedef {object} Card
+ * @property {number} place The node's place in the exhibit.
  * @property {HTMLElement} onBoard For the Nucleo's own parts.
  * @property {HTMLElement} readouts For figures.
+ * @property {HTMLElement} summary For what shows while the card is closed.
+ * @property {(name: string) => HTMLElement} detailOf For what shows beside a device's faults.
  * @property {(name: string) => string} label A device's name, made unique in the cabinet.
  * @property {Send} send
  * @typedef {Cabinet & Card} Site
@@ -34,10 +44,11 @@ import { led } from "./led.js";
  * @property {(levels: Levels) => void} [levels]
  * @property {(status: NodeStatus) => void} [status]
  * @property {(picture: Picture) => void} [picture]
+ * @property {(sound: Sound, nowS: number) => void} [sound]
  */
 
 /** @type {Record<string, (device: never, site: Site) => View>} */
-const KINDS = { analog, button, gamepad, hub75, led };
+const KINDS = { analog, button, gamepad, ht16k33, hub75, led, mma8452q: analog, mp3, xbee };
 
 /**
  * @param {Device} device

@@ -31,6 +31,8 @@ export function keyLabel(code) {
 export function watchKeyboard(players, signal) {
   /** @type {string[]} Oldest first. */
   let down = [];
+  /** @type {EventTarget | null} What was last clicked, unless Tab has been pressed since. */
+  let clicked = null;
 
   /** @param {string[]} codes */
   function report(codes) {
@@ -50,6 +52,8 @@ export function watchKeyboard(players, signal) {
     if (ctrlKey || altKey || metaKey) return false;
     if (target instanceof HTMLTextAreaElement) return false;
     if (target instanceof HTMLInputElement && code in ARROWS) return false;
+    // A menu keeps the focus after a click, and the arrows must not go on to choose from it.
+    if (target instanceof HTMLSelectElement && target !== clicked) return false;
     // Enter works a button that was reached with Tab. Space never does: it is for firing.
     if (target instanceof HTMLButtonElement && code === "Enter") return false;
     return KEY_SETS.slice(0, players.length).some((keys) => Object.values(keys).includes(code));
@@ -57,6 +61,7 @@ export function watchKeyboard(players, signal) {
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {
+    if (event.code === "Tab") clicked = null;
     const forGame = isForGame(event);
     if (forGame) event.preventDefault();
     // macOS reports no release of a key while Command is down.
@@ -73,6 +78,7 @@ export function watchKeyboard(players, signal) {
 
   addEventListener("keydown", onKey, { signal });
   addEventListener("keyup", onKey, { signal });
+  addEventListener("pointerdown", ({ target }) => (clicked = target), { signal });
   addEventListener("click", dropFocus, { signal });
   onLeave(() => report([]), signal);
 }

@@ -26,6 +26,8 @@ export function whileDragged(control, report, signal) {
 
   control.onpointerdown = (event) => {
     if (event.button !== 0) return;
+    // A button on a pad's case must not tilt the pad.
+    event.stopPropagation();
     holder = event.pointerId;
     control.setPointerCapture(holder);
     report(event);

@@ -1,4 +1,4 @@
-// Gives each player in turn a set of keys and a game controller.
+// Gives each player a set of keys and a game controller.
 
 import { watchControllers } from "./controllers.js";
 import { KEY_SETS, watchKeyboard } from "./keyboard.js";
@@ -17,10 +17,13 @@ export function createSeats(signal) {
   watchControllers(players, signal);
 
   return {
-    /** @param {(typeof players)[number]} onInput */
-    take(onInput) {
-      const number = players.push(onInput);
-      return { number, keys: KEY_SETS.at(number - 1) };
+    /**
+     * @param {number} number From 1.
+     * @param {(typeof players)[number]} onInput
+     */
+    take(number, onInput) {
+      players[number - 1] = onInput;
+      return KEY_SETS.at(number - 1);
     },
   };
 }

@@ -1,0 +1,40 @@
+// An MP3 module: the page plays what it plays, and says what that is.
+
+/** @import { Site, View } from "./index.js" */
+import { element, setText } from "../dom.js";
+import { positionIn } from "../speaker.js";
+
+const NOTES = { on: "", muted: ", muted", blocked: ", press a key to hear" };
+
+/**
+ * @param {{ name: string, effects: number[][] }} device
+ * @param {Site} site
+ * @returns {View}
+ */
+export function mp3({ name, effects }, { detailOf, place, speaker, signal }) {
+  const follow = speaker().channel(place, effects, signal);
+  const title = element("span", { class: "track", role: "note", "aria-label": "Playing" });
+  const progress = element("progress", { value: "0", "aria-label": "Position" });
+  const loudness = element("span", { class: "hint" });
+  detailOf(name).append(title, progress, loudness);
+
+  return {
+    sound(sound, nowS) {
+      follow(sound, nowS);
+      const { track, volume } = sound;
+      const number = track && `${padded(track.folder, 2)}/${padded(track.file, 3)}`;
+      setText(title, track ? `${number} ${track.title}` : "Silent");
+      title.classList.toggle("playing", track !== null);
+      progress.value = track ? positionIn(track, nowS) / track.length_s : 0;
+      setText(loudness, `Volume ${volume}${NOTES[speaker().hearing()]}`);
+    },
+  };
+}
+
+/**
+ * @param {number} number
+ * @param {number} places
+ */
+function padded(number, places) {
+  return String(number).padStart(places, "0");
+}

@@ -1,0 +1,155 @@
+// The page's loudspeaker and its mute button. Browsers allow sound only after a key or a click.
+
+/** @import { Sound, Track } from "./protocol.js" */
+
+const FULL_VOLUME = 30;
+/** A track that is joined this near its start is played whole, or an effect would lose its attack. */
+const WHOLE_S = 0.05;
+/** Further than this from the module's place, as after a stall, a track jumps to it. */
+const MAX_DRIFT_S = 1;
+
+/**
+ * @typedef {"on" | "muted" | "blocked"} Hearing
+ * @typedef {ReturnType<typeof createSpeaker>} Speaker
+ */
+
+/** @type {Record<Hearing, string>} */
+const TITLES = { on: "Mute", muted: "Unmute", blocked: "Click or press a key for sound" };
+
+/** @param {HTMLElement} button */
+export function createSpeaker(button) {
+  const context = new AudioContext();
+  const output = new GainNode(context);
+  output.connect(context.destination);
+  let muted = sessionStorage.getItem("muted") === "true";
+
+  /** @returns {Hearing} */
+  const hearing = () => (muted ? "muted" : context.state === "running" ? "on" : "blocked");
+
+  function show() {
+    output.gain.value = muted ? 0 : 1;
+    button.dataset.hearing = hearing();
+    button.title = TITLES[hearing()];
+    button.setAttribute("aria-pressed", String(muted));
+  }
+
+  function wake() {
+    if (context.state !== "running") void context.resume();
+  }
+
+  context.onstatechange = show;
+  button.onclick = () => {
+    muted = hearing() === "on";
+    sessionStorage.setItem("muted", String(muted));
+    wake();
+    show();
+  };
+  for (const gesture of ["keydown", "pointerup"]) {
+    // On the button, waking first would turn a click for sound into a click to mute.
+    addEventListener(gesture, ({ target }) => target === button || wake());
+  }
+  // A game controller's buttons count as a gesture too, but raise no event.
+  addEventListener("gamepadconnected", wake);
+  show();
+
+  return {
+    hearing,
+    /**
+     * @param {number} node
+     * @param {number[][]} effects The folder and file of each track to fetch beforehand.
+     * @param {AbortSignal} signal Silences it for good.
+     */
+    channel(node, effects, signal) {
+      button.hidden = false;
+      return createChannel(context, output, createCard(context, node), effects, signal);
+    },
+  };
+}
+
+/**
+ * Where a module has got to in a track.
+ * @param {Track} track
+ * @param {number} nowS The board's time.
+ */
+export function positionIn({ since_s, length_s, looping }, nowS) {
+  return looping ? (nowS - since_s) % length_s : Math.min(nowS - since_s, length_s);
+}
+
+/**
+ * Gives a node's tracks. Each is fetched once, or again if that failed.
+ * @param {AudioContext} context
+ * @param {number} node
+ * @returns {(folder: number, file: number) => Promise<AudioBuffer | null>}
+ */
+function createCard(context, node) {
+  /** @type {Map<string, Promise<AudioBuffer | null>>} */
+  const tracks = new Map();
+
+  /** @param {string} path */
+  async function load(path) {
+    try {
+      return await context.decodeAudioData(await (await fetch(path)).arrayBuffer());
+    } catch {
+      tracks.delete(path);
+      return null;
+    }
+  }
+
+  return (folder, file) => {
+    const path = `sound/${node}/${folder}/${file}`;
+    const track = tracks.get(path) ?? load(path);
+    tracks.set(path, track);
+    return track;
+  };
+}
+
+/**
+ * Follows one MP3 module.
+ * @param {AudioContext} context
+ * @param {AudioNode} output
+ * @param {ReturnType<typeof createCard>} card
+ * @param {number[][]} effects
+ * @param {AbortSignal} signal
+ * @returns {(sound: Sound, nowS: number) => void}
+ */
+function createChannel(context, output, card, effects, signal) {
+  const amplifier = new GainNode(context);
+  amplifier.connect(output);
+  const unfetched = [...effects];
+  /** @type {{ key: string, lagS: number, source: AudioBufferSourceNode } | null} */
+  let playing = null;
+
+  function stop() {
+    if (playing?.source.buffer) playing.source.stop();
+    playing = null;
+  }
+
+  /**
+   * @param {Track} track
+   * @param {string} key
+   * @param {number} lagS How far the board's clock is behind the speaker's.
+   */
+  async function play(track, key, lagS) {
+    const source = new AudioBufferSourceNode(context, { loop: track.looping });
+    playing = { key, lagS, source };
+    const buffer = await card(track.folder, track.file);
+    if (playing?.source !== source) return;
+    if (!buffer) return stop();
+    const position = positionIn(track, context.currentTime - lagS);
+    source.buffer = buffer;
+    source.connect(amplifier);
+    source.start(0, position < WHOLE_S ? 0 : position);
+  }
+
+  signal.addEventListener("abort", stop);
+  return ({ track, volume }, nowS) => {
+    if (context.state !== "running") return stop();
+    amplifier.gain.value = (volume / FULL_VOLUME) ** 2;
+    const [key, lagS] = [JSON.stringify(track), context.currentTime - nowS];
+    if (key !== playing?.key || Math.abs(lagS - playing.lagS) > MAX_DRIFT_S) {
+      stop();
+      if (track) void play(track, key, lagS);
+    }
+    for (const [folder, file] of unfetched.splice(0)) void card(folder, file);
+  };
+}

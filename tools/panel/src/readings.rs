@@ -1,0 +1,40 @@
+//! Reads the bench's models in the terms of the page.
+
+use std::collections::BTreeMap;
+
+use tockade_bench::{Node, State};
+
+use crate::protocol::{DeviceStatus, Level, Sound, Track};
+
+pub fn levels(node: &Node) -> BTreeMap<&str, Level> {
+    let levels = node.devices().filter_map(|(name, state)| match state {
+        State::Input { value, .. } => Some((name, value.into())),
+        State::Tilt { value, .. } => Some((name, value.into())),
+        State::Led { lit } => Some((name, lit.into())),
+        _ => None,
+    });
+    levels.collect()
+}
+
+pub fn devices(node: &Node) -> BTreeMap<String, DeviceStatus> {
+    let devices = node.devices().filter_map(|(name, state)| {
+        let fault = node.fault(name).filter(|_| !node.faults(name).is_empty());
+        let status = DeviceStatus { fault, link: state.link(), digits: state.digits() };
+        (status != DeviceStatus::default()).then(|| (name.to_owned(), status))
+    });
+    devices.collect()
+}
+
+/// Nothing if the node has no MP3 module.
+pub fn sound(node: &Node) -> Option<Sound> {
+    let (playing, volume) = node.first(State::sound)?;
+    let track = playing.map(|it| Track {
+        folder: it.folder,
+        file: it.file,
+        title: it.title.clone(),
+        since_s: it.since.as_secs_f64(),
+        length_s: it.length.as_secs_f64(),
+        looping: it.looping,
+    });
+    Some(Sound { track, volume })
+}
