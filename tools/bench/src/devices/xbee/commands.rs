@@ -10,7 +10,10 @@ const SEND_LONG: u8 = 0x00;
 const SEND_SHORT: u8 = 0x01;
 const AT_NOW: u8 = 0x08;
 const AT_QUEUED: u8 = 0x09;
+const AT_REMOTE: u8 = 0x17;
 const AT_REPLY: u8 = 0x88;
+const AT_REMOTE_REPLY: u8 = 0x97;
+const NO_RESPONSE: u8 = 4;
 
 const OPTION_NO_ACK: u8 = 0x01;
 const OPTION_ALL_PANS: u8 = 0x04;
@@ -76,6 +79,14 @@ impl Xbee {
                     self.say_frame(&[&head, &value[..]].concat(), wires);
                 }
                 self.follow_up(if kind == AT_NOW { "AC" } else { &name });
+            }
+            // Digi's library asks these of any stranger. The model does not carry them.
+            [AT_REMOTE, id, ref rest @ ..] if rest.len() >= 13 => {
+                let (addresses, name) = (&rest[..10], &rest[11..13]);
+                let reply = [&[AT_REMOTE_REPLY, id], addresses, name, &[NO_RESPONSE]];
+                if id != 0 {
+                    self.say_frame(&reply.concat(), wires);
+                }
             }
             _ => {
                 let (kind, length) = (body[0], body.len());

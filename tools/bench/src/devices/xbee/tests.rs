@@ -171,6 +171,13 @@ fn a_module_with_no_short_address_goes_by_its_serial_number() {
 }
 
 #[test]
+fn a_command_for_another_module_gets_no_response() {
+    let (mut field, to) = (Field::new(&["AP1"]), "00 00 00 00 00 00 00 00 00 02");
+    let reply = field.ask(0, frame(&format!("17 01 {to} 02 53 48")));
+    assert_eq!(reply, frame(&format!("97 01 {to} 53 48 04")));
+}
+
+#[test]
 fn radios_on_one_channel_take_turns_or_give_up() {
     let mut field = Field::new(&["AP1,BD6"; 25]);
     let start = field.now;
