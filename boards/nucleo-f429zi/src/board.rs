@@ -83,8 +83,8 @@ impl Board {
 
         let clock = Clock::start();
         let Self { processor, apps, manifest, status_table, .. } = self;
-        let mut kernel =
-            Kernel::new(processor, &clock, apps, manifest, status_table, &mut capsules);
+        let mut kernel = Kernel::new(processor, &clock, apps, &mut capsules);
+        kernel.load(manifest, status_table);
         loop {
             kernel.step();
         }

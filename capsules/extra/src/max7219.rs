@@ -8,6 +8,8 @@ use tockade_abi::{Driver, ErrorCode, Reply, settings};
 use tockade_kernel::hil::{OutputPin, SpiOut};
 use tockade_kernel::{Capsule, Command, Grant, Instant, Interface, Micros, System};
 
+use crate::matrix::confirm_rotation_query;
+
 const SIDE: usize = 8;
 const MOST_MODULES: usize = 8;
 const REWRITE_PERIOD: Micros = Micros::from_millis(1000);
@@ -139,7 +141,11 @@ impl<S: SpiOut, P: OutputPin> Capsule for Max7219<S, P> {
         let width = SIDE * usize::from(self.settings.modules).min(MOST_MODULES);
         Ok(match command.number {
             EXISTS => Reply::Done,
-            screen::IS_CONFIGURABLE | screen::ROTATION => Reply::One(0),
+            screen::IS_CONFIGURABLE => Reply::One(0),
+            screen::ROTATION => {
+                confirm_rotation_query(command.caller, system);
+                Reply::One(0)
+            }
             screen::RESOLUTION => Reply::Two(width as u32, SIDE as u32),
             screen::FORMAT => Reply::One(screen::FORMAT_MONO),
             _ => {

@@ -20,6 +20,8 @@ pub struct Manifest {
     pub apps: [NamedPolicy; MAX_NAMED_APPS],
     /// How long a game may go with no input before it counts as abandoned, or 0 for ever.
     pub idle_s: u32,
+    /// The app at this address, if there is one, comes before the others for the foreground.
+    pub foreground_address: u32,
     /// The devices that apps can look up by name. Unused entries have an empty name.
     pub roles: [Role; MAX_DEVICES],
     /// Numbers for the node's apps to look up by name. Unused entries have an empty name.
@@ -35,6 +37,7 @@ impl Manifest {
             guest,
             apps: [NamedPolicy { name: Name::new(""), policy: guest }; MAX_NAMED_APPS],
             idle_s: DEFAULT_IDLE_S,
+            foreground_address: 0,
             roles: FromZeros::new_zeroed(),
             app_settings: FromZeros::new_zeroed(),
             devices: FromZeros::new_zeroed(),

@@ -30,17 +30,15 @@ pub struct Kernel<'a, 'c, C: Cpu> {
 }
 
 impl<'a, 'c, C: Cpu> Kernel<'a, 'c, C> {
-    /// Loads the apps in `memory` and starts those that run from power-on.
+    /// Has no processes until [`load`](Self::load). The two are apart so that the kernel, which is
+    /// large, is built where it will stay.
     pub fn new(
         cpu: C,
         clock: &'a dyn Clock,
         memory: Memory<'a>,
-        manifest: &Manifest,
-        status_table: &'a mut status::Table,
         capsules: &'a mut [&'c mut dyn Capsule],
     ) -> Self {
-        status_table.zero();
-        let mut kernel = Self {
+        Self {
             cpu,
             system: System::new(clock, memory, Routes::new(capsules)),
             due: capsules.iter().map(|_| Instant::NEVER).collect(),
@@ -48,14 +46,14 @@ impl<'a, 'c, C: Cpu> Kernel<'a, 'c, C> {
             fences: Vec::new(),
             current: None,
             turn_ends: None,
-        };
-        kernel.load(manifest, status_table);
-        kernel
+        }
     }
 
-    /// Kept out of line so that its temporaries do not stay on the stack for ever.
+    /// Finds the apps in flash, once, and starts those that run from power-on.
+    // Out of line, so that its temporaries do not stay on the stack for ever.
     #[inline(never)]
-    fn load(&mut self, manifest: &Manifest, status_table: &'a mut status::Table) {
+    pub fn load(&mut self, manifest: &Manifest, status_table: &'a mut status::Table) {
+        status_table.zero();
         let system = &mut self.system;
         let apps = app::load::<C>(system.memory.flash, &mut system.notices);
         for (index, ((app, fence), status)) in apps.into_iter().zip(status_table).enumerate() {
@@ -63,6 +61,7 @@ impl<'a, 'c, C: Cpu> Kernel<'a, 'c, C> {
             system.processes.extend([Process::new(index, app, policy, status)]);
             self.fences.extend([fence]);
         }
+        system.foreground_address = manifest.foreground_address;
         system.boot_at_power_on();
     }
 

@@ -34,6 +34,7 @@ impl fmt::Display for Notice<'_> {
                 }
             }
             Self::Exited { app, code, restart } => {
+                let code = code.cast_signed();
                 write!(
                     f,
                     "{app} exited with code {code}{}",
@@ -83,24 +84,30 @@ impl fmt::Display for SkipReason {
     }
 }
 
+/// An app that fails over and over can fill this many places. The rest are kept for news.
+const MOST_REPEATS: usize = 16;
+
 #[derive(Default)]
 pub(crate) struct Notices<'a> {
-    queue: Deque<Notice<'a>, 16>,
+    queue: Deque<Notice<'a>, { MOST_REPEATS + 4 }>,
     dropped: u32,
 }
 
 impl<'a> Notices<'a> {
     pub fn post(&mut self, notice: Notice<'a>) {
-        // Once one is dropped, so are the rest until the count is out. That keeps the order true.
-        if self.dropped > 0 || self.queue.push_back(notice).is_err() {
+        // Once one is dropped, repeats are too, so that the queue drains and the count gets out.
+        let is_crowded = self.dropped > 0 || self.queue.len() >= MOST_REPEATS;
+        let is_noise = is_crowded && self.queue.iter().any(|queued| *queued == notice);
+        if is_noise || self.queue.push_back(notice).is_err() {
             self.dropped = self.dropped.saturating_add(1);
         }
     }
 
     pub fn take(&mut self) -> Option<Notice<'a>> {
-        self.queue.pop_front().or_else(|| {
-            let dropped = core::mem::take(&mut self.dropped);
-            (dropped > 0).then_some(Notice::Dropped(dropped))
-        })
+        let oldest = self.queue.pop_front();
+        if self.queue.is_empty() && self.dropped > 0 {
+            self.queue.extend([Notice::Dropped(core::mem::take(&mut self.dropped))]);
+        }
+        oldest
     }
 }

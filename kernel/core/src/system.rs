@@ -24,23 +24,24 @@ pub struct System<'a> {
     pub(crate) wake: Option<Instant>,
     /// A process has started or ended since the capsules were last serviced.
     pub(crate) changed: bool,
+    pub(crate) foreground_address: u32,
     last_input: Instant,
     tallies: Vec<(&'static str, u32), MAX_TALLIES>,
 }
 
 impl<'a> System<'a> {
     pub(crate) fn new(clock: &'a dyn Clock, memory: Memory<'a>, routes: Routes) -> Self {
-        let (processes, notices, last_input, tallies) = Default::default();
         Self {
             clock,
             memory,
             routes,
-            processes,
-            notices,
+            processes: Vec::new(),
+            notices: Notices::default(),
             wake: None,
             changed: true,
-            last_input,
-            tallies,
+            foreground_address: 0,
+            last_input: Instant(0),
+            tallies: Vec::new(),
         }
     }
 
@@ -66,7 +67,8 @@ impl<'a> System<'a> {
     /// ended for good, or else the launcher. While that one waits to restart, nobody has them.
     pub fn foreground(&self) -> Option<ProcessId> {
         let residents = self.processes.iter().filter(|process| process.is_resident());
-        let owner = residents.min_by_key(|process| process.is_launcher())?;
+        let owner = residents
+            .min_by_key(|it| (it.is_launcher(), it.flash().start != self.foreground_address))?;
         owner.is_alive().then(|| owner.id())
     }
 

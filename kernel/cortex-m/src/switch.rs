@@ -89,7 +89,7 @@ global_asm!(
     "handler BusFault",
     "handler UsageFault",
     "    tst lr, #{from_process}",
-    "    beq.w {kernel_fault}",
+    "    beq 5f",
     // If the fault was in stacking another exception, that one is still pending. It belongs to
     // the dead process, and must not be taken as the kernel's.
     "    ldr r1, ={shcsr}",
@@ -99,6 +99,10 @@ global_asm!(
     "    dsb",
     "    movs r0, #{fault}",
     "    b 2b",
+    // The fault may be that the kernel's stack has overflowed, and nothing on it is needed again.
+    "5:  ldr r0, =_stack_start",
+    "    mov sp, r0",
+    "    b {kernel_fault}",
     ".ltorg",
     from_process = const 1 << 2,
     unprivileged = const 1,

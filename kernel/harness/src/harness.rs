@@ -68,6 +68,11 @@ impl Setup {
         self
     }
 
+    pub fn foreground_at(mut self, address: u32) -> Self {
+        self.manifest.foreground_address = address;
+        self
+    }
+
     /// Leaves each process as the kernel starts it. Otherwise its first call raises its break.
     pub fn without_runtime(self) -> Self {
         Self { has_runtime: false, ..self }
@@ -85,8 +90,8 @@ impl Setup {
         let stage = Rc::new(Stage { clock: self.clock.clone(), ..Stage::default() });
         let cpu = FakeCpu { stage: stage.clone(), fence: None };
         let (clock, table) = (leak(self.clock), leak(status::Table::new_zeroed()));
-        let mut kernel =
-            Kernel::new(cpu, clock, memory, &self.manifest, table, self.capsules.leak());
+        let mut kernel = Kernel::new(cpu, clock, memory, self.capsules.leak());
+        kernel.load(&self.manifest, table);
         for process in kernel.system().processes() {
             let address = process.flash().start;
             let binary = address + Tbf::PROTECTED_BYTES;

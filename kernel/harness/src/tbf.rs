@@ -54,7 +54,8 @@ impl Tbf {
     }
 
     pub fn in_slot(self, slot: usize) -> Self {
-        self.fixed_at(SLOTS[slot].flash.start, SLOTS[slot].ram.start).with_ram(SLOTS[slot].ram.len - 1)
+        self.fixed_at(SLOTS[slot].flash.start, SLOTS[slot].ram.start)
+            .with_ram(SLOTS[slot].ram.len - 1)
     }
 
     pub fn with_record(mut self, tag: u16, words: &[u32]) -> Self {

@@ -3,7 +3,7 @@
 use std::{
     fs, panic,
     path::{Path, PathBuf},
-    thread,
+    ptr, thread,
 };
 
 use tockade_abi::{
@@ -46,7 +46,7 @@ pub struct NodeImage {
     pub flash: Vec<u8>,
     pub kernel_elf: PathBuf,
     pub kernel_bytes: u32,
-    /// In order of address, so the first is in the foreground.
+    /// In order of address.
     pub apps: Vec<PlacedApp>,
     pub symbols: Symbols,
 }
@@ -63,7 +63,7 @@ pub struct PlacedApp {
 /// Each of a node's apps, as the binaries to choose from.
 type Variants = Vec<Vec<Tbf>>;
 
-/// An exhibit's first app must be its foreground app. A guest's addresses may leave no choice.
+/// The first app in flash is in the foreground, unless a guest's fixed addresses put it there.
 const OWN_ORDERS: &[Order] = &[Order::Whole, Order::First];
 const GUEST_ORDERS: &[Order] = &[Order::Whole, Order::First, Order::Any];
 
@@ -107,7 +107,7 @@ impl Builder {
             let mut manifest = node.manifest();
             let (apps, kernel) = if let Some(paths) = guests {
                 manifest.apps = Manifest::new(Policy::default()).apps;
-                (self.guests(paths)?, kernel()?)
+                (self.guests(paths, &mut manifest)?, kernel()?)
             } else {
                 thread::scope(|scope| {
                     let kernel = scope.spawn(kernel);
@@ -192,14 +192,20 @@ impl Builder {
         Ok(placed.into_iter().map(settle).collect())
     }
 
-    fn guests(&self, paths: &[PathBuf]) -> Result<Vec<(PlacedApp, Tbf)>, Error> {
+    fn guests(
+        &self,
+        paths: &[PathBuf],
+        manifest: &mut Manifest,
+    ) -> Result<Vec<(PlacedApp, Tbf)>, Error> {
         let refuse = |Misfit { app, reason }| Error::Guest { path: paths[app].clone(), reason };
         let apps = paths.iter().enumerate().map(|(app, path)| {
             package::read(path).map_err(|reason| refuse(Misfit { app, reason }))
         });
         let apps = apps.collect::<Result<Variants, _>>()?;
-        let placed =
-            place(&apps, GUEST_ORDERS, Running::All).map_err(refuse)?.into_iter().map(settle);
+        let placed = place(&apps, GUEST_ORDERS, Running::All).map_err(refuse)?;
+        let is_first = |it: &&Placed| apps[0].iter().any(|variant| ptr::eq(variant, it.tbf));
+        manifest.foreground_address = placed.iter().find(is_first).map_or(0, |it| it.flash.start);
+        let placed = placed.into_iter().map(settle);
         Ok(placed.map(|(app, tbf)| (PlacedApp { elf: self.elf_of(&tbf), ..app }, tbf)).collect())
     }
 

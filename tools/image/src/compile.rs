@@ -23,6 +23,14 @@ const APP_SOURCES: [&str; 5] =
 const RECIPE: [&str; 3] =
     [include_str!("compile.rs"), include_str!("package.rs"), include_str!("toolchain.rs")];
 
+/// This program writes what the kernel reads, so both must be built from the same version of these.
+const SHARED_LAYOUTS: [(&str, &str); 5] = {
+    macro_rules! layouts {
+        ($($file:literal),*) => { [$(($file, include_str!(concat!("../../../kernel/abi/src/", $file)))),*] };
+    }
+    layouts!("driver.rs", "manifest.rs", "map.rs", "settings.rs", "status.rs")
+};
+
 /// Room for any app, so that one which is too big can be told by how much.
 const BOUNDLESS: Slot =
     Slot { flash: Span::new(APP_FLASH.start, 64 << 20), ram: Span::new(APP_RAM.start, 64 << 20) };
@@ -69,6 +77,12 @@ impl Linked {
 impl Compiler {
     /// The ELF of the kernel with this wiring.
     pub fn kernel(&self, wiring: &str) -> Result<PathBuf, Error> {
+        for (file, ours) in SHARED_LAYOUTS {
+            let path = self.sources.root().join("kernel/abi/src").join(file);
+            if fs::read_to_string(&path).map_err(cannot("read", &path))? != ours {
+                return Err(Error::Stale(path));
+            }
+        }
         let entry = self.cached("kernel", "kernels", &KERNEL_SOURCES, wiring, |entry| {
             let wiring_file = self.folder.join("wiring").join(cache::key(wiring) + ".rs");
             cache::write(&wiring_file, wiring.as_bytes())?;

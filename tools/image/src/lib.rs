@@ -27,6 +27,9 @@ pub enum Error {
     #[error("the firmware's sources are not in {}", .0.display())]
     #[diagnostic(help("if the checkout has moved, run `make tockade` in it again"))]
     NoSources(PathBuf),
+    #[error("{} has changed since this `tockade` was built", .0.display())]
+    #[diagnostic(help("run `make tockade`, or the kernel would misread its settings"))]
+    Stale(PathBuf),
     #[error("there is no app named `{name}`")]
     UnknownApp {
         name: String,

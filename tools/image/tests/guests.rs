@@ -5,7 +5,8 @@ use std::fs;
 use proptest::prelude::*;
 use tockade_abi::{
     Span,
-    map::{APP_FLASH, FLASH_BANK_1},
+    manifest::Manifest,
+    map::{APP_FLASH, FLASH_BANK_1, MANIFEST_FLASH},
 };
 use tockade_config::Exhibit;
 use tockade_harness::{Clock, Setup, Tbf, seeded};
@@ -226,4 +227,24 @@ proptest! {
             Err(reason) => prop_assert!(reason.starts_with("app.tab: ")),
         }
     }
+}
+
+#[test]
+fn the_first_guest_is_named_for_the_foreground_even_if_another_must_lie_before_it() {
+    let image =
+        build(&[tbf(movable("c", 16, 8)), tbf(fixed("rust", 0x0804_0000, 0x2000_4000))]).unwrap();
+    let manifest = image.flash[(MANIFEST_FLASH.start - FLASH_BANK_1.start) as usize..].to_vec();
+    let named = Manifest::read(&manifest).unwrap().foreground_address;
+    assert_eq!(loaded(&image), [("rust", 0x0804_0000), ("c", named)]);
+}
+
+#[test]
+fn sources_whose_layouts_differ_from_this_programs_are_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir_all(folder.path().join("kernel/abi/src")).unwrap();
+    fs::write(folder.path().join("kernel/abi/src/driver.rs"), "// newer").unwrap();
+    let builder = Builder::with_folders(&Toolchain::find().unwrap(), folder.path(), folder.path());
+    let outcome =
+        builder.build(&Exhibit::parse("bare", "[nodes.main]").unwrap(), &Overrides::default());
+    assert!(matches!(outcome, Err(Error::Stale(_))));
 }

@@ -76,7 +76,7 @@ pub fn process(index: usize, text: &mut Text, system: &System) {
     field(text, "queued events", &process.queued_events());
     field(text, "dropped events", &status.dropped_upcalls);
     if let Some(code) = process.completion_code() {
-        field(text, "exit code", &code);
+        field(text, "exit code", &code.cast_signed());
     }
     if let Some(report) = process.last_fault() {
         field(text, "last fault", &report);

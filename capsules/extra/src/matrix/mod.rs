@@ -72,9 +72,8 @@ impl<'a, S: Scanner> Matrix<'a, S> {
         let Command { caller, number, .. } = command;
         let height = self.settings.height.into();
         if let Some(answer) = self.clients.enter(caller).screen.query(command, height) {
-            // libtock-rs subscribes and waits for an upcall after this one query.
-            if number == ROTATION && system.is_subscribed(caller, Driver::Screen, UPCALL_DONE) {
-                system.upcall(caller, Driver::Screen, UPCALL_DONE, [0; 3]);
+            if number == ROTATION {
+                confirm_rotation_query(caller, system);
             }
             return answer;
         }
@@ -161,5 +160,12 @@ impl<S: Scanner> Capsule for Matrix<'_, S> {
                 }
             });
         }
+    }
+}
+
+/// libtock-rs subscribes and waits for an upcall after this one query.
+pub(crate) fn confirm_rotation_query(caller: ProcessId, system: &mut System) {
+    if system.is_subscribed(caller, Driver::Screen, UPCALL_DONE) {
+        system.upcall(caller, Driver::Screen, UPCALL_DONE, [0; 3]);
     }
 }

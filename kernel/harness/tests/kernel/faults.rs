@@ -81,10 +81,23 @@ fn a_very_long_name_does_not_crowd_out_the_report() {
 #[test]
 fn notices_that_come_too_fast_are_counted_in_their_place() {
     let (harness, [app]) = boot(["app"]);
-    (0..20).for_each(|code| app.exit(1, code));
+    (0..24).for_each(|code| app.exit(1, code));
     let notices = harness.take_notices();
     assert_eq!(
-        notices[15..],
-        ["app exited with code 15; restarting", "4 more messages came too fast to print"]
+        notices[19..],
+        ["app exited with code 19; restarting", "4 more messages came too fast to print"]
     );
+}
+
+#[test]
+fn an_app_that_restarts_without_end_does_not_hide_anothers_fault() {
+    let harness = crate::probe::setup().apps(&["restless", "game"]).boot();
+    for _ in 0..100 {
+        harness.app("restless").exit(1, u32::MAX);
+    }
+    harness.app("game").crash();
+    let notices = harness.take_notices();
+    assert_eq!(notices[15], "restless exited with code -1; restarting");
+    assert!(notices[16].starts_with("game faulted"));
+    assert_eq!(notices[17..], ["84 more messages came too fast to print"]);
 }

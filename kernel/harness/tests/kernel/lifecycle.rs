@@ -190,3 +190,9 @@ fn no_process_starts_in_ram_that_another_is_using_or_will_restart_in() {
     assert_eq!(harness.system(|system| system.boot(1)), Err(StartError::AlreadyAlive));
     assert_eq!(harness.system(|system| system.boot(2)), Err(StartError::NoSuchProcess));
 }
+
+#[test]
+fn the_manifest_can_put_a_later_app_in_the_foreground() {
+    let harness = setup().apps(&["first", "second"]).foreground_at(0x0804_0800).boot();
+    assert_eq!(harness.system(|system| system.foreground()), Some(harness.app("second").id()));
+}
