@@ -108,7 +108,7 @@ impl Game {
             }
             Phase::Playing => self.play(input),
             Phase::Won | Phase::Lost | Phase::Idle if self.elapsed_ms >= RESULT_MS => {
-                if self.phase != Phase::Idle && self.has_hit {
+                if self.phase == Phase::Won || (self.phase == Phase::Lost && self.has_hit) {
                     self.dispense();
                 }
                 self.wait(input);
@@ -160,7 +160,8 @@ impl Game {
             balloon.is_rising = is_lit;
         }
         let is_any_lit = input.lit.contains(&true);
-        self.has_hit |= is_any_lit;
+        // All three at once is the room's lights.
+        self.has_hit |= is_any_lit && input.lit.contains(&false);
         self.idle_ms = if is_any_lit { 0 } else { self.idle_ms + STEP_MS };
 
         self.move_balloons();

@@ -240,3 +240,13 @@ fn test_mode_has_its_own_keys_and_ends_by_itself() {
     booth.press(b't');
     assert_eq!(booth.game.phase, Phase::Playing);
 }
+
+#[test]
+fn the_rooms_lights_coming_on_earn_no_prize() {
+    let mut booth = Booth::new(HARDEST).waved();
+    booth.input.lit = [true; 3];
+    booth.run(2000);
+    assert_eq!(booth.play(|_| None).0, Phase::Lost);
+    booth.run(3100);
+    assert!(booth.game.phase == Phase::Waiting && !booth.game.is_dispensing());
+}

@@ -14,6 +14,8 @@ pub const MATCH_MS: u32 = 180_000;
 const GOAL_MS: u32 = 30_000;
 /// Time to read the result and steer home.
 const RESULT_MS: u32 = 15_000;
+/// Keys that have led to no match in this long are forgotten, or a wrong one would stick for good.
+const PATIENCE_MS: u32 = 60_000;
 /// After a key, starting and resetting are left to the referee for this long.
 const REFEREE_MS: u32 = 60_000;
 /// Long enough for 24 nodes to answer the last message.
@@ -58,23 +60,22 @@ pub struct Admiral {
     /// The last key was `d`, so this one is a craft's number.
     is_naming_craft: bool,
     wants_ping: bool,
+    /// For how long a key has been held with no match.
+    waited_ms: u32,
     beat_ms: u32,
     quiet_beats: u32,
 }
 
 impl Admiral {
     pub fn new(state: State) -> Self {
-        let mut admiral = Self { state, ..Self::default() };
-        // It may have crashed before everyone had heard. The other orders come round again.
-        if let Phase::Over { .. } = admiral.state.phase {
-            admiral.tell_all(Order::End);
-        }
-        admiral
+        Self { state, ..Self::default() }
     }
 
     pub fn hear(&mut self, heard: Heard) {
         self.orders.hear(heard);
-        self.state.roster.hear(heard);
+        if self.state.roster.hear(heard) && self.orders.is_empty() {
+            self.orders.give(Order::HardReset, heard.address, bit(heard.from));
+        }
     }
 
     /// `flows` are the sensors in the red goal and the blue.
@@ -106,7 +107,10 @@ impl Admiral {
         let is_alone = run_down(&mut self.state.referee_ms_left);
         let has_both_teams =
             [Team::Red, Team::Blue].iter().all(|&team| self.state.roster.boats(team) > 0);
+        let is_waiting = self.state.phase == Phase::Gathering && self.state.roster.has_any_key();
+        self.waited_ms = if is_waiting && is_alone { self.waited_ms + STEP_MS } else { 0 };
         match &mut self.state.phase {
+            Phase::Gathering if self.waited_ms >= PATIENCE_MS => self.reset(),
             Phase::Gathering if is_alone && has_both_teams && self.orders.is_empty() => {
                 self.start()
             }
@@ -177,7 +181,7 @@ impl Admiral {
         self.orders = Orders::default();
         self.tell_all(Order::HardReset);
         (self.state.phase, self.state.scores) = Default::default();
-        self.state.roster.unpair_all();
+        self.state.roster.note_reset();
     }
 
     fn tell_all(&mut self, order: Order) {
@@ -199,6 +203,7 @@ impl Admiral {
             }
             (Phase::Playing { .. }, 1) => Message::Order(Order::Start),
             (Phase::Playing { goal, .. }, 2) => Message::Order(goal_order(goal)),
+            (Phase::Over { .. }, 1) => Message::Order(Order::End),
             _ => Message::Ping,
         };
         if message == Message::Ping {

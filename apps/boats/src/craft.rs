@@ -50,6 +50,8 @@ pub struct Craft {
     pub state: State,
     /// What it is doing.
     pub nav: Nav,
+    /// The left motor's and the right's, in sixteenths of full power ahead.
+    pub thrust: [i8; 2],
     silence_ms_left: u32,
     replies: Replies,
 }
@@ -60,14 +62,10 @@ impl Craft {
         Self {
             state,
             nav: Nav::default(),
+            thrust: [0; 2],
             silence_ms_left: 0,
             replies: Replies::new(Node::Craft(number)),
         }
-    }
-
-    /// The left motor's and the right's, in sixteenths of full power ahead.
-    pub fn thrust(&self) -> [i8; 2] {
-        [self.nav.speed + self.nav.direction, self.nav.speed - self.nav.direction]
     }
 
     pub fn hear(&mut self, heard: Heard, air: &mut impl Air) {
@@ -110,6 +108,11 @@ impl Craft {
     pub fn step(&mut self, key: Option<Serial>, air: &mut impl Air) {
         if run_down(&mut self.silence_ms_left) {
             self.nav = Nav::default();
+        }
+        let wanted = [self.nav.speed + self.nav.direction, self.nav.speed - self.nav.direction];
+        for (thrust, wanted) in self.thrust.iter_mut().zip(wanted) {
+            // A motor is off for a step before it reverses, which spares its driver.
+            *thrust = if thrust.signum() * wanted.signum() < 0 { 0 } else { wanted };
         }
         match (&mut self.state, key) {
             (State::WaitKey, Some(serial)) => self.state = State::WaitHelm { serial },

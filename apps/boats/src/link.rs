@@ -11,7 +11,7 @@ use crate::message::{Address, Air, Heard, Message, Node};
 
 pub struct Radio {
     /// Packets that were no message, or not their sender's to send.
-    pub dropped: u32,
+    dropped: u32,
 }
 
 impl Radio {
@@ -40,7 +40,12 @@ impl Radio {
                 return None;
             };
             match Heard::new(Address(sender as u16), packet.get(..len as usize)?) {
-                None => self.dropped = self.dropped.saturating_add(1),
+                None => {
+                    self.dropped = self.dropped.saturating_add(1);
+                    if self.dropped.is_power_of_two() {
+                        println!("radio: {} packets ignored so far", self.dropped);
+                    }
+                }
                 heard => return heard,
             }
         }

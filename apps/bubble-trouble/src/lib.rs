@@ -54,6 +54,6 @@ impl Game for BubbleTrouble {
     }
 
     fn is_at_title(&self) -> bool {
-        self.state.phase == Phase::Title
+        self.state.phase == Phase::Title && !self.state.paused
     }
 }

@@ -1,9 +1,10 @@
-//! Motors, pumps and dimmed lamps, behind Tock's PWM driver. They stop when their process does.
+//! Motors, pumps and dimmed lamps, behind Tock's PWM driver. They stop when their process ends or
+//! neglects them.
 
 use tockade_abi::driver::{EXISTS, pwm};
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
 use tockade_kernel::hil::PwmPin;
-use tockade_kernel::{Capsule, Command, Interface, System};
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
 
 use crate::tenancy::Tenancy;
 
@@ -12,24 +13,29 @@ const NS_PER_SECOND: u32 = 1_000_000_000;
 pub struct PwmOutput<P> {
     pin: P,
     settings: settings::Pwm,
-    is_started: bool,
+    /// `None` while it is stopped.
+    runs_until: Option<Instant>,
 }
 
 impl<P: PwmPin> PwmOutput<P> {
     pub fn new(pin: P, settings: settings::Pwm) -> Self {
-        Self { pin, settings, is_started: false }
+        Self { pin, settings, runs_until: None }
     }
 
-    fn start(&mut self, duty: u32) {
+    fn start(&mut self, duty: u32, system: &mut System) {
         let share = u64::from(duty) * u64::from(self.settings.max_duty_percent);
         let high_ns = u64::from(self.pin.period_ns()) * share / u64::from(pwm::FULL_DUTY * 100);
         self.pin.set_high_ns(high_ns as u32);
-        self.is_started = true;
+        let deadline = match self.settings.timeout_s {
+            0 => Instant::NEVER,
+            seconds => system.now() + Micros::from_millis(1000 * u32::from(seconds)),
+        };
+        system.wake_at(*self.runs_until.insert(deadline));
     }
 
     fn stop(&mut self) {
         self.pin.set_high_ns(0);
-        self.is_started = false;
+        self.runs_until = None;
     }
 }
 
@@ -60,18 +66,24 @@ impl<P: PwmPin, const N: usize> Capsule for PwmOutputs<P, N> {
             pwm::COUNT => return Ok(Reply::One(N as u32)),
             pwm::MAX_FREQUENCY => return Ok(Reply::One(NS_PER_SECOND / output?.pin.period_ns())),
             pwm::START if duty > pwm::FULL_DUTY => return Err(ErrorCode::Invalid),
-            pwm::START => owned.and(output)?.start(duty),
-            pwm::STOP => {
-                Some(owned.and(output)?).filter(|it| it.is_started).ok_or(ErrorCode::Off)?.stop()
-            }
+            pwm::START => owned.and(output)?.start(duty, system),
+            pwm::STOP => Some(owned.and(output)?)
+                .filter(|it| it.runs_until.is_some())
+                .ok_or(ErrorCode::Off)?
+                .stop(),
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
     fn service(&mut self, system: &mut System) {
-        if self.tenancy.has_ended(system) {
-            self.outputs.iter_mut().for_each(PwmOutput::stop);
+        let (has_ended, now) = (self.tenancy.has_ended(system), system.now());
+        for output in &mut self.outputs {
+            match output.runs_until {
+                Some(deadline) if has_ended || now >= deadline => output.stop(),
+                Some(deadline) => system.wake_at(deadline),
+                None => {}
+            }
         }
     }
 }

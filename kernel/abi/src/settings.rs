@@ -158,6 +158,9 @@ pub struct Servo {
 pub struct Pwm {
     /// What an app's full duty really gives, 1 to 100.
     pub max_duty_percent: u8,
+    /// It stops unless it is set again within this time, so a hung app leaves no motor running. 0
+    /// is never.
+    pub timeout_s: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]

@@ -221,7 +221,9 @@ fn a_scene_says_which_devices_it_lacks() {
     );
 
     let helm = include_str!("../../../kernel-config/helm.toml");
-    let [lack] = &mistakes(&(helm.to_owned() + "\ndevices.pump.kind = 'output'"))[..] else { panic!() };
+    let [lack] = &mistakes(&(helm.to_owned() + "\ndevices.pump.kind = 'output'"))[..] else {
+        panic!()
+    };
     assert!(lack.contains("needs `pump` on node `craft2` | add `pump`, of kind `pwm`"), "{lack}");
     assert_eq!(
         mistakes("scene = 'lake'\n[nodes.main]"),

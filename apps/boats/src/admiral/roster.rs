@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::orders::{Nodes, bit};
-use crate::message::{Heard, MOST_PLAYERS, Message, Node, Standing, Team};
+use crate::message::{Heard, MOST_PLAYERS, Message, Node, Order, Standing, Team};
 
 /// A node that has missed this many pings in a row has gone.
 const MOST_MISSED_PINGS: u8 = 5;
@@ -18,15 +18,21 @@ struct Seat {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Roster([Seat; MOST_PLAYERS as usize]);
+pub struct Roster {
+    seats: [Seat; MOST_PLAYERS as usize],
+    /// Those that last said that they hold a key.
+    keyed: Nodes,
+    /// Those not yet known to have heard the last hard reset.
+    unreset: Nodes,
+}
 
 impl Roster {
     pub fn boats(&self, team: Team) -> usize {
-        self.0.iter().filter(|seat| seat.is_paired && seat.team == Some(team)).count()
+        self.seats.iter().filter(|seat| seat.is_paired && seat.team == Some(team)).count()
     }
 
     pub(super) fn present(&self) -> Nodes {
-        let nodes = (1..).zip(&self.0).flat_map(|(number, seat)| {
+        let nodes = (1..).zip(&self.seats).flat_map(|(number, seat)| {
             [Node::Helm(number), Node::Craft(number)].into_iter().zip(seat.patience)
         });
         nodes.filter(|&(_, patience)| patience > 0).map(|(node, _)| bit(node)).sum()
@@ -34,16 +40,31 @@ impl Roster {
 
     /// Paired helms whose broadcast key it missed.
     pub(super) fn strangers(&self) -> impl Iterator<Item = Node> {
-        let seats = (1..).zip(&self.0);
+        let seats = (1..).zip(&self.seats);
         seats
             .filter(|(_, seat)| seat.is_paired && seat.team.is_none())
             .map(|(number, _)| Node::Helm(number))
     }
 
-    pub(super) fn hear(&mut self, Heard { from, message, .. }: Heard) {
-        let Some(place) = from.place().map(|place| place as usize) else { return };
-        let seat = &mut self.0[place / 2];
+    pub(super) fn has_any_key(&self) -> bool {
+        self.keyed & self.present() != 0
+    }
+
+    /// Says whether the sender turns out to have missed the last hard reset.
+    pub(super) fn hear(&mut self, Heard { from, message, .. }: Heard) -> bool {
+        let Some(place) = from.place().map(|place| place as usize) else { return false };
+        let seat = &mut self.seats[place / 2];
         seat.patience[place % 2] = MOST_MISSED_PINGS;
+        if [Message::Standing(Standing::NoKey), Message::Order(Order::HardReset).ack()]
+            .contains(&message)
+        {
+            self.unreset &= !bit(from);
+            self.keyed &= !bit(from);
+        } else if self.unreset & bit(from) != 0 {
+            return matches!(message, Message::Standing(_));
+        } else if let Message::Standing(_) = message {
+            self.keyed |= bit(from);
+        }
         match (from, message) {
             (_, Message::Key(serial)) => seat.team = Some(serial.team()),
             (Node::Helm(_), Message::Standing(Standing::NoKey)) => {
@@ -54,17 +75,19 @@ impl Roster {
             }
             _ => {}
         }
+        false
     }
 
     pub(super) fn note_ping(&mut self) {
-        for seat in &mut self.0 {
+        for seat in &mut self.seats {
             seat.patience = seat.patience.map(|left| left.saturating_sub(1));
             seat.is_paired &= seat.patience[0] > 0;
         }
     }
 
-    pub(super) fn unpair_all(&mut self) {
-        self.0
+    pub(super) fn note_reset(&mut self) {
+        (self.keyed, self.unreset) = (0, self.present() | self.keyed | self.unreset);
+        self.seats
             .iter_mut()
             .for_each(|seat| *seat = Seat { patience: seat.patience, ..Seat::default() });
     }

@@ -2,10 +2,10 @@
 #![cfg_attr(target_os = "none", no_std, no_main)]
 #![forbid(unsafe_code)]
 
-use boats::STEP_MS;
 use boats::craft::{Craft, State};
 use boats::link::{self, Radio};
 use boats::message::{Node, Serial, Team};
+use boats::{BEAT_MS, STEP_MS};
 use tockade_platform::ErrorCode;
 use tockade_platform::exhibit::{self, FULL_DUTY, Metronome, Output, Pwm};
 
@@ -19,15 +19,13 @@ fn sail() -> Result<(), ErrorCode> {
         Output::find_all(["left-back", "right-back", "horn", "lamp", "team-red", "team-blue"])?;
     let mut craft = Craft::new(number, link::recall());
     let mut metronome = Metronome::start(STEP_MS)?;
-    drive(motors, outputs, &craft)?;
 
-    loop {
-        let is_in_time = metronome.wait()?;
-        let (state, nav) = (craft.state, craft.nav);
-        if !is_in_time {
+    for step in (0..BEAT_MS / STEP_MS).cycle() {
+        if !metronome.wait()? {
             // What its helm asked for before the stall is no longer what the player wants.
-            craft = Craft::new(number, state);
+            craft = Craft::new(number, craft.state);
         }
+        let Craft { state, nav, thrust, .. } = craft;
         while let Some(heard) = radio.receive() {
             craft.hear(heard, &mut radio);
         }
@@ -37,14 +35,17 @@ fn sail() -> Result<(), ErrorCode> {
         if craft.state != state {
             link::keep(&craft.state)?;
         }
-        if !is_in_time || (craft.nav, craft.state.team()) != (nav, state.team()) {
+        // Once a beat regardless, since the kernel stops a motor that is neglected.
+        if step == 0 || (craft.nav, craft.thrust, craft.state.team()) != (nav, thrust, state.team())
+        {
             drive(motors, outputs, &craft)?;
         }
     }
+    Ok(())
 }
 
 fn drive(motors: [Pwm; 3], outputs: [Output; 6], craft: &Craft) -> Result<(), ErrorCode> {
-    let ([left, right], nav, team) = (craft.thrust(), craft.nav, craft.state.team());
+    let ([left, right], nav, team) = (craft.thrust, craft.nav, craft.state.team());
     let levels = [
         left < 0,
         right < 0,

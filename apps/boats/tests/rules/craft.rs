@@ -57,8 +57,8 @@ fn it_pairs_with_the_first_helm_that_has_its_key_and_tells_only_that_one_again()
 #[test]
 fn only_its_own_helm_moves_it_or_holds_off_the_cut_out() {
     let mut rig = Rig::sailing();
-    assert_eq!(rig.0.thrust(), [8, 4]);
     rig.run(2900);
+    assert_eq!(rig.0.thrust, [8, 4]);
     rig.hear(from(OTHER_HELM, Message::Nav(Nav { speed: -3, ..AHEAD })));
     rig.hear(from(HELM, Message::Key(RED_KEY)));
     rig.hear(ordered(Order::Start));
@@ -105,4 +105,15 @@ fn it_answers_a_ping_with_its_partner_and_an_order_with_an_ack() {
     rig.hear(from(Node::Admiral, Message::Ping));
     rig.hear(ordered(Order::BlueGoal));
     assert_eq!(rig.run(200), [(0xBCFF, [0x10, 0x04, 0x03]), (0xBCFF, [0x80, 0x04, 0x08])]);
+}
+
+#[test]
+fn a_motor_never_goes_straight_from_ahead_to_astern() {
+    let mut rig = Rig::sailing();
+    rig.run(STEP_MS);
+    rig.hear(from(HELM, Message::Nav(Nav { speed: 0, direction: 3, ..AHEAD })));
+    for thrust in [[3, 0], [3, -3]] {
+        rig.run(STEP_MS);
+        assert_eq!(rig.0.thrust, thrust);
+    }
 }

@@ -19,6 +19,8 @@ struct Pond {
     in_air: Vec<(Node, Sent)>,
     random: Random,
     loss_percent: i32,
+    /// Hears nothing.
+    deaf: Option<Node>,
 }
 
 impl Pond {
@@ -32,6 +34,7 @@ impl Pond {
             in_air: Vec::new(),
             random: Random::new(seed),
             loss_percent,
+            deaf: None,
         }
     }
 
@@ -50,7 +53,9 @@ impl Pond {
                     .iter()
                     .flat_map(|(sender, sent)| sent.0.iter().map(move |it| (*sender, it)));
                 let mine = packets.filter(|&(sender, (to, _))| {
-                    sender != node && [0xFFFF, Address::from(node).0].contains(to)
+                    sender != node
+                        && self.deaf != Some(node)
+                        && [0xFFFF, Address::from(node).0].contains(to)
                 });
                 let arrived = mine.filter(|_| self.random.between(0, 99) >= self.loss_percent);
                 arrived
@@ -149,4 +154,43 @@ fn a_node_that_lost_power_rejoins_at_a_touch_of_its_key() {
     (1..=2).for_each(|player| pond.touch(player));
     pond.run(3000);
     assert!(pond.are_all_playing());
+}
+
+#[test]
+fn keys_that_lead_to_no_match_are_forgotten_after_a_minute() {
+    let mistakes: [fn(&mut Pond); 2] = [
+        |pond| [1, 3].into_iter().for_each(|red| pond.touch(red)),
+        |pond| pond.craft[1].step(Some(Serial(99)), &mut Sent::default()),
+    ];
+    for mistake in mistakes {
+        let mut pond = Pond::new(3, 0, 0);
+        mistake(&mut pond);
+        let has_key =
+            |pond: &Pond| pond.craft.iter().any(|craft| craft.state != craft::State::WaitKey);
+        pond.run(59_000);
+        assert!(has_key(&pond));
+        pond.run(4000);
+        assert!(!has_key(&pond));
+        (1..=3).for_each(|player| pond.touch(player));
+        pond.run(3000);
+        assert!(pond.are_all_playing());
+    }
+}
+
+#[test]
+fn a_helm_that_is_out_of_reach_for_the_end_or_the_reset_gets_them_later() {
+    let mut pond = Pond::new(2, 0, 0);
+    (1..=2).for_each(|player| pond.touch(player));
+    pond.run(3000);
+    pond.run(pond.ms_left() - 100);
+    for (deaf_ms, stage) in [(3000, Some(Stage::Ended)), (20_000, None)] {
+        let before = pond.helms[0].state.stage();
+        pond.deaf = Some(Node::Helm(1));
+        pond.run(deaf_ms);
+        assert_eq!(pond.helms[0].state.stage(), before);
+        pond.deaf = None;
+        pond.run(3000);
+        assert_eq!(pond.helms[0].state.stage(), stage);
+    }
+    assert_eq!(pond.admiral.state.roster.boats(Team::Red), 0);
 }

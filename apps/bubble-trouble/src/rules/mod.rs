@@ -83,6 +83,7 @@ impl State {
             Phase::Cleared { .. } if over && self.level == LAST_LEVEL => self.enter(Phase::Won),
             Phase::Cleared { .. } if over => self.introduce(self.level + 1),
             Phase::GameOver | Phase::Won if pressed && self.phase_ms >= DEAF_MS => {
+                self.invulnerable = false;
                 self.enter(Phase::Title);
             }
             _ => {}

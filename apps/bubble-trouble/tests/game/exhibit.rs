@@ -2,7 +2,7 @@
 
 use bubble_trouble::BubbleTrouble;
 use bubble_trouble::rules::{Phase, Size, State};
-use tockade_sdk::{Canvas, Control, Game, Input, Pad, Random, STEP_MS, Sound};
+use tockade_sdk::{Button, Canvas, Control, Game, Input, Pad, Random, STEP_MS, Sound};
 
 use crate::picture::{game, picture};
 use crate::{bubble_at, fire, playing, playing_with};
@@ -115,4 +115,14 @@ fn the_demo_starts_another_game_after_each() {
     let mut phases = demo(0).take(20_000).map(|state| state.phase);
     assert!(phases.any(|phase| matches!(phase, Phase::Won | Phase::GameOver)));
     assert!(phases.any(|phase| phase == Phase::Playing));
+}
+
+#[test]
+fn what_an_operator_left_on_does_not_outlast_them() {
+    let mut over = game(State { phase: Phase::GameOver, invulnerable: true, ..playing(1) });
+    (0..60).for_each(|_| over.update(&Input::default()));
+    over.update(&Pad::default().pressing(Button::A).into());
+    assert!(over.is_at_title() && !over.state.invulnerable);
+    over.update(&Input::typed(b'p'));
+    assert!(!over.is_at_title(), "the idle countdown must end a pause there too");
 }

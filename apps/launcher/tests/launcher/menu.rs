@@ -150,7 +150,9 @@ fn a_game_that_cannot_start_is_reported_and_the_menu_goes_on() {
 fn with_no_games_it_says_so_and_launches_nothing() {
     let mut menu = menu(&[]);
     assert_eq!(hold(&mut menu, PRESS().pushing(2047, 0).into()), None);
-    assert!(picture(&menu) != Canvas::default());
+    let mut captioned = picture(&menu);
+    captioned.caption(46, tockade_sdk::rgb(0xFFFFFF), "INSTALL ONE");
+    assert!(captioned == picture(&menu), "the words are there already");
 }
 
 #[test]

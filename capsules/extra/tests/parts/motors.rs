@@ -27,7 +27,7 @@ fn rig() -> (Harness, App, Pwm, [fake::Pin; 2]) {
     let setup = Setup::new(&clock)
         .capsule(PwmOutputs::new([PwmOutput::new(
             motor.clone(),
-            settings::Pwm { max_duty_percent: 80 },
+            settings::Pwm { max_duty_percent: 80, timeout_s: 3 },
         )]))
         .capsule(Outputs::new([output(&lamp, true), output(&relay, false)]))
         .capsule(Servos::new([Servo::new(Pwm::new(&clock, 20_000), travel)]));
@@ -99,4 +99,17 @@ fn a_background_app_moves_nothing_and_its_crash_stops_nothing() {
     other.crash();
     harness.advance(30);
     assert!(lamp.get());
+}
+
+#[test]
+fn a_motor_that_a_hung_app_has_left_running_stops() {
+    let (harness, game, motor, _) = rig();
+    harness.app("other").park();
+    for _ in 0..2 {
+        game.command(Driver::Pwm, pwm::START, 5000 << 16, 1).unwrap();
+        harness.advance(2999);
+        assert_ne!(motor.last_pulse(), 0);
+    }
+    harness.advance(2);
+    assert_eq!(motor.last_pulse(), 0);
 }

@@ -25,8 +25,10 @@ impl Part for Pwm {
     fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
         // Too high for a motor to be heard whining.
         let mut hz = 20_000;
-        keys.set("hz", &mut hz, |hz| hz.integer(20..=100_000));
-        let mut settings = settings::Pwm { max_duty_percent: 100 };
+        // A slower output could not be stopped within 20 ms.
+        keys.set("hz", &mut hz, |hz| hz.integer(50..=100_000));
+        let mut settings = settings::Pwm { max_duty_percent: 100, timeout_s: 3 };
+        keys.set("timeout_s", &mut settings.timeout_s, |it| it.integer(0..=250));
         keys.set("max_duty_percent", &mut settings.max_duty_percent, |it| it.integer(1..=100));
         let (pin, (timer, channel)) = claims.pulse_pin(&keys.required("pin")?, hz)?;
         Some(Self { pin, timer, channel, hz, settings })
