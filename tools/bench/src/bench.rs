@@ -12,8 +12,9 @@ use zerocopy::TryFromBytes;
 use crate::air::Ether;
 use crate::devices::{Buses, Model};
 use crate::emulator::{Emulator, Input};
+use crate::scene::{Scene, TICK};
 use crate::trace::Millis;
-use crate::{Air, Error, Node, Station, TraceLine};
+use crate::{Air, Balloons, Error, Node, Pond, Station, TraceLine};
 
 /// The most that the emulator runs at a time, which bounds the events held in memory.
 const LONGEST_SLICE: Duration = Duration::from_millis(100);
@@ -44,6 +45,17 @@ pub enum Action {
     Tilt {
         device: String,
         to: i16,
+    },
+    /// Holds a key to a probe, or with None lifts it. A new key slips at first, for `bounce`.
+    Touch {
+        device: String,
+        rom: Option<[u8; 8]>,
+        bounce: Duration,
+    },
+    /// Has a helm's drums struck, from now on, so as to keep each side at a level from -4 to 4.
+    Row {
+        left: i8,
+        right: i8,
     },
     /// Gives a device one of its [faults](Node::faults), in place of any other.
     Fault {
@@ -114,6 +126,7 @@ pub struct Bench<'a> {
     nodes: Vec<Node>,
     stations: Vec<Station>,
     ether: Ether,
+    scene: Option<Scene>,
     complaints: Vec<Complaint>,
 }
 
@@ -134,10 +147,11 @@ impl<'a> Bench<'a> {
         for (node, image) in exhibit.nodes.iter().zip(images) {
             let plays = node.devices.iter().any(|device| matches!(device.kind, Kind::Mp3(_)));
             let card = if plays { Card::for_node(&Sources::own(), node)? } else { Card::default() };
-            nodes.push(Node::new(node, image.symbols, &card));
+            nodes.push(Node::new(node, image.symbols, &card).in_scene(exhibit));
         }
+        let scene = Scene::of(exhibit, &nodes);
         let (stations, complaints) = Default::default();
-        Ok(Self { emulator, nodes, stations, ether: Ether::new(0), complaints })
+        Ok(Self { emulator, nodes, stations, ether: Ether::new(0), scene, complaints })
     }
 
     /// Virtual time.
@@ -152,6 +166,14 @@ impl<'a> Bench<'a> {
 
     pub fn node(&self, name: &str) -> Result<&Node, Error> {
         Ok(&self.nodes[self.index_of(name)?])
+    }
+
+    pub fn balloons(&self) -> Option<&Balloons> {
+        if let Some(Scene::Balloons(room)) = &self.scene { Some(&room.view) } else { None }
+    }
+
+    pub fn pond(&self) -> Option<&Pond> {
+        if let Some(Scene::Pond(regatta)) = &self.scene { Some(&regatta.view) } else { None }
     }
 
     pub fn air(&self) -> Air {
@@ -197,6 +219,13 @@ impl<'a> Bench<'a> {
         if node.powered() != was_powered {
             self.emulator.send(now, index, Input::Power(node.powered()));
         }
+        match (&mut self.scene, action) {
+            (Some(Scene::Pond(regatta)), &Action::Row { left, right }) => {
+                regatta.row(index, [left, right]);
+            }
+            (Some(scene), _) => scene.notice(now, &mut self.nodes),
+            (None, _) => {}
+        }
         Ok(())
     }
 
@@ -210,7 +239,8 @@ impl<'a> Bench<'a> {
 
     pub(crate) fn advance_to(&mut self, end: Duration) -> Result<Vec<TraceLine>, Error> {
         while self.now() < end {
-            let until = end.min(self.horizon());
+            let tick = self.next_tick();
+            let until = tick.unwrap_or(end).min(end).min(self.horizon());
             for (index, node) in self.nodes.iter_mut().enumerate() {
                 for (at, input) in node.inputs_before(until) {
                     debug_assert!(at >= self.emulator.now(), "a model reacted sooner than it said");
@@ -222,8 +252,16 @@ impl<'a> Bench<'a> {
             }
             self.run_radios(until);
             self.nodes.iter_mut().for_each(|node| node.wait(until));
+            if let Some(scene) = self.scene.as_mut().filter(|_| tick == Some(until)) {
+                scene.tick(until, &mut self.nodes);
+            }
         }
         Ok(self.collect())
+    }
+
+    fn next_tick(&self) -> Option<Duration> {
+        let ticks = self.now().as_nanos() / TICK.as_nanos() + 1;
+        self.scene.as_ref().map(|_| Duration::from_nanos((ticks * TICK.as_nanos()) as u64))
     }
 
     /// The last whole millisecond before any model might have something new to tell a chip.

@@ -16,7 +16,7 @@ use std::path::PathBuf;
 
 pub use air::{Air, Station};
 pub use bench::{Action, Bench, Complaint, Firmware, Process};
-pub use devices::{Digits, Link, NO_FAULT, Playing, ScanFigures, State};
+pub use devices::{Digits, Link, NO_FAULT, Playing, ScanFigures, State, key_rom};
 pub use node::Node;
 pub use picture::Picture;
 pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot, SoundReport};

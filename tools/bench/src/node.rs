@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use tockade_config::names;
+use tockade_config::{Exhibit, names};
 use tockade_image::Symbols;
 use tockade_sound::Card;
 
 use crate::devices::{self, Device, I2cPlace, Model, State, Wires};
 use crate::emulator::{Input, Signal};
+use crate::scene::Scene;
 use crate::transcript::Transcript;
-use crate::{Action, Change, Complaint, Error, Picture, ScanFigures, TraceLine};
+use crate::{Action, Change, Complaint, Error, Picture, Pond, ScanFigures, TraceLine};
 
 /// The most bytes that may wait to be sent by one device: 91 seconds' worth at the console.
 pub(crate) const MAX_BACKLOG_BYTES: usize = 1 << 20;
@@ -49,6 +50,19 @@ impl Node {
         node
     }
 
+    /// Adds the inputs that the exhibit's scene gives it.
+    pub(crate) fn in_scene(mut self, exhibit: &Exhibit) -> Self {
+        let controls = Scene::controls(exhibit, &self.name).into_iter();
+        self.devices.extend(controls.map(|(name, knob)| Device::new(name, Box::new(knob))));
+        self
+    }
+
+    /// An exhibit's nodes with no chips: they say which devices there are, and what each can do.
+    pub(crate) fn unwired(exhibit: &Exhibit) -> Vec<Self> {
+        let node = |node| Self::new(node, Symbols::default(), &Card::default()).in_scene(exhibit);
+        exhibit.nodes.iter().map(node).collect()
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -62,7 +76,7 @@ impl Node {
         self.resets
     }
 
-    /// The devices that have wires, in the order of the exhibit's file, then the Nucleo's own.
+    /// Its devices in the order of the exhibit's file, then the Nucleo's own, then the scene's.
     pub fn devices(&self) -> impl Iterator<Item = (&str, State<'_>)> {
         self.devices.iter().map(|device| (device.name.as_str(), device.model.state()))
     }
@@ -87,7 +101,7 @@ impl Node {
 
     /// What the node's display shows, if it has one. It is dark with no power.
     pub fn picture(&self) -> Option<&Picture> {
-        self.first(State::display).map(|(picture, _)| picture)
+        self.first(State::picture)
     }
 
     pub fn scan(&self) -> Option<ScanFigures> {
@@ -131,6 +145,13 @@ impl Node {
                 wires.changes.push((now, Change::Fault { fault }));
                 model.fail(now, place, wires);
             }
+            Action::Touch { ref device, rom, bounce } => {
+                let (index, _) = self.find("a probe", device, State::rom)?;
+                let Device { model, wires, .. } = &mut self.devices[index];
+                model.probe().into_iter().for_each(|probe| probe.touch(now, rom, bounce, wires));
+            }
+            // The scene does the drumming.
+            Action::Row { left, right } => self.check_row([left, right])?,
             // The air is the bench's.
             Action::Air(_) => {}
             Action::Inject { ref device, ref bytes } => {
@@ -145,6 +166,24 @@ impl Node {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn check_row(&self, levels: [i8; 2]) -> Result<(), Error> {
+        let (top, name) = (Pond::TOP_LEVEL, &self.name);
+        let (message, help) = if self.named(Pond::BOT).is_none() {
+            (format!("node `{name}` is not a helm at a pond"), "name one with `node`".into())
+        } else if !levels.iter().all(|level| (-top..=top).contains(level)) {
+            (format!("`{name}` cannot be rowed at {levels:?}"), format!("use -{top} to {top}"))
+        } else {
+            return Ok(());
+        };
+        Err(Error::Refused { message, help })
+    }
+
+    pub(crate) fn shine(&mut self, now: Duration, sensor: &str, extra: i32) {
+        if let Some(it) = self.devices.iter_mut().find(|device| device.name == sensor) {
+            it.model.shine(now, extra, &mut it.wires);
+        }
     }
 
     /// The place of a device that `fits`, and what that found. `what` says what would fit.

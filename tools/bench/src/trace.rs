@@ -55,6 +55,31 @@ pub enum Change {
     Led {
         lit: bool,
     },
+    Output {
+        on: bool,
+    },
+    /// The first pulse of a new width rose.
+    Pulse {
+        #[serde(rename = "pulse_us", serialize_with = "as_micros")]
+        width: Duration,
+    },
+    /// Only ever false: a servo's pulses ceased.
+    Pulsing {
+        pulsing: bool,
+    },
+    Duty {
+        #[serde(rename = "duty_percent", serialize_with = "as_hundredths")]
+        hundredths: u16,
+    },
+    /// Runs of one colour, nearest first, as in "2 x #FF0000, 120 x #000000".
+    Strip {
+        colours: String,
+        milliamps: u32,
+    },
+    /// None when it is lifted.
+    Key {
+        rom: Option<String>,
+    },
     /// Bytes whose last has just arrived.
     FromChip {
         #[serde(serialize_with = "as_hex")]
@@ -93,7 +118,19 @@ pub(crate) fn spaced_hex(bytes: &[u8]) -> String {
 }
 
 fn as_millis<S: Serializer>(at: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
-    match Millis(*at).value() {
+    as_number(Millis(*at).value(), serializer)
+}
+
+fn as_micros<S: Serializer>(width: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
+    as_number((width.as_nanos() as f64 / 10.0).round() / 100.0, serializer)
+}
+
+fn as_hundredths<S: Serializer>(count: &u16, serializer: S) -> Result<S::Ok, S::Error> {
+    as_number(f64::from(*count) / 100.0, serializer)
+}
+
+fn as_number<S: Serializer>(number: f64, serializer: S) -> Result<S::Ok, S::Error> {
+    match number {
         whole if whole.fract() == 0.0 => serializer.serialize_u64(whole as u64),
         fraction => serializer.serialize_f64(fraction),
     }
@@ -122,6 +159,9 @@ mod tests {
             json(12_000, "mp3", Change::FromChip { tx: vec![0x7E, 0xFF, 0x06] }),
             r#"{"ms":12,"node":"main","device":"mp3","tx":"7E FF 06"}"#
         );
+        let pulse = |ns| json(0, "arm", Change::Pulse { width: Duration::from_nanos(ns) });
+        assert!(pulse(1_250_001).ends_with(r#""arm","pulse_us":1250}"#));
+        assert!(pulse(604_798).ends_with(r#""arm","pulse_us":604.8}"#));
         assert_eq!(
             json(1_563, "panel", Change::Picture { picture: 0xBEEF }),
             r#"{"ms":1.563,"node":"main","device":"panel","picture":"0000BEEF"}"#

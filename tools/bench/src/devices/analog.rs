@@ -1,4 +1,4 @@
-//! A potentiometer, such as one axis of a stick.
+//! A voltage: a slider, one axis of a stick, or a light sensor.
 
 use std::time::Duration;
 
@@ -10,19 +10,27 @@ use crate::emulator::Input;
 
 const FULL_SCALE: u16 = 4095;
 const AT_REST: u16 = 2048;
+pub const USUAL_LIGHT: u16 = 800;
 
 pub struct Analog {
     pin: Pin,
     counts: u16,
+    /// From a scene's lights.
+    extra: i32,
 }
 
 impl Analog {
     pub fn new(pin: Pin) -> Self {
-        Self { pin, counts: AT_REST }
+        Self { pin, counts: AT_REST, extra: 0 }
+    }
+
+    pub fn light_sensor(pin: Pin) -> Self {
+        Self { counts: USUAL_LIGHT, ..Self::new(pin) }
     }
 
     fn drive(&self, at: Duration, wires: &mut Wires) {
-        wires.inputs.push_back((at, Input::Analog { pin: self.pin, counts: self.counts }));
+        let counts = (i32::from(self.counts) + self.extra).clamp(0, FULL_SCALE.into()) as u16;
+        wires.inputs.push_back((at, Input::Analog { pin: self.pin, counts }));
     }
 }
 
@@ -33,6 +41,12 @@ impl Model for Analog {
 
     fn power(&mut self, at: Duration, _on: bool, wires: &mut Wires) {
         self.drive(at, wires);
+    }
+
+    fn shine(&mut self, at: Duration, extra: i32, wires: &mut Wires) {
+        if std::mem::replace(&mut self.extra, extra) != extra {
+            self.drive(at, wires);
+        }
     }
 
     fn set(&mut self, at: Duration, to: u16, _bounce: Duration, wires: &mut Wires) {

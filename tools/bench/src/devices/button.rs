@@ -31,6 +31,11 @@ impl Button {
         Self::with_levels(pin, [Level::Low, Level::High])
     }
 
+    /// An open collector, which pulls low at 0, when its beam is broken.
+    pub fn beam(pin: Pin) -> Self {
+        Self { pressed: true, ..Self::with_levels(pin, [Level::Low, Level::Open]) }
+    }
+
     fn with_levels(pin: Pin, levels: [Level; 2]) -> Self {
         Self { pin, levels, pressed: false, noise: fastrand::Rng::with_seed(pin.number.into()) }
     }
@@ -102,6 +107,18 @@ mod tests {
             assert_eq!(levels(&mut wires), [(ms(5), rail)]);
             assert_eq!(button.state(), State::Input { value: 1, max: 1 });
         }
+    }
+
+    #[test]
+    fn a_beam_rests_at_one_and_pulls_low_when_it_is_broken() {
+        let (mut beam, mut wires) = (Button::beam(PIN), Wires::default());
+        beam.power(ZERO, true, &mut wires);
+        assert_eq!(
+            (beam.state().value(), levels(&mut wires)),
+            (Some(1), vec![(ZERO, Level::Open)])
+        );
+        beam.set(ms(5), 0, ZERO, &mut wires);
+        assert_eq!(levels(&mut wires), [(ms(5), Level::Low)]);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Parts on an I2C bus, which the chip cannot run on without hearing from.
+//! Parts on an I2C or 1-Wire bus, which the chip cannot run on without hearing from.
 
 use std::time::Duration;
 
@@ -6,7 +6,7 @@ use tockade_config::Pin;
 
 use super::Wires;
 use crate::Node;
-use crate::emulator::{I2c, Responder};
+use crate::emulator::{I2c, OneWire, Responder};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct I2cPlace {
@@ -46,6 +46,13 @@ impl Buses<'_> {
 }
 
 impl Responder for Buses<'_> {
+    fn one_wire(&mut self, frame: OneWire) -> Option<u8> {
+        let probe = self.0[frame.node].parts().find_map(|(model, wires)| {
+            Some((model.probe().filter(|probe| probe.pin() == frame.pin)?, wires))
+        });
+        probe.map_or(Some(frame.byte), |(probe, wires)| probe.carry(frame, wires))
+    }
+
     fn i2c_address(&mut self, bus: I2c, address: u8, to_read: bool) -> bool {
         let addressed = &mut self.0[bus.node].addressed;
         addressed.retain(|place| place.scl != bus.scl);

@@ -7,26 +7,36 @@ mod console;
 mod ht16k33;
 mod hub75;
 mod i2c;
+mod ibutton;
+mod knob;
 mod led;
+mod max7219;
 mod mma8452q;
 mod mp3;
+mod output;
+mod pwm;
 mod serial;
+mod servo;
 mod state;
 #[cfg(test)]
-mod testing;
+pub(crate) mod testing;
+mod ws2812;
 mod xbee;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use tockade_config::{Kind, nucleo};
+use tockade_config::{Kind, Pin, nucleo};
 use tockade_sound::Card;
 
 use crate::Change;
-use crate::emulator::{Input, Signal};
+use crate::emulator::{Input, Level, PortState, Signal};
 
+pub(crate) use analog::USUAL_LIGHT;
 pub use hub75::ScanFigures;
 pub(crate) use i2c::{Buses, I2cPlace, I2cTarget};
+pub use ibutton::key_rom;
+pub(crate) use knob::Knob;
 pub(crate) use serial::byte_time;
 pub(crate) use state::track_number;
 pub use state::{Digits, Link, Playing, State};
@@ -42,15 +52,29 @@ fn model_of(kind: &Kind, node: &tockade_config::Node, card: &Card) -> Option<Box
     };
     Some(match kind {
         Kind::Analog(analog) => Box::new(analog::Analog::new(analog.pin)),
+        Kind::Slider(it) => Box::new(analog::Analog::new(it.pin)),
+        Kind::LightSensor(it) => Box::new(analog::Analog::light_sensor(it.pin)),
+        Kind::Beam(it) => Box::new(button::Button::beam(it.pin)),
         Kind::Button(button) => Box::new(button::Button::new(button.pin, button.settings)),
         Kind::Hub75(panel) => Box::new(hub75::Hub75::new(panel.port, panel.clock, panel.settings)),
         Kind::Xbee(it) => Box::new(Xbee::new(it.tx, it.rx, &node.name)),
         Kind::Mp3(it) => Box::new(mp3::Mp3::new(it.tx, it.rx, it.settings, mp3::Deck::new(card))),
         Kind::Mma8452q(it) => Box::new(mma8452q::Mma8452q::new(on(&it.bus, it.settings.address))),
         Kind::Ht16k33(it) => Box::new(ht16k33::Ht16k33::new(on(&it.bus, it.settings.address))),
+        Kind::Servo(it) => Box::new(servo::Servo::new(it.pin, it.settings)),
+        Kind::Pwm(it) => Box::new(pwm::Pwm::new(it)),
+        Kind::Output(it) => Box::new(output::Output::new(it.pin, it.settings)),
+        Kind::Max7219(it) => Box::new(max7219::Max7219::new(it)),
+        Kind::Ws2812(it) => Box::new(ws2812::Ws2812::new(it.pin, it.settings)),
+        Kind::IButton(it) => Box::new(ibutton::Probe::new(it.pin)),
         // A role or a bus, with no part of its own.
-        _ => return None,
+        Kind::Gamepad(_) | Kind::RadioPad(_) | Kind::I2c(_) => return None,
     })
+}
+
+/// Nothing if the pin is on another port.
+fn level(pins: &PortState, pin: Pin) -> Option<Level> {
+    (pins.port == pin.port).then(|| pins.level(pin.number))
 }
 
 /// A part that knows nothing of the chip but its wires.
@@ -71,6 +95,10 @@ pub(crate) trait Model: Send {
         None
     }
 
+    fn probe(&mut self) -> Option<&mut ibutton::Probe> {
+        None
+    }
+
     /// The node's supply was switched. It is first switched on at time zero.
     fn power(&mut self, _at: Duration, _on: bool, _wires: &mut Wires) {}
 
@@ -85,6 +113,9 @@ pub(crate) trait Model: Send {
 
     /// Someone moved a [`State::Tilt`], to a value within its range.
     fn tilt(&mut self, _at: Duration, _to: i16, _wires: &mut Wires) {}
+
+    /// A light sensor now gets this many counts more than it was set to.
+    fn shine(&mut self, _at: Duration, _extra: i32, _wires: &mut Wires) {}
 
     /// The names of the ways in which this part can fail, [`NO_FAULT`] first.
     fn faults(&self) -> Vec<&'static str> {
@@ -112,6 +143,12 @@ pub(crate) struct Wires {
     pub printed: Vec<u8>,
 }
 
+impl Wires {
+    fn complain(&mut self, at: Duration, message: impl Into<String>) {
+        self.complaints.push((at, message.into()));
+    }
+}
+
 pub(crate) struct Device {
     pub name: String,
     pub model: Box<dyn Model>,
@@ -119,14 +156,15 @@ pub(crate) struct Device {
     pub fault: &'static str,
 }
 
+impl Device {
+    pub fn new(name: &str, model: Box<dyn Model>) -> Self {
+        Self { name: name.into(), model, wires: Wires::default(), fault: NO_FAULT }
+    }
+}
+
 /// A node's devices in the order of its file, then the Nucleo's own parts.
 pub(crate) fn of(node: &tockade_config::Node, card: &Card) -> Vec<Device> {
-    let device = |name: &str, model| Device {
-        name: name.into(),
-        model,
-        wires: Wires::default(),
-        fault: NO_FAULT,
-    };
+    let device = Device::new;
     let wired = node
         .devices
         .iter()

@@ -6,12 +6,17 @@ use proptest::test_runner::{Config, RngSeed};
 use tockade_config::Port;
 
 use super::{I2cPlace, I2cTarget, Model, Wires};
+use crate::emulator::Signal;
 
 pub const I2C_PLACE: I2cPlace =
     I2cPlace { scl: Port::B.pin(8), sda: Port::B.pin(9), address: 0x70 };
 
 pub fn ms(ms: u64) -> Duration {
     Duration::from_millis(ms)
+}
+
+pub fn us(us: u64) -> Duration {
+    Duration::from_micros(us)
 }
 
 /// From "7E 00".
@@ -79,6 +84,46 @@ impl<T: Model + I2cTarget> I2cRig<T> {
 
     pub fn fail(&mut self, fault: &str) {
         fail(&mut self.part, self.now, fault, &mut self.wires);
+    }
+
+    pub fn complaints(&mut self) -> Vec<String> {
+        complaints(&mut self.wires)
+    }
+}
+
+/// A part that was switched on at time zero.
+pub struct Rig<T> {
+    pub part: T,
+    pub wires: Wires,
+    pub now: Duration,
+}
+
+impl<T: Model> Rig<T> {
+    pub fn new(part: T) -> Self {
+        let mut rig = Self { part, wires: Wires::default(), now: Duration::ZERO };
+        rig.power(true);
+        rig
+    }
+
+    pub fn power(&mut self, on: bool) -> &mut Self {
+        self.part.power(self.now, on, &mut self.wires);
+        self
+    }
+
+    pub fn sense(&mut self, signal: Signal) -> &mut Self {
+        self.part.sense(self.now, &signal, &mut self.wires);
+        self
+    }
+
+    pub fn pass(&mut self, time: Duration) -> &mut Self {
+        self.now += time;
+        self.part.wait(self.now, &mut self.wires);
+        self
+    }
+
+    pub fn fail(&mut self, fault: &str) -> &mut Self {
+        fail(&mut self.part, self.now, fault, &mut self.wires);
+        self
     }
 
     pub fn complaints(&mut self) -> Vec<String> {

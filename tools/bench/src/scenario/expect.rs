@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use tockade_config::names;
 
-use crate::{Node, Playing, Process, State};
+use super::measure::Measure;
+use crate::{Balloons, Node, Playing, Pond, Process, State};
 
 /// In place of a track's number.
 pub const SILENCE: &str = "nothing";
@@ -30,6 +31,20 @@ pub enum Expectation {
         name: String,
         lit: bool,
     },
+    Output {
+        name: String,
+        on: bool,
+    },
+    Strip {
+        led: usize,
+        colour: [u8; 3],
+        within: u8,
+    },
+    Near {
+        what: Measure,
+        wanted: f64,
+        within: f64,
+    },
     Digits(String),
     Playing(String),
     Played(String),
@@ -42,6 +57,8 @@ pub struct Sight<'a> {
     pub processes: &'a [Process],
     /// How often each track has been started.
     pub played: &'a BTreeMap<String, u32>,
+    pub balloons: Option<&'a Balloons>,
+    pub pond: Option<&'a Pond>,
 }
 
 impl Expectation {
@@ -75,9 +92,21 @@ impl Expectation {
             }
             Self::Pixel { x, y, colour, within } => {
                 let found = sight.node.picture()?.pixel(x, y);
-                found.iter().zip(colour).any(|(a, b)| a.abs_diff(b) > within).then(|| {
-                    let [colour, found] = [colour, found].map(hex::encode_upper);
-                    format!("expected pixel [{x}, {y}] to be #{colour}, not #{found}")
+                wrong_colour(&format!("pixel [{x}, {y}]"), colour, found, within)
+            }
+            Self::Strip { led, colour, within } => {
+                let found = sight.node.first(State::colours)?[led];
+                wrong_colour(&format!("LED {led} of the strip"), colour, found, within)
+            }
+            Self::Output { ref name, on } => (sight.node.device(name)?.on() != Some(on))
+                .then(|| format!("expected `{name}` to be {}", if on { "on" } else { "off" })),
+            Self::Near { ref what, wanted, within } => {
+                let Some(found) = what.take(sight.node, sight.balloons, sight.pond) else {
+                    return Some("expected a boat, but it is not on the water".into());
+                };
+                let shown = (found * 100.0).round() / 100.0;
+                ((found - wanted).abs() > within).then(|| {
+                    format!("expected {what} to be within {within} of {wanted}, not {shown}")
                 })
             }
             Self::Led { ref name, lit } => (sight.node.device(name) != Some(State::Led { lit }))
@@ -96,6 +125,13 @@ impl Expectation {
                 .then(|| format!("expected {track} to have played, but it has not")),
         }
     }
+}
+
+fn wrong_colour(what: &str, wanted: [u8; 3], found: [u8; 3], within: u8) -> Option<String> {
+    found.iter().zip(wanted).any(|(a, b)| a.abs_diff(b) > within).then(|| {
+        let [wanted, found] = [wanted, found].map(hex::encode_upper);
+        format!("expected {what} to be #{wanted}, not #{found}")
+    })
 }
 
 #[cfg(test)]
@@ -128,6 +164,8 @@ mod tests {
             console,
             processes: &[game],
             played: &[("01/007".into(), 2)].into(),
+            balloons: None,
+            pond: None,
         })
     }
 
@@ -183,12 +221,44 @@ mod tests {
         let smacman = Exhibit::load("smacman").unwrap();
         let pad = smacman.nodes.iter().find(|node| node.name == "pad1").unwrap();
         let node = Node::new(pad, Symbols::default(), &Card::default());
-        let sight = Sight { node: &node, console: "", processes: &[], played: &BTreeMap::new() };
+        let sight = Sight {
+            node: &node,
+            console: "",
+            processes: &[],
+            played: &BTreeMap::new(),
+            balloons: None,
+            pond: None,
+        };
         assert_eq!(Expectation::Digits(String::new()).fault(&sight), None);
         assert_eq!(
             Expectation::Digits("12:34".into()).fault(&sight).unwrap(),
             r#"expected the digits to read "12:34", not "    ""#
         );
+    }
+
+    #[test]
+    fn things_that_move_are_measured() {
+        let fault = |exhibit, node: usize, expectation: Expectation| {
+            let nodes = Node::unwired(&Exhibit::load(exhibit).unwrap());
+            let (node, played) = (&nodes[node], &BTreeMap::new());
+            let (balloons, pond) = (Some(&Balloons::default()), Some(&Pond::default()));
+            expectation.fault(&Sight { node, console: "", processes: &[], played, balloons, pond })
+        };
+        let near = |what, wanted| Expectation::Near { what, wanted, within: 0.5 };
+        assert_eq!(fault("balloons", 0, near(Measure::Prizes, 0.5)), None);
+        assert_eq!(
+            fault("balloons", 0, near(Measure::PulseUs("prize".into()), 800.0)).unwrap(),
+            "expected the pulse of `prize` in us to be within 0.5 of 800, not 0"
+        );
+        for (exhibit, node, expectation) in [
+            ("balloons", 0, near(Measure::Prizes, 1.0)),
+            ("balloons", 0, Expectation::Strip { led: 121, colour: [0, 0, 1], within: 0 }),
+            ("helm", 2, near(Measure::DutyPercent("pump".into()), 1.0)),
+            ("helm", 2, near(Measure::BoatDistance([16.0, 32.0]), 0.0)),
+            ("helm", 2, Expectation::Output { name: "horn".into(), on: true }),
+        ] {
+            assert!(fault(exhibit, node, expectation).is_some());
+        }
     }
 
     #[test]

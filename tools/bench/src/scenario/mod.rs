@@ -1,6 +1,7 @@
 //! Scenarios: what to do to an exhibit and when, and what to expect of it.
 
 mod expect;
+mod measure;
 mod play;
 mod read;
 mod record;

@@ -137,8 +137,15 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
                 };
                 let (console, played) =
                     (&self.consoles[node], self.played.entry(node.clone()).or_default());
-                let sight =
-                    Sight { node: self.bench.node(node)?, console, processes: &processes, played };
+                let (balloons, pond) = (self.bench.balloons(), self.bench.pond());
+                let sight = Sight {
+                    node: self.bench.node(node)?,
+                    console,
+                    processes: &processes,
+                    played,
+                    balloons,
+                    pond,
+                };
                 let failure = |message| Failure { at, node: node.clone(), message };
                 self.failures.extend(expectation.fault(&sight).map(failure));
             }
@@ -177,6 +184,8 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
             complaints: self.bench.complaints().to_vec(),
             failed_expectations: self.failures,
             nodes,
+            balloons: self.bench.balloons().copied(),
+            pond: self.bench.pond().cloned(),
             snapshots: self.snapshots,
         })
     }

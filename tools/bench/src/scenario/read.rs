@@ -6,9 +6,8 @@ use std::time::Duration;
 use tockade_abi::MAX_PROCESSES;
 use tockade_abi::map::FLASH_BANK_1;
 use tockade_config::document::{Document, Table, Value, mistake};
-use tockade_config::{Exhibit, RESTART_POLICIES, Sources, names};
-use tockade_image::{Overrides, Symbols};
-use tockade_sound::Card;
+use tockade_config::{Exhibit, RESTART_POLICIES, Scene, Sources, names};
+use tockade_image::Overrides;
 
 use super::{MAX_SNAPSHOTS, MAX_STEPS, MAX_TIME, Scenario, Step, Verb, verbs};
 use crate::node::MAX_BACKLOG_BYTES;
@@ -120,8 +119,8 @@ fn flash(value: &Value, folder: &Path) -> Option<Vec<u8>> {
 }
 
 struct StepReader<'a> {
-    /// Models that are never run: they say which devices there are, and what each can do.
     nodes: Vec<Node>,
+    scene: Option<Scene>,
     main: String,
     until: Duration,
     folder: &'a Path,
@@ -132,13 +131,9 @@ struct StepReader<'a> {
 
 impl<'a> StepReader<'a> {
     fn new(exhibit: &Exhibit, until: Duration, folder: &'a Path) -> Self {
-        let nodes = exhibit
-            .nodes
-            .iter()
-            .map(|node| Node::new(node, Symbols::default(), &Card::default()))
-            .collect();
+        let (nodes, scene) = (Node::unwired(exhibit), exhibit.scene);
         let main = exhibit.main_node().name.clone();
-        Self { nodes, main, until, folder, steps: Vec::new(), bytes: 0, snapshots: 0 }
+        Self { nodes, scene, main, until, folder, steps: Vec::new(), bytes: 0, snapshots: 0 }
     }
 
     fn read(&mut self, step: &Value, keys: &mut Table) -> Option<()> {
@@ -152,7 +147,8 @@ impl<'a> StepReader<'a> {
             keys.ignore_rest();
             return None;
         };
-        let verb = verbs::read(step, keys, &verbs::Scope { node, folder: self.folder });
+        let verb =
+            verbs::read(step, keys, &verbs::Scope { node, scene: self.scene, folder: self.folder });
         let (node, verb, (first, every, count)) = (node.name().to_owned(), verb?, times?);
 
         self.count(step, &verb, count as usize)?;

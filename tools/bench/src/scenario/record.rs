@@ -119,6 +119,12 @@ fn verb(action: &Action) -> String {
             format!("set = {}, to = {to}, bounce_ms = {}", quoted(device), millis(*bounce))
         }
         Action::Tilt { device, to } => format!("set = {}, to = {to}", quoted(device)),
+        Action::Touch { device, rom: None, .. } => format!("lift = {}", quoted(device)),
+        Action::Touch { device, rom: Some(rom), bounce } => {
+            let (device, rom, bounce) = (quoted(device), spaced_hex(rom), millis(*bounce));
+            format!("touch = {device}, rom = \"{rom}\", bounce_ms = {bounce}")
+        }
+        Action::Row { left, right } => format!("row = [{left}, {right}]"),
         Action::Fault { device, is } => format!("fault = {}, is = {}", quoted(device), quoted(is)),
         Action::Air(Air { loss, duplication, corruption }) => format!(
             "air = {{ loss = {loss:?}, duplication = {duplication:?}, corruption = {corruption:?} }}"

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 
 use crate::trace::Millis;
-use crate::{Complaint, Link, Picture, Process, ScanFigures};
+use crate::{Balloons, Complaint, Link, Picture, Pond, Process, ScanFigures};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
@@ -17,6 +17,11 @@ pub struct Report {
     pub complaints: Vec<Complaint>,
     pub failed_expectations: Vec<Failure>,
     pub nodes: BTreeMap<String, NodeReport>,
+    /// The exhibit's scene, if it has one, as it was at the end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub balloons: Option<Balloons>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pond: Option<Pond>,
     /// In order of time.
     #[serde(skip)]
     pub snapshots: Vec<Snapshot>,
@@ -42,7 +47,7 @@ pub struct NodeReport {
     pub console: String,
     pub resets: u32,
     pub processes: Vec<Process>,
-    /// Only for a node with a display, as is `picture`.
+    /// Only for a node with a panel. `picture` is for either kind of display.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scan: Option<ScanFigures>,
     #[serde(skip)]

@@ -341,6 +341,42 @@ proptest! {
 }
 
 #[test]
+fn a_recording_holds_keys_rowing_and_bots() {
+    let folder = folder();
+    let (path, exhibit) = (folder.path().join("take.toml"), Exhibit::load("helm").unwrap());
+    let mut recorder = Recorder::create(&path, &exhibit, Path::new("helm")).unwrap();
+    let actions = [
+        Action::Touch { device: "key".into(), rom: Some(crate::key_rom(7)), bounce: ms(30) },
+        Action::Touch { device: "key".into(), rom: None, bounce: ms(0) },
+        Action::Row { left: 4, right: -4 },
+        Action::set("bot", 1),
+    ];
+    actions.iter().for_each(|action| recorder.record(ms(1), "helm2", action).unwrap());
+    let verbs: Vec<_> =
+        Scenario::load(&path).unwrap().steps.into_iter().map(|it| it.verb).collect();
+    assert_eq!(verbs, actions.map(Verb::Do));
+}
+
+#[test]
+fn a_verb_for_something_that_moves_needs_that_thing() {
+    for (keys, mistake) in [
+        ("row = [1, 1]", "node `main` is not a helm"),
+        ("node = 'helm1', row = [5, 1]", "`row`"),
+        ("node = 'helm1', row = [1]", "`row` must be [left, right]"),
+        ("node = 'helm1', touch = 'key', rom = '01 35'", "`rom` must be eight hex bytes"),
+        ("lift = 'key'", "`key` is not a probe"),
+        ("expect_pulse = 'xbee', us = 600", "`xbee` is not a servo"),
+        ("expect_strip = 0, colour = '#000000'", "node `main` has no strip"),
+        ("expect_prizes = 1", "`expect_prizes` needs the scene `balloons`"),
+        ("expect_boat = [1, 1]", "node `main` is not a craft"),
+    ] {
+        let text = arcade(&format!("{{ at_ms = 1, {keys} }}")).replace("arcade", "helm");
+        let mistakes = mistakes(&text);
+        assert!(mistakes.len() == 1 && mistakes[0].contains(mistake), "{mistakes:#?}");
+    }
+}
+
+#[test]
 fn a_recording_ends_where_it_would_outgrow_a_scenario() {
     let folder = folder();
     let (mut recorder, path) = recorder(folder.path());

@@ -1,11 +1,13 @@
 //! Reads what a step does. A new verb is a function here and a line in [`VERBS`].
 
+mod moving;
+
 use std::path::Path;
 use std::time::Duration;
 
 use tockade_abi::status::State as ProcessState;
 use tockade_config::document::{Table, Value, mistake};
-use tockade_config::names;
+use tockade_config::{Scene, names};
 
 use super::expect::{Expectation, SILENCE};
 use super::{Verb, read};
@@ -23,25 +25,35 @@ const DEFAULT_TOLERANCE: u8 = 16;
 /// What the names and paths in a step refer to.
 pub struct Scope<'a> {
     pub node: &'a Node,
+    pub scene: Option<Scene>,
     pub folder: &'a Path,
 }
 
 /// Takes the verb's own value, and the step's other keys.
 type Reader = fn(&Value, &mut Table, &Scope) -> Option<Verb>;
 
-const VERBS: [(&str, Reader); 15] = [
+const VERBS: [(&str, Reader); 24] = [
     ("console", console),
     ("set", set),
     ("inject", inject),
     ("power", |value, _, _| Some(Verb::Do(Action::Power(switch(value)?)))),
     ("air", air),
     ("fault", fault),
+    ("touch", moving::touch),
+    ("lift", moving::lift),
+    ("row", moving::row),
     ("snapshot", snapshot),
     ("expect_console", |value, _, _| Some(Verb::Expect(Expectation::Console(text(value)?)))),
     ("expect_no_console", |value, _, _| Some(Verb::Expect(Expectation::NoConsole(text(value)?)))),
     ("expect_process", expect_process),
     ("expect_pixel", expect_pixel),
     ("expect_led", expect_led),
+    ("expect_output", moving::expect_output),
+    ("expect_pulse", moving::expect_pulse),
+    ("expect_duty", moving::expect_duty),
+    ("expect_strip", moving::expect_strip),
+    ("expect_prizes", moving::expect_prizes),
+    ("expect_boat", moving::expect_boat),
     ("expect_digits", expect_digits),
     ("expect_playing", expect_playing),
     ("expect_played", |value, _, scope| {
@@ -161,12 +173,14 @@ fn expect_process(value: &Value, keys: &mut Table, _: &Scope) -> Option<Verb> {
     Some(Verb::Expect(Expectation::Process { name: text(value)?, states, restarts, faults }))
 }
 
+fn colour(keys: &mut Table) -> Option<[u8; 3]> {
+    let colour = keys.required("colour")?;
+    let digits = colour.text()?.trim().trim_start_matches('#');
+    hex::FromHex::from_hex(digits).ok().or_else(|| colour.must_be("as in \"#FF8000\""))
+}
+
 fn expect_pixel(value: &Value, keys: &mut Table, scope: &Scope) -> Option<Verb> {
-    let colour = keys.required("colour").and_then(|colour| {
-        let digits = colour.text()?.trim().trim_start_matches('#');
-        hex::FromHex::from_hex(digits).ok().or_else(|| colour.must_be("as in \"#FF8000\""))
-    });
-    let mut within = DEFAULT_TOLERANCE;
+    let (colour, mut within) = (colour(keys), DEFAULT_TOLERANCE);
     keys.set("within", &mut within, |within| within.integer(0..=255));
 
     let picture = display(value, scope)?;
@@ -235,7 +249,7 @@ fn accepted<T>(value: &Value, outcome: Result<T, Error>) -> Option<T> {
 }
 
 fn display<'a>(value: &Value, scope: &Scope<'a>) -> Option<&'a Picture> {
-    has(value, scope, "display", State::display).map(|(picture, _)| picture)
+    has(value, scope, "display", State::picture)
 }
 
 /// For the kinds of device that a node has only one of.

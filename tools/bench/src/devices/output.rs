@@ -1,0 +1,67 @@
+//! A lamp, horn or relay, with a resistor that holds it off while its pin is not driven.
+
+use std::time::Duration;
+
+use tockade_abi::settings;
+use tockade_config::Pin;
+
+use super::{Model, State, Wires, level};
+use crate::Change;
+use crate::emulator::{Level, Signal};
+
+pub struct Output {
+    pin: Pin,
+    active: Level,
+    on: bool,
+}
+
+impl Output {
+    pub fn new(pin: Pin, settings: settings::Output) -> Self {
+        Self { pin, active: if settings.active_high { Level::High } else { Level::Low }, on: false }
+    }
+
+    fn switch(&mut self, at: Duration, on: bool, wires: &mut Wires) {
+        if std::mem::replace(&mut self.on, on) != on {
+            wires.changes.push((at, Change::Output { on }));
+        }
+    }
+}
+
+impl Model for Output {
+    fn state(&self) -> State<'_> {
+        State::Output { on: self.on }
+    }
+
+    fn power(&mut self, at: Duration, _on: bool, wires: &mut Wires) {
+        self.switch(at, false, wires);
+    }
+
+    fn sense(&mut self, at: Duration, signal: &Signal, wires: &mut Wires) {
+        if let Signal::Port(pins) = signal
+            && let Some(level) = level(pins, self.pin)
+        {
+            self.switch(at, level == self.active, wires);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tockade_config::Port;
+
+    use super::*;
+    use crate::devices::testing::Rig;
+    use crate::emulator::PortState;
+
+    #[test]
+    fn it_is_on_only_while_driven_to_its_active_level() {
+        for active_high in [false, true] {
+            let mut rig = Rig::new(Output::new(Port::F.pin(0), settings::Output { active_high }));
+            for (driven, high, on) in [(1, 1, active_high), (1, 0, !active_high), (0, 0, false)] {
+                rig.sense(Signal::Port(PortState { port: Port::F, driven, high }));
+                rig.sense(Signal::Port(PortState { port: Port::G, driven: 1, high: high ^ 1 }));
+                assert_eq!(rig.part.state(), State::Output { on });
+            }
+        }
+    }
+}

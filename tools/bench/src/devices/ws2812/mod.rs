@@ -1,0 +1,208 @@
+//! A strip of WS2812Bs, which reads its bits from how long one wire is high.
+
+#[cfg(test)]
+mod tests;
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use tockade_abi::settings;
+use tockade_config::Pin;
+
+use super::{Model, NO_FAULT, State, Wires, level};
+use crate::Change;
+use crate::emulator::{Burst, Level, Signal};
+
+/// How long the wire is high for each bit, and at least how long it is then low.
+const BITS_NS: [(RangeInclusive<f64>, f64); 2] = [(250.0..=550.0, 700.0), (650.0..=950.0, 300.0)];
+/// The oldest parts may latch after the first, and the newest not until the second.
+const LATCH_NS: RangeInclusive<f64> = 5_000.0..=280_000.0;
+/// A burst is told of only when it ends, so one may be under way for this long unheard.
+const LONGEST_BURST: Duration = Duration::from_millis(12);
+const BITS_PER_LED: usize = 24;
+const COLOUR_MA: u32 = 20;
+const FAULTS: [&str; 3] = [NO_FAULT, "scrambled", "dead-led"];
+
+/// Since when the wire has been as it is.
+#[derive(Clone, Copy)]
+enum Wire {
+    High { since_ns: f64 },
+    Low { since_ns: f64 },
+}
+
+pub struct Ws2812 {
+    pin: Pin,
+    limit_ma: u32,
+    powered: bool,
+    wire: Wire,
+    heard_at: Duration,
+    /// Since the last latch.
+    bits: Vec<bool>,
+    /// To this frame. They are dropped if a reset cuts it short.
+    objections: Vec<&'static str>,
+    colours: Vec<[u8; 3]>,
+    /// How many LEDs the data reaches.
+    working: usize,
+    noise: fastrand::Rng,
+}
+
+fn milliamps(colours: &[[u8; 3]]) -> u32 {
+    let light: u32 = colours.as_flattened().iter().map(|&channel| u32::from(channel)).sum();
+    colours.len() as u32 + (light * COLOUR_MA).div_ceil(255)
+}
+
+impl Ws2812 {
+    pub fn new(pin: Pin, settings: settings::Ws2812) -> Self {
+        Self {
+            pin,
+            limit_ma: settings.limit_ma.into(),
+            powered: false,
+            wire: Wire::Low { since_ns: f64::MIN },
+            heard_at: Duration::ZERO,
+            bits: Vec::new(),
+            objections: Vec::new(),
+            colours: vec![[0; 3]; settings.leds.into()],
+            working: settings.leds.into(),
+            noise: fastrand::Rng::with_seed(2812),
+        }
+    }
+
+    fn listen(&mut self, at: Duration, burst: &Burst, wires: &mut Wires) {
+        let time_ns = |index| burst.start.as_nanos() as f64 + index as f64 * burst.bit_ns;
+        let count = 8 * burst.bytes.len();
+        for index in 0..count {
+            let now_ns = time_ns(index);
+            match (self.wire, burst.bytes[index / 8] << (index % 8) & 0x80 != 0) {
+                (Wire::Low { since_ns }, true) => {
+                    self.end_low(at, now_ns - since_ns, wires);
+                    self.wire = Wire::High { since_ns: now_ns };
+                }
+                (Wire::High { since_ns }, false) => {
+                    self.end_high(now_ns - since_ns);
+                    self.wire = Wire::Low { since_ns: now_ns };
+                }
+                _ => {}
+            }
+        }
+        self.heard_at = at;
+        if matches!(self.wire, Wire::Low { since_ns } if time_ns(count) - since_ns > *LATCH_NS.end())
+        {
+            self.latch(at, wires);
+        }
+    }
+
+    fn end_high(&mut self, high_ns: f64) {
+        let bit = BITS_NS.iter().position(|(high, _)| high.contains(&high_ns));
+        if bit.is_none() {
+            self.objections.push("a pulse is neither a 0 nor a 1");
+        }
+        self.bits.push(bit != Some(0));
+    }
+
+    fn end_low(&mut self, at: Duration, low_ns: f64, wires: &mut Wires) {
+        if low_ns > *LATCH_NS.end() {
+            self.latch(at, wires);
+        } else if LATCH_NS.contains(&low_ns) {
+            self.objections.push("a gap is long enough to latch some strips, but not all");
+        } else if self.bits.last().is_some_and(|&bit| low_ns < BITS_NS[usize::from(bit)].1) {
+            self.objections.push("its bits come too fast");
+        }
+    }
+
+    fn latch(&mut self, at: Duration, wires: &mut Wires) {
+        let bits = std::mem::take(&mut self.bits);
+        let (leds, rest) = bits.as_chunks::<BITS_PER_LED>();
+        if !rest.is_empty() {
+            self.objections.push("a frame ends in the middle of an LED");
+        }
+        if leds.len() > self.colours.len() {
+            self.objections.push("a frame is longer than the strip");
+        }
+        let sent = leds.iter().map(|bits| {
+            let [_, green, red, blue] =
+                bits.iter().fold(0u32, |word, &bit| word << 1 | u32::from(bit)).to_be_bytes();
+            [red, green, blue]
+        });
+        let mut asked: Vec<_> = sent.collect();
+        let mut colours = self.colours.clone();
+        colours[..self.working].iter_mut().zip(&asked).for_each(|(old, new)| *old = *new);
+        // What a fault has lit is not the firmware's doing.
+        asked.resize(colours.len(), [0; 3]);
+        if !leds.is_empty() && milliamps(&asked) > self.limit_ma {
+            wires.complain(at, format!("it draws over {} mA", self.limit_ma));
+        }
+        self.objections.dedup();
+        self.objections.drain(..).for_each(|message| wires.complain(at, message));
+        self.show(at, colours, wires);
+    }
+
+    fn show(&mut self, at: Duration, colours: Vec<[u8; 3]>, wires: &mut Wires) {
+        if colours != self.colours {
+            let runs = colours.chunk_by(PartialEq::eq);
+            let runs = runs.map(|run| format!("{} x #{}", run.len(), hex::encode_upper(run[0])));
+            let (runs, milliamps) = (runs.collect::<Vec<_>>().join(", "), milliamps(&colours));
+            wires.changes.push((at, Change::Strip { colours: runs, milliamps }));
+            self.colours = colours;
+        }
+    }
+
+    /// The LEDs that a cut frame reached take their colours.
+    fn cut(&mut self, at: Duration, wires: &mut Wires) {
+        self.wire = Wire::Low { since_ns: f64::MIN };
+        self.bits.truncate(self.bits.len().saturating_sub(1) / BITS_PER_LED * BITS_PER_LED);
+        self.objections.clear();
+        self.latch(at, wires);
+    }
+}
+
+impl Model for Ws2812 {
+    fn state(&self) -> State<'_> {
+        let milliamps = if self.powered { milliamps(&self.colours) } else { 0 };
+        State::Strip { colours: &self.colours, milliamps }
+    }
+
+    fn power(&mut self, at: Duration, on: bool, wires: &mut Wires) {
+        self.powered = on;
+        self.bits.clear();
+        self.cut(at, wires);
+        self.show(at, vec![[0; 3]; self.colours.len()], wires);
+    }
+
+    fn sense(&mut self, at: Duration, signal: &Signal, wires: &mut Wires) {
+        self.wait(at, wires);
+        match signal {
+            _ if !self.powered => {}
+            Signal::Spi(burst) if burst.data == self.pin => self.listen(at, burst, wires),
+            Signal::Port(pins) if level(pins, self.pin) == Some(Level::High) => {
+                wires.complain(at, "its wire idles high");
+            }
+            Signal::Reset => self.cut(at, wires),
+            _ => {}
+        }
+    }
+
+    fn wait(&mut self, now: Duration, wires: &mut Wires) {
+        let quiet_at = self.heard_at + LONGEST_BURST;
+        if now >= quiet_at && matches!(self.wire, Wire::High { .. }) {
+            wires.complain(quiet_at, "its wire idles high");
+            self.cut(quiet_at, wires);
+        } else if now >= quiet_at && !self.bits.is_empty() {
+            self.latch(quiet_at, wires);
+        }
+    }
+
+    fn faults(&self) -> Vec<&'static str> {
+        FAULTS.into()
+    }
+
+    fn fail(&mut self, at: Duration, fault: usize, wires: &mut Wires) {
+        let mut colours = self.colours.clone();
+        self.working = colours.len();
+        match FAULTS[fault] {
+            "scrambled" if self.powered => self.noise.fill(colours.as_flattened_mut()),
+            "dead-led" => self.working /= 2,
+            _ => {}
+        }
+        self.show(at, colours, wires);
+    }
+}
