@@ -32,3 +32,11 @@ fn shows(
         })
     })
 }
+
+/// Whether a row of LED modules shows this text and nothing else.
+pub fn spells(picture: &Picture, text: &str) -> bool {
+    let lit =
+        |pixels: &[[u8; 3]]| pixels.iter().fold(0, |byte, it| byte << 1 | u8::from(it[0] > 0));
+    let found: Vec<_> = picture.pixels().chunks(8).map(lit).collect();
+    found == tockade_sdk::Marquee::new(picture.width() as u32, text).bytes()
+}
