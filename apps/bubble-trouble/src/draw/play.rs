@@ -22,7 +22,7 @@ pub fn scene(canvas: &mut Canvas, state: &State, effects: &Effects) {
     hero(canvas, state, age, tick);
     bubbles(canvas, attempt, state.phase == Phase::Playing);
     effects.draw_pops(canvas);
-    walls(canvas, if state.phase == Phase::Hit { 40 - age * 2 } else { 0 });
+    walls(canvas, if state.phase == Phase::Hit { 40 - age * 2 } else { 0 }, tick);
     figures(canvas, state, age);
     timer(canvas, attempt.columns_left() as i32, tick);
 
@@ -88,7 +88,7 @@ fn bubbles(canvas: &mut Canvas, attempt: &Attempt, gliding: bool) {
 }
 
 /// Also blacks out all that has strayed over the walls. They turn red by `alarm` 32nds.
-fn walls(canvas: &mut Canvas, alarm: i32) {
+fn walls(canvas: &mut Canvas, alarm: i32, tick: i32) {
     let white = mix(rgb(0xE0E4F0), RED, alarm);
     let rim = mix(rgb(0x303858), rgb(0x601010), alarm);
     let mut outline = |out: i32, thickness: i32, colour| {
@@ -104,6 +104,13 @@ fn walls(canvas: &mut Canvas, alarm: i32) {
     outline(ARENA.y, ARENA.y - 2, BLACK);
     outline(2, 1, rim);
     outline(1, 1, white);
+
+    // A glint runs along the top, so that even a lull shows that the game is alive.
+    let span = ARENA.width + 4;
+    for tail in 0..4 {
+        let x = ARENA.x - 2 + (tick - tail).rem_euclid(span);
+        canvas.set(x, ARENA.y - 2, mix(rim, white, 12 - 3 * tail));
+    }
 }
 
 fn figures(canvas: &mut Canvas, state: &State, age: i32) {

@@ -112,3 +112,13 @@ fn half_an_hour_of_mashing_reaches_every_screen_and_draws_it() {
         assert!(screens.contains(&std::mem::discriminant(&phase)), "{phase:?}");
     }
 }
+
+#[test]
+fn every_frame_of_a_game_differs_from_the_last() {
+    let mut game = game(playing(1));
+    while game.state.lives > 0 {
+        let before = picture(&game);
+        game.update(&Input::default());
+        assert!(picture(&game) != before, "{:?}", game.state.phase);
+    }
+}

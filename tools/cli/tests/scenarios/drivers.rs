@@ -48,6 +48,7 @@ fn the_console_stops_ends_and_boots_the_game_without_touching_the_scan() {
         r#"exhibit = "arcade"
         until_ms = 900
         steps = [
+          { at_ms = 50, console = "boot bubble-trouble" },
           { at_ms = 100, console = "stop bubble-trouble" },
           { at_ms = 200, expect_process = "bubble-trouble", state = "stopped" },
           { at_ms = 200, console = "start bubble-trouble" },
@@ -60,14 +61,14 @@ fn the_console_stops_ends_and_boots_the_game_without_touching_the_scan() {
           { at_ms = 500, console = "list" },
           { at_ms = 500, console = "status" },
           { at_ms = 500, console = "process bubble-trouble" },
-          { at_ms = 900, expect_console = "0x08048000" },
+          { at_ms = 900, expect_console = "restart policy  back-off" },
         ]"#,
     );
     assert_scan_untouched(&main);
 }
 
 #[test]
-fn the_game_comes_back_after_a_reset_and_after_a_power_cut() {
+fn the_menu_comes_back_after_a_reset_and_after_a_power_cut() {
     let main = play(
         r#"exhibit = "arcade"
         until_ms = 900
@@ -75,7 +76,7 @@ fn the_game_comes_back_after_a_reset_and_after_a_power_cut() {
           { at_ms = 200, console = "reset" },
           { at_ms = 400, power = "off" },
           { at_ms = 500, power = "on" },
-          { at_ms = 900, expect_process = "bubble-trouble", state = ["running", "yielded"] },
+          { at_ms = 900, expect_process = "launcher", state = ["running", "yielded"] },
         ]"#,
     );
     assert_eq!(main.resets, 1);

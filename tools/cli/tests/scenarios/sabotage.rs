@@ -9,7 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use tockade_image::{Builder, Sources};
 
 use crate::rig::{TOOLCHAIN, play_traced, scratch};
-use crate::scan::HUNDRED_FAULTS;
+use crate::scan::hundred_faults;
 
 const SCAN_DRIVER: &str = "boards/stm32f4/src/scan.rs";
 
@@ -29,7 +29,7 @@ fn problems_with(file: &str, edits: &[(&str, &str)]) -> String {
     fs::write(copy.join(file), text).unwrap();
 
     let builder = Builder::with_folders(&TOOLCHAIN, &copy, &scratch().join("sabotaged-target"));
-    let (report, _) = play_traced(&builder, HUNDRED_FAULTS);
+    let (report, _) = play_traced(&builder, &hundred_faults());
     report.problems().collect::<Vec<_>>().join("\n")
 }
 

@@ -7,16 +7,20 @@ use tockade_bench::Report;
 use crate::rig::{BUILDER, assert_scan_untouched, guests, passed, play, play_traced, scratch};
 
 /// The period is no multiple of the game's frame or the refresh, so faults land all over both.
-pub const HUNDRED_FAULTS: &str = r#"
-    exhibit = "arcade"
-    until_ms = 7500
-    restart = "always"
-    steps = [{ at_ms = 300, console = "fault bubble-trouble", every_ms = 67, times = 100 }]
-"#;
+pub fn hundred_faults() -> String {
+    format!(
+        r#"exhibit = "arcade"
+        until_ms = 7500
+        restart = "always"
+        {}
+        steps = [{{ at_ms = 300, console = "fault bubble-trouble", every_ms = 67, times = 100 }}]"#,
+        guests(&["bubble-trouble"])
+    )
+}
 
 #[test]
 fn a_hundred_faults_give_a_hundred_restarts_and_never_touch_the_scan() {
-    let main = play(HUNDRED_FAULTS);
+    let main = play(&hundred_faults());
     assert_eq!(main.process("bubble-trouble").unwrap().restarts, 100);
     assert_eq!(
         main.console.matches("bubble-trouble faulted: forced from the console").count(),
@@ -30,7 +34,7 @@ fn a_hundred_faults_give_a_hundred_restarts_and_never_touch_the_scan() {
 fn the_last_frame_stays_when_the_game_is_gone_for_good() {
     let (report, _) = play_traced(
         &BUILDER,
-        r#"exhibit = "arcade"
+        r#"exhibit = "bubble-trouble"
         until_ms = 2000
         restart = "never"
         steps = [
@@ -97,6 +101,7 @@ fn the_same_scenario_gives_the_same_trace() {
             r#"exhibit = "arcade"
             until_ms = 3500
             steps = [
+              { at_ms = 100, console = "boot bubble-trouble" },
               { at_ms = 200, set = "a1", to = 1, bounce_ms = 3 },
               { at_ms = 1900, set = "x1", to = 4095 },
               { at_ms = 2500, console = "fault bubble-trouble" },
