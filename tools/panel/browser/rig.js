@@ -1,6 +1,7 @@
 // Starts `tockade run` and Chromium, and reads the LEDs off the page.
 
 /** @import { Browser, Locator, Page } from "playwright-core" */
+/** @import { Update } from "../page/protocol.js" */
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -65,6 +66,19 @@ export async function openTab(browser) {
     if (message.type() === "error" && !isRetry) errors.push(message.text());
   });
   return { page, errors };
+}
+
+/**
+ * Changes what a tab hears from the server, to show it another exhibit without booting one.
+ * @param {Page} page
+ * @param {(update: Update) => object} change
+ */
+export function rewrite(page, change) {
+  return page.routeWebSocket("**/link", (socket) =>
+    socket.connectToServer().onMessage((data) => {
+      socket.send(typeof data === "string" ? JSON.stringify(change(JSON.parse(data))) : data);
+    }),
+  );
 }
 
 /** @param {Locator} target */

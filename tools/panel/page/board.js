@@ -4,6 +4,7 @@
 
 /** @import { BoardNode, Levels, NodeStatus, Picture, Send, Sound } from "./protocol.js" */
 /** @import { Cabinet } from "./devices/index.js" */
+/** @import { Scene } from "./scenes/index.js" */
 import { createConsole } from "./console.js";
 import { mountDevice } from "./devices/index.js";
 import { element, setText } from "./dom.js";
@@ -14,9 +15,10 @@ import { createProcessTable } from "./processes.js";
  * @param {BoardNode} node
  * @param {number} place
  * @param {Cabinet} cabinet
+ * @param {Scene | null} scene
  * @param {Send} send
  */
-export function mountBoard(node, place, cabinet, send) {
+export function mountBoard(node, place, cabinet, scene, send) {
   const opener = element("button", {}, node.name);
   opener.onclick = () => cabinet.open(place);
   const model = element("span", { class: "model" }, "Nucleo-F429ZI");
@@ -24,6 +26,7 @@ export function mountBoard(node, place, cabinet, send) {
   const summary = element("div", { class: "summary" });
   const onBoard = element("div", { class: "on-board" });
   const readouts = element("div", { class: "readouts" });
+  const gauges = element("div", { class: "gauges" });
   const processes = createProcessTable(send);
   const parts = createParts(node.faults, send);
   const terminal = createConsole(send);
@@ -36,6 +39,7 @@ export function mountBoard(node, place, cabinet, send) {
     { class: "board", "aria-label": `Node ${node.name}` },
     element("header", {}, heading, model, resets, summary, onBoard, processes.shortcut, power),
     readouts,
+    gauges,
     processes.root,
     parts.root,
     terminal.root,
@@ -47,7 +51,10 @@ export function mountBoard(node, place, cabinet, send) {
   /** @param {string} name */
   const label = (name) => (cabinet.shared ? `${node.name}.${name}` : name);
   const card = { place, onBoard, readouts, summary, detailOf: parts.detailOf, label, send };
-  const views = node.devices.map((device) => mountDevice(device, { ...cabinet, ...card, deck }));
+  const site = { ...cabinet, ...card, deck, isHeard: () => scene?.isHeard(place) ?? true };
+  const plain = scene && !node.hand_held ? { ...site, deck: gauges, label: String } : site;
+  const views = node.devices.map((it) => scene?.claim(it, site) ?? mountDevice(it, plain));
+  let levelsShown = "";
 
   return {
     root,
@@ -58,7 +65,13 @@ export function mountBoard(node, place, cabinet, send) {
       opener.setAttribute("aria-expanded", String(isOpen));
     },
     /** @param {Levels} levels */
-    levels: (levels) => views.forEach((view) => view.levels?.(levels)),
+    levels(levels) {
+      // A change at one node of many is sent with the levels of them all.
+      if (levelsShown === (levelsShown = JSON.stringify(levels))) return;
+      views.forEach((view) => view.levels?.(levels));
+    },
+    /** @param {number[][]} colours */
+    strip: (colours) => views.forEach((view) => view.strip?.(colours)),
     /** @param {Picture} picture */
     picture: (picture) => views.forEach((view) => view.picture?.(picture)),
     /** @type {(sound: Sound, nowS: number) => void} */

@@ -1,6 +1,6 @@
 // Builds the page for the exhibit that the server describes, and hands each update to its part.
 
-/** @import { Exhibit, NodeStatus, Status, Update } from "./protocol.js" */
+/** @import { Exhibit, NodeStatus, Send, Status, Update } from "./protocol.js" */
 /** @import { Cabinet } from "./devices/index.js" */
 /** @import { Speaker } from "./speaker.js" */
 import { mountAir } from "./air.js";
@@ -8,6 +8,7 @@ import { mountBoard } from "./board.js";
 import { byId, element, setText } from "./dom.js";
 import { createSeats } from "./input/seats.js";
 import { connect } from "./link.js";
+import { mountScene } from "./scenes/index.js";
 import { createSpeaker } from "./speaker.js";
 
 /** Below this share of real time, a player can feel it. */
@@ -15,12 +16,17 @@ const SLOW = 0.95;
 /** The height of the main node's closed card, which stays at the top of the list, and a gap. */
 const PINNED_PX = 52;
 
+/** With more nodes than this, a closed card shrinks to its name. */
+const FEW_NODES = 4;
+
 const send = connect(update, showLost);
 
 /** @type {ReturnType<typeof mountBoard>[]} */
 let boards = [];
 /** @type {ReturnType<typeof mountAir>} */
 let showAir;
+/** @type {ReturnType<typeof mountScene>} */
+let scene = null;
 /** @type {NodeStatus[]} */
 let statuses = [];
 /** @type {Speaker | undefined} Made when first needed, and kept, as is the browser's leave to play. */
@@ -36,6 +42,10 @@ function update(message) {
       return showStatus(message);
     case "levels":
       return message.nodes.forEach((levels, node) => boards[node].levels(levels));
+    case "strips":
+      return message.nodes.forEach((colours, node) => colours && boards[node].strip(colours));
+    case "world":
+      return scene?.show(message.world);
     case "sounds":
       return message.nodes.forEach((it, node) => it && boards[node].sound(it, message.now_s));
     case "console":
@@ -54,7 +64,8 @@ function mount(exhibit) {
   const [stage, deck] = [byId("stage"), byId("deck")];
   stage.replaceChildren();
   deck.replaceChildren();
-  byId("mute").hidden = true;
+  byId("mute").hidden = byId("keypad").hidden = true;
+  document.body.dataset.scene = exhibit.scene?.name ?? "";
 
   /** @type {Cabinet} */
   const cabinet = {
@@ -67,9 +78,13 @@ function mount(exhibit) {
     open,
     signal: mounted.signal,
   };
+  /** @type {(node: number) => Send} */
+  const sendTo = (node) => (command) => send(node, command);
+  scene = mountScene(exhibit, { ...cabinet, keypad: byId("keypad"), sendTo });
   boards = exhibit.nodes.map((node, place) =>
-    mountBoard(node, place, cabinet, (command) => send(place, command)),
+    mountBoard(node, place, cabinet, scene, sendTo(place)),
   );
+  byId("boards").classList.toggle("many", boards.length > FEW_NODES);
   const cards = boards.map((board) => board.root);
   byId("boards").replaceChildren(...cards.splice(exhibit.main, 1), ...cards);
   open(exhibit.main);
@@ -77,7 +92,7 @@ function mount(exhibit) {
   const air = byId("air");
   air.replaceChildren(element("h2", {}, "Air"));
   air.hidden = !exhibit.nodes.some((node) => node.devices.some(({ kind }) => kind === "xbee"));
-  showAir = mountAir(air, (command) => send(exhibit.main, command));
+  showAir = mountAir(air, sendTo(exhibit.main));
 
   document.title = `${exhibit.title} · Tockade`;
   setText(byId("title"), exhibit.title);
@@ -89,6 +104,7 @@ function mount(exhibit) {
 /** @param {number} node */
 function open(node) {
   boards.forEach((board, place) => board.setOpen(place === node));
+  if (boards.length > FEW_NODES) return;
   byId("boards").scrollTo({ top: boards[node].root.offsetTop - PINNED_PX });
 }
 

@@ -3,7 +3,9 @@
 /**
  * A device: its name, its kind, and whatever else that kind's module needs.
  * @typedef {{ name: string, kind: string }} Device
- * @typedef {{ title: string, main: number, nodes: BoardNode[] }} Exhibit
+ * @typedef {{ title: string, main: number, nodes: BoardNode[], scene: Plan | null }} Exhibit
+ * @typedef {{ name: string }} Plan A scene, and whatever else its module needs.
+ * @typedef {(typeof TEAMS)[number]} Team
  */
 
 /**
@@ -64,7 +66,7 @@
  */
 
 /**
- * The level of each of a node's inputs and lamps, by name.
+ * The level of each of a node's inputs, lamps, motors and probes, by name.
  * @typedef {Record<string, number>} Levels
  * @typedef {{ node: number, width: number, height: number, rgb: Uint8Array }} Picture
  */
@@ -73,6 +75,8 @@
  * @typedef {({ type: "exhibit" } & Exhibit)
  *   | ({ type: "status" } & Status)
  *   | { type: "levels", nodes: Levels[] }
+ *   | { type: "strips", nodes: (number[][] | null)[] }
+ *   | { type: "world", world: never }
  *   | { type: "sounds", now_s: number, nodes: (Sound | null)[] }
  *   | { type: "console", node: number, text: string }
  *   | ({ type: "picture" } & Picture)} Update
@@ -82,7 +86,7 @@
  * `hold` lasts until `release` or until the tab goes; `set` stays, as a knob does.
  * @typedef {{ type: "hold" | "set", input: string, level: number }
  *   | { type: "release", input: string }
- *   | { type: "keys", text: string }
+ *   | { type: "keys" | "app_keys", text: string }
  *   | { type: "crash" | "boot", process: string }
  *   | { type: "fault", device: string, is: string }
  *   | { type: "air", hazard: keyof Air, percent: number }
@@ -92,6 +96,7 @@
 
 /** The most that an analog input can read. */
 export const FULL_SCALE = 4095;
+export const TEAMS = /** @type {const} */ (["red", "blue"]);
 
 /**
  * @param {string | ArrayBuffer} data

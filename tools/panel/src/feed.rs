@@ -14,6 +14,8 @@ pub struct Feed {
     pub status: Option<Message>,
     pub levels: Option<Message>,
     pub sounds: Option<Message>,
+    pub strips: Option<Message>,
+    pub world: Option<Message>,
     pub pictures: Vec<Option<Message>>,
     pub consoles: Vec<Scrollback>,
     /// Why the run has ended, once it has.
@@ -26,6 +28,8 @@ impl Feed {
             status: None,
             levels: None,
             sounds: None,
+            strips: None,
+            world: None,
             pictures: vec![None; nodes],
             consoles: vec![Scrollback::default(); nodes],
             farewell: None,
@@ -43,7 +47,8 @@ pub struct Reader {
 impl Reader {
     /// The messages that bring the tab up to date.
     pub fn catch_up(&mut self, feed: &Feed) -> Vec<Message> {
-        let latest = feed.pictures.iter().chain([&feed.sounds, &feed.levels, &feed.status]);
+        let Feed { sounds, strips, world, levels, status, .. } = feed;
+        let latest = feed.pictures.iter().chain([sounds, strips, world, levels, status]);
         self.seen.resize(latest.clone().count(), None);
         self.console_positions.resize(feed.consoles.len(), 0);
 

@@ -6,13 +6,14 @@ use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use tockade_bench::State;
+use tockade_bench::{Pond, State};
 use tockade_config::kinds::{Gamepad, Link, Protocol};
-use tockade_config::{Device, Exhibit, Kind, Node, nucleo};
+use tockade_config::{Device, Exhibit, Kind, Node, Scene, nucleo};
 
 use crate::players::{self, Player};
 use crate::protocol::{Addressed, Command, Level};
 use crate::sounds::Sounds;
+use crate::{scene, typist};
 
 /// Long enough for a game to read the stick, or to move by one step.
 const STICK_DWELL: Duration = Duration::from_millis(50);
@@ -20,6 +21,8 @@ const STICK_DWELL: Duration = Duration::from_millis(50);
 const BUTTON_DWELL: Duration = Duration::from_millis(30);
 /// A round of polls, and a step of a paddle.
 const TILT_DWELL: Duration = Duration::from_millis(80);
+/// Apps take a key after 30 reads, 10 ms apart.
+const KEY_DWELL: Duration = Duration::from_millis(600);
 /// The page fetches tracks up to this long beforehand, as they could be over before they arrived.
 const LONGEST_EFFECT: Duration = Duration::from_secs(2);
 
@@ -29,6 +32,7 @@ pub struct Layout {
     /// The place of the node whose card is open at first.
     pub main: usize,
     pub nodes: Vec<NodeLayout>,
+    scene: Option<Value>,
 }
 
 #[derive(Default, Serialize)]
@@ -60,10 +64,12 @@ impl Layout {
             let players = own.map(|(&(_, device), &player)| (device, player)).collect();
             let effects = sounds.tracks(place).filter(|track| track.duration <= LONGEST_EFFECT);
             let effects = effects.map(|track| [track.folder, track.file]).collect();
-            NodeLayout::of(&Parts { node, models, players, effects })
+            NodeLayout::of(&Parts { node, models, players, effects }, exhibit.scene)
         });
         let main = exhibit.nodes.iter().position(|node| node.name == exhibit.main_node().name);
-        Self { title: exhibit.title.clone(), main: main.unwrap_or(0), nodes: nodes.collect() }
+        let main = main.unwrap_or(0);
+        let scene = exhibit.scene.map(|it| scene::plan(it, &models[main]));
+        Self { title: exhibit.title.clone(), main, nodes: nodes.collect(), scene }
     }
 
     /// Refuses a command that names something which the exhibit lacks.
@@ -81,6 +87,10 @@ impl Layout {
                 let known = node.faults.get(device).is_some_and(|all| all.contains(&is.as_str()));
                 (known, "There is no such fault.")
             }
+            Command::AppKeys { text } => (
+                text.len() <= typist::MAX_KEYS && text.bytes().all(|it| it.is_ascii_graphic()),
+                "Those are not a few plain keys.",
+            ),
             Command::Air { percent, .. } => (*percent <= 100, "That chance is over 100 %."),
             Command::Keys { .. }
             | Command::Crash { .. }
@@ -92,7 +102,7 @@ impl Layout {
 }
 
 impl NodeLayout {
-    fn of(parts: &Parts) -> Self {
+    fn of(parts: &Parts, scene: Option<Scene>) -> Self {
         let hand_held = parts.players.values().any(|player| player.radio.is_some());
         let mut layout = Self { name: parts.node.name.clone(), hand_held, ..Self::default() };
         for (name, _) in nucleo::LEDS {
@@ -112,6 +122,10 @@ impl NodeLayout {
             if !faults.is_empty() {
                 layout.faults.insert(name.to_owned(), faults);
             }
+        }
+        if scene == Some(Scene::Pond) && parts.models.device(Pond::BOT).is_some() {
+            let (name, range) = (scene::ROWING.into(), -scene::TOP_ROWING..=scene::TOP_ROWING);
+            layout.inputs.push(Input { name, rest: 0, range, dwell: STICK_DWELL });
         }
         layout
     }
@@ -137,7 +151,7 @@ impl Parts<'_> {
     /// Nothing for a kind that has no look of its own, such as a bus.
     fn details(&self, index: usize, Device { name, kind }: &Device) -> Option<Value> {
         Some(match kind {
-            Kind::Analog(_) | Kind::Mma8452q(_) => {
+            Kind::Analog(_) | Kind::LightSensor(_) | Kind::Mma8452q(_) | Kind::Slider(_) => {
                 let range = self.input(name, self.models.device(name)?)?.range;
                 json!({ "min": range.start(), "max": range.end() })
             }
@@ -151,10 +165,18 @@ impl Parts<'_> {
                     "invert_x": pad.settings.invert_x, "invert_y": pad.settings.invert_y,
                 })
             }
-            Kind::Ht16k33(_) | Kind::Xbee(_) => json!({}),
+            Kind::Beam(_)
+            | Kind::Ht16k33(_)
+            | Kind::IButton(_)
+            | Kind::Output(_)
+            | Kind::Pwm(_)
+            | Kind::Servo(_)
+            | Kind::Xbee(_) => json!({}),
             Kind::Hub75(panel) => json!({ "width": 64, "height": panel.settings.height }),
             Kind::Mp3(_) => json!({ "effects": self.effects }),
-            _ => return None,
+            Kind::Max7219(row) => json!({ "width": 8 * row.settings.modules, "height": 8 }),
+            Kind::Ws2812(strip) => json!({ "leds": strip.settings.leds }),
+            Kind::I2c(_) | Kind::RadioPad(_) => return None,
         })
     }
 
@@ -165,7 +187,18 @@ impl Parts<'_> {
             }
             State::Input { value, max } => (value.into(), 0..=max.into(), STICK_DWELL),
             State::Tilt { value, max } => (value.into(), (-max).into()..=max.into(), TILT_DWELL),
-            _ => return None,
+            State::Probe { .. } => (0, 0..=u16::MAX.into(), KEY_DWELL),
+            State::Led { .. }
+            | State::Display { .. }
+            | State::Matrix { .. }
+            | State::Strip { .. }
+            | State::Servo { .. }
+            | State::Pwm { .. }
+            | State::Output { .. }
+            | State::Digits(_)
+            | State::Serial
+            | State::Radio(_)
+            | State::Sound { .. } => return None,
         };
         Some(Input { name: name.to_owned(), rest, range, dwell })
     }

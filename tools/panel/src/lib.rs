@@ -12,9 +12,11 @@ mod pace;
 mod players;
 mod protocol;
 mod readings;
+mod scene;
 mod server;
 mod sounds;
 mod tab;
+mod typist;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};

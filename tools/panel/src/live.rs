@@ -5,16 +5,17 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use tockade_bench::{Action, Bench, Error, Recorder, State};
+use tockade_bench::{Action, Bench, Error, Recorder, State, key_rom};
 
 use crate::control::Control;
 use crate::layout::Layout;
 use crate::pace::{Pacer, Rate};
 use crate::protocol::{
-    self, Addressed, Command, Hazard, NodeStatus, Request, Scan, Sound, TabId, Update,
+    self, Addressed, Command, Hazard, Level, NodeStatus, Request, Scan, Sound, TabId, Update,
 };
-use crate::readings;
 use crate::server::Server;
+use crate::typist::Typist;
+use crate::{readings, scene};
 
 /// Half a frame of a game at 50 a second, so that no picture is missed.
 const STEP: Duration = Duration::from_millis(10);
@@ -28,6 +29,7 @@ pub struct Live<'a, 'emulator> {
     server: &'a Server,
     /// By node and name.
     controls: BTreeMap<(usize, String), Control>,
+    typists: Vec<Typist>,
     speed: Rate,
     frame_rates: Vec<Rate>,
     /// As last published.
@@ -48,8 +50,9 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             }
         }
         let frame_rates = vec![Rate::default(); layout.nodes.len()];
+        let typists = layout.nodes.iter().map(|_| Typist::default()).collect();
         let (speed, sounds) = Default::default();
-        Self { bench, recorder, layout, server, controls, speed, frame_rates, sounds }
+        Self { bench, recorder, layout, server, controls, typists, speed, frame_rates, sounds }
     }
 
     pub fn run(mut self, stop: &AtomicBool) -> Result<(), Error> {
@@ -99,6 +102,10 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             Command::Release { input } => work(input, &|it| it.release(tab)),
             Command::Set { input, level } => work(input, &|it| it.set_rest(level)),
             Command::Keys { text } => self.apply(node, &Action::console(text)),
+            Command::AppKeys { text } => {
+                self.typists[node].ask(text);
+                Ok(())
+            }
             Command::Crash { process } => self.apply(node, &at_the_prompt("fault", &process)),
             Command::Boot { process } => self.apply(node, &at_the_prompt("boot", &process)),
             Command::Power { on } => self.apply(node, &Action::Power(on)),
@@ -116,17 +123,33 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
     }
 
     fn move_controls(&mut self) -> Result<(), Error> {
-        let (now, nodes) = (self.bench.now(), self.bench.nodes());
-        let moves = self.controls.iter_mut().filter_map(|((node, name), control)| {
-            // The layout has checked the level against the input's range.
-            let level = control.poll(now)?;
-            let action = match nodes[*node].device(name)? {
-                State::Tilt { .. } => Action::Tilt { device: name.clone(), to: level as i16 },
-                _ => Action::set(name, level as u16),
-            };
-            Some((*node, action))
-        });
-        moves.collect::<Vec<_>>().iter().try_for_each(|(node, action)| self.apply(*node, action))
+        let now = self.bench.now();
+        let moved: Vec<_> = (self.controls.iter_mut())
+            .filter_map(|(input, control)| Some((input.clone(), control.poll(now)?)))
+            .collect();
+        for ((node, device), level) in moved {
+            self.apply(node, &self.action(node, device, level))?;
+        }
+        for node in 0..self.typists.len() {
+            if let Some(text) = self.typists[node].poll(now) {
+                self.apply(node, &Action::console(text))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The layout has checked the level against the input's range.
+    fn action(&self, node: usize, device: String, level: Level) -> Action {
+        match self.bench.nodes()[node].device(&device) {
+            Some(State::Tilt { .. }) => Action::Tilt { device, to: level as i16 },
+            Some(State::Probe { .. }) => {
+                let rom = (level > 0).then(|| key_rom(level as u16));
+                Action::Touch { device, rom, bounce: Duration::ZERO }
+            }
+            Some(_) => Action::set(&device, level as u16),
+            // The one input that has no model.
+            None => scene::row(level),
+        }
     }
 
     fn apply(&mut self, node: usize, action: &Action) -> Result<(), Error> {
@@ -161,7 +184,11 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         let pictures =
             pictures.map(|(index, node)| Some(protocol::picture(index, node.picture()?)));
         let pictures = pictures.collect();
+        let strips = nodes.iter().map(|node| node.first(State::colours)).collect();
+        let strips = Update::Strips { nodes: strips }.into();
+        let world = scene::world(&self.bench).map(|world| Update::World { world }.into());
         self.server.feed.send_modify(|feed| {
+            (feed.strips, feed.world) = (Some(strips), world);
             (feed.levels, feed.pictures) = (Some(levels), pictures);
             feed.consoles.iter_mut().zip(&printed).for_each(|(console, text)| console.push(text));
         });

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use axum::extract::ws::Message;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use tockade_bench::{Air, Complaint, Digits, Link, Picture, Process, ScanFigures};
 
 use crate::layout::Layout;
 
-/// Where an input stands, or whether a lamp is lit.
+/// Where an input stands, whether a lamp is lit, a servo's arm in microseconds, a duty in percent,
+/// or the serial of the key on a probe.
 pub type Level = i32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +48,10 @@ pub enum Command {
     },
     /// Typed at the console.
     Keys {
+        text: String,
+    },
+    /// Typed to the foreground app.
+    AppKeys {
         text: String,
     },
     Crash {
@@ -90,6 +96,14 @@ pub enum Update<'a> {
     /// Every input and lamp, by name.
     Levels {
         nodes: Vec<BTreeMap<&'a str, Level>>,
+    },
+    /// The colours of each node's strip, if it has one.
+    Strips {
+        nodes: Vec<Option<&'a [[u8; 3]]>>,
+    },
+    /// The state of the scene.
+    World {
+        world: Value,
     },
     /// Sent at each change, and with each status so that a tab can find its place in a track.
     Sounds {

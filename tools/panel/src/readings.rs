@@ -10,8 +10,19 @@ pub fn levels(node: &Node) -> BTreeMap<&str, Level> {
     let levels = node.devices().filter_map(|(name, state)| match state {
         State::Input { value, .. } => Some((name, value.into())),
         State::Tilt { value, .. } => Some((name, value.into())),
-        State::Led { lit } => Some((name, lit.into())),
-        _ => None,
+        State::Led { lit: on } | State::Output { on } => Some((name, on.into())),
+        State::Servo { position_us, .. } => Some((name, position_us.round() as Level)),
+        State::Pwm { duty } => Some((name, (duty * 100.0).round() as Level)),
+        State::Probe { rom } => {
+            Some((name, rom.map_or(0, |[_, low, high, ..]| u16::from_le_bytes([low, high]).into())))
+        }
+        State::Display { .. }
+        | State::Matrix { .. }
+        | State::Strip { .. }
+        | State::Digits(_)
+        | State::Serial
+        | State::Radio(_)
+        | State::Sound { .. } => None,
     });
     levels.collect()
 }

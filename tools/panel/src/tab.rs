@@ -130,6 +130,7 @@ impl Tab {
         self.layout.check(&addressed).map_err(refusal)?;
         let typed = match &addressed.command {
             Command::Keys { text } => text.len(),
+            Command::AppKeys { text } => "attach ".len() + text.len(),
             Command::Crash { process } | Command::Boot { process } => {
                 "fault ".len() + process.len()
             }

@@ -26,6 +26,16 @@ fn radio_pads_faults_and_sound_work_in_chromium() {
 }
 
 #[test]
+fn the_laser_balloons_play_in_chromium() {
+    node_test("balloons.test.js");
+}
+
+#[test]
+fn the_radio_boats_play_in_chromium() {
+    node_test("boats.test.js");
+}
+
+#[test]
 fn the_console_behaves_like_a_terminal() {
     node_test("terminal.test.js");
 }

@@ -95,6 +95,8 @@ fn closes_a_tab_that_sends_nonsense(run: &Run) {
         (json!({ "node": 0, "type": "release", "input": "panel" }), "no such input"),
         (json!({ "node": 0, "type": "hold", "input": "a1", "level": 2 }), "range"),
         (json!({ "node": 0, "type": "keys", "text": "x".repeat(4096) }), "too long"),
+        (json!({ "node": 0, "type": "app_keys", "text": "\x1dq" }), "plain keys"),
+        (json!({ "node": 0, "type": "app_keys", "text": "reset" }), "plain keys"),
     ] {
         let mut tab = run.tab();
         tab.send(message);

@@ -4,12 +4,17 @@
 /** @import { Seats } from "../input/seats.js" */
 /** @import { Speaker } from "../speaker.js" */
 import { analog } from "./analog.js";
+import { beam } from "./beam.js";
 import { button } from "./button.js";
 import { gamepad } from "./gamepad.js";
+import { output, pwm, servo } from "./gauges.js";
 import { ht16k33 } from "./ht16k33.js";
 import { hub75 } from "./hub75.js";
+import { ibutton } from "./ibutton.js";
 import { led } from "./led.js";
+import { max7219 } from "./max7219.js";
 import { mp3 } from "./mp3.js";
+import { ws2812 } from "./ws2812.js";
 import { xbee } from "./xbee.js";
 
 /**
@@ -34,6 +39,7 @@ import { xbee } from "./xbee.js";
  * @property {HTMLElement} summary For what shows while the card is closed.
  * @property {(name: string) => HTMLElement} detailOf For what shows beside a device's faults.
  * @property {(name: string) => string} label A device's name, made unique in the cabinet.
+ * @property {() => boolean} isHeard Whether the page plays its sound.
  * @property {Send} send
  * @typedef {Cabinet & Card} Site
  */
@@ -44,11 +50,31 @@ import { xbee } from "./xbee.js";
  * @property {(levels: Levels) => void} [levels]
  * @property {(status: NodeStatus) => void} [status]
  * @property {(picture: Picture) => void} [picture]
+ * @property {(colours: number[][]) => void} [strip]
  * @property {(sound: Sound, nowS: number) => void} [sound]
  */
 
 /** @type {Record<string, (device: never, site: Site) => View>} */
-const KINDS = { analog, button, gamepad, ht16k33, hub75, led, mma8452q: analog, mp3, xbee };
+const KINDS = {
+  analog,
+  beam,
+  button,
+  gamepad,
+  ht16k33,
+  hub75,
+  ibutton,
+  led,
+  "light-sensor": analog,
+  max7219,
+  mma8452q: analog,
+  mp3,
+  output,
+  pwm,
+  servo,
+  slider: analog,
+  ws2812,
+  xbee,
+};
 
 /**
  * @param {Device} device

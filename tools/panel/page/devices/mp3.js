@@ -11,7 +11,7 @@ const NOTES = { on: "", muted: ", muted", blocked: ", press a key to hear" };
  * @param {Site} site
  * @returns {View}
  */
-export function mp3({ name, effects }, { detailOf, place, speaker, signal }) {
+export function mp3({ name, effects }, { detailOf, isHeard, place, speaker, signal }) {
   const follow = speaker().channel(place, effects, signal);
   const title = element("span", { class: "track", role: "note", "aria-label": "Playing" });
   const progress = element("progress", { value: "0", "aria-label": "Position" });
@@ -20,7 +20,7 @@ export function mp3({ name, effects }, { detailOf, place, speaker, signal }) {
 
   return {
     sound(sound, nowS) {
-      follow(sound, nowS);
+      follow(isHeard() ? sound : { ...sound, track: null }, nowS);
       const { track, volume } = sound;
       const number = track && `${padded(track.folder, 2)}/${padded(track.file, 3)}`;
       setText(title, track ? `${number} ${track.title}` : "Silent");

@@ -25,6 +25,14 @@ export function keyLabel(code) {
 }
 
 /**
+ * Whether a key is the console's, or one of the browser's shortcuts.
+ * @param {KeyboardEvent} event
+ */
+export function isTyping({ target, ctrlKey, altKey, metaKey }) {
+  return ctrlKey || altKey || metaKey || target instanceof HTMLTextAreaElement;
+}
+
+/**
  * @param {((source: string, pad: Pad) => void)[]} players
  * @param {AbortSignal} signal
  */
@@ -48,9 +56,9 @@ export function watchKeyboard(players, signal) {
   }
 
   /** @param {KeyboardEvent} event */
-  function isForGame({ code, target, ctrlKey, altKey, metaKey }) {
-    if (ctrlKey || altKey || metaKey) return false;
-    if (target instanceof HTMLTextAreaElement) return false;
+  function isForGame(event) {
+    const { code, target } = event;
+    if (isTyping(event)) return false;
     if (target instanceof HTMLInputElement && code in ARROWS) return false;
     // A menu keeps the focus after a click, and the arrows must not go on to choose from it.
     if (target instanceof HTMLSelectElement && target !== clicked) return false;
