@@ -95,7 +95,7 @@ pub struct Max7219 {
 impl Max7219 {
     pub fn new(wiring: &kinds::Max7219) -> Self {
         Self {
-            wiring: wiring.clone(),
+            wiring: *wiring,
             powered: false,
             chips: Vec::new(),
             shift_register: VecDeque::new(),
