@@ -75,7 +75,12 @@ fn scores(canvas: &mut Canvas, state: &State) {
         canvas.fill(card, mix(rgb(0), side.colour, 8));
         canvas.outline(card, side.colour);
         let digits = score.checked_ilog10().unwrap_or(0) as i32 + 1;
-        canvas.big_text(side.left + 16 - 9 * digits / 2, 27, side.ink, score);
+        // A full team can pass 999, and a card holds only three big digits.
+        if digits <= 3 {
+            canvas.big_text(side.left + 16 - 9 * digits / 2, 27, side.ink, score);
+        } else {
+            canvas.text(side.left + 16 - 2 * digits, 29, WHITE, score);
+        }
     }
 }
 
