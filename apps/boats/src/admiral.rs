@@ -56,7 +56,6 @@ impl State {
 pub struct Admiral {
     pub state: State,
     orders: Orders,
-    flows: [bool; 2],
     /// The last key was `d`, so this one is a craft's number.
     is_naming_craft: bool,
     wants_ping: bool,
@@ -78,9 +77,11 @@ impl Admiral {
         }
     }
 
-    /// `flows` are the sensors in the red goal and the blue.
-    pub fn step(&mut self, flows: [bool; 2], key: Option<u8>, air: &mut impl Air) {
-        self.score(flows);
+    /// `pulses` are those since the last step from the red goal's flow sensor and the blue's.
+    pub fn step(&mut self, pulses: [u32; 2], key: Option<u8>, air: &mut impl Air) {
+        if let Phase::Playing { goal, .. } = self.state.phase {
+            self.state.scores[opponent(goal) as usize] += pulses[goal as usize];
+        }
         self.referee();
         if let Some(key) = key {
             self.obey(key.to_ascii_lowercase());
@@ -90,16 +91,6 @@ impl Admiral {
             if !self.orders.beat(air) {
                 self.keep_in_touch(air);
             }
-        }
-    }
-
-    fn score(&mut self, flows: [bool; 2]) {
-        let before = core::mem::replace(&mut self.flows, flows);
-        if let Phase::Playing { goal, .. } = self.state.phase
-            && flows[goal as usize]
-            && !before[goal as usize]
-        {
-            self.state.scores[opponent(goal) as usize] += 1;
         }
     }
 

@@ -1,6 +1,7 @@
 //! An exhibit's devices and settings, by their names in its file. An app in the background gets
 //! `Reserve` from any device.
 
+use tockade_abi::driver::button::COUNT_PRESSES;
 use tockade_abi::driver::{alarm, gpio, ibutton, pwm, sensors, servo, session, strip};
 use tockade_abi::{Driver, ErrorCode};
 
@@ -79,6 +80,11 @@ devices! {
 impl Switch {
     pub fn is_down(self) -> Result<bool, ErrorCode> {
         button::is_down(self.0)
+    }
+
+    /// A count that wraps.
+    pub fn presses(self) -> Result<u32, ErrorCode> {
+        command(Driver::Button, COUNT_PRESSES, self.0, 0)
     }
 }
 

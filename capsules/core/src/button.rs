@@ -74,6 +74,7 @@ impl<P: InputPin> Capsule for Buttons<'_, P> {
         let listen = match number {
             EXISTS => return Ok(Reply::One(1 + self.controls.len() as u32)),
             button::READ => return Ok(Reply::One(usable?.contact().is_down.into())),
+            button::COUNT_PRESSES => return Ok(Reply::One(usable?.contact().presses)),
             button::ENABLE_EVENTS => usable.and(Ok(true))?,
             button::DISABLE_EVENTS => switch.and(Ok(false))?,
             _ => return Err(ErrorCode::NoSupport),

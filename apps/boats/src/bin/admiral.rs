@@ -20,7 +20,8 @@ const ROLL_CALL_STEPS: u32 = 1500 / STEP_MS;
 struct Station {
     admiral: Admiral,
     radio: Radio,
-    flows: [Switch; 2],
+    /// Each sensor, and its count of pulses when last asked.
+    flows: [(Switch, u32); 2],
     tick: u16,
     roll_call_steps: u32,
 }
@@ -28,11 +29,11 @@ struct Station {
 impl Station {
     fn find() -> Result<Self, ErrorCode> {
         let (radio, ()) = Radio::open("0xBCFF", |node| (node == Node::Admiral).then_some(()))?;
-        let flows = Switch::find_all(["flow-red", "flow-blue"])?;
+        let [red, blue] = Switch::find_all(["flow-red", "flow-blue"])?;
         Ok(Self {
             admiral: Admiral::new(link::recall()),
             radio,
-            flows,
+            flows: [(red, red.presses()?), (blue, blue.presses()?)],
             tick: 0,
             roll_call_steps: 0,
         })
@@ -57,8 +58,11 @@ impl Game for Station {
         }
 
         let before = self.admiral.state.phase;
-        let flows = self.flows.map(|sensor| sensor.is_down().unwrap_or(false));
-        self.admiral.step(flows, input.key, &mut self.radio);
+        let pulses = self.flows.each_mut().map(|(sensor, count)| {
+            let before = core::mem::replace(count, sensor.presses().unwrap_or(*count));
+            count.wrapping_sub(before)
+        });
+        self.admiral.step(pulses, input.key, &mut self.radio);
         let state = &self.admiral.state;
         link::keep(state).ok();
 

@@ -11,12 +11,12 @@ struct Rig(Admiral, Sent);
 
 impl Rig {
     fn run(&mut self, ms: u32) -> Vec<(u16, [u8; 3])> {
-        (0..ms / STEP_MS).for_each(|_| self.0.step([false; 2], None, &mut self.1));
+        (0..ms / STEP_MS).for_each(|_| self.0.step([0; 2], None, &mut self.1));
         std::mem::take(&mut self.1.0)
     }
 
     fn press(&mut self, keys: &str) {
-        keys.bytes().for_each(|key| self.0.step([false; 2], Some(key), &mut self.1));
+        keys.bytes().for_each(|key| self.0.step([0; 2], Some(key), &mut self.1));
     }
 
     fn pair_both_teams(&mut self) {
@@ -26,10 +26,8 @@ impl Rig {
         }
     }
 
-    fn pour(&mut self, flows: [bool; 2]) {
-        [flows, flows, [false; 2]]
-            .into_iter()
-            .for_each(|flows| self.0.step(flows, None, &mut self.1));
+    fn pour(&mut self, pulses: [u32; 2]) {
+        self.0.step(pulses, None, &mut self.1);
     }
 }
 
@@ -76,15 +74,15 @@ fn an_order_goes_each_beat_until_all_have_answered_and_five_times_at_most() {
 #[test]
 fn water_in_the_open_goal_scores_for_the_team_attacking_it() {
     let mut rig = Rig::default();
-    rig.pour([true; 2]);
+    rig.pour([3; 2]);
     rig.press("s");
-    rig.pour([true; 2]);
-    assert_eq!((rig.0.state.scores, rig.0.state.leader()), ([1, 0], Some(Team::Red)));
-    rig.run(30_000 - 80);
+    rig.pour([3; 2]);
+    assert_eq!((rig.0.state.scores, rig.0.state.leader()), ([3, 0], Some(Team::Red)));
+    rig.run(30_000 - 40);
     assert_eq!(rig.0.state.phase, Phase::Playing { ms_left: 150_020, goal: Team::Blue });
     rig.run(20);
-    rig.pour([true; 2]);
-    assert_eq!((rig.0.state.scores, rig.0.state.leader()), ([1, 1], None));
+    rig.pour([3; 2]);
+    assert_eq!((rig.0.state.scores, rig.0.state.leader()), ([3, 3], None));
 }
 
 #[test]

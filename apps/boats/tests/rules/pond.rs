@@ -77,7 +77,7 @@ impl Pond {
             }
             let mut sent = Sent::default();
             heard_by(Node::Admiral).into_iter().for_each(|heard| self.admiral.hear(heard));
-            self.admiral.step([false; 2], None, &mut sent);
+            self.admiral.step([0; 2], None, &mut sent);
             self.in_air.push((Node::Admiral, sent));
         }
     }

@@ -3,7 +3,7 @@
 use tockade_abi::Driver::Button;
 use tockade_abi::ErrorCode::{Invalid, NoSupport, Reserve};
 use tockade_abi::Reply::One;
-use tockade_abi::driver::button::{DISABLE_EVENTS, ENABLE_EVENTS, READ};
+use tockade_abi::driver::button::{COUNT_PRESSES, DISABLE_EVENTS, ENABLE_EVENTS, READ};
 use tockade_harness::App;
 use tockade_kernel::Micros;
 
@@ -112,4 +112,13 @@ fn a_process_that_loses_the_foreground_stops_hearing_the_controls() {
     board.ask("boot front");
     tap(&board, 1);
     assert_eq!(back.take_upcalls(), []);
+}
+
+#[test]
+fn presses_are_counted_between_two_looks() {
+    let (board, [app, background]) = boot(["app", "background"]);
+    board.advance(5);
+    (0..3).for_each(|_| tap(&board, 1));
+    assert_eq!(app.command(Button, COUNT_PRESSES, 1, 0), Ok(One(3)));
+    assert_eq!(background.command(Button, COUNT_PRESSES, 1, 0), Err(Reserve));
 }

@@ -36,6 +36,8 @@ pub mod button {
     pub const ENABLE_EVENTS: u32 = 1;
     pub const DISABLE_EVENTS: u32 = 2;
     pub const READ: u32 = 3;
+    /// Tockade's own. Returns a count of presses that wraps, for pulses too quick to read one by one.
+    pub const COUNT_PRESSES: u32 = 100;
 
     pub const UPCALL_CHANGED: u32 = 0;
 }

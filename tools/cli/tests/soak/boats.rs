@@ -45,7 +45,7 @@ fn play(exhibit: &str, players: u32, loss: f64) -> (Report, [u32; 2]) {
         <[_; 2]>::from(result.split_once(", blue ").unwrap()).map(|it| it.parse().unwrap());
     // Water that is on its way as a goal closes does not count.
     for (score, poured) in scores.into_iter().zip([pond.flow_blue, pond.flow_red]) {
-        assert!((poured * 9 / 10..=poured).contains(&score), "{score} of {poured}");
+        assert!((poured * 97 / 100..=poured).contains(&score), "{score} of {poured}");
     }
     (report, scores)
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 /// It is closed for this long, and then open for as long. Water that comes faster waits its turn.
-const HALF_TURN: Duration = Duration::from_millis(30);
+const HALF_TURN: Duration = Duration::from_millis(10);
 
 /// Any more than this spills.
 const FUNNEL: usize = 12;

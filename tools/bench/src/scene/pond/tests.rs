@@ -78,7 +78,7 @@ fn a_flow_sensor_gives_each_pulse_in_turn() {
     let mut sensor = FlowSensor::default();
     sensor.pour(2);
     let moves: Vec<_> = ticks(1).filter_map(|now| Some((now, sensor.tick(now)?))).collect();
-    assert_eq!(moves, [(ms(0), true), (ms(30), false), (ms(60), true), (ms(90), false)]);
+    assert_eq!(moves, [(ms(0), true), (ms(10), false), (ms(20), true), (ms(30), false)]);
 
     sensor.pour(100);
     ticks(9).skip(100).for_each(|now| _ = sensor.tick(now));
