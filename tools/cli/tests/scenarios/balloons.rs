@@ -218,14 +218,33 @@ fn nothing_twitches_at_boot_restart_or_reset() {
     }
 }
 
-#[test]
-fn an_app_that_asks_for_every_pulse_width_gets_only_the_travel() {
+/// Writes an exhibit's file with the booth's devices and another app.
+fn booth_with(file_name: &str, app: &str) {
     let (_, file) = Sources::own().exhibits().into_iter().find(|it| it.0 == "balloons").unwrap();
     let text = fs::read_to_string(file).unwrap();
     let (devices, _) = text.split_once("[nodes.main.apps.").unwrap();
-    let app = "[nodes.main.apps.flail]\ndrivers = ['alarm', 'console', 'servo']";
-    fs::write(scratch().join("flail.toml"), format!("{devices}{app}")).unwrap();
+    fs::write(scratch().join(file_name), format!("{devices}{app}")).unwrap();
+}
 
+#[test]
+fn the_exhibits_file_sets_how_fast_balloons_rise_and_can_start_in_test_mode() {
+    let app = "[nodes.main.apps.balloons]
+        drivers = ['alarm', 'console', 'session', 'button', 'screen', 'servo', 'sensors', 'strip']
+        settings = { rise_factor = 5, start_in_test_mode = 1 }";
+    booth_with("settings.toml", app);
+    let steps = "
+        { at_ms = 0, set = 'slider', to = 4095 },
+        { at_ms = 100, console = 'attach' },
+        { at_ms = 150, console = 'q' },
+        { at_ms = 1150, expect_pulse = 'balloon1', us = 680 },
+        { at_ms = 1150, console = '8' },
+        { at_ms = 1250, expect_pulse = 'balloon1', us = 640 }";
+    play("settings.toml", 1250, steps);
+}
+
+#[test]
+fn an_app_that_asks_for_every_pulse_width_gets_only_the_travel() {
+    booth_with("flail.toml", "[nodes.main.apps.flail]\ndrivers = ['alarm', 'console', 'servo']");
     let done = "{ at_ms = 4000, expect_console = 'flail: done with 4 servos' }";
     let (_, trace) = play("flail.toml", 4000, done);
     for (servo, ends_us) in

@@ -66,7 +66,9 @@ fn a_player_pairs_rows_pumps_is_stood_down_and_is_reset() {
         { at_ms = 5000, node = 'helm1', row = [4, 2] },
         { at_ms = 5000, node = 'helm1', set = 'pump', to = 1 },
         { at_ms = 5000, node = 'helm1', set = 'horn', to = 1 },
+        { at_ms = 5000, node = 'helm1', set = 'lamp', to = 1 },
         { at_ms = 5100, node = 'helm1', set = 'pump', to = 0 },
+        { at_ms = 5900, node = 'craft1', expect_output = 'lamp', on = true },
         { at_ms = 5900, node = 'craft1', expect_duty = 'left', percent = 50 },
         { at_ms = 5900, node = 'craft1', expect_duty = 'right', percent = 25 },
         { at_ms = 5900, node = 'craft1', expect_output = 'horn', on = true },
@@ -80,6 +82,8 @@ fn a_player_pairs_rows_pumps_is_stood_down_and_is_reset() {
         { at_ms = 7700, node = 'helm1', expect_output = 'stand-down', on = true },
         { at_ms = 7700, every_ms = 500, times = 19, node = 'craft1', expect_duty = 'left', percent = 0 },
         { at_ms = 14000, snapshot = 'boats/playing.png' },
+        { at_ms = 14000, console = 'r' },
+        { at_ms = 15000, node = 'helm1', expect_output = 'goal-red', on = true },
         { at_ms = 18000, node = 'craft1', expect_duty = 'left', percent = 50, within = 15 },
         { at_ms = 18000, node = 'craft1', expect_duty = 'pump', percent = 0 },
 
@@ -91,6 +95,11 @@ fn a_player_pairs_rows_pumps_is_stood_down_and_is_reset() {
         { at_ms = 19800, node = 'craft1', expect_duty = 'left', percent = 0 },
         { at_ms = 23000, node = 'craft2', expect_output = 'team-blue', on = true },
         { at_ms = 23000, node = 'craft2', expect_boat = [47, 32], within = 0 },
+        { at_ms = 23000, node = 'helm1', expect_played = '01/015' }, # the start
+        { at_ms = 23000, node = 'helm1', expect_played = '01/016' }, # the horn
+        { at_ms = 23000, node = 'helm1', expect_played = '01/009' }, # the stand-down
+        { at_ms = 23000, node = 'helm1', expect_played = '01/012' }, # the end
+        { at_ms = 23000, node = 'helm2', expect_played = '01/002' }, # pairing
         { at_ms = 23000, node = 'helm2', snapshot = 'boats/ready.png' }";
     let (report, _) = play(23_000, &(against_a_bot() + steps));
     assert_scan_untouched(&report.nodes["main"]);

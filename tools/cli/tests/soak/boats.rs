@@ -43,9 +43,11 @@ fn play(exhibit: &str, players: u32, loss: f64) -> (Report, [u32; 2]) {
     let result = console.lines().find_map(|line| line.split_once("match over, red ")).unwrap().1;
     let scores =
         <[_; 2]>::from(result.split_once(", blue ").unwrap()).map(|it| it.parse().unwrap());
-    // Water that is on its way as a goal closes does not count.
+    // A goal closes three times, and the news can take six beats to light a helm's lamp. What each
+    // attacker pumps meanwhile does not count.
+    let late = 3 * 6 * players / 2;
     for (score, poured) in scores.into_iter().zip([pond.flow_blue, pond.flow_red]) {
-        assert!((poured * 97 / 100..=poured).contains(&score), "{score} of {poured}");
+        assert!((poured.saturating_sub(late)..=poured).contains(&score), "{score} of {poured}");
     }
     (report, scores)
 }
