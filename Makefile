@@ -10,11 +10,12 @@ HOST_ONLY := tockade tockade-bench tockade-config tockade-harness tockade-image 
 FIRMWARE  := -Zbuild-std=core --target thumbv7em-none-eabi --features tockade-nucleo-f429zi/wired \
              --workspace $(addprefix --exclude ,$(HOST_ONLY))
 
-.PHONY: help run test soak bench lint tockade dist
+.PHONY: help run test cross-check soak bench lint tockade dist
 
 help:
 	@echo 'make run [EXHIBIT=arcade]  Build an exhibit, boot it in the emulator and open its page'
 	@echo 'make test                  Run every test but the long ones'
+	@echo 'make cross-check           Have outside tools, such as sigrok, judge the results'
 	@echo 'make soak                  Run the long tests'
 	@echo 'make bench                 Measure the figures in docs/performance.md'
 	@echo 'make lint                  Check formatting, lints and types in every language'
@@ -33,15 +34,20 @@ bench: tockade
 dist: tockade
 	@scripts/dist
 
+# With no browser to be had, the page's tests fail and the others still run.
 test:
-	@$(DEV) scripts/ensure-browser
+	-@$(DEV) scripts/ensure-browser
 	@$(DEV) cargo test --locked --workspace --no-fail-fast
+
+cross-check:
+	@scripts/ensure-program sigrok-cli
+	@$(DEV) cargo test --locked --workspace --no-fail-fast --test cross-check
 
 soak:
 	@$(DEV) cargo test --locked --workspace --no-fail-fast --test soak
 	@$(DEV) scripts/fuzz
 
-# `--all-targets` leaves out the long tests. Between them, the wirings have every kind of device.
+# `--all-targets` leaves out the long tests and the cross-checks. Between them, the wirings have every kind of device.
 lint:
 	$(DEV) cargo fmt --all --check
 	$(DEV) cargo clippy --locked --workspace --all-targets -- -D warnings

@@ -20,14 +20,21 @@ eval "${MISHAP:-}"
 touch "$4/bin/cargo"
 "#;
 
+const APT_GET: &str = r#"#!/bin/sh
+echo "apt-get $1" >>"$HOME/log"
+echo Unpacking
+eval "${MISHAP:-}"
+[ "$1" = update ] || ln -s sh "$HOME/bin/$4"
+"#;
+
 struct Machine(TempDir);
 
 impl Machine {
     fn with(installers: &[&str]) -> Self {
         let machine = Self(tempfile::Builder::new().prefix("a home ").tempdir().unwrap());
         fs::create_dir(machine.path("bin")).unwrap();
-        let tools =
-            "cp dirname flock mkdir perl printenv rm sed sha256sum shasum sleep touch tr uname";
+        let tools = "cp dirname env flock ln mkdir perl printenv rm sed sh sha256sum shasum sleep \
+                     touch tr uname";
         for tool in tools.split(' ') {
             let path = env::var_os("PATH").unwrap();
             if let Some(real) =
@@ -36,14 +43,27 @@ impl Machine {
                 symlink(real, machine.path("bin").join(tool)).unwrap();
             }
         }
-        // A file that this process has had open for writing can be too busy to run, but not a copy.
-        fs::write(machine.path("installer"), INSTALLER).unwrap();
-        fs::set_permissions(machine.path("installer"), fs::Permissions::from_mode(0o755)).unwrap();
         for name in installers {
-            let paths = [machine.path("installer"), machine.path("bin").join(name)];
-            assert!(Command::new("cp").args(paths).status().unwrap().success());
+            machine.add_program(name, INSTALLER);
         }
         machine
+    }
+
+    /// A Debian machine, whose `apt-get` installs any package as a program of that name.
+    fn debian(user_id: u32) -> Self {
+        let machine = Self::with(&[]);
+        machine.add_program("id", &format!("#!/bin/sh\necho {user_id}"));
+        machine.add_program("sudo", "#!/bin/sh\necho sudo >>\"$HOME/log\"\nexec \"$@\"");
+        machine.add_program("apt-get", APT_GET);
+        machine
+    }
+
+    fn add_program(&self, name: &str, script: &str) {
+        // A file that this process has had open for writing can be too busy to run, but not a copy.
+        fs::write(self.path("draft"), script).unwrap();
+        fs::set_permissions(self.path("draft"), fs::Permissions::from_mode(0o755)).unwrap();
+        let paths = [self.path("draft"), self.path("bin").join(name)];
+        assert!(Command::new("cp").args(paths).status().unwrap().success());
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -135,9 +155,33 @@ fn a_wrong_tockade_toolchain_is_named() {
 }
 
 #[test]
-fn with_no_browser_to_be_had_the_user_is_told_what_to_install() {
-    let with_chrome = Machine::with(&["google-chrome"]).command("ensure-browser").output();
-    assert!(with_chrome.unwrap().status.success());
-    let without = Machine::with(&[]).command("ensure-browser").output();
-    assert!(complaint(without.unwrap()).ends_with("sudo apt install chromium\n"));
+fn a_missing_program_comes_from_the_system_once_and_the_user_is_told_first() {
+    for (user_id, expected) in [
+        (0, ["apt-get update", "apt-get install"].as_slice()),
+        (1000, &["sudo", "apt-get update", "apt-get install"]),
+    ] {
+        let machine = Machine::debian(user_id);
+        let ensure = |()| machine.command("ensure-program").arg("sigrok-cli").output().unwrap();
+        let [first, second] = [(); 2].map(ensure);
+        assert!(first.status.success() && second.status.success(), "{first:?}");
+        assert!(first.stderr.starts_with(b"The tests need sigrok-cli") && second.stderr.is_empty());
+        assert_eq!(machine.installs(), expected);
+    }
+}
+
+#[test]
+fn a_browser_is_installed_only_if_there_is_none() {
+    let (bare, with_chrome) = (Machine::debian(0), Machine::debian(0));
+    with_chrome.add_program("google-chrome", "");
+    for machine in [&bare, &with_chrome] {
+        assert!(machine.command("ensure-browser").output().unwrap().status.success());
+    }
+    assert!(bare.path("bin/chromium").exists() && with_chrome.installs().is_empty());
+}
+
+#[test]
+fn with_no_browser_to_be_had_the_user_is_told_what_to_run() {
+    let output = Machine::debian(1000).command("ensure-browser").env("MISHAP", "exit 1").output();
+    let message = complaint(output.unwrap());
+    assert!(message.contains("apt-get install") && message.contains("others will run"), "{message}");
 }

@@ -1,52 +1,19 @@
 //! `tockade play` as a command: what it prints and writes, and how it exits.
 
+mod played;
+
 use std::collections::HashMap;
 use std::fs;
-use std::process::Command;
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
 
-struct Played {
-    folder: TempDir,
-    code: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
-/// Plays `runs/it.toml` from the folder above, so that paths relative to each can be told apart.
-fn play(scenario: &str, options: &[&str]) -> Played {
-    let folder = tempfile::tempdir().unwrap();
-    fs::create_dir(folder.path().join("runs")).unwrap();
-    fs::write(folder.path().join("runs/it.toml"), scenario).unwrap();
-    fs::write(folder.path().join("runs/junk.tab"), "not an app").unwrap();
-    // A stack pointer, a reset vector, and a branch to itself.
-    let idle = [0, 0, 1, 0x20, 9, 0, 0, 8, 0xFE, 0xE7];
-    fs::write(folder.path().join("runs/idle.bin"), idle).unwrap();
-
-    let mut command = Command::new(env!("CARGO_BIN_EXE_tockade"));
-    command.current_dir(&folder).args(["play", "runs/it.toml"]).args(options);
-    let output = command.output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    let (stdout, stderr) = (text(output.stdout), text(output.stderr));
-    Played { folder, code: output.status.code(), stdout, stderr }
-}
+use crate::played::{Played, play};
 
 impl Played {
-    #[track_caller]
-    fn report(&self, code: i32) -> Value {
-        assert_eq!(self.code, Some(code), "{}", self.stderr);
-        serde_json::from_str(&self.stdout).unwrap()
-    }
-
     #[track_caller]
     fn was_refused(&self, reason: &str) {
         assert_eq!((self.code, self.stdout.as_str()), (Some(2), ""), "{}", self.stderr);
         assert!(self.stderr.contains(reason), "{}", self.stderr);
-    }
-
-    fn file(&self, name: &str) -> Vec<u8> {
-        fs::read(self.folder.path().join(name)).unwrap()
     }
 }
 
@@ -125,58 +92,6 @@ fn a_trace_never_replaces_a_scenario() {
     let played = play(scenario, &["--trace", "runs/it.toml"]);
     played.was_refused("a trace cannot go in runs/it.toml");
     assert_eq!(played.file("runs/it.toml"), scenario.as_bytes());
-}
-
-/// What sigrok's decoders make of `wires.vcd`, one annotation a line, less the decoder's name.
-fn decoded(played: &Played, nanoseconds_a_sample: u32, decoders: &str, rows: &str) -> Vec<String> {
-    let mut sigrok = Command::new("sigrok-cli");
-    sigrok.current_dir(&played.folder).args(["-i", "wires.vcd", "-P", decoders, "-A", rows]);
-    let output = sigrok.args(["-I", &format!("vcd:downsample={nanoseconds_a_sample}")]).output();
-    let output = output.expect("this test needs sigrok-cli: `apt-get install sigrok-cli`");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let text = String::from_utf8(output.stdout).unwrap();
-    text.lines().map(|line| line.split_once(": ").unwrap().1.to_owned()).collect()
-}
-
-#[test]
-fn sigrok_reads_the_console_the_max7219s_the_strip_and_a_servo_from_the_wires() {
-    let scenario =
-        "exhibit = 'balloons'\nuntil_ms = 100\nsteps = [{ at_ms = 40, console = 'list' }]";
-    let played = play(scenario, &["--vcd", "wires.vcd", "--trace", "trace.jsonl"]);
-    let report = played.report(0);
-    let trace = String::from_utf8(played.file("trace.jsonl")).unwrap();
-    let trace: Vec<Value> = trace.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-
-    let text = |wire| {
-        let bytes = decoded(&played, 500, &format!("uart:rx={wire}"), "uart=rx-data");
-        let bytes = bytes.iter().map(|hex| u8::from_str_radix(hex, 16).unwrap());
-        String::from_utf8(bytes.collect()).unwrap()
-    };
-    assert_eq!(text("console_rx"), "list\r");
-    assert_eq!(text("console_tx").replace('\r', ""), report["nodes"]["main"]["console"]);
-
-    // This decoder knows one chip, and reads the words for the farthest of the four.
-    let spi = "spi:clk=display_clock:mosi=display_data:cs=display_load";
-    let words = decoded(&played, 20, &format!("{spi},max7219"), "max7219=register:digit");
-    for word in ["Scan limit: 8", "Decode: 0b00000000", "Display test: off", "Shutdown: off"] {
-        assert!(words.iter().any(|each| each == word), "{word}: {words:?}");
-    }
-    assert!(words.iter().any(|word| word.starts_with("Digit") && !word.ends_with("00")));
-
-    let frames = trace.iter().filter_map(|line| line["colours"].as_str());
-    let runs = frames.flat_map(|frame| frame.split(", ")).map(|run| run.split_once(" x ").unwrap());
-    let mut shown: Vec<_> = runs.map(|(_, colour)| colour.to_lowercase()).collect();
-    let mut sent = decoded(&played, 100, "rgb_led_ws281x:din=strip", "rgb_led_ws281x=rgb");
-    assert!(sent.len().is_multiple_of(122), "{}", sent.len());
-    for colours in [&mut shown, &mut sent] {
-        colours.retain(|colour| colour != "#000000");
-        colours.dedup();
-    }
-    assert!(sent == shown && !sent.is_empty(), "{sent:?} {shown:?}");
-
-    // 2000 us in every 20 ms.
-    let duties = decoded(&played, 1000, "pwm:data=prize", "pwm=duty-cycle");
-    assert!(duties.len() > 1 && duties.iter().all(|duty| duty == "10.000000%"), "{duties:?}");
 }
 
 #[test]
