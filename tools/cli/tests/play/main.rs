@@ -3,7 +3,6 @@
 mod played;
 
 use std::collections::HashMap;
-use std::fs;
 
 use serde_json::{Value, json};
 
@@ -19,7 +18,7 @@ impl Played {
 
 #[test]
 fn the_manuals_example_passes_and_leaves_a_report_a_trace_and_a_snapshot() {
-    let manual = include_str!("../../../docs/scenarios.md");
+    let manual = include_str!("../../../../docs/scenarios.md");
     let example = manual.split("```").nth(1).and_then(|block| block.strip_prefix("toml"));
     let played = play(example.unwrap(), &["--trace", "trace.jsonl"]);
 
