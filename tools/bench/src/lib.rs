@@ -10,6 +10,7 @@ mod node;
 mod picture;
 mod scenario;
 mod scene;
+mod scores;
 mod trace;
 mod transcript;
 mod waves;
@@ -29,6 +30,7 @@ pub use node::Node;
 pub use picture::Picture;
 pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot, SoundReport};
 pub use scene::{Balloons, Boat, Pond, Team};
+pub use scores::{HighScore, ScoreTables};
 pub use trace::{Change, TraceLine};
 pub use waves::Waves;
 

@@ -183,5 +183,8 @@ fn a_browser_is_installed_only_if_there_is_none() {
 fn with_no_browser_to_be_had_the_user_is_told_what_to_run() {
     let output = Machine::debian(1000).command("ensure-browser").env("MISHAP", "exit 1").output();
     let message = complaint(output.unwrap());
-    assert!(message.contains("apt-get install") && message.contains("others will run"), "{message}");
+    assert!(
+        message.contains("apt-get install") && message.contains("others will run"),
+        "{message}"
+    );
 }

@@ -6,7 +6,7 @@ use zerocopy::TryFromBytes;
 
 use super::Bench;
 use crate::emulator::{Counters, Hit, Input, Probe};
-use crate::{Error, Waves};
+use crate::{Error, ScoreTables, Waves, scores};
 
 /// A row of the kernel's [process table](status::Status).
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -47,6 +47,11 @@ impl Bench<'_> {
     /// Both banks, whether the node is on or off. An operation under way reads as done.
     pub fn flash(&mut self, node: &str) -> Result<Vec<u8>, Error> {
         self.read_memory(node, map::FLASH)
+    }
+
+    /// The high-score tables in a node's flash, whether the node is on or off.
+    pub fn scores(&mut self, node: &str) -> Result<ScoreTables, Error> {
+        self.read_memory(node, map::STORAGE_FLASH).map(scores::stored_tables)
     }
 
     /// RAM or flash. RAM reads as zeros while the node is off.

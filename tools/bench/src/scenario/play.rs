@@ -184,6 +184,7 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
         let mut nodes = BTreeMap::new();
         for (name, console) in self.consoles {
             let processes = self.bench.processes(&name)?;
+            let scores = self.bench.scores(&name)?;
             let node = self.bench.node(&name)?;
             let (resets, scan, picture) = (node.resets(), node.scan(), node.picture().cloned());
             let watchdog_resets = node.watchdog_resets();
@@ -201,6 +202,7 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
                     resets,
                     watchdog_resets,
                     processes,
+                    scores,
                     scan,
                     picture,
                     radio,

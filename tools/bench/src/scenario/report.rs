@@ -9,7 +9,8 @@ use serde::{Serialize, Serializer};
 
 use crate::trace::Millis;
 use crate::{
-    Balloons, Complaint, Decoding, Link, Picture, Pond, Process, ScanFigures, ScreenFigures, Waves,
+    Balloons, Complaint, Decoding, Link, Picture, Pond, Process, ScanFigures, ScoreTables,
+    ScreenFigures, Waves,
 };
 
 #[derive(Clone, Debug, Serialize)]
@@ -54,6 +55,8 @@ pub struct NodeReport {
     /// How many of those were the watchdog's.
     pub watchdog_resets: u32,
     pub processes: Vec<Process>,
+    /// As they are in flash.
+    pub scores: ScoreTables,
     /// Only for a node with a panel. `picture` is for any kind of display.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scan: Option<ScanFigures>,

@@ -14,3 +14,4 @@ mod reading;
 mod rig;
 #[path = "../run/rig.rs"]
 mod running;
+mod tables;
