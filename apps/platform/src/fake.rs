@@ -74,6 +74,8 @@ pub struct Kernel {
     pub read_error: Option<ErrorCode>,
     /// The same for writes.
     pub write_error: Option<ErrorCode>,
+    /// If there is one, it keeps the app's values in place of [`values`](Self::values).
+    pub storage: Option<Box<dyn Storage>>,
     /// How many writes the app has asked for.
     pub writes: u32,
     pub plays: u32,
@@ -86,6 +88,14 @@ pub struct Kernel {
     reading: bool,
     loans: HashMap<(u8, u32, u32), [usize; 2]>,
     events: VecDeque<(u32, u32, Event)>,
+}
+
+/// Where the app's values and plays go. A test can put the real storage capsule behind it.
+pub trait Storage {
+    fn get(&mut self, key: &[u8]) -> Result<Vec<u8>, ErrorCode>;
+    /// No value deletes the key.
+    fn put(&mut self, key: &[u8], value: Option<&[u8]>) -> Result<(), ErrorCode>;
+    fn audit(&mut self, command: u32);
 }
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -160,7 +160,7 @@ fn seconds_shown(kernel: &Kernel) -> Vec<usize> {
 fn the_stored_bytes_are_those_that_boards_in_the_field_hold() {
     let kernel = Script::game(STICK, 0x0102_0304).right().press(A).press(A).press(A).run(full);
     let bytes = b"\x01BAA\x04\x03\x02\x01OLD\x32\0\0\0OLD\x28\0\0\0OLD\x1E\0\0\0OLD\x14\0\0\0";
-    assert_eq!((kernel.values[KEY].as_slice(), kernel.writes), (&bytes[..], 1));
+    assert_eq!((kernel.values[KEY].as_slice(), kernel.writes), (&bytes[..], 2));
 }
 
 #[test]
@@ -193,8 +193,14 @@ fn mashing_and_leaning_that_spill_past_the_end_spell_nothing() {
 }
 
 #[test]
+fn a_score_is_stored_before_the_initials_are_asked_for() {
+    let kernel = Script::new(STICK, [Some(35), Some(45)]).press(A).wait(1100).run(full);
+    assert_eq!(table(&kernel), "OLD 50, --- 45, OLD 40, --- 35, OLD 30");
+    assert_eq!(seconds_shown(&kernel), []);
+}
+
+#[test]
 fn a_visitor_who_walks_away_keeps_their_place_and_what_they_spelt() {
-    assert_eq!(Script::game(STICK, 7).wait(13_000).table(), "");
     assert_eq!(Script::game(STICK, 7).wait(15_000).table(), "--- 7");
     assert_eq!(Script::game(STICK, 7).press(A).right().wait(15_000).table(), "AB- 7");
     let put_down = Script::game(TILT | A, 7).keep(Reading { x: 900, ..Reading::default() }, 22_000);
@@ -219,7 +225,7 @@ fn two_players_sign_on_their_own_pads_the_better_first() {
     let kernel = script.by(0).right().press(A).press(A).press(A).run(full);
     assert_eq!(
         (table(&kernel).as_str(), kernel.writes),
-        ("OLD 50, AAB 45, OLD 40, BAA 35, OLD 30", 1)
+        ("OLD 50, AAB 45, OLD 40, BAA 35, OLD 30", 3)
     );
 }
 
@@ -273,32 +279,34 @@ fn a_demo_writes_nothing_and_is_no_play() {
 }
 
 #[test]
-fn with_no_store_or_a_full_one_the_table_is_still_shown_and_the_game_goes_on() {
-    let troubles: [Change; 2] = [
-        |kernel| kernel.absent.push(Driver::KeyValue),
-        |kernel| kernel.write_error = Some(ErrorCode::NoMemory),
+fn the_table_is_shown_only_if_the_store_has_taken_it_or_the_exhibit_withholds_the_store() {
+    let troubles: [(Change, usize); 2] = [
+        (|kernel| kernel.absent.push(Driver::KeyValue), 15),
+        // The last page to be seen is the one that asks for initials.
+        (|kernel| kernel.write_error = Some(ErrorCode::NoMemory), 3),
     ];
-    for trouble in troubles {
+    for (trouble, last_second) in troubles {
         let script = Script::game(STICK, 7).press(A).press(A).press(A).wait(4200).press(A);
         let kernel = script.wait(7000).press(A).wait(200).run(trouble);
-        assert_eq!((seconds_shown(&kernel).last(), kernel.plays), (Some(&15), 2));
-        assert!(kernel.writes <= 3);
+        assert_eq!((seconds_shown(&kernel).last(), kernel.plays), (Some(&last_second), 2));
     }
 }
 
 #[test]
-fn a_store_that_is_busy_or_unreadable_for_a_while_loses_neither_old_scores_nor_new() {
-    let troubles: [Change; 2] = [
-        |kernel| kernel.write_error = Some(ErrorCode::Busy),
-        |kernel| kernel.read_error = Some(ErrorCode::Fail),
-    ];
-    for trouble in troubles {
-        let mut script = Script::game(STICK, 45).press(A).press(A).press(A).wait(20_000);
-        script.change =
-            Some((400, |kernel| (kernel.read_error, kernel.write_error) = (None, None)));
-        let kernel = script.run(|kernel| [full, trouble].iter().for_each(|it| it(kernel)));
-        assert_eq!(table(&kernel), "OLD 50, AAA 45, OLD 40, OLD 30, OLD 20");
-    }
+fn a_store_that_is_busy_for_a_while_loses_neither_old_scores_nor_new() {
+    let mut script = Script::game(STICK, 45).press(A).press(A).press(A).wait(20_000);
+    script.change = Some((400, |kernel| kernel.write_error = None));
+    let kernel = script.run(|kernel| {
+        full(kernel);
+        kernel.write_error = Some(ErrorCode::Busy);
+    });
+    assert_eq!(table(&kernel), "OLD 50, AAA 45, OLD 40, OLD 30, OLD 20");
+}
+
+#[test]
+fn a_table_that_cannot_be_read_is_not_written_over_and_no_place_in_it_is_offered() {
+    let kernel = Script::game(STICK, 45).run(|kernel| kernel.read_error = Some(ErrorCode::Fail));
+    assert_eq!((seconds_shown(&kernel), kernel.writes), (vec![], 0));
 }
 
 #[test]

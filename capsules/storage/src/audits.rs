@@ -13,7 +13,7 @@ use tockade_store::checksum;
 use zerocopy::FromZeros;
 
 use crate::Keeper;
-use crate::budget::{APP_DEBT_LIMIT, COUNT_DEBT_LIMIT, CRASH_DEBT_LIMIT};
+use crate::budget::{COUNT_DEBT_LIMIT, CRASH_DEBT_LIMIT};
 use crate::ledger::{Ledger, Line};
 
 /// In [`Wear::stuck`](tockade_kernel::Wear::stuck).
@@ -42,13 +42,6 @@ impl Ledger {
             self.log_crash(&Name::new_zeroed(), words);
         }
         self.board().add(board::BOOTS + boot.cause as usize, 1);
-
-        // The kernel's debt outlasts a reset, so this may be one of many. They must not each give
-        // the apps a fresh allowance.
-        if self.board().entry.words[board::WRITE_DEBT] >= CRASH_DEBT_LIMIT {
-            let apps = self.lines().iter_mut().filter(|it| it.entry.kind == kind::GAME);
-            apps.for_each(|app| app.since_boot = APP_DEBT_LIMIT);
-        }
     }
 }
 
@@ -105,14 +98,13 @@ impl Keeper<'_> {
             let mut words = details(report);
             (words[crash::BUILD], words[crash::TIMES]) = (watched.build, times);
             (words[crash::BOOT], words[crash::UPTIME_S]) = (self.ledger.boots(), self.uptime_s);
-            self.ledger.log_crash(&process.status().name, words);
+            let is_new = self.ledger.log_crash(&process.status().name, words);
             self.count(process, game::CRASHES, times);
-            self.ask_to_save(CRASH_DEBT_LIMIT);
+            self.ask_to_save(if is_new { CRASH_DEBT_LIMIT } else { COUNT_DEBT_LIMIT });
         }
     }
 
     /// Adds in the presses and moves since it was last called.
-    #[inline(never)]
     pub fn gather_wear(&mut self, system: &mut System) {
         let wear = system.wear();
         for role in &self.manifest.roles {
@@ -131,7 +123,6 @@ impl Keeper<'_> {
     }
 
     /// Brings every entry's counts and flags up to date, for a reader.
-    #[inline(never)]
     pub fn refresh(&mut self, system: &mut System) {
         self.gather_wear(system);
         for process in system.processes() {
@@ -146,7 +137,6 @@ impl Keeper<'_> {
         self.ledger.board().entry.flags = store | (sticks * flag::FIRST_STUCK_STICK);
     }
 
-    #[inline(never)]
     pub fn app_line(&mut self, process: &Process) -> Option<&mut Line> {
         let line = self.ledger.named(kind::GAME, &process.status().name)?;
         let Entry { flags, .. } = &mut line.entry;
@@ -161,7 +151,6 @@ impl Keeper<'_> {
     }
 
     /// Also marks the app as used now.
-    #[inline(never)]
     pub fn count(&mut self, process: &Process, word: usize, more: u32) {
         let powered_s = self.ledger.board().entry.words[board::POWERED_S];
         if let Some(line) = self.app_line(process) {

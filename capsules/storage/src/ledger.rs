@@ -3,10 +3,11 @@
 
 use tockade_abi::driver::service::{Entry, WORDS, board, crash, flag, game, kind};
 use tockade_abi::manifest::Name;
-use tockade_store::{Store, record_bytes};
+use tockade_store::{Error, Store, record_bytes};
 use zerocopy::{FromZeros, IntoBytes};
 
 use crate::keys::{self, APP_VALUE, Key};
+use crate::tally;
 
 pub const LINES: usize = 96;
 const BOARD: usize = 0;
@@ -28,15 +29,21 @@ pub struct Ledger {
 #[derive(FromZeros)]
 pub(crate) struct Line {
     pub entry: Entry,
-    /// For an app, its debt. For a device, its count since boot when that was last added in.
+    /// What stands for an app or a device in the tally's roster.
+    pub tag: u32,
+    /// For an app, the bytes that its debt already covers and it has yet to write. For a device,
+    /// its count since boot when that was last added in.
     pub since_boot: u32,
+    /// Whether an app's latest write failed or was refused.
+    pub cannot_save: bool,
     pub copy: Copy,
 }
 
-/// How flash's copy of a line stands.
-#[derive(Clone, Copy, PartialEq, Eq, FromZeros)]
+/// How flash's copy of a record stands.
+#[derive(Clone, Copy, Default, PartialEq, Eq, FromZeros)]
 #[repr(u8)]
 pub(crate) enum Copy {
+    #[default]
     Current = 0,
     Stale,
     /// Its writing has been paid for.
@@ -44,26 +51,31 @@ pub(crate) enum Copy {
 }
 
 impl Default for Ledger {
-    #[inline(always)]
     fn default() -> Self {
         Self::new_zeroed()
     }
 }
 
 impl Line {
-    #[inline(never)]
     pub fn set(&mut self, word: usize, value: u32) {
         if let Some(word) = self.entry.words.get_mut(word).filter(|word| **word != value) {
             *word = value;
-            if self.copy == Copy::Current {
-                self.copy = Copy::Stale;
-            }
+            self.mark_stale();
         }
     }
 
-    #[inline(never)]
+    fn mark_stale(&mut self) {
+        if self.copy == Copy::Current {
+            self.copy = Copy::Stale;
+        }
+    }
+
     pub fn add(&mut self, word: usize, more: u32) {
         self.set(word, self.entry.words.get(word).map_or(0, |count| count.saturating_add(more)));
+    }
+
+    pub fn subtract(&mut self, word: usize, less: u32) {
+        self.set(word, self.entry.words.get(word).map_or(0, |count| count.saturating_sub(less)));
     }
 
     pub fn is_present(&self) -> bool {
@@ -71,15 +83,32 @@ impl Line {
     }
 
     /// Its key and value in the store.
-    #[inline(never)]
     pub fn record(&self) -> (Key, Key) {
         let Entry { kind, name, words, .. } = &self.entry;
         let name = name.as_str().as_bytes();
+        let used = |words: &[u32]| words.iter().rposition(|it| *it != 0).map_or(0, |it| it + 1);
         let (id, count, tail): (&[u8], _, &[u8]) = match *kind {
             kind::CRASH => (&[(words[crash::NUMBER] % crash::KEPT) as u8], WORDS, name),
-            _ => (name, words.iter().rposition(|word| *word != 0).map_or(0, |it| it + 1), &[]),
+            kind::BOARD => (name, used(&words[..board::STORED_WORDS]), &[]),
+            _ => (name, used(words), &[]),
         };
         (keys::join(&[&[*kind as u8], id]), keys::join(&[words[..count].as_bytes(), tail]))
+    }
+
+    pub fn record_bytes(&self) -> u32 {
+        let (key, value) = self.record();
+        record_bytes(key.len(), value.len()) as u32
+    }
+
+    /// Adds the line to the save that is beginning, and returns its record's size.
+    pub fn queue(&mut self) -> u32 {
+        self.copy = Copy::Queued;
+        self.record_bytes()
+    }
+
+    pub fn save(&mut self, store: &mut Store) -> Result<(), Error> {
+        let (key, value) = self.record();
+        store.put(&key, Some(&value)).map(|()| self.copy = Copy::Current)
     }
 }
 
@@ -122,12 +151,21 @@ impl Ledger {
     }
 
     pub(crate) fn boots(&self) -> u32 {
-        let by_cause = &self.lines[BOARD].entry.words[board::BOOTS..];
+        let by_cause = &self.lines[BOARD].entry.words[board::BOOTS..board::STORED_WORDS];
         by_cause.iter().fold(0, |sum, boots| sum.wrapping_add(*boots))
     }
 
     pub(crate) fn lines(&mut self) -> &mut [Line; LINES] {
         &mut self.lines
+    }
+
+    /// The lines of apps and devices.
+    pub(crate) fn named_lines(&mut self) -> impl Iterator<Item = &mut Line> {
+        self.lines[FIRST_NAMED..].iter_mut().filter(|line| line.entry.kind != UNUSED)
+    }
+
+    pub(crate) fn tagged(&mut self, tag: u32) -> Option<&mut Line> {
+        self.named_lines().find(|line| line.tag == tag)
     }
 
     /// The place of the first line in use from `place` on.
@@ -136,7 +174,6 @@ impl Ledger {
     }
 
     /// Opens a line if there is none, and there is room.
-    #[inline(never)]
     pub(crate) fn named(&mut self, kind: u16, name: &Name) -> Option<&mut Line> {
         let mut unused = None;
         for line in &mut self.lines[FIRST_NAMED..] {
@@ -147,48 +184,48 @@ impl Ledger {
             }
         }
         let line = unused?;
-        (line.entry.kind, line.entry.name) = (kind, *name);
+        (line.entry.kind, line.entry.name, line.tag) = (kind, *name, tally::tag(kind, name));
         Some(line)
     }
 
-    /// 0 is the latest.
+    /// 0 is the latest. The numbers have gaps where the power went before a crash was saved.
     pub(crate) fn crash(&mut self, age: u32) -> Option<&mut Line> {
-        let number = self.crashes.checked_sub(age).filter(|&number| number > 0)?;
-        let line = &mut self.lines[FIRST_CRASH + (number % crash::KEPT) as usize];
-        (line.entry.words[crash::NUMBER] == number).then_some(line)
+        let mut older_than = u32::MAX;
+        for _ in 0..age {
+            older_than = self.latest_crash_before(older_than)?.entry.words[crash::NUMBER];
+        }
+        self.latest_crash_before(older_than)
     }
 
-    /// A repeat of the latest is only counted, so that it does not push the others out.
-    #[inline(never)]
-    pub(crate) fn log_crash(&mut self, app: &Name, mut words: [u32; WORDS]) {
+    fn latest_crash_before(&mut self, limit: u32) -> Option<&mut Line> {
+        let number = |line: &&mut Line| line.entry.words[crash::NUMBER];
+        let ring = self.lines[FIRST_CRASH..FIRST_NAMED].iter_mut();
+        ring.filter(|line| (1..limit).contains(&number(line))).max_by_key(number)
+    }
+
+    /// Says whether the crash is new. A repeat of the latest is only counted, so that it does not
+    /// push the others out.
+    pub(crate) fn log_crash(&mut self, app: &Name, mut words: [u32; WORDS]) -> bool {
         const WHAT: core::ops::Range<usize> = crash::CAUSE..crash::TIMES;
-        match self.crash(0).map(|line| &line.entry) {
-            Some(last) if last.name == *app && last.words[WHAT] == words[WHAT] => {
-                words[crash::TIMES] = words[crash::TIMES].saturating_add(last.words[crash::TIMES]);
+        let latest = self.crash(0).map(|line| line.entry);
+        let repeated = latest.filter(|it| it.name == *app && it.words[WHAT] == words[WHAT]);
+        match repeated {
+            Some(it) => {
+                words[crash::TIMES] = words[crash::TIMES].saturating_add(it.words[crash::TIMES]);
             }
-            _ => self.crashes = self.crashes.wrapping_add(1),
+            None => self.crashes = self.crashes.wrapping_add(1),
         }
         words[crash::NUMBER] = self.crashes;
         let line = self.begin_crash(self.crashes, app);
-        (line.entry.words, line.copy) = (words, Copy::Stale);
+        line.entry.words = words;
+        line.mark_stale();
+        repeated.is_none()
     }
 
-    #[inline(never)]
     fn begin_crash(&mut self, number: u32, app: &Name) -> &mut Line {
         let line = &mut self.lines[FIRST_CRASH + (number % crash::KEPT) as usize];
         (line.entry.kind, line.entry.name) = (kind::CRASH, *app);
         line
-    }
-
-    /// Queues every stale line, and says how many bytes they will take.
-    pub(crate) fn queue_stale(&mut self) -> u32 {
-        let mut bytes = 0;
-        for line in self.lines.iter_mut().filter(|line| line.copy == Copy::Stale) {
-            let (key, value) = line.record();
-            bytes += record_bytes(key.len(), value.len()) as u32;
-            line.copy = Copy::Queued;
-        }
-        bytes
     }
 
     pub(crate) fn is_crowded(&self) -> bool {
@@ -196,24 +233,12 @@ impl Ledger {
     }
 
     /// Of the `eligible` apps and devices that have gone, the one that was used longest ago.
-    #[inline(never)]
     pub(crate) fn least_missed(&mut self, eligible: &dyn Fn(&Entry) -> bool) -> Option<&mut Line> {
-        let used = |line: &Line| line.entry.words[game::LAST_USED_S];
-        let mut least: Option<&mut Line> = None;
-        for line in &mut self.lines[FIRST_NAMED..] {
-            let has_gone = line.entry.kind != UNUSED && !line.is_present();
-            if has_gone
-                && least.as_ref().is_none_or(|least| used(line) < used(least))
-                && eligible(&line.entry)
-            {
-                least = Some(line);
-            }
-        }
-        least
+        let gone = self.named_lines().filter(|line| !line.is_present() && eligible(&line.entry));
+        gone.min_by_key(|line| line.entry.words[game::LAST_USED_S])
     }
 }
 
-#[inline(never)]
 fn name(bytes: &[u8]) -> Name {
     let mut name = Name::new_zeroed();
     fill(name.as_mut_bytes(), bytes);
@@ -221,7 +246,6 @@ fn name(bytes: &[u8]) -> Name {
 }
 
 /// Copies as much as fits.
-#[inline(never)]
 pub(crate) fn fill(target: &mut [u8], bytes: &[u8]) {
     target.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
 }

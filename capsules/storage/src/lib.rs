@@ -8,9 +8,11 @@
 
 mod audits;
 pub mod budget;
+mod deleting;
 mod keys;
 mod ledger;
 mod saving;
+mod tally;
 mod technician;
 mod values;
 
@@ -25,11 +27,14 @@ use tockade_abi::{Driver, ErrorCode, PROCESS_TABLE_LEN, Reply};
 use tockade_capsules_core::{Audits, Switch};
 use tockade_kernel::hil::{Flash, InputPin};
 use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
-use tockade_store::Store;
+use tockade_store::{State, Store};
 
-use self::audits::Watched;
+use self::audits::{Watched, counted_as};
+use self::budget::Rates;
 use self::keys::Key;
 pub use self::ledger::{LINES, Ledger};
+use self::saving::Saving;
+use self::tally::Roster;
 use self::technician::Hold;
 
 const TICKS_PER_SECOND: u8 = 10;
@@ -39,6 +44,8 @@ const AFTER_A_CRASH: Micros = Micros::from_millis(1);
 /// Apps run in the gaps of a long job.
 const BETWEEN_WRITES: Micros = Micros(500);
 const DURING_AN_ERASE: Micros = Micros::from_millis(10);
+/// A board that keeps resetting sooner than this must not begin an erase each time.
+const UPTIME_BEFORE_ERASING_S: u32 = 10;
 
 /// A reference to it is the [`Capsule`], and another gives the console its [`Audits`].
 pub struct Storage<'a>(RefCell<Keeper<'a>>);
@@ -55,7 +62,6 @@ pub struct Parts<'a> {
     pub button: &'a Switch<dyn InputPin>,
 }
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 struct Keeper<'a> {
     ticks_this_second: u8,
     /// No save begins until these have passed.
@@ -71,8 +77,9 @@ struct Keeper<'a> {
     faults: u32,
     next_tick: Instant,
     uptime_s: u32,
-    /// The kernel's debt under which to save the ledger, or 0 if nothing has asked for that.
-    save_below: u32,
+    rates: Rates,
+    saving: Saving,
+    roster: Roster,
     start_on_leaving: Option<usize>,
     /// Who to tell when the purge is over.
     resetter: Option<ProcessId>,
@@ -86,13 +93,13 @@ struct Keeper<'a> {
 
 impl<'a> Storage<'a> {
     /// Reads the store and counts the boot. `kernel_flash` tells which build a panic was in.
-    #[inline(never)]
     pub fn new(parts: Parts<'a>, boot: Boot, kernel_flash: &[u8]) -> Self {
         let Parts { flash, region, ledger, manifest, button } = parts;
-        let store = Store::mount(flash, region);
+        let mut store = Store::mount(flash, region);
         ledger.load(&store);
+        let roster = Roster::load(&mut store, ledger);
         ledger.note_boot(boot, kernel_flash);
-        Self(RefCell::new(Keeper {
+        let mut keeper = Keeper {
             flash,
             ledger,
             manifest,
@@ -103,8 +110,9 @@ impl<'a> Storage<'a> {
             next_tick: Instant(0),
             ticks_this_second: 0,
             uptime_s: 0,
-            // For the boot.
-            save_below: budget::CRASH_DEBT_LIMIT,
+            rates: Rates::new(manifest.roles.iter().filter_map(counted_as).count()),
+            saving: Saving::default(),
+            roster,
             quiet_ticks: 0,
             hold: Hold::default(),
             start_on_leaving: None,
@@ -113,12 +121,13 @@ impl<'a> Storage<'a> {
             requests: [None; _],
             watched: [Watched::default(); _],
             store,
-        }))
+        };
+        keeper.ask_to_save(budget::CRASH_DEBT_LIMIT);
+        Self(RefCell::new(keeper))
     }
 }
 
 impl Keeper<'_> {
-    #[inline(never)]
     fn follow_the_table(&mut self, system: &mut System) {
         if self.loads.replace(system.loads()).is_none() {
             self.next_tick = system.now() + TICK;
@@ -135,7 +144,6 @@ impl Keeper<'_> {
     }
 
     /// Does whatever has come due, and says when to be called again.
-    #[inline(never)]
     fn attend(&mut self, now: Instant, system: &mut System) -> Instant {
         self.note_crashes(system);
         if now >= self.next_tick {
@@ -154,6 +162,18 @@ impl Keeper<'_> {
             }
         };
         self.next_tick.min(system.now() + pause)
+    }
+
+    /// Writes a record or so, and says whether there may be more to write.
+    fn write_something(&mut self, is_awaited: bool, system: &mut System) -> bool {
+        if self.store.state() == State::Full {
+            let may_erase = is_awaited || self.uptime_s >= UPTIME_BEFORE_ERASING_S;
+            if may_erase {
+                self.store.make_room();
+            }
+            return may_erase;
+        }
+        self.go_on_with_save(system) || self.delete_something(system)
     }
 
     fn tick(&mut self, system: &mut System) {

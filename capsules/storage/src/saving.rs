@@ -1,28 +1,41 @@
-//! When the ledger is copied to flash, and what is deleted to make room.
+//! When the ledger is copied to flash.
+//!
+//! A full save writes the record of every line that has changed. It is made as soon as there is
+//! something worth saving, if the kernel's debt allows. When the debt does not allow one for a
+//! whole period, a brief save writes the [tally](crate::tally) and the latest crash instead.
 
-use tockade_abi::driver::service::{self, board, kind};
-use tockade_abi::{Driver, ErrorCode};
+use tockade_abi::driver::service::{board, game, kind};
 use tockade_kernel::System;
-use tockade_store::State;
-use zerocopy::FromZeros;
+use tockade_store::{Error, State, record_bytes};
+use zerocopy::IntoBytes;
 
 use crate::Keeper;
-use crate::budget::{
-    APPS_BYTES_PER_MINUTE, COUNT_DEBT_LIMIT, KERNEL_BYTES_PER_MINUTE, NO_DEBT_LIMIT,
-    SAVE_PERIOD_MINUTES,
-};
-use crate::keys;
+use crate::audits::counted_as;
+use crate::budget::{COUNT_DEBT_LIMIT, SAVE_PERIOD_S};
+use crate::keys::{ROSTER, TALLY};
 use crate::ledger::{Copy, Line};
-use crate::values::held;
+use crate::tally::{Roster, tag};
 
-/// A board that keeps resetting sooner than this must not begin an erase each time.
-const UPTIME_BEFORE_ERASING_S: u32 = 10;
+/// A technician's changes come at a person's pace, and are neither held back nor charged.
+pub const NO_DEBT_LIMIT: u32 = u32::MAX;
+
+/// What has been asked for, and what is left to write besides the ledger's queued lines.
+#[derive(Default)]
+pub struct Saving {
+    /// A full save is wanted once the kernel's debt is under this. It is 0 if none is wanted.
+    full_below: u32,
+    is_period_over: bool,
+    is_under_way: bool,
+    /// Whether flash has [`Keeper::roster`].
+    roster: Copy,
+    is_tally_queued: bool,
+    has_failed: bool,
+}
 
 impl Keeper<'_> {
-    /// Has the ledger saved as soon as the kernel's debt is under `limit`.
-    #[inline(never)]
+    /// Has the ledger saved in full as soon as the kernel's debt is under `limit`.
     pub fn ask_to_save(&mut self, limit: u32) {
-        self.save_below = self.save_below.max(limit);
+        self.saving.full_below = self.saving.full_below.max(limit);
     }
 
     pub fn pass_a_second(&mut self) {
@@ -31,88 +44,124 @@ impl Keeper<'_> {
         if self.uptime_s.is_multiple_of(60) {
             self.pay_debts();
         }
-        if self.uptime_s.is_multiple_of(60 * SAVE_PERIOD_MINUTES) {
+        if self.uptime_s.is_multiple_of(SAVE_PERIOD_S) {
             self.ask_to_save(COUNT_DEBT_LIMIT);
+            self.saving.is_period_over = true;
         }
-        // It may only have been a dip in the supply.
+        // The flash may only have failed for a dip in the supply.
         if self.uptime_s.is_multiple_of(60 * 60) {
             self.store.forgive();
         }
     }
 
     fn pay_debts(&mut self) {
-        let kernel = &mut self.ledger.board().entry.words[board::WRITE_DEBT];
-        *kernel = kernel.saturating_sub(KERNEL_BYTES_PER_MINUTE);
-
-        let owes = |it: &Line| it.entry.kind == kind::GAME && it.is_present() && it.since_boot > 0;
+        self.ledger.board().subtract(board::WRITE_DEBT, self.rates.kernel);
+        let owes = |line: &Line| {
+            let is_installed_app = line.entry.kind == kind::GAME && line.is_present();
+            is_installed_app && line.entry.words[game::WRITE_DEBT] > 0
+        };
         let debtors = self.ledger.lines().iter().filter(|line| owes(line)).count() as u32;
         for app in self.ledger.lines().iter_mut().filter(|line| owes(line)) {
-            app.since_boot = app.since_boot.saturating_sub(APPS_BYTES_PER_MINUTE / debtors.max(1));
+            app.subtract(game::WRITE_DEBT, self.rates.apps / debtors.max(1));
         }
     }
 
     pub fn begin_a_save_if_asked(&mut self, system: &mut System) {
-        if self.ledger.board().entry.words[board::WRITE_DEBT] >= self.save_below {
+        let is_full = self.ledger.board().entry.words[board::WRITE_DEBT] < self.saving.full_below;
+        // While apps are being loaded, the process table does not say which are installed.
+        let can_begin = !self.saving.is_under_way && !system.is_loading();
+        if !can_begin || !(is_full || self.saving.is_period_over) {
             return;
         }
+        (self.saving.is_under_way, self.saving.is_period_over) = (true, false);
         self.gather_wear(system);
         // The board's line is the first, so the debt is in flash before anything that it is for.
         self.ledger.board().copy = Copy::Stale;
-        let bytes = self.ledger.queue_stale();
-        if core::mem::take(&mut self.save_below) != NO_DEBT_LIMIT {
-            self.ledger.board().add(board::WRITE_DEBT, bytes);
-        }
+        let bytes = if is_full { self.queue_full_save() } else { self.queue_brief_save(system) };
+        self.ledger.board().add(board::WRITE_DEBT, bytes);
     }
 
-    /// Writes a record or so, and says whether there may be more to write.
-    pub fn write_something(&mut self, is_awaited: bool, system: &mut System) -> bool {
-        if self.store.state() == State::Full {
-            let may_erase = is_awaited || self.uptime_s >= UPTIME_BEFORE_ERASING_S;
-            if may_erase {
-                self.store.make_room();
+    /// Returns the bytes to be charged.
+    fn queue_full_save(&mut self) -> u32 {
+        let stale = self.ledger.lines().iter_mut().filter(|line| line.copy == Copy::Stale);
+        let bytes = stale.map(Line::queue).sum();
+        if core::mem::take(&mut self.saving.full_below) == NO_DEBT_LIMIT { 0 } else { bytes }
+    }
+
+    /// Returns the bytes to be charged.
+    fn queue_brief_save(&mut self, system: &System) -> u32 {
+        let apps = system.processes().iter().filter(|process| !process.is_service());
+        let apps = apps.map(|process| tag(kind::GAME, &process.status().name));
+        let roles = self.manifest.roles.iter();
+        let devices = roles.filter_map(|role| Some(tag(counted_as(role)?, &role.name)));
+        let roster = Roster::new(apps.chain(devices));
+        if roster.as_bytes() != self.roster.as_bytes() || self.saving.roster == Copy::Stale {
+            (self.roster, self.saving.roster) = (roster, Copy::Queued);
+        }
+
+        // A new roster voids the old tally, so its entries' own records go first. These writes
+        // follow only an install or a new kernel, and so are not charged.
+        for line in self.ledger.named_lines() {
+            let needs_record = match self.roster.contains(line.tag) {
+                true => self.saving.roster == Copy::Queued,
+                false => line.copy == Copy::Stale,
+            };
+            if needs_record {
+                line.queue();
             }
-            return may_erase;
         }
-        self.save_a_line()
-            || self.go_on_with_purge(system).unwrap_or_else(|| self.forget_something())
+
+        self.saving.is_tally_queued = true;
+        let tally = record_bytes(1, self.roster.tally(self.ledger).as_bytes().len()) as u32;
+        let crash = self.ledger.crash(0).filter(|line| line.copy == Copy::Stale).map(Line::queue);
+        self.ledger.board().queue() + crash.unwrap_or(0) + tally
     }
 
-    fn save_a_line(&mut self) -> bool {
-        let queued = self.ledger.lines().iter_mut().find(|line| line.copy == Copy::Queued);
-        let Some(line) = queued else { return false };
-        let (key, value) = line.record();
-        line.copy =
-            if self.store.put(&key, Some(&value)).is_ok() { Copy::Current } else { Copy::Stale };
-        true
-    }
-
-    /// Says whether it is going well, if there is one.
-    fn go_on_with_purge(&mut self, system: &mut System) -> Option<bool> {
-        let prefix = self.purge.as_ref()?;
-        let first = self.store.starting_with(prefix).next().map(|(key, _)| keys::join(&[key]));
-        let status = match first.map(|key| self.store.put(&key, None)) {
-            Some(Ok(())) => return Some(true),
-            None if self.store.state() == State::Ready => 0,
-            _ => ErrorCode::Fail as u32,
-        };
-        self.purge = None;
-        if let Some(caller) = self.resetter.take() {
-            system.upcall(caller, Driver::Service, service::UPCALL_RESET, [status, 0, 0]);
-        }
-        Some(status == 0)
-    }
-
-    /// Frees a line of a crowded ledger. An app's values go before its line does.
-    fn forget_something(&mut self) -> bool {
-        if self.store.state() != State::Ready || !self.ledger.is_crowded() {
+    /// Writes the next record of the save that is under way, and says whether there was one.
+    pub fn go_on_with_save(&mut self, system: &mut System) -> bool {
+        if !self.saving.is_under_way {
             return false;
         }
-        let Some(line) = self.ledger.least_missed(&|_| true) else { return false };
-        let values = keys::of_app(&line.entry.name, &[]);
-        if line.entry.kind == kind::GAME && held(&self.store, &values) > 0 {
-            self.purge = Some(values);
-            return true;
+        match self.write_queued_record() {
+            Some(Ok(())) => return true,
+            Some(Err(_)) => self.abandon_save(system),
+            None if self.saving.has_failed => {
+                self.saving.has_failed = false;
+                system.announce("storage", "working again");
+            }
+            None => {}
         }
-        self.store.put(&line.record().0, None).map(|()| line.zero()).is_ok()
+        self.saving.is_under_way = false;
+        false
+    }
+
+    fn write_queued_record(&mut self) -> Option<Result<(), Error>> {
+        if let Some(line) = self.ledger.lines().iter_mut().find(|it| it.copy == Copy::Queued) {
+            Some(line.save(&mut self.store))
+        } else if self.saving.roster == Copy::Queued {
+            let written = self.store.put(&[ROSTER], Some(self.roster.as_bytes()));
+            Some(written.map(|()| self.saving.roster = Copy::Current))
+        } else if core::mem::take(&mut self.saving.is_tally_queued) {
+            Some(self.store.put(&[TALLY], Some(self.roster.tally(self.ledger).as_bytes())))
+        } else {
+            None
+        }
+    }
+
+    /// Later records rely on earlier ones, so the rest wait for the next save.
+    fn abandon_save(&mut self, system: &mut System) {
+        let copies = self.ledger.lines().iter_mut().map(|line| &mut line.copy);
+        for copy in copies.chain([&mut self.saving.roster]).filter(|copy| **copy == Copy::Queued) {
+            *copy = Copy::Stale;
+        }
+        self.saving.is_tally_queued = false;
+        if !core::mem::replace(&mut self.saving.has_failed, true) {
+            self.ledger.board().add(board::FAILED_SAVES, 1);
+            let news = match self.store.state() {
+                State::Newer => "cannot save: a later release has written the store",
+                _ => "cannot save: the flash or its supply has failed",
+            };
+            system.announce("storage", news);
+        }
     }
 }

@@ -7,9 +7,9 @@ use tockade_kernel::{Adjustments, Command, System};
 use zerocopy::IntoBytes;
 
 use crate::audits::counted_as;
-use crate::budget::NO_DEBT_LIMIT;
 use crate::keys::{self, APP_VALUE};
 use crate::ledger::{Line, fill};
+use crate::saving::NO_DEBT_LIMIT;
 use crate::{Keeper, TICKS_PER_SECOND};
 
 const HOLD_TICKS: u8 = 3 * TICKS_PER_SECOND;

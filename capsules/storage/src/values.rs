@@ -4,17 +4,17 @@ use core::task::Poll;
 
 use tockade_abi::driver::key_value::{
     ADD, ALLOW_FOUND, ALLOW_KEY, ALLOW_VALUE, COLLECT_GARBAGE, DELETE, GET, MAX_KEY_BYTES,
-    MAX_VALUE_BYTES, QUOTA_BYTES, UPCALL_DONE, UPDATE,
+    MAX_VALUE_BYTES, QUOTA_BYTES, SET, UPCALL_DONE, UPDATE,
 };
-use tockade_abi::driver::service::{game, kind};
+use tockade_abi::driver::service::{board, game, kind};
 use tockade_abi::{Driver, ErrorCode};
 use tockade_kernel::{Command, ProcessId, System};
 use tockade_store::{Error, State, Store, record_bytes};
 
 use crate::Keeper;
-use crate::budget::{APP_DEBT_LIMIT, LEAST_KEY_BYTES, POOL_BYTES};
+use crate::budget::{APP_DEBT_LIMIT, APP_DEBT_STEP, LEAST_KEY_BYTES, POOL_BYTES};
 use crate::keys::{self, APP_VALUE};
-use crate::ledger::fill;
+use crate::ledger::{Line, fill};
 
 const _: () = assert!(
     2 + tockade_abi::manifest::Name::MAX_BYTES + MAX_KEY_BYTES <= tockade_store::MAX_KEY_BYTES
@@ -42,17 +42,39 @@ impl Keeper<'_> {
                 continue;
             };
             let mut len = 0;
-            let status = match self.serve(caller, number, &mut len, system) {
+            let outcome = match self.serve(caller, number, &mut len, system) {
                 Ok(Poll::Pending) => {
                     (self.requests[index], any_waits) = (request, true);
                     continue;
                 }
-                Ok(Poll::Ready(())) => 0,
-                Err(error) => error as u32,
+                outcome => outcome.map(drop),
             };
+            if matches!(number, SET | ADD | UPDATE) {
+                self.report_write(index, outcome, system);
+            }
+            let status = outcome.map_or_else(|error| error as u32, |()| 0);
             system.upcall(caller, Driver::KeyValue, UPCALL_DONE, [status, len, 0]);
         }
         any_waits
+    }
+
+    /// Tells the console and the audits when an app's writes begin to be lost, and when that ends.
+    fn report_write(&mut self, index: usize, outcome: Result<(), ErrorCode>, system: &mut System) {
+        let news = match outcome {
+            Ok(()) => "saving again",
+            Err(ErrorCode::Busy) => "cannot save: it has written too much lately",
+            Err(ErrorCode::NoMemory) => "cannot save: its share of the store is full",
+            Err(ErrorCode::Fail) => "cannot save: the store has failed",
+            // The request made no sense, which is for the app to deal with.
+            Err(_) => return,
+        };
+        let Some(app) = system.processes().get(index).and_then(|it| self.app_line(it)) else {
+            return;
+        };
+        if core::mem::replace(&mut app.cannot_save, outcome.is_err()) != outcome.is_err() {
+            self.ledger.board().add(board::FAILED_SAVES, outcome.is_err().into());
+            system.announce_for_app(index, news);
+        }
     }
 
     /// Takes the buffers as they are now, and is done with them when it returns.
@@ -95,17 +117,22 @@ impl Keeper<'_> {
             return Err(ErrorCode::NoMemory);
         }
         let pool_is_full = outgrows(&[APP_VALUE], POOL_BYTES) && self.store.state() == State::Ready;
-        let debt = &mut self.ledger.named(kind::GAME, &app).ok_or(ErrorCode::Busy)?.since_boot;
-        if *debt >= APP_DEBT_LIMIT {
+        let bytes = record_bytes(key.len(), value.map_or(0, <[u8]>::len)) as u32;
+        let line = self.ledger.named(kind::GAME, &app).ok_or(ErrorCode::Busy)?;
+        let is_covered = line.since_boot >= bytes;
+        if !is_covered && line.entry.words[game::WRITE_DEBT] >= APP_DEBT_LIMIT {
             return Err(ErrorCode::Busy);
         } else if self.purge.is_some() || self.store.state() == State::Full {
             return Ok(Poll::Pending);
         } else if pool_is_full {
             return self.purge_a_departed_app().then_some(Poll::Pending).ok_or(ErrorCode::NoMemory);
+        } else if !is_covered {
+            // That write may fill the store, so the app's own waits for the next round.
+            return borrow(line, &mut self.store).map(|()| Poll::Pending).or(Err(ErrorCode::Fail));
         }
 
         // A write that fails wears the flash too.
-        *debt += record_bytes(key.len(), value.map_or(0, <[u8]>::len)) as u32;
+        line.since_boot -= bytes;
         self.store.put(&key, value).map_err(|error| match error {
             Error::NoRoom => ErrorCode::NoMemory,
             _ => ErrorCode::Fail,
@@ -127,11 +154,26 @@ impl Keeper<'_> {
     }
 }
 
+/// Raises an app's debt by a step, and stores it. So however often the board is reset, flash has a
+/// debt that covers all that the app has written.
+fn borrow(app: &mut Line, store: &mut Store) -> Result<(), Error> {
+    if store.state() != State::Ready {
+        return Err(Error::NotReady);
+    }
+    app.add(game::WRITE_DEBT, APP_DEBT_STEP);
+    app.add(game::WRITE_DEBT, app.record_bytes());
+    let saved = app.save(store);
+    match saved {
+        Ok(()) => app.since_boot += APP_DEBT_STEP,
+        Err(_) => app.subtract(game::WRITE_DEBT, APP_DEBT_STEP),
+    }
+    saved
+}
+
 fn cost(key: &[u8], value: &[u8]) -> usize {
     record_bytes(key.len(), value.len()).max(LEAST_KEY_BYTES)
 }
 
-#[inline(never)]
 pub fn held(store: &Store, prefix: &[u8]) -> usize {
     store.starting_with(prefix).map(|(key, value)| cost(key, value)).sum()
 }

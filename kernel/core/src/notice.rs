@@ -17,6 +17,7 @@ pub(crate) enum Notice {
     Faulted { app: Span, report: FaultReport, verdict: Verdict },
     Exited { app: Span, code: u32, restart: bool },
     Device { device: &'static str, news: &'static str },
+    App { app: Span, news: &'static str },
     Stuck { input: usize, is_stuck: bool },
     Dropped(u32),
 }
@@ -29,7 +30,7 @@ impl Notice {
                 app.start as usize
             }
             Self::Skipped { address, .. } => address as usize,
-            Self::Device { news, .. } => news.as_ptr().addr(),
+            Self::Device { news, .. } | Self::App { news, .. } => news.as_ptr().addr(),
             Self::Stuck { input, .. } => input,
             Self::Dropped(_) => usize::MAX,
         }
@@ -61,6 +62,7 @@ impl fmt::Display for Text<'_> {
                 write!(f, "{} exited with code {}{then}", name(app), code.cast_signed())
             }
             Notice::Device { device, news } => write!(f, "{device}: {news}"),
+            Notice::App { app, news } => write!(f, "{}: {news}", name(app)),
             Notice::Stuck { input, is_stuck } => {
                 let news = if *is_stuck { "stuck, so ignored" } else { "working again" };
                 match input.checked_sub(Wear::FIRST_STICK_BIT) {

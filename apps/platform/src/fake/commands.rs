@@ -1,6 +1,7 @@
 //! What each of the fake kernel's drivers does with a command.
 #![deny(unsafe_code)]
 
+use std::collections::HashMap;
 use std::mem;
 
 use tockade_abi::driver::{
@@ -9,7 +10,8 @@ use tockade_abi::driver::{
 };
 use tockade_abi::{Driver, ErrorCode, Reply};
 
-use super::{Kernel, Switch, Tft};
+use super::{Kernel, Storage, Switch, Tft};
+use crate::syscall::Event;
 
 impl Kernel {
     pub(super) fn command(
@@ -132,41 +134,48 @@ impl Kernel {
             }
             (Audit, audit::PLAY | audit::ABANDON) => {
                 *if number == audit::PLAY { &mut self.plays } else { &mut self.abandoned } += 1;
+                self.storage.iter_mut().for_each(|storage| storage.audit(number));
                 Ok(Reply::Done)
             }
             (KeyValue, key_value::GET..=key_value::DELETE) => {
-                let (error, len) = self.use_store(number);
-                self.post(
-                    KeyValue,
-                    key_value::UPCALL_DONE,
-                    [error.map_or(0, |it| it as u32), len, 0],
-                )
+                let event = self.use_store(number).unwrap_or_else(|error| [error as u32, 0, 0]);
+                self.post(KeyValue, key_value::UPCALL_DONE, event)
             }
             _ => Err(ErrorCode::NoSupport),
         }
     }
 
-    /// The error, if any, and the length of what was found.
-    fn use_store(&mut self, number: u32) -> (Option<ErrorCode>, u32) {
+    fn use_store(&mut self, number: u32) -> Result<Event, ErrorCode> {
         let key = self.shared(Driver::KeyValue, key_value::ALLOW_KEY, u32::MAX);
-        let is_read = number == key_value::GET;
-        self.writes += u32::from(!is_read);
-        if let Some(error) = if is_read { self.read_error } else { self.write_error } {
-            return (Some(error), 0);
+        let value = self.shared(Driver::KeyValue, key_value::ALLOW_VALUE, u32::MAX);
+        let storage = self.storage.as_deref_mut().unwrap_or(&mut self.values);
+        if number != key_value::GET {
+            self.writes += 1;
+            self.write_error.map_or(Ok(()), Err)?;
+            return storage
+                .put(&key, (number == key_value::SET).then_some(&value))
+                .map(|()| [0; 3]);
         }
-        match (number, self.values.get(&key)) {
-            (key_value::SET, _) => {
-                let value = self.shared(Driver::KeyValue, key_value::ALLOW_VALUE, u32::MAX);
-                self.values.insert(key, value);
-            }
-            (_, None) => return (Some(ErrorCode::NoSupport), 0),
-            (key_value::GET, Some(value)) => {
-                let count = self.fill_shared(Driver::KeyValue, key_value::ALLOW_FOUND, value);
-                let len = value.len() as u32;
-                return ((count < len).then_some(ErrorCode::Size), len);
-            }
-            _ => _ = self.values.remove(&key),
-        }
-        (None, 0)
+        self.read_error.map_or(Ok(()), Err)?;
+        let found = storage.get(&key)?;
+        let count = self.fill_shared(Driver::KeyValue, key_value::ALLOW_FOUND, &found);
+        let status = if (count as usize) < found.len() { ErrorCode::Size as u32 } else { 0 };
+        Ok([status, found.len() as u32, 0])
     }
+}
+
+impl Storage for HashMap<Vec<u8>, Vec<u8>> {
+    fn get(&mut self, key: &[u8]) -> Result<Vec<u8>, ErrorCode> {
+        Self::get(self, key).cloned().ok_or(ErrorCode::NoSupport)
+    }
+
+    fn put(&mut self, key: &[u8], value: Option<&[u8]>) -> Result<(), ErrorCode> {
+        match value {
+            Some(value) => _ = self.insert(key.into(), value.into()),
+            None => _ = self.remove(key).ok_or(ErrorCode::NoSupport)?,
+        }
+        Ok(())
+    }
+
+    fn audit(&mut self, _: u32) {}
 }

@@ -1,11 +1,11 @@
 //! One player spelling three initials.
 
-use super::table::Record;
+use super::table::UNSIGNED;
 use crate::dial::{Dial, Gesture};
 use crate::{Input, Pad, STEP_MS, Sound};
 
 pub const LETTERS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ-";
-const BLANK: u8 = b'-';
+const BLANK: u8 = UNSIGNED[0];
 /// With no gesture for this long, the player has gone, and what they spelt is kept.
 pub const PATIENCE_MS: u32 = 15_000;
 /// Nothing counts until no button has been pressed for this long.
@@ -31,7 +31,7 @@ pub struct Entry {
 impl Entry {
     pub fn new(player: usize, score: u32) -> Self {
         let (pad, cursor, letter, idle_ms, calm_ms, dial) = Default::default();
-        Self { player, score, pad, initials: [BLANK; 3], cursor, letter, idle_ms, calm_ms, dial }
+        Self { player, score, pad, initials: UNSIGNED, cursor, letter, idle_ms, calm_ms, dial }
     }
 
     pub fn is_listening(&self) -> bool {
@@ -75,11 +75,9 @@ impl Entry {
         }
     }
 
-    pub fn record(&self) -> Record {
+    /// What is to go in the table.
+    pub fn signature(&self) -> [u8; 3] {
         let is_rude = RUDE.as_chunks().0.contains(&self.initials);
-        Record {
-            initials: if is_rude { [BLANK; 3] } else { self.initials },
-            score: self.score.into(),
-        }
+        if is_rude { UNSIGNED } else { self.initials }
     }
 }

@@ -1,15 +1,18 @@
 //! High scores round a game that asks for them: who has earned a place, their initials, when the
 //! table is shown, and getting it stored.
+//!
+//! A score is stored unsigned as soon as the game ends, and again with its initials. The table is
+//! shown only while flash has all of it.
 
 mod draw;
 mod entry;
 mod list;
 mod table;
 
-use tockade_platform::session;
+use tockade_platform::{ErrorCode, session};
 
 use self::entry::Entry;
-use self::table::Table;
+use self::table::{Table, UNSIGNED};
 use crate::{Canvas, Input, STEP_MS, Scene, Sound};
 
 /// How long the game's own last screen shows first.
@@ -44,15 +47,15 @@ pub enum Turn {
 pub struct Scores {
     is_demo: bool,
     table: Table,
-    /// What `table` has that the store has not yet taken.
-    unsaved: Table,
+    /// `table` has changes that the store has not yet taken.
+    is_unsaved: bool,
     retry_ms: u32,
     stage: Stage,
     /// Since the stage began or, in `Game`, since the title was last disturbed.
     stage_ms: u32,
     was_over: bool,
-    /// Each player's score, until it is their turn to sign it.
-    waiting: [u32; 2],
+    /// The place that each player has earned, until they have signed it.
+    to_sign: [Option<usize>; 2],
     has_two_players: bool,
     /// A bit for each place that this game has earned.
     new_places: u8,
@@ -85,16 +88,15 @@ impl Page<'_> {
 
 impl Scores {
     pub fn load(is_demo: bool) -> Self {
-        session::promise(STORE_MS);
         Self {
             is_demo,
-            table: Table::load().unwrap_or_default(),
-            unsaved: Table::default(),
+            table: with_promise(Table::load).unwrap_or_default(),
+            is_unsaved: false,
             retry_ms: 0,
             stage: Stage::Game,
             stage_ms: 0,
             was_over: false,
-            waiting: [0; 2],
+            to_sign: [None; 2],
             has_two_players: false,
             new_places: 0,
             tick: 0,
@@ -114,21 +116,17 @@ impl Scores {
         let is_pressed = input.pads.iter().any(|pad| pad.pressed_any());
 
         match &mut self.stage {
-            Stage::Game if has_ended => {
-                self.waiting = finals.map(Option::unwrap_or_default);
-                self.has_two_players = finals[1].is_some();
-                let is_placed =
-                    self.table.place_for(self.waiting[0].max(self.waiting[1])).is_some();
-                self.enter(if is_placed { Stage::Ending } else { Stage::Game });
-            }
+            Stage::Game if has_ended => self.record(finals),
             Stage::Game if !is_quiet && !self.is_demo => self.stage_ms = 0,
             // Not during play, which a write might hold up.
-            Stage::Game if self.retry_ms == 0 => self.save(),
+            Stage::Game if self.is_unsaved && self.retry_ms == 0 => self.save(),
             Stage::Ending if self.stage_ms >= ENDING_MS => self.call_next(),
             Stage::Entry(entry) => {
                 self.effect = entry.step(input);
                 if entry.is_done() {
                     self.call_next();
+                    // The press that ended the initials is not for the game.
+                    return Turn::NoStep;
                 }
             }
             Stage::Table if self.stage_ms >= if is_pressed { TABLE_DEAF_MS } else { TABLE_MS } => {
@@ -151,7 +149,7 @@ impl Scores {
         let is_due = self.stage_ms % (pause_ms + TABLE_MS) >= pause_ms && !self.table.is_empty();
         match self.stage {
             Stage::Entry(_) | Stage::Table => Some(Page(self)),
-            Stage::Game => is_due.then_some(Page(self)),
+            Stage::Game => (is_due && !self.is_unsaved).then_some(Page(self)),
             Stage::Ending => None,
         }
     }
@@ -160,49 +158,80 @@ impl Scores {
         self.effect
     }
 
-    /// Whatever has been earned is kept, signed or not.
-    #[inline(never)]
+    /// Keeps whatever initials have been spelt, and gives the controls back to the game.
     pub fn finish(&mut self) {
-        while matches!(self.stage, Stage::Ending | Stage::Entry(_)) {
-            self.call_next();
+        self.sign();
+        if self.is_unsaved {
+            self.save();
         }
-        self.save();
-        self.new_places = 0;
+        (self.to_sign, self.new_places) = ([None; 2], 0);
         self.enter(Stage::Game);
     }
 
-    /// Takes the initials so far, and turns to the better of the scores that still earn a place.
-    fn call_next(&mut self) {
-        if let Stage::Entry(entry) = &self.stage {
-            self.new_places |= self.table.place_for(entry.score).map_or(0, |place| 1 << place);
-            self.table.insert(entry.record());
-            self.unsaved.insert(entry.record());
+    /// Stores the scores of a game that has just ended, if they earn places.
+    fn record(&mut self, finals: [Option<u32>; 2]) {
+        self.enter(Stage::Game);
+        if !self.is_unsaved {
+            match with_promise(Table::load) {
+                Ok(table) => self.table = table,
+                Err(ErrorCode::NoDevice) => {}
+                // A table that cannot be read must not be written over.
+                Err(_) => return,
+            }
         }
-        let player = usize::from(self.waiting[1] > self.waiting[0]);
-        let score = core::mem::take(&mut self.waiting[player]);
-        self.effect = Some(Sound::POWER_UP);
-        if self.table.place_for(score).is_some() {
-            return self.enter(Stage::Entry(Entry::new(player, score)));
+        self.has_two_players = finals[1].is_some();
+        // The better score goes in first, so that the other does not move it.
+        for player in if finals[1] > finals[0] { [1, 0] } else { [0, 1] } {
+            self.to_sign[player] = self.table.insert(finals[player].unwrap_or(0));
         }
-        self.save();
-        self.enter(Stage::Table);
+        self.new_places = self.to_sign.iter().flatten().map(|place| 1 << place).sum();
+        if self.new_places != 0 {
+            self.save();
+            self.enter(Stage::Ending);
+        }
     }
 
-    /// Adds to what is stored now, so that a read that failed earlier costs nobody their place.
+    /// Stores the initials so far, and turns to the best place that is still to be signed.
+    fn call_next(&mut self) {
+        self.sign();
+        self.effect = Some(Sound::POWER_UP);
+        let places = self.to_sign.iter().enumerate();
+        match places.filter_map(|(player, place)| Some(((*place)?, player))).min() {
+            Some((place, player)) => {
+                let score = self.table.records[place].score.get();
+                self.enter(Stage::Entry(Entry::new(player, score)));
+            }
+            None if self.is_unsaved => self.finish(),
+            None => self.enter(Stage::Table),
+        }
+    }
+
+    fn sign(&mut self) {
+        if let Stage::Entry(entry) = &self.stage
+            && let Some(place) = self.to_sign[entry.player].take()
+            && entry.signature() != UNSIGNED
+        {
+            self.table.records[place].initials = entry.signature();
+            self.save();
+        }
+    }
+
     fn save(&mut self) {
-        if self.unsaved.is_empty() {
-            return;
-        }
         self.retry_ms = RETRY_MS;
-        session::promise(STORE_MS);
-        let Ok(mut table) = Table::load() else { return };
-        self.unsaved.records.iter().for_each(|&record| table.insert(record));
-        if table.save().is_ok() {
-            (self.table, self.unsaved) = (table, Table::default());
-        }
+        // An exhibit that withholds the store from a game has chosen a table that lives in RAM.
+        let outcome = with_promise(|| self.table.save());
+        self.is_unsaved = !matches!(outcome, Ok(()) | Err(ErrorCode::NoDevice));
     }
 
     fn enter(&mut self, stage: Stage) {
         (self.stage, self.stage_ms) = (stage, 0);
     }
+}
+
+/// Tells the kernel that the game has not hung while it waits for the store.
+fn with_promise<T>(request: impl FnOnce() -> T) -> T {
+    session::promise(STORE_MS);
+    let outcome = request();
+    session::heartbeat();
+    outcome
 }

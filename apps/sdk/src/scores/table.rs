@@ -8,6 +8,8 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes};
 pub const PLACES: usize = 5;
 const KEY: &[u8] = b"scores";
 const VERSION: u8 = 1;
+/// The initials of a score that nobody has signed.
+pub const UNSIGNED: [u8; 3] = *b"---";
 
 #[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
@@ -51,15 +53,14 @@ impl Table {
         self.records[0].score == 0
     }
 
-    /// Of equal scores, the older keeps the better place.
-    pub fn place_for(&self, score: u32) -> Option<usize> {
-        self.records.iter().position(|record| record.score < score)
-    }
-
-    pub fn insert(&mut self, mut record: Record) {
-        let place = self.place_for(record.score.get()).unwrap_or(PLACES);
+    /// Adds an unsigned score if it earns a place, and returns the place. Of equal scores, the
+    /// older keeps the better place.
+    pub fn insert(&mut self, score: u32) -> Option<usize> {
+        let place = self.records.iter().position(|record| record.score < score)?;
+        let mut record = Record { initials: UNSIGNED, score: score.into() };
         for lower in self.records.iter_mut().skip(place) {
             record = core::mem::replace(lower, record);
         }
+        Some(place)
     }
 }

@@ -1,7 +1,9 @@
 //! The storage capsule, through system calls and the console.
 
 mod audits;
+mod in_debt;
 mod lifetime;
+mod museum_day;
 mod release_1;
 mod rig;
 mod technician;

@@ -13,6 +13,7 @@ use tockade_capsules_storage::{Ledger, Parts, Storage};
 use tockade_harness::fake::{Pin, Serial};
 use tockade_harness::flash::FakeFlash;
 use tockade_harness::{App, Clock, Harness, Setup, Tbf};
+use tockade_kernel::{Fault, FaultKind};
 
 pub const KERNEL: &[u8] = b"the kernel's flash";
 pub const MINUTE_MS: u32 = 60_000;
@@ -77,8 +78,11 @@ impl Cabinet {
             .capsule(console)
             .capsule(storage)
             .service_app(Tbf::new("service"))
-            .policy("launcher", Policy { drivers, ..Policy::default() })
-            .policy("fragile", Policy { restart: Restart::Always, ..Policy::default() });
+            .policy("launcher", Policy { drivers, ..Policy::default() });
+        let names = self.apps.iter().map(|app| str::from_utf8(&app.name).unwrap());
+        for name in names.filter(|name| name.starts_with("fragile")) {
+            setup = setup.policy(name, Policy { restart: Restart::Always, ..Policy::default() });
+        }
         if self.has_buttons {
             setup = setup.capsule(Buttons::new(button, &[]));
         }
@@ -132,6 +136,19 @@ impl Board {
         self.serial.type_in(keys);
         self.advance(500);
         self.serial.take_text()
+    }
+
+    /// Each crash is at another address, so none is a repeat of the last.
+    pub fn crash_storm(&self, app: &str, crashes: u32) {
+        let index = self.app(app).index();
+        for address in 0..crashes {
+            let fault = Fault { kind: FaultKind::DataAccess, address: Some(address) };
+            self.system(|system| {
+                system.boot(index).ok();
+                system.fault(index, fault).unwrap();
+            });
+            self.advance(110);
+        }
     }
 
     pub fn values(&self, app: &str) -> Values {

@@ -1,18 +1,25 @@
 //! The key-value driver.
 
 use tockade_abi::driver::key_value::{ADD, COLLECT_GARBAGE, DELETE, GET, SET, UPDATE};
-use tockade_abi::driver::service::{flag, game, kind};
+use tockade_abi::driver::service::{board, flag, game, kind};
 use tockade_abi::driver::{EXISTS, audit};
 use tockade_abi::{Driver, ErrorCode, Reply};
+use tockade_capsules_storage::budget::APP_DEBT_LIMIT;
 use tockade_kernel::Micros;
 use tockade_kernel::hil::Flash;
 use tockade_store::checksum;
 
-use crate::rig::{Cabinet, MINUTE_MS, Values, change_store, nearly_full};
+use crate::rig::{Board, Cabinet, MINUTE_MS, Values, change_store, nearly_full};
 
 /// Sets as many big values as it is let, and says how many and what stopped it.
 fn fill(values: &Values) -> (u8, ErrorCode) {
     (0..).find_map(|key| Some((key, values.set([key], [key; 240]).err()?))).unwrap()
+}
+
+/// Writes records of 64 bytes until one is refused, and says how many bytes were taken.
+fn flood(board: &Board, app: &str) -> usize {
+    let (values, value) = (board.values(app), vec![0; 51 - app.len()]);
+    64 * (0..).take_while(|_| values.set("key", &value).is_ok()).count()
 }
 
 #[test]
@@ -78,28 +85,46 @@ fn a_quota_holds_bytes_and_keys_and_a_full_app_can_still_change_and_delete() {
 }
 
 #[test]
-fn a_flood_of_writes_is_slowed_and_no_restart_or_reload_helps_it() {
-    let board = Cabinet::new(&["fragile", "quiet"]).on();
-    let flood = || {
-        let values = board.values("fragile");
-        (0..).take_while(|_| values.set("key", [0; 44]).is_ok()).count()
-    };
-    // Each record is 64 bytes.
-    assert_eq!(flood(), 32);
-    assert_eq!(board.values("fragile").set("key", ""), Err(ErrorCode::Busy));
+fn a_flood_of_writes_is_slowed_and_no_restart_reload_or_reset_helps_it() {
+    let board = Cabinet::new(&["fragile"]).on();
+    let allowed = APP_DEBT_LIMIT as usize;
+    assert!((allowed * 9 / 10..allowed).contains(&flood(&board, "fragile")));
+    assert_eq!(board.values("fragile").set("key", [1; 44]), Err(ErrorCode::Busy));
     assert_eq!(board.values("fragile").get("key"), Ok(vec![0; 44]));
     board.app("fragile").crash();
-    assert_eq!(flood(), 0);
+    assert_eq!(flood(&board, "fragile"), 0);
     board.system(|system| system.load_apps());
-    assert_eq!(flood(), 0);
-    board.advance(10 * MINUTE_MS);
-    assert_eq!(flood(), 10);
+    assert_eq!(flood(&board, "fragile"), 0);
+    let board = board.off().on();
+    assert_eq!(flood(&board, "fragile"), 0);
+    board.advance(100 * MINUTE_MS);
+    assert!((64 * 100..80 * 100).contains(&flood(&board, "fragile")));
+}
 
-    // Another in debt gets half of the rate, whatever the first does.
-    assert_eq!(fill(&board.values("quiet")).0, 8);
-    board.advance(10 * MINUTE_MS);
-    assert_eq!(flood(), 5);
-    assert_eq!(board.values("quiet").set([0], ""), Ok(()));
+#[test]
+fn one_apps_floods_and_crashes_take_nothing_from_anothers_allowance() {
+    let names = ["fragile", "quiet"];
+    let undisturbed = flood(&Cabinet::new(&names).on(), "quiet");
+    let board = Cabinet::new(&names).on();
+    flood(&board, "fragile");
+    board.crash_storm("fragile", 300);
+    assert_eq!(flood(&board.off().on(), "quiet"), undisturbed);
+}
+
+#[test]
+fn a_write_that_is_refused_is_reported_once_until_the_app_saves_again() {
+    let board = Cabinet::new(&["game"]).on();
+    flood(&board, "game");
+    flood(&board, "game");
+    board.advance(100);
+    let said = board.serial.take_text();
+    assert_eq!(said.matches("game: cannot save: it has written too much lately").count(), 1);
+    assert_eq!(board.entry(kind::BOARD, "").words[board::FAILED_SAVES], 1);
+    board.advance(20 * MINUTE_MS);
+    board.values("game").set("key", "").unwrap();
+    board.advance(100);
+    assert!(board.serial.take_text().contains("game: saving again"));
+    assert_eq!(board.off().on().entry(kind::BOARD, "").words[board::FAILED_SAVES], 0);
 }
 
 #[test]
@@ -225,5 +250,10 @@ fn dead_flash_fails_writes_and_is_reported() {
     board.flash.cut_at(board.flash.operations(), 0);
     assert_eq!(game.set("key", [1; 200]), Err(ErrorCode::Fail));
     assert_eq!(game.get([1]), Ok(vec![1; 200]));
-    assert_eq!(board.entry(kind::BOARD, "").flags, flag::STORE_FAILED);
+    board.advance(11 * MINUTE_MS);
+    let (whole, said) = (board.entry(kind::BOARD, ""), board.serial.take_text());
+    assert_eq!((whole.flags, whole.words[board::FAILED_SAVES]), (flag::STORE_FAILED, 2));
+    for news in ["game: cannot save: the store has failed", "storage: cannot save: the flash"] {
+        assert_eq!(said.matches(news).count(), 1, "{said}");
+    }
 }

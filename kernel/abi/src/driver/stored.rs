@@ -160,6 +160,11 @@ pub mod service {
         pub const BOOTS: usize = 2;
         pub const CAUSES: [&str; 6] =
             ["power-on", "brown-out", "reset pin", "watchdog", "panic", "requested"];
+        /// The words from here on are not stored.
+        pub const STORED_WORDS: usize = BOOTS + CAUSES.len();
+        /// Saves since boot that failed or were refused, the kernel's and the apps'. Retries that
+        /// keep failing count once.
+        pub const FAILED_SAVES: usize = 9;
     }
 
     /// Both are in percent below the exhibit's limit.
@@ -176,6 +181,8 @@ pub mod service {
         pub const LAST_USED_S: usize = 3;
         /// 1 if the technician has hidden it.
         pub const HIDDEN: usize = 4;
+        /// Bytes that the app has written ahead of its allowance.
+        pub const WRITE_DEBT: usize = 5;
     }
 
     pub mod crash {

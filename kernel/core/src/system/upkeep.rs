@@ -160,6 +160,13 @@ impl System<'_> {
         self.tell_console(Notice::Device { device, news });
     }
 
+    /// Tells the console how a request of the app at `index` has fared.
+    pub fn announce_for_app(&mut self, index: usize, news: &'static str) {
+        if let Some(app) = self.processes.get(index).map(|process| process.app.name) {
+            self.tell_console(Notice::App { app, news });
+        }
+    }
+
     /// A capsule that has only been woken by the clock is serviced alone, so this wakes the rest.
     fn tell_console(&mut self, notice: Notice) {
         self.notices.post(notice);

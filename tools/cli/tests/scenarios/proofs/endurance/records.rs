@@ -10,6 +10,8 @@ use tockade_store::Store;
 
 use crate::proofs::drive::Drive;
 
+const ROSTER: u16 = 7;
+const TALLY: u16 = 8;
 const APP_VALUE: u16 = 128;
 
 pub fn audit(bench: &mut Bench, node: &str) -> Vec<Entry> {
@@ -42,12 +44,14 @@ impl Stored {
             let numbers: Vec<_> = match u16::from(key[0]) {
                 // A version, and then initials and a score for each place.
                 APP_VALUE => value[1..].chunks(7).map(word).collect(),
+                // Each app's and device's own record has these counts sooner or later.
+                ROSTER | TALLY => continue,
                 kind::CRASH => vec![word(&value[..4])],
                 _ => value.chunks(4).map(word).collect(),
             };
             let may_fall = |place| match u16::from(key[0]) {
                 kind::BOARD => place == board::WRITE_DEBT,
-                kind::GAME => place == game::LAST_USED_S,
+                kind::GAME => matches!(place, game::LAST_USED_S | game::WRITE_DEBT),
                 _ => false,
             };
             let growing = numbers.into_iter().enumerate().filter(|&(place, _)| !may_fall(place));

@@ -1,0 +1,43 @@
+//! Deleting apps' values, for a technician or to make room, and forgetting what has gone.
+
+use tockade_abi::driver::service::{self, kind};
+use tockade_abi::{Driver, ErrorCode};
+use tockade_kernel::System;
+use tockade_store::State;
+use zerocopy::FromZeros;
+
+use crate::Keeper;
+use crate::keys;
+use crate::values::held;
+
+impl Keeper<'_> {
+    /// Deletes a record if one is to go, and says whether there may be more.
+    pub fn delete_something(&mut self, system: &mut System) -> bool {
+        let Some(prefix) = &self.purge else { return self.forget_something() };
+        let first = self.store.starting_with(prefix).next().map(|(key, _)| keys::join(&[key]));
+        let status = match first.map(|key| self.store.put(&key, None)) {
+            Some(Ok(())) => return true,
+            None if self.store.state() == State::Ready => 0,
+            _ => ErrorCode::Fail as u32,
+        };
+        self.purge = None;
+        if let Some(caller) = self.resetter.take() {
+            system.upcall(caller, Driver::Service, service::UPCALL_RESET, [status, 0, 0]);
+        }
+        status == 0
+    }
+
+    /// Frees a line of a crowded ledger. An app's values go before its line does.
+    fn forget_something(&mut self) -> bool {
+        if self.store.state() != State::Ready || !self.ledger.is_crowded() {
+            return false;
+        }
+        let Some(line) = self.ledger.least_missed(&|_| true) else { return false };
+        let values = keys::of_app(&line.entry.name, &[]);
+        if line.entry.kind == kind::GAME && held(&self.store, &values) > 0 {
+            self.purge = Some(values);
+            return true;
+        }
+        self.store.put(&line.record().0, None).map(|()| line.zero()).is_ok()
+    }
+}
