@@ -17,9 +17,10 @@ use crate::{
 };
 
 const TARGET: &str = "thumbv7em-none-eabi";
+const TARGET_SPEC: &str = "boards/nucleo-f429zi/thumbv7em-none-eabi.json";
 const KERNEL_SOURCES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "boards", "capsules", "kernel"];
-const APP_SOURCES: [&str; 5] =
-    ["Cargo.toml", "Cargo.lock", "apps", "kernel/abi", "kernel/pad-wire"];
+const APP_SOURCES: [&str; 6] =
+    ["Cargo.toml", "Cargo.lock", TARGET_SPEC, "apps", "kernel/abi", "kernel/pad-wire"];
 /// What is built depends on the flags in these files too.
 const RECIPE: [&str; 4] = [
     include_str!("compile.rs"),
@@ -28,15 +29,18 @@ const RECIPE: [&str; 4] = [
     include_str!("toolchain.rs"),
 ];
 
-const KERNEL_TARGET: &str = "boards/nucleo-f429zi/thumbv7em-none-eabi.json";
 const KERNEL_FLAGS: [&str; 3] = [
     "-Zunstable-options",
     // A panic is one undefined instruction. Its address gives the line, so no text goes into flash.
     "-Cpanic=immediate-abort",
     "-Clink-arg=--icf=all",
 ];
-/// Stops short of the last link, which is then made once for each slot.
-const APP_FLAGS: [&str; 1] = ["-Clink-args=--relocatable --no-gc-sections"];
+const APP_FLAGS: [&str; 2] = [
+    "-Zunstable-options",
+    // Stops short of the last link, which is then made once for each slot. Without `--unique`,
+    // sections of one name are merged, and that link keeps soft-float code that nothing calls.
+    "-Clink-args=--relocatable --no-gc-sections --unique",
+];
 const APP_SCRIPT: &str = "apps/platform/app.ld";
 /// rustc logs this as an error for an included file with a space in its path. Cargo then takes the
 /// file for changed, so the build is right.
@@ -71,7 +75,6 @@ impl Compiler {
             cache::write(&wiring_file, wiring.as_bytes())?;
             let mut cargo = self.cargo("build", "kernel", &KERNEL_FLAGS);
             cargo.args(["-p", "tockade-nucleo-f429zi", "--features", "wired", "--bin", "kernel"]);
-            cargo.args(["-Zjson-target-spec", "-Zbuild-std-features=optimize_for_size"]);
             cargo.env("TOCKADE_WIRING", wiring_file);
             eprintln!("    Building the kernel");
             run("the kernel", cargo)?;
@@ -188,10 +191,12 @@ impl Compiler {
         cargo.env("RUSTC_BOOTSTRAP", "1").args([
             command,
             "-Zbuild-std=core",
+            "-Zbuild-std-features=optimize_for_size",
+            "-Zjson-target-spec",
             "-Zchecksum-freshness",
         ]);
-        let target = if profile == "kernel" { KERNEL_TARGET } else { TARGET };
-        cargo.args(["--target", target, "--profile", profile, "--color", "never"]);
+        cargo.arg("--target").arg(self.sources.root().join(TARGET_SPEC));
+        cargo.args(["--profile", profile, "--color", "never"]);
         cargo.arg("--target-dir").arg(self.cargo_folder());
         cargo.env("CARGO_ENCODED_RUSTFLAGS", all_flags.join("\x1f"));
         cargo.env("CARGO_TARGET_THUMBV7EM_NONE_EABI_LINKER", "rust-lld");
