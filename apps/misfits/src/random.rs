@@ -27,7 +27,7 @@ pub const COMMANDS: &[(Driver, &[u32])] = &[
     (Driver::Servo, &[1, 2, 3, 100, 101, 102, 103, 104]),
     (Driver::Frames, &[1]),
     (Driver::Gamepad, &[1, 2, 3]),
-    (Driver::Session, &[1, 2, 3, 4, 5, 6]),
+    (Driver::Session, &[1, 2, 3, 4, 5, 6, 7, 8]),
     (Driver::Sound, &[1, 2, 3, 4]),
     (Driver::Radio, &[1, 2, 3, 4, 5]),
     (Driver::Digits, &[1]),

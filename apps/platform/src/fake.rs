@@ -46,6 +46,10 @@ pub struct Kernel {
     /// Each command to the sound driver, with its arguments.
     pub sounds: Vec<[u32; 3]>,
     pub session: Session,
+    /// The time in milliseconds of each request to put the actuators to rest.
+    pub rests_ms: Vec<u64>,
+    /// A test changes this to work a control that belongs to no pad.
+    pub last_input: u32,
     /// Every byte that the random number driver gives.
     pub random_byte: u8,
     /// Whether the panel is 64x32 and not 64x64.

@@ -31,6 +31,18 @@ pub fn promise(within_ms: u32) {
     let _ = command::<()>(Driver::Session, HEARTBEAT, within_ms, 0);
 }
 
+/// Parks the servos and turns off the motors, outputs, strip and buzzer, as when the app ends. In the
+/// background, or with no session driver, nothing happens.
+pub fn rest_actuators() {
+    let _ = command::<()>(Driver::Session, REST, 0, 0);
+}
+
+/// A number that changes whenever someone works any of the exhibit's controls. With no session
+/// driver, it never does.
+pub fn last_input() -> u32 {
+    command(Driver::Session, LAST_INPUT, 0, 0).unwrap_or(0)
+}
+
 /// Heartbeats for a quick loop, which has no need of a system call in every round.
 #[derive(Debug, Default)]
 pub struct Heart {

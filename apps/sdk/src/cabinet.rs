@@ -4,7 +4,7 @@
 use tockade_platform::abi::driver::gamepad::LEAST_MOVE;
 use tockade_platform::exhibit::setting;
 use tockade_platform::gamepad::{self, Reading};
-use tockade_platform::{ErrorCode, screen, sound};
+use tockade_platform::{ErrorCode, screen, session, sound};
 
 use crate::{Canvas, Input, Pad, STEP_MS, Sound};
 
@@ -16,6 +16,7 @@ pub struct Cabinet {
     is_short: bool,
     players: u32,
     watches: [Watch; 2],
+    last_input: u32,
     music: Option<Sound>,
     scores: Option<[u32; 2]>,
 }
@@ -30,8 +31,14 @@ impl Cabinet {
     }
 
     pub(crate) fn without_panel() -> Self {
-        let players = gamepad::count().unwrap_or(0);
-        Self { is_short: false, players, watches: Default::default(), music: None, scores: None }
+        Self {
+            is_short: false,
+            players: gamepad::count().unwrap_or(0),
+            watches: Default::default(),
+            last_input: session::last_input(),
+            music: None,
+            scores: None,
+        }
     }
 
     /// Shows a frame drawn on black, waits out its time, and returns how many steps are now due.
@@ -47,12 +54,14 @@ impl Cabinet {
         screen::show(STEP_MS * 1000).map(steps_due)
     }
 
-    /// Reads the pads, and says whether anyone has worked one since the last time.
+    /// Reads the pads, and says whether anyone has worked a control since the last time. That
+    /// includes buttons and sensors that belong to no pad.
     ///
     /// A button that is down at first was pressed for another app, and is up until it is let go.
     #[inline(never)]
     pub fn read(&mut self) -> Result<(Input, bool), ErrorCode> {
-        let (mut input, mut was_worked) = (Input::default(), false);
+        let (mut input, last_input) = (Input::default(), session::last_input());
+        let mut was_worked = core::mem::replace(&mut self.last_input, last_input) != last_input;
         for ((player, pad), watch) in (0..self.players).zip(&mut input.pads).zip(&mut self.watches)
         {
             let mut reading = gamepad::read(player)?;

@@ -14,6 +14,9 @@ pub struct Input {
     /// also one from the exhibit's serial port.
     pub key: Option<u8>,
     pub switches: Switches,
+    /// The SDK has held the game still since its last update, as it does for the high scores. Its
+    /// servos, motors and outputs went to rest then, and each stays so until the game next sets it.
+    pub has_resumed: bool,
 }
 
 /// A bit for each of [`WindowedGame::SWITCHES`](crate::WindowedGame::SWITCHES), from bit 0.
@@ -38,7 +41,7 @@ impl Input {
     /// The same input a step later: what was held still is, and nothing new has happened.
     pub(crate) fn sustained(self) -> Self {
         let switches = Switches { pressed: 0, ..self.switches };
-        Self { pads: self.pads.map(|pad| Pad { pressed: 0, ..pad }), key: None, switches }
+        Self { switches, ..self.pads.map(|pad| Pad { pressed: 0, ..pad }).into() }
     }
 }
 
@@ -83,6 +86,15 @@ pub enum Control {
     Y = gamepad::STICK_Y,
     /// `x` is not a stick, but how far the pad is tilted.
     Tilt = gamepad::TILT,
+}
+
+/// How a player leaves a game for the launcher's menu. Each hold takes 2 s.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WayOut {
+    /// At any time.
+    HoldStart,
+    /// Only at a title or a last screen, since holding left is a move in play.
+    HoldLeft,
 }
 
 /// One player's stick and buttons.
@@ -148,6 +160,15 @@ impl Pad {
     /// Whether this is a radio pad that is not being heard. It is at rest meanwhile.
     pub fn is_lost(self) -> bool {
         self.is_lost
+    }
+
+    /// How this pad leaves a game, if there is a launcher. With `None`, only the idle countdown does.
+    pub fn way_out(self) -> Option<WayOut> {
+        if self.has(Control::Start) {
+            Some(WayOut::HoldStart)
+        } else {
+            self.has(Control::X).then_some(WayOut::HoldLeft)
+        }
     }
 
     /// What a prompt should call a button: its name, or `BUTTON` if it is the only one.

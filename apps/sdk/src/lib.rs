@@ -83,7 +83,7 @@ mod windowed;
 pub use canvas::Canvas;
 pub use colour::{Colour, mix, rgb};
 pub use embedded_graphics;
-pub use input::{Button, Control, Input, Pad, Switches};
+pub use input::{Button, Control, Input, Pad, Switches, WayOut};
 pub use label::{Icon, label_of};
 pub use lettering::Ink;
 pub use marquee::Marquee;

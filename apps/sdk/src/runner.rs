@@ -12,8 +12,6 @@ use crate::{Canvas, Game, Input, Random, STEP_MS};
 
 /// How often a game in the background asks whether it has the panel.
 const BACKGROUND_POLL_MS: u32 = 100;
-/// How long a game may take to set itself up.
-const START_MS: u32 = 10_000;
 
 /// Runs a game until it is the launcher's turn again. [`game!`](crate::game!) calls this.
 ///
@@ -91,13 +89,21 @@ pub(crate) fn run_at<G: Game, V: Venue<G>>(memory: &mut V::Memory) -> Result<(),
     let mut scores = G::HIGH_SCORES.then(|| Scores::load(session.is_demo));
     let outcome = console::with_keys(|keys| {
         loop {
-            session::promise(START_MS);
+            session::heartbeat();
             let mut game = G::new(Random::new(seed()));
-            let mut tally = Tally::default();
-            while let Err(error) =
-                play::<G, V>(&mut game, &mut scores, &mut tally, session, memory, keys)
-            {
+            let (mut tally, mut is_suspended) = (Tally::default(), false);
+            while let Err(error) = play::<G, V>(
+                &mut game,
+                &mut scores,
+                &mut tally,
+                &mut is_suspended,
+                session,
+                memory,
+                keys,
+            ) {
                 session::heartbeat();
+                // The kernel has put the actuators to rest already.
+                is_suspended = true;
                 match error {
                     ErrorCode::Reserve => alarm::sleep_ms(BACKGROUND_POLL_MS)?,
                     _ => return Err(error),
@@ -127,6 +133,7 @@ fn play<G: Game, V: Venue<G>>(
     game: &mut G,
     scores: &mut Option<Scores>,
     tally: &mut Tally,
+    is_suspended: &mut bool,
     session: Session,
     memory: &mut V::Memory,
     keys: &mut Keys,
@@ -135,6 +142,7 @@ fn play<G: Game, V: Venue<G>>(
     let (mut visit, mut heart) = (Visit::new(session), Heart::default());
     // The constant is what lets the compiler leave all of this out of a game that has no table.
     let mut scores = scores.as_mut().filter(|_| G::HIGH_SCORES);
+    let mut turn = Turn::Input;
     loop {
         let page = scores.as_ref().and_then(|scores| scores.page());
         let notice = visit.notice().filter(|_| page.is_none() || !session.is_demo);
@@ -150,22 +158,29 @@ fn play<G: Game, V: Venue<G>>(
         for _ in 0..steps {
             let (is_at_title, finals) = (game.is_at_title(), game.final_scores());
             let is_between_plays = is_at_title || finals != [None; 2];
-            if visit.step(&input, was_worked, is_at_title) {
+            let is_stick_free = is_between_plays && turn != Turn::NoStep;
+            if visit.step(&input, was_worked, is_at_title, is_stick_free) {
+                session::rest_actuators();
                 tally.leave();
                 venue.cabinet().play(None, None);
                 venue.cabinet().show_scores(None);
                 scores.into_iter().for_each(Scores::finish);
                 return Ok(());
             }
-            tally.step(was_worked, is_between_plays);
+            tally.step(was_worked, is_between_plays, visit.may_be_leaving());
 
-            let mut turn = Turn::Input;
             if let Some(scores) = &mut scores {
                 turn = scores.step(&input, finals, is_between_plays && !was_worked);
                 effect = scores.effect().or(effect);
             }
-            if turn != Turn::NoStep {
-                let own = if turn == Turn::Input { input } else { input.at_rest() };
+            let was_suspended = core::mem::replace(is_suspended, turn == Turn::NoStep);
+            if *is_suspended && !was_suspended {
+                // A game that gets no updates cannot shut the gate that it has just opened.
+                session::rest_actuators();
+            }
+            if !*is_suspended {
+                let mut own = if turn == Turn::Input { input } else { input.at_rest() };
+                own.has_resumed = was_suspended;
                 update(game, V::for_game(own), session.is_demo);
                 if !session.is_demo {
                     V::hear(game);

@@ -4,11 +4,11 @@ use tockade_platform::session::Session;
 use tockade_platform::stored;
 
 use crate::notice::Notice;
-use crate::{Button, Input, STEP_MS};
+use crate::{Button, Input, Pad, STEP_MS, WayOut};
 
 /// The countdown is the end of the idle time: this much, but no more than half of it.
 const COUNTDOWN_MS: u32 = 10_000;
-/// Start is held this long to leave for the menu.
+/// A [`WayOut`] is held this long to leave for the menu.
 const LEAVE_MS: u32 = 2000;
 /// Any shorter hold is a press meant for the game, and shows nothing.
 const LEAVE_SHOWN_MS: u32 = 500;
@@ -18,18 +18,48 @@ pub struct Visit {
     /// Someone has worked a control since the game was new.
     has_begun: bool,
     idle_ms: u32,
-    start_held_ms: [u32; 2],
+    holds: [Hold; 2],
     tick: i32,
+}
+
+/// One player's hold on their [`WayOut`].
+#[derive(Clone, Copy, Default)]
+struct Hold {
+    held_ms: Option<u32>,
+    /// The stick was last heard somewhere other than left. One that has stuck, or that was already
+    /// over when the play ended, begins no hold.
+    was_clear: bool,
+}
+
+impl Hold {
+    fn step(&mut self, pad: Pad, is_stick_free: bool) {
+        let (is_new, is_held) = if pad.way_out() == Some(WayOut::HoldLeft) {
+            let is_left = pad.dx() < 0;
+            let was_clear = core::mem::replace(&mut self.was_clear, !is_left && !pad.is_lost());
+            (is_left && is_stick_free && was_clear, is_left && is_stick_free)
+        } else {
+            (pad.pressed(Button::Start), pad.held(Button::Start))
+        };
+        let continued = self.held_ms.filter(|_| is_held).map(|ms| ms + STEP_MS);
+        self.held_ms = if is_new { Some(0) } else { continued };
+    }
 }
 
 impl Visit {
     pub fn new(session: Session) -> Self {
-        Self { session, has_begun: false, idle_ms: 0, start_held_ms: [0; 2], tick: 0 }
+        Self { session, has_begun: false, idle_ms: 0, holds: Default::default(), tick: 0 }
     }
 
-    /// Moves on by one step, and says whether the visit is over.
+    /// Moves on by one step, and says whether the visit is over. `is_stick_free` says that neither a
+    /// play nor the initials have a use for the stick.
     #[inline(never)]
-    pub fn step(&mut self, input: &Input, was_worked: bool, is_at_title: bool) -> bool {
+    pub fn step(
+        &mut self,
+        input: &Input,
+        was_worked: bool,
+        is_at_title: bool,
+        is_stick_free: bool,
+    ) -> bool {
         let Session { is_demo, has_launcher, .. } = self.session;
         self.tick = self.tick.wrapping_add(1);
         if is_demo {
@@ -39,11 +69,17 @@ impl Visit {
         let has_somewhere_to_go = has_launcher || (self.has_begun && !is_at_title);
         let is_idle = has_somewhere_to_go && !was_worked;
         self.idle_ms = if is_idle { self.idle_ms.saturating_add(STEP_MS) } else { 0 };
-        for (held_ms, pad) in self.start_held_ms.iter_mut().zip(input.pads) {
-            let is_held = has_launcher && pad.held(Button::Start) && !pad.pressed(Button::Start);
-            *held_ms = if is_held { *held_ms + STEP_MS } else { 0 };
+        if has_launcher {
+            for (hold, pad) in self.holds.iter_mut().zip(input.pads) {
+                hold.step(pad, is_stick_free);
+            }
         }
-        self.leaving_ms() >= LEAVE_MS || self.countdown_ms() == Some(0)
+        self.leaving_ms() >= Some(LEAVE_MS) || self.countdown_ms() == Some(0)
+    }
+
+    /// Whether someone has begun a hold that would take them to the menu.
+    pub fn may_be_leaving(&self) -> bool {
+        self.leaving_ms().is_some()
     }
 
     #[inline(never)]
@@ -51,7 +87,7 @@ impl Visit {
         if self.session.is_demo {
             return Some(Notice::Demo { tick: self.tick });
         }
-        match self.leaving_ms().checked_sub(LEAVE_SHOWN_MS) {
+        match self.leaving_ms().and_then(|ms| ms.checked_sub(LEAVE_SHOWN_MS)) {
             Some(ms) => {
                 Some(Notice::Leaving { done: (ms * 48 / (LEAVE_MS - LEAVE_SHOWN_MS)) as i32 })
             }
@@ -59,8 +95,8 @@ impl Visit {
         }
     }
 
-    fn leaving_ms(&self) -> u32 {
-        self.start_held_ms[0].max(self.start_held_ms[1])
+    fn leaving_ms(&self) -> Option<u32> {
+        self.holds[0].held_ms.max(self.holds[1].held_ms)
     }
 
     /// What is left of the countdown, if it is running.
@@ -79,10 +115,12 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn step(&mut self, was_worked: bool, is_between_plays: bool) {
+    /// The Start that is held to leave a title also starts the game, so no play begins until a
+    /// visitor who `may_be_leaving` has let go.
+    pub fn step(&mut self, was_worked: bool, is_between_plays: bool, may_be_leaving: bool) {
         let was_playing = self.is_playing;
         self.has_visitor |= was_worked;
-        self.is_playing = self.has_visitor && !is_between_plays;
+        self.is_playing = self.has_visitor && !is_between_plays && (was_playing || !may_be_leaving);
         if self.is_playing && !was_playing {
             stored::count_play();
         }

@@ -70,9 +70,9 @@ fn each_step_is_one_whole_frame_drawn_on_black_with_red_first() {
 }
 
 #[test]
-fn a_frame_for_two_players_takes_nine_system_calls() {
+fn a_frame_for_two_players_takes_ten_system_calls() {
     let two_pads = |kernel: &mut Kernel| kernel.pads = vec![Reading::default(); 2];
-    assert_eq!(run(two_pads, stop_at::<6>).1.calls - run(two_pads, stop_at::<5>).1.calls, 9);
+    assert_eq!(run(two_pads, stop_at::<6>).1.calls - run(two_pads, stop_at::<5>).1.calls, 10);
 }
 
 #[test]
@@ -156,7 +156,7 @@ fn a_game_without_a_screen_says_so() {
 
 #[test]
 fn in_the_background_a_game_sleeps_and_then_carries_on_from_where_it_was() {
-    let (_, kernel) = run(
+    let (record, kernel) = run(
         |_| {},
         |step, kernel| {
             if step == 2 {
@@ -168,7 +168,8 @@ fn in_the_background_a_game_sleeps_and_then_carries_on_from_where_it_was() {
     let lit: Vec<_> = kernel.frames.iter().map(|frame| lit(frame)).collect();
     assert_eq!(lit, [[128], [130], [132], [134]]);
     assert_eq!(kernel.now_us, 1_080_000);
-    assert!(kernel.calls < 100, "{} calls", kernel.calls);
+    assert!(record.inputs.iter().map(|input| input.has_resumed).eq([false, false, true, false]));
+    assert!(kernel.calls < 110, "{} calls", kernel.calls);
 }
 
 #[test]

@@ -40,6 +40,9 @@ impl Game for Probe {
     }
 
     fn update(&mut self, input: &Input) {
+        if input.has_resumed {
+            tockade_sdk::log!("resumed");
+        }
         self.played_ms = match (self.played_ms, input.pads[0].pressed_any()) {
             (None, true) => Some(0),
             (Some(1000..), true) => None,
@@ -197,6 +200,24 @@ fn a_score_is_stored_before_the_initials_are_asked_for() {
     let kernel = Script::new(STICK, [Some(35), Some(45)]).press(A).wait(1100).run(full);
     assert_eq!(table(&kernel), "OLD 50, --- 45, OLD 40, --- 35, OLD 30");
     assert_eq!(seconds_shown(&kernel), []);
+}
+
+#[test]
+fn actuators_rest_as_the_pages_suspend_a_game_and_it_is_told_when_it_resumes() {
+    let kernel = Script::game(STICK, 7).wait(25_000).run(|_| {});
+    let first_page = kernel.frames.iter().position(|frame| frame.iter().any(|&byte| byte != 0));
+    assert_eq!(kernel.rests_ms, [first_page.unwrap() as u64 * u64::from(STEP_MS)]);
+    assert_eq!(kernel.console.matches("resumed").count(), 1, "{}", kernel.console);
+
+    let unplaced = Script::game(STICK, 7).wait(25_000).run(full);
+    assert!(unplaced.rests_ms.is_empty() && !unplaced.console.contains("resumed"));
+}
+
+#[test]
+fn holding_left_to_pick_a_letter_does_not_leave_for_the_menu() {
+    let script = Script::game(STICK_X | A, 7).lean(-2000, 0, 3000).press(A).press(A).press(A);
+    let kernel = script.run(|kernel| kernel.session.has_launcher = true);
+    assert!(table(&kernel).ends_with("AA 7"), "{}", table(&kernel));
 }
 
 #[test]

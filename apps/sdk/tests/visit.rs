@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 
 use tockade_platform::abi::driver::sound::{PLAY_EFFECT, PLAY_MUSIC, STOP_MUSIC};
-use tockade_platform::fake::{self, Kernel};
+use tockade_platform::fake::{self, Kernel, Switch};
 use tockade_platform::gamepad::{A, Reading, START, STICK_X, TILT};
 use tockade_platform::session::Session;
 use tockade_platform::{Driver, ErrorCode};
@@ -30,7 +30,8 @@ fn record<T>(action: impl FnOnce(&mut Record) -> T) -> T {
     RECORD.with_borrow_mut(|record| action(record.as_mut().unwrap()))
 }
 
-/// Draws nothing. Each press of A scores a point and a coin; at the second, it is back at its title.
+/// Draws nothing. Each press of A scores a point and a coin; at the second, it is back at its title,
+/// from which Start begins a new play. Any switch of the exhibit's is pressed every 3 s.
 struct Probe {
     score: u32,
     has_scored: bool,
@@ -47,6 +48,9 @@ impl Game for Probe {
     fn update(&mut self, input: &Input) {
         self.has_scored = input.pads[0].pressed(Button::A);
         self.score += u32::from(self.has_scored);
+        if self.is_at_title() && input.pads[0].pressed(Button::Start) {
+            self.score = 0;
+        }
         let hands = record(|record| {
             record.inputs.push(*input);
             record.hands
@@ -54,6 +58,7 @@ impl Game for Probe {
         fake::with(|kernel| {
             let now_ms = kernel.now_us / 1000;
             kernel.pads = vec![hands(now_ms + 20)];
+            kernel.last_input = kernel.switches.iter().map(|_| now_ms as u32 / 3000).sum();
             if now_ms >= TEST_MS {
                 kernel.absent.push(Driver::Screen);
             }
@@ -147,6 +152,14 @@ fn any_input_cancels_the_countdown() {
 }
 
 #[test]
+fn a_button_that_belongs_to_no_pad_is_input_too() {
+    for (session, exit_ms) in [(LAUNCHED, None), (DEMO, Some(3020))] {
+        fake::with(|kernel| kernel.switches.push(Switch::default()));
+        assert_eq!(run(session, nobody).exit_ms, exit_ms);
+    }
+}
+
+#[test]
 fn a_control_that_nobody_is_working_does_not_hold_off_the_countdown() {
     let stuck_button: Hands = |ms| button(A, &[(0, TEST_MS)], ms);
     let stuck_stick: Hands = |_| stick(2047);
@@ -178,7 +191,7 @@ fn no_idle_time_means_no_countdown_and_nor_does_a_huge_one() {
 fn with_no_launcher_an_abandoned_game_starts_afresh_once_and_its_music_stops() {
     let outcome = run(ALONE, |ms| button(A, &[(1000, 1100)], ms));
     assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (Some((3000, 4980)), None));
-    assert_eq!(outcome.starts, [0, 5000]);
+    assert_eq!((outcome.starts, outcome.kernel.rests_ms), (vec![0, 5000], vec![5000]));
     assert_eq!(outcome.kernel.sounds.last(), Some(&[STOP_MUSIC, 0, 0]));
 }
 
@@ -201,6 +214,44 @@ fn holding_start_leaves_for_the_menu_if_there_is_one() {
     let stuck: Hands = |ms| button(START, &[(0, TEST_MS)], ms);
     for hands in [second_thoughts, stuck] {
         assert_eq!(run(patient(LAUNCHED), hands).exit_ms, None);
+    }
+}
+
+/// One play, which is back at the title after a second, and then `reading`.
+fn after_a_play(ms: u64, reading: Reading) -> Reading {
+    let fitted = reading.fitted;
+    if ms < 1500 {
+        Reading { fitted, ..button(A, &[(500, 600), (1000, 1100)], ms) }
+    } else {
+        reading
+    }
+}
+
+#[test]
+fn leaving_from_a_title_is_no_play_though_start_begins_one() {
+    let audits = |hands| {
+        let Outcome { exit_ms, kernel, .. } = run(Session { idle_s: 0, ..LAUNCHED }, hands);
+        (exit_ms, kernel.plays, kernel.abandoned)
+    };
+    let leaves: Hands = |ms| after_a_play(ms, button(START, &[(2000, 5000)], ms));
+    let stays: Hands = |ms| after_a_play(ms, button(START, &[(2000, 3900)], ms));
+    let quits: Hands = |ms| after_a_play(ms, button(START, &[(2000, 2100), (3000, 6000)], ms));
+    assert_eq!(audits(leaves), (Some(4000), 1, 0));
+    assert_eq!(audits(stays), (None, 2, 0));
+    assert_eq!(audits(quits), (Some(5000), 2, 1));
+}
+
+#[test]
+fn a_pad_with_no_start_leaves_by_holding_left_at_a_title_and_never_in_play() {
+    let exit_ms = |hands| run(Session { idle_s: 0, ..LAUNCHED }, hands).exit_ms;
+    assert_eq!(exit_ms(|ms| after_a_play(ms, stick(-2048))), Some(3500));
+
+    let in_play: Hands = |ms| stick(if ms < 500 { 0 } else { -2048 });
+    let since_play: Hands = |ms| Reading { x: -2048, ..after_a_play(ms, stick(0)) };
+    let has_start: Hands =
+        |ms| after_a_play(ms, Reading { fitted: STICK_X | START, ..stick(-2048) });
+    for hands in [in_play, since_play, has_start] {
+        assert_eq!(exit_ms(hands), None);
     }
 }
 

@@ -4,7 +4,9 @@ use tockade_abi::driver::{EXISTS, button};
 use tockade_abi::manifest::MAX_DEVICES;
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_kernel::hil::InputPin;
-use tockade_kernel::{Capsule, Command, Grant, Instant, Interface, Micros, ProcessId, System};
+use tockade_kernel::{
+    Capsule, Command, Control, Grant, Instant, Interface, Micros, ProcessId, System,
+};
 
 use crate::Switch;
 
@@ -43,13 +45,10 @@ impl<'a, P: InputPin> Buttons<'a, P> {
         for index in 0.. {
             let Some(switch) = self.switch(index) else { break };
             let (was_down, was_stuck) = (switch.contact().is_down, switch.is_stuck());
-            let was_worked = switch.poll(now);
+            let was_worked = switch.poll(Control::Button(index as u8), now, system);
             let (is_down, is_stuck) = (switch.contact().is_down, switch.is_stuck());
-            if was_worked {
-                system.note_input();
-                if let Some(presses) = system.wear().presses.get_mut(index) {
-                    *presses = presses.wrapping_add(is_down.into());
-                }
+            if was_worked && let Some(presses) = system.wear().presses.get_mut(index) {
+                *presses = presses.wrapping_add(is_down.into());
             }
             // To an app, masking a held button is letting go of it.
             if was_worked || (was_down && !is_down) {

@@ -23,7 +23,7 @@ pub use launcher::Launcher;
 pub use led::Leds;
 pub use rng::Rng;
 pub use session::Session;
-pub use stuck::StuckWatch;
+pub use stuck::{Observation, Pace, StuckWatch};
 pub use switch::{Contact, Switch};
 pub use watchdog::Watchdog;
 

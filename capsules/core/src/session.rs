@@ -61,6 +61,12 @@ impl Capsule for Session<'_> {
                 system.heartbeat(caller, Micros::from_millis(within_ms));
                 Reply::Done
             }
+            session::REST => {
+                system.require_foreground(caller)?;
+                system.rest_actuators();
+                Reply::Done
+            }
+            session::LAST_INPUT => Reply::One(system.last_input().0 as u32),
             session::KEEP => {
                 kept.extend_from_slice(given).or(Err(ErrorCode::Size))?;
                 system.keep(caller, kept);

@@ -1,25 +1,75 @@
-//! Tells a control that has failed from one that is being worked.
+//! Tells a control that has failed from one that a player is working.
+//!
+//! Duration alone cannot, since players hold fire and play for hours. A fault also changes faster
+//! than a hand can, or carries on while every other control lies still.
 
-use tockade_kernel::{Instant, Micros};
+use tockade_kernel::{Control, Instant, Micros, System};
 
-/// Every player stops for this long now and then, if only between games.
+/// Another control that was worked this recently shows that a player is there.
+const COMPANY: Micros = Micros::from_millis(5000);
+/// How far a burst may run ahead of the control's [`Pace`].
+const BURST: Micros = Micros::from_millis(4000);
+/// A control that has been still for this long has stopped chattering.
 const PAUSE: Micros = Micros::from_millis(2000);
-const LONGEST_WITHOUT_A_PAUSE: Micros = Micros::from_millis(10 * 60 * 1000);
+/// Nobody works one control for this long with no pause and without touching another.
+const LONGEST_SOLO: Micros = Micros::from_millis(20 * 60 * 1000);
+
+/// The most reversals a second that a hand keeps up. A press and a release are two.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// While other controls are being worked too.
+    in_company: u8,
+    /// With no other control, in a game.
+    alone: u8,
+    /// With no other control, in the launcher's menu or a demo. No play is spoilt by masking a
+    /// control there, so the limit can be lower.
+    at_menu: u8,
+}
+
+impl Pace {
+    pub const BUTTON: Self = Self { in_company: 28, alone: 18, at_menu: 18 };
+    pub const STICK: Self = Self { in_company: 8, alone: 6, at_menu: 3 };
+    /// A key of a joypad's cross is tapped like a button, but turns the menu like a stick.
+    pub const DIRECTION_KEY: Self = Self { at_menu: Self::STICK.at_menu, ..Self::BUTTON };
+}
+
+/// What a control has done since it was last observed.
+#[derive(Clone, Copy)]
+pub struct Observation {
+    pub has_moved: bool,
+    /// How often it has changed direction.
+    pub reversals: u32,
+    /// How long it may stay where it now is with no control worked. `None` at its resting place.
+    pub hold_limit: Option<Micros>,
+}
+
+impl Observation {
+    pub fn of_contact(has_changed: bool, hold_limit: Option<Micros>) -> Self {
+        Self { has_moved: has_changed, reversals: has_changed.into(), hold_limit }
+    }
+}
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Verdict {
     #[default]
     Sound,
+    /// Masked until it moves.
     Held,
-    Chattering,
+    /// Masked until it slows to under the rate that it broke.
+    Chattering { per_second: u8 },
+    /// Masked until it pauses.
+    Restless,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct StuckWatch {
     verdict: Verdict,
-    changed_at: Instant,
-    /// The first change after the last pause.
-    busy_since: Instant,
+    moved_at: Instant,
+    /// When it began to move with no pause and no company.
+    solo_since: Instant,
+    /// When a hand at its top pace would have finished the reversals so far. This is a leaky bucket
+    /// whose level is kept as a time.
+    hand_done_at: Instant,
 }
 
 impl StuckWatch {
@@ -27,29 +77,61 @@ impl StuckWatch {
         self.verdict != Verdict::Sound
     }
 
-    /// Call it many times a second. `limit` is how long the control may rightly stay where it now
-    /// is, and `None` if that is its resting place.
-    pub fn observe(&mut self, now: Instant, has_changed: bool, limit: Option<Micros>) {
-        let has_paused = now >= self.changed_at + PAUSE;
-        if has_paused {
-            self.busy_since = now;
-        }
-        if has_changed {
-            self.changed_at = now;
-        }
-        self.verdict = match limit {
-            _ if now >= self.busy_since + LONGEST_WITHOUT_A_PAUSE => Verdict::Chattering,
-            Some(limit) if now >= self.changed_at + limit => Verdict::Held,
-            // A jammed contact that opens for an instant has not come good.
-            None if has_paused && !has_changed => Verdict::Sound,
-            _ => self.verdict,
+    /// Call it many times a second.
+    pub fn observe(
+        &mut self,
+        control: Control,
+        pace: Pace,
+        seen: Observation,
+        now: Instant,
+        system: &System,
+    ) {
+        let has_paused = now >= self.moved_at + PAUSE;
+        self.verdict = match self.verdict {
+            Verdict::Held if seen.has_moved => Verdict::Sound,
+            Verdict::Chattering { .. } if now >= self.hand_done_at => Verdict::Sound,
+            Verdict::Restless if has_paused => Verdict::Sound,
+            verdict => verdict,
         };
+        if seen.has_moved || seen.reversals > 0 {
+            let has_company =
+                system.last_input_besides(control).is_some_and(|at| now < at + COMPANY);
+            if seen.has_moved {
+                self.moved_at = now;
+                self.judge_solo(has_paused || has_company, now);
+            }
+            let per_second = match self.verdict {
+                Verdict::Chattering { per_second } => per_second,
+                _ if has_company => pace.in_company,
+                _ if system.is_at_menu() => pace.at_menu,
+                _ => pace.alone,
+            };
+            self.judge_rate(seen.reversals, per_second, now);
+        }
+        if let (Verdict::Sound, Some(limit)) = (self.verdict, seen.hold_limit)
+            && now >= self.moved_at.max(system.last_input()) + limit
+        {
+            self.verdict = Verdict::Held;
+        }
     }
 
-    /// For a control that a hand has been seen to move: it was only left where it was.
-    pub fn excuse_holding(&mut self) {
-        if self.verdict == Verdict::Held {
-            self.verdict = Verdict::Sound;
+    fn judge_solo(&mut self, is_broken: bool, now: Instant) {
+        if is_broken {
+            self.solo_since = now;
+        } else if now >= self.solo_since + LONGEST_SOLO {
+            self.verdict = Verdict::Restless;
+        }
+    }
+
+    fn judge_rate(&mut self, reversals: u32, per_second: u8, now: Instant) {
+        let by_hand = Micros(u64::from(reversals) * u64::from(1_000_000 / u32::from(per_second)));
+        self.hand_done_at = self.hand_done_at.max(now) + by_hand;
+        if self.hand_done_at > now + BURST && self.verdict != Verdict::Restless {
+            self.verdict = Verdict::Chattering { per_second };
+        }
+        if matches!(self.verdict, Verdict::Chattering { .. } | Verdict::Restless) {
+            // However long the fault lasts, one pause is enough to empty the bucket.
+            self.hand_done_at = self.hand_done_at.min(now + PAUSE);
         }
     }
 }

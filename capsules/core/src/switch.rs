@@ -4,9 +4,9 @@ use core::cell::Cell;
 
 use tockade_abi::settings;
 use tockade_kernel::hil::InputPin;
-use tockade_kernel::{Instant, Micros};
+use tockade_kernel::{Control, Instant, Micros, System};
 
-use crate::StuckWatch;
+use crate::{Observation, Pace, StuckWatch};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Contact {
@@ -58,18 +58,28 @@ impl<P: InputPin + ?Sized> Switch<P> {
         matches!(self.phase.get(), Phase::Suspected)
     }
 
-    /// Says whether someone has just pressed it or let it go.
-    pub(crate) fn poll(&self, now: Instant) -> bool {
+    /// Says whether someone has just pressed it or let it go, and tells the kernel of the input.
+    pub(crate) fn poll(&self, control: Control, now: Instant, system: &mut System) -> bool {
         let (has_changed, is_closed) = (self.debounce(now), self.is_closed.get());
-        if let seconds @ 1.. = self.settings.stuck_s {
-            let limit = is_closed.then_some(Micros::from_millis(1000 * u32::from(seconds)));
+        let (was_stuck, is_push_button) = (self.is_stuck(), self.settings.stuck_s != 0);
+        // Nearly every poll finds a sound button at rest, which leaves nothing to judge.
+        if is_push_button && (has_changed || is_closed || was_stuck) {
+            let limit = Micros::from_millis(1000 * u32::from(self.settings.stuck_s));
+            let seen = Observation::of_contact(has_changed, is_closed.then_some(limit));
             let mut watch = self.watch.get();
-            watch.observe(now, has_changed, limit);
+            watch.observe(control, Pace::BUTTON, seen, now, system);
             self.watch.set(watch);
         }
-        let was_worked = has_changed && !self.is_stuck();
-        self.presses.update(|presses| presses.wrapping_add((was_worked && is_closed).into()));
-        was_worked
+        // Apps were told that a masked button was let go when it was masked.
+        if !has_changed || self.is_stuck() || (was_stuck && !is_closed) {
+            return false;
+        }
+        self.presses.update(|presses| presses.wrapping_add(is_closed.into()));
+        // A push button springs back by itself, but a toggle switch takes a hand both ways.
+        if is_closed || !is_push_button {
+            system.note_input_from(control);
+        }
+        true
     }
 
     /// Says whether the contact has changed. That takes two polls in a row that agree.

@@ -1,21 +1,24 @@
 //! Each player's stick and buttons, whatever hardware is behind them.
 
+mod axis;
+
+use core::ptr;
+
 use tockade_abi::driver::EXISTS;
-use tockade_abi::driver::gamepad::{self, LEAST_MOVE, Reading};
+use tockade_abi::driver::gamepad::{self, Reading};
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_capsules_core::{Contact, StuckWatch, Switch};
+use tockade_capsules_core::{Contact, Switch};
 use tockade_kernel::hil::{AnalogInput, InputPin};
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+use tockade_kernel::{
+    Capsule, Command, Control, Instant, Interface, Micros, ProcessId, System, Wear,
+};
+
+use self::axis::AxisWatch;
 
 const BUTTON_BITS: [u8; 4] = [gamepad::A, gamepad::B, gamepad::START, gamepad::SELECT];
-/// Of the stuck inputs, after the buttons.
-const FIRST_AXIS_BIT: usize = 48;
 const MID_SCALE: i16 = 2048;
 /// How often the sticks are looked at for signs of a player, whether or not a game reads them.
 const GLANCE_PERIOD: Micros = Micros::from_millis(50);
-/// A quarter of the way over, which is further than any sound stick rests.
-const OFF_CENTRE: u16 = 512;
-const LONGEST_PUSH: Micros = Micros::from_millis(30_000);
 
 /// One player's controls. Any that are missing or dead read as being at rest.
 pub trait Pad {
@@ -29,6 +32,11 @@ pub trait Pad {
     fn buttons(&self) -> [Contact; 4];
 
     fn is_lost(&self) -> bool {
+        false
+    }
+
+    /// Whether its stick is made of keys, which its own driver watches for faults and for input.
+    fn has_cross(&self) -> bool {
         false
     }
 
@@ -48,6 +56,15 @@ pub struct WiredPad<'a> {
     pub settings: settings::Gamepad,
 }
 
+impl WiredPad<'_> {
+    /// Holding Start leaves a game. So a Start that is also A or B is never held, or holding fire
+    /// would quit, and it is not listed as fitted, so that no prompt names it. Its presses count.
+    fn has_own_start(&self) -> bool {
+        let mut others = [self.a, self.b].into_iter().flatten();
+        self.start.is_some_and(|start| !others.any(|other| ptr::addr_eq(other, start)))
+    }
+}
+
 impl Pad for WiredPad<'_> {
     fn fitted(&self) -> u8 {
         let bit = |bit, is_fitted| if is_fitted { bit } else { 0 };
@@ -55,7 +72,7 @@ impl Pad for WiredPad<'_> {
             | bit(gamepad::STICK_Y, self.y.is_some())
             | bit(gamepad::A, self.a.is_some())
             | bit(gamepad::B, self.b.is_some())
-            | bit(gamepad::START, self.start.is_some())
+            | bit(gamepad::START, self.has_own_start())
     }
 
     fn stick(&self) -> [i16; 2] {
@@ -63,7 +80,9 @@ impl Pad for WiredPad<'_> {
     }
 
     fn buttons(&self) -> [Contact; 4] {
-        [contact(self.a), contact(self.b), contact(self.start), Contact::default()]
+        let mut start = contact(self.start);
+        start.is_down = start.is_down && self.has_own_start();
+        [contact(self.a), contact(self.b), start, Contact::default()]
     }
 }
 
@@ -78,43 +97,12 @@ fn axis(input: Option<&dyn AnalogInput>, invert: bool) -> i16 {
     if invert { (-offset).min(MID_SCALE - 1) } else { offset }
 }
 
-/// Tells a hand on one axis from noise, from a fault, and from a pad coming and going.
-#[derive(Clone, Copy, Default)]
-struct Motion {
-    /// Where it last came to, unless the pad has been lost since.
-    rest: Option<i16>,
-    /// The last glance found it elsewhere, which may have been a spike or a damaged packet.
-    was_away: bool,
-    watch: StuckWatch,
-}
-
-impl Motion {
-    /// Says whether someone has moved it. A tilt has no centre to spring back to.
-    fn follow(&mut self, position: i16, is_tilt: bool, now: Instant) -> bool {
-        let is_first = self.rest.is_none();
-        let is_away = position.abs_diff(*self.rest.get_or_insert(position)) >= LEAST_MOVE;
-        let has_moved = is_away && self.was_away;
-        self.was_away = is_away && !has_moved;
-        if has_moved {
-            self.rest = Some(position);
-            self.watch.excuse_holding();
-        }
-        let is_pushed = !is_tilt && self.rest.is_some_and(|it| it.unsigned_abs() >= OFF_CENTRE);
-        self.watch.observe(now, has_moved || is_first, is_pushed.then_some(LONGEST_PUSH));
-        has_moved && !self.watch.is_stuck()
-    }
-
-    fn mask(&self, position: i16) -> i16 {
-        if self.watch.is_stuck() { 0 } else { position }
-    }
-}
-
 pub struct Gamepads<'a, const PLAYERS: usize> {
     pads: &'a [&'a dyn Pad; PLAYERS],
     /// Only the foreground may read, so one record of what it has seen is enough.
     reader: Option<ProcessId>,
     seen: [[Contact; 4]; PLAYERS],
-    motions: [[Motion; 2]; PLAYERS],
+    axes: [[AxisWatch; 2]; PLAYERS],
     next_glance: Instant,
 }
 
@@ -124,7 +112,7 @@ impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
             pads,
             reader: None,
             seen: [Default::default(); PLAYERS],
-            motions: [Default::default(); PLAYERS],
+            axes: [Default::default(); PLAYERS],
             next_glance: Instant(0),
         }
     }
@@ -145,7 +133,7 @@ impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
     fn read(&mut self, player: usize) -> Reading {
         let pad = self.pads[player];
         let ([x, y], contacts) = (pad.stick(), pad.buttons());
-        let [x, y] = [self.motions[player][0].mask(x), self.motions[player][1].mask(y)];
+        let [x, y] = [self.axes[player][0].read(x), self.axes[player][1].read(y)];
         let (fitted, lost) = (pad.fitted(), pad.is_lost().into());
         let mut reading = Reading { x, y, fitted, lost, ..Reading::default() };
         for (button, &bit) in BUTTON_BITS.iter().enumerate() {
@@ -158,17 +146,17 @@ impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
         reading
     }
 
-    fn glance(&mut self, now: Instant, system: &mut System) {
-        for (player, (motions, pad)) in self.motions.iter_mut().zip(self.pads).enumerate() {
-            let is_tilt = pad.fitted() & gamepad::TILT != 0;
-            let stick = pad.stick();
-            for (axis, motion) in motions.iter_mut().enumerate() {
+    fn glance(&mut self, system: &mut System) {
+        let players = self.axes.iter_mut().zip(self.pads).enumerate();
+        for (player, (axes, pad)) in players.filter(|(_, (_, pad))| !pad.has_cross()) {
+            let (stick, is_tilt) = (pad.stick(), pad.fitted() & gamepad::TILT != 0);
+            for (axis, watch) in axes.iter_mut().enumerate() {
                 if pad.is_lost() {
-                    *motion = Motion::default();
-                } else if motion.follow(stick[axis], is_tilt, now) {
-                    system.note_input();
+                    *watch = AxisWatch::default();
+                } else {
+                    watch.glance(Control::Stick(player as u8), stick[axis], is_tilt, system);
                 }
-                system.set_stuck(FIRST_AXIS_BIT + 2 * player + axis, motion.watch.is_stuck());
+                system.set_stuck(Wear::FIRST_STICK_BIT + 2 * player + axis, watch.is_stuck());
             }
         }
     }
@@ -209,7 +197,7 @@ impl<const PLAYERS: usize> Capsule for Gamepads<'_, PLAYERS> {
         let now = system.round_began();
         if now >= self.next_glance {
             self.next_glance = now + GLANCE_PERIOD;
-            self.glance(now, system);
+            self.glance(system);
         }
         system.wake_at(self.next_glance);
     }

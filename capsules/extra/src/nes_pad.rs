@@ -3,9 +3,9 @@
 use core::cell::Cell;
 
 use tockade_abi::driver::gamepad;
-use tockade_capsules_core::{Contact, StuckWatch};
+use tockade_capsules_core::{Contact, Observation, Pace, StuckWatch};
 use tockade_kernel::hil::ShiftIn;
-use tockade_kernel::{Capsule, Instant, Micros, System};
+use tockade_kernel::{Capsule, Control, Instant, Micros, System};
 
 use crate::gamepad::Pad;
 use crate::health::{Health, Trouble};
@@ -65,6 +65,10 @@ impl Pad for NesPad {
     fn buttons(&self) -> [Contact; 4] {
         [Key::A, Key::B, Key::Start, Key::Select].map(|key| self.contact(key))
     }
+
+    fn has_cross(&self) -> bool {
+        true
+    }
 }
 
 pub struct NesReader<'a, R> {
@@ -99,7 +103,10 @@ impl<'a, R: ShiftIn> NesReader<'a, R> {
         let changed = down ^ self.down.replace(down).unwrap_or(down);
         for (key, (watch, contact)) in self.watches.iter_mut().zip(&self.pad.contacts).enumerate() {
             let (is_down, has_changed) = (down >> key & 1 != 0, changed >> key & 1 != 0);
-            watch.observe(now, has_changed, is_down.then_some(LONGEST_HOLD));
+            let control = Control::JoypadKey(key as u8);
+            let pace = if key < Key::Up as usize { Pace::BUTTON } else { Pace::DIRECTION_KEY };
+            let seen = Observation::of_contact(has_changed, is_down.then_some(LONGEST_HOLD));
+            watch.observe(control, pace, seen, now, system);
             let is_down = is_down && !watch.is_stuck();
             let was_pressed = is_down && has_changed;
             contact.update(|it| Contact {
@@ -107,7 +114,7 @@ impl<'a, R: ShiftIn> NesReader<'a, R> {
                 presses: it.presses.wrapping_add(was_pressed.into()),
             });
             if was_pressed {
-                system.note_input();
+                system.note_input_from(control);
             }
         }
         let stuck = self.watches.iter().any(StuckWatch::is_stuck).then_some(STUCK);

@@ -1,10 +1,11 @@
 //! The gamepad driver, with one fully wired pad and one that has only a Start button.
 
-use tockade_abi::Driver::Gamepad;
+use tockade_abi::Driver::{Gamepad, Launcher};
 use tockade_abi::ErrorCode::{Invalid, NoSupport, Reserve};
 use tockade_abi::driver::gamepad::{A, B, COUNT_PLAYERS, READ, Reading, START, STICK_X, STICK_Y};
+use tockade_abi::manifest::Policy;
 use tockade_abi::syscall::exit_kind;
-use tockade_abi::{Reply, settings};
+use tockade_abi::{DriverSet, Reply, settings};
 use tockade_capsules_core::{Buttons, Switch};
 use tockade_capsules_extra::gamepad::{Gamepads, Pad, WiredPad};
 use tockade_harness::fake::{Analog, Pin};
@@ -21,6 +22,16 @@ struct Cabinet {
 
 impl Cabinet {
     fn new() -> Self {
+        Self::with(START, Policy::default())
+    }
+
+    /// The app in the foreground is a launcher.
+    fn at_menu() -> Self {
+        Self::with(START, Policy { drivers: DriverSet::GUEST.with(Launcher), ..Policy::default() })
+    }
+
+    /// Player 1's Start is wired to the contact of the button `start_on`.
+    fn with(start_on: u8, policy: Policy) -> Self {
         let (stick, contacts): ([Analog; 2], [Pin; 3]) = Default::default();
         let user = Pin::default();
         contacts.iter().chain([&user]).for_each(|pin| pin.set(true));
@@ -32,7 +43,7 @@ impl Cabinet {
             y: Some(y),
             a: Some(a),
             b: Some(b),
-            start: Some(start),
+            start: Some([a, b, start][start_on.ilog2() as usize]),
             settings,
         };
         let bare = WiredPad { x: None, y: None, a: None, b: None, ..full };
@@ -41,6 +52,7 @@ impl Cabinet {
             .capsule(Buttons::new(switch(user), leak([a, b, start])))
             .capsule(Gamepads::new(leak(pads)))
             .apps(&["game", "other"])
+            .policy("game", policy)
             .boot();
         Self { game: harness.app("game"), harness, stick, contacts }
     }
@@ -54,6 +66,32 @@ impl Cabinet {
         self.harness.advance(1);
         self.set(button, true);
         self.set(button, false);
+    }
+
+    /// Has `hands` set the controls for each 20 ms frame, by its time in milliseconds, and reads them
+    /// as a game does. Gives the second in which any was first masked.
+    fn play(&self, seconds: u32, mut hands: impl FnMut(u32)) -> Option<u32> {
+        let mut masked_in = None;
+        for ms in (0..seconds * 1000).step_by(20) {
+            hands(ms);
+            self.harness.advance(20);
+            read(&self.game, 0);
+            masked_in = masked_in.or((self.stuck() != 0).then_some(ms / 1000));
+        }
+        masked_in
+    }
+
+    /// X goes from one end to the other every `period_ms`.
+    fn swing(&self, period_ms: u32, ms: u32) {
+        self.stick[0].set(if ms / period_ms % 2 == 0 { 0 } else { 4095 });
+    }
+
+    fn tap_fire(&self, ms: u32) {
+        self.contacts[0].set(ms % 400 >= 80);
+    }
+
+    fn stuck(&self) -> u64 {
+        self.harness.system(|system| system.wear().stuck)
     }
 }
 
@@ -134,24 +172,86 @@ fn a_stick_parked_off_centre_reads_as_centred_until_it_is_moved() {
 }
 
 #[test]
-fn a_stick_that_never_stops_jumping_is_masked_until_it_does() {
-    let Cabinet { harness, game, stick, .. } = Cabinet::new();
-    let jump_for = |seconds: usize| {
-        for counts in [300, 3000].into_iter().cycle().take(4 * seconds) {
-            stick[0].set(counts);
-            harness.advance(250);
-        }
+fn unbroken_play_masks_nothing() {
+    let cabinet = Cabinet::new();
+    let both = |ms| {
+        cabinet.swing(800, ms);
+        cabinet.tap_fire(ms);
     };
-    jump_for(595);
-    assert_eq!(read(&game, 0).x, 952);
-    jump_for(65);
-    assert_eq!(read(&game, 0).x, 0);
-    let (stuck, idle) = harness.system(|it| (it.wear().stuck, it.now() - it.last_input()));
-    assert!(stuck == 1 << 48 && idle.seconds() >= 59, "{stuck:#x} {idle:?}");
+    assert_eq!(cabinet.play(25 * 60, both), None);
+}
 
-    stick[0].set(2100);
-    harness.advance(2200);
-    assert_eq!(read(&game, 0).x, 52);
+#[test]
+fn a_visitor_who_only_works_the_stick_is_not_masked() {
+    let (game, menu) = (Cabinet::new(), Cabinet::at_menu());
+    assert_eq!(game.play(11 * 60, |ms| game.swing(200, ms)), None);
+    assert_eq!(menu.play(11 * 60, |ms| menu.swing(400, ms)), None);
+    // Each sweep is many moves, but one reversal.
+    let sweep = |ms: u32| menu.stick[0].set((ms % 800).abs_diff(400) as u16 * 10);
+    assert_eq!(menu.play(60, sweep), None);
+}
+
+#[test]
+fn a_player_who_holds_one_control_while_working_another_is_not_masked() {
+    let cabinet = Cabinet::new();
+    cabinet.set(A, true);
+    assert_eq!(cabinet.play(90, |ms| cabinet.swing(5000, ms)), None);
+    assert_eq!(held_and_pressed(&cabinet.game), [A, 0]);
+    assert_eq!(cabinet.play(90, |ms| cabinet.tap_fire(ms)), None);
+    assert_eq!(read(&cabinet.game, 0).x, 2047);
+}
+
+#[test]
+fn a_loose_wiper_is_masked_within_seconds_and_until_it_settles() {
+    for (cabinet, period_ms, within_s) in [
+        (Cabinet::new(), 20, 1),
+        (Cabinet::new(), 100, 7),
+        (Cabinet::at_menu(), 100, 2),
+        (Cabinet::at_menu(), 240, 11),
+    ] {
+        let wiper = |ms| {
+            cabinet.swing(period_ms, ms);
+            // A loose supply wire shakes both axes, and neither is company for the other.
+            cabinet.stick[1].set(if (ms + 60) / period_ms % 2 == 0 { 300 } else { 3000 });
+        };
+        assert!(cabinet.play(12, wiper).is_some_and(|second| second < within_s), "{period_ms}");
+        cabinet.play(36, wiper);
+        let idle = cabinet.harness.system(|it| it.now() - it.last_input());
+        assert_eq!((cabinet.stuck(), read(&cabinet.game, 0).x), (0b11 << 48, 0));
+        assert!(idle.seconds() >= 36, "{idle:?}");
+
+        cabinet.stick[0].set(2100);
+        cabinet.harness.advance(2200);
+        assert_eq!(read(&cabinet.game, 0).x, 52);
+    }
+}
+
+#[test]
+fn a_loose_wiper_is_masked_while_a_visitor_taps_fire_too() {
+    let cabinet = Cabinet::new();
+    let both = |ms| {
+        cabinet.swing(40, ms);
+        cabinet.tap_fire(ms);
+    };
+    assert!(cabinet.play(10, both).is_some_and(|second| second < 3));
+    assert_eq!(cabinet.stuck(), 1 << 48);
+}
+
+#[test]
+fn a_stick_that_only_trembles_is_not_masked() {
+    let cabinet = Cabinet::at_menu();
+    assert_eq!(cabinet.play(60, |ms| cabinet.stick[0].set(1900 + (ms % 40) as u16 * 15)), None);
+}
+
+#[test]
+fn a_start_that_is_also_a_or_b_is_pressed_but_never_held() {
+    for button in [A, B] {
+        let cabinet = Cabinet::with(button, Policy::default());
+        cabinet.harness.advance(1);
+        cabinet.set(button, true);
+        let Reading { held, pressed, fitted, .. } = read(&cabinet.game, 0);
+        assert_eq!((held, pressed, fitted & START), (button, button | START, 0));
+    }
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub type Table = [Status; crate::PROCESS_TABLE_LEN];
 pub struct Status {
     pub name: Name,
     pub state: State,
-    /// Starts after the first, whatever their cause.
+    /// Starts that followed a fault, or that the app asked for as it exited. A launch is not one.
     pub restarts: u32,
     pub faults: u32,
     pub syscalls: u32,

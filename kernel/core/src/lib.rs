@@ -33,5 +33,5 @@ pub use grant::Grant;
 pub use kernel::{Kernel, MAX_CAPSULES, TIME_SLICE};
 pub use memory::{AppRam, Memory};
 pub use process::{Activity, Process, ProcessId};
-pub use system::{Adjustments, Banner, StartError, System, Wear};
+pub use system::{Adjustments, Banner, Control, StartError, System, Tenant, Wear};
 pub use time::{Instant, Micros, divide};

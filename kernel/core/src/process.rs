@@ -241,9 +241,7 @@ impl<'a> Process<'a> {
 
     /// Begins a new run, with nothing left of the last one or of any other app's.
     pub(crate) fn start(&mut self, run: u32, memory: &mut Memory, now: Instant) {
-        if self.started_at.replace(now).is_some() {
-            self.status.restarts = self.status.restarts.wrapping_add(1);
-        }
+        self.started_at = Some(now);
         self.id = ProcessId::new(run, self.id.index());
         let App { binary, ram, entry, .. } = self.app;
         memory.bytes_mut(ram).fill(0);
@@ -259,6 +257,10 @@ impl<'a> Process<'a> {
             frame.enter(entry, arguments);
         }
         self.set_activity(Activity::Running);
+    }
+
+    pub(crate) fn count_restart(&mut self) {
+        self.status.restarts = self.status.restarts.wrapping_add(1);
     }
 
     pub(crate) fn end(&mut self, how: Activity) {

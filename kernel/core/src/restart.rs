@@ -48,6 +48,15 @@ impl Strikes {
         }
     }
 
+    /// Takes note of a fault that a restart would only repeat, while a visitor waited for each try.
+    pub fn give_up(&mut self, policy: Restart) -> Verdict {
+        if policy != Restart::BackOff {
+            return Verdict::Stop;
+        }
+        self.0 = self.0.max(FREE_STRIKES + PAUSED_STRIKES);
+        self.judge(policy, FaultKind::Hung, Micros(0))
+    }
+
     /// Takes note of a fault that ended a `run`.
     pub fn judge(&mut self, policy: Restart, kind: FaultKind, run: Micros) -> Verdict {
         let is_forced = kind == FaultKind::Forced;

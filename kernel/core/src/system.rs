@@ -1,5 +1,6 @@
 //! What a capsule sees of the kernel: the time, the processes and what they have shared.
 
+mod input;
 mod lifecycle;
 mod supervision;
 mod table;
@@ -9,10 +10,12 @@ use core::mem;
 
 use heapless::Vec;
 use tockade_abi::manifest::Manifest;
-use tockade_abi::status::{self, Status};
+use tockade_abi::status::{self, State, Status};
 use tockade_abi::{Driver, ErrorCode, PROCESS_TABLE_LEN, Span};
 use zerocopy::FromZeros;
 
+pub use self::input::Control;
+use self::input::Inputs;
 pub use self::lifecycle::StartError;
 use self::upkeep::Upkeep;
 pub use self::upkeep::{Adjustments, Banner, Wear};
@@ -21,6 +24,13 @@ use crate::hil::Clock;
 use crate::notice::Notices;
 use crate::routes::{Routes, SlotKind};
 use crate::{Instant, Memory, Process, ProcessId};
+
+/// One spell of one process in charge of the actuators. When it ends, they go to rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tenant {
+    process: ProcessId,
+    rests: u32,
+}
 
 /// A [`ProcessId`] whose process has ended is harmless here: it has no buffers and gets no upcalls.
 // Small and busy fields first: a near offset is a shorter instruction.
@@ -45,9 +55,12 @@ pub struct System<'a> {
     /// How many have been started. It makes their ids differ, even from one set of apps to the next.
     runs: u32,
     faults: u32,
+    /// How often a process has asked for its actuators to go to rest. It wraps.
+    rests: u32,
     /// The entries of the status table that no process has, the first of them last.
     spare_statuses: Vec<&'a mut Status, PROCESS_TABLE_LEN>,
     pub(crate) routes: Routes,
+    inputs: Inputs,
     upkeep: Upkeep,
     notices: Notices,
     pub(crate) processes: Vec<Process<'a>, PROCESS_TABLE_LEN>,
@@ -80,8 +93,10 @@ impl<'a> System<'a> {
             round_began: Instant(0),
             loads: 0,
             faults: 0,
+            rests: 0,
             next_supervision: Instant::NEVER,
             notices: Notices::default(),
+            inputs: Inputs::default(),
             upkeep: Upkeep::default(),
         }
     }
@@ -138,6 +153,20 @@ impl<'a> System<'a> {
 
     pub fn require_foreground(&self, process: ProcessId) -> Result<(), ErrorCode> {
         if self.foreground() == Some(process) { Ok(()) } else { Err(ErrorCode::Reserve) }
+    }
+
+    /// The foreground process, unless the console has stopped it.
+    pub fn tenant(&self) -> Option<Tenant> {
+        let is_stopped = |it: &ProcessId| self.processes[it.index()].status.state == State::Stopped;
+        let process = self.foreground().filter(|it| !is_stopped(it))?;
+        Some(Tenant { process, rests: self.rests })
+    }
+
+    /// Makes the foreground process a new [`Tenant`]. Every actuator's capsule sees that before the
+    /// process runs again.
+    pub fn rest_actuators(&mut self) {
+        self.rests = self.rests.wrapping_add(1);
+        self.changed = true;
     }
 
     /// Queues an event, whether or not the process has subscribed to it.

@@ -132,6 +132,11 @@ impl Kernel {
                 self.heartbeat_due_us = Some(self.now_us + within_ms * 1000);
                 Ok(Reply::Done)
             }
+            (Session, session::REST) => {
+                self.rests_ms.push(self.now_us / 1000);
+                Ok(Reply::Done)
+            }
+            (Session, session::LAST_INPUT) => Ok(Reply::One(self.last_input)),
             (Audit, audit::PLAY | audit::ABANDON) => {
                 *if number == audit::PLAY { &mut self.plays } else { &mut self.abandoned } += 1;
                 self.storage.iter_mut().for_each(|storage| storage.audit(number));

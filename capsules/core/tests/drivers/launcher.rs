@@ -7,6 +7,7 @@ use tockade_abi::status::State;
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_capsules_core::{Launcher, Session};
 use tockade_harness::{App, Clock, Harness, Setup, Tbf};
+use tockade_kernel::System;
 
 const TITLE: &[u8] = b"FIRST GAME";
 
@@ -81,6 +82,59 @@ fn a_game_keeps_the_foreground_through_crashes_and_the_launcher_hears_of_its_end
     );
     menu.command(Driver::Launcher, launcher::END_GAME, 0, 0).unwrap();
     assert_eq!((menu.take_upcalls().len(), game.status().state), (1, State::Terminated));
+}
+
+#[test]
+fn a_launch_is_no_restart() {
+    let (_, [menu, game, _]) = arcade();
+    for _ in 0..3 {
+        launch(&menu, &game, false).unwrap();
+        game.exit(0, 0);
+    }
+    launch(&menu, &game, true).unwrap();
+    assert_eq!(game.status().restarts, 0);
+    game.crash();
+    assert_eq!(game.status().restarts, 1);
+}
+
+#[test]
+fn a_game_that_hangs_as_it_starts_gives_way_to_the_menu_whatever_it_promised() {
+    for (promise_ms, back_ms) in [(0, 3000), (10_000, 4000), (60_000, 4000)] {
+        let (harness, [menu, ..]) = arcade();
+        let game = harness.app("first");
+        launch(&menu, &game, false).unwrap();
+        game.command(Driver::Session, session::HEARTBEAT, promise_ms, 0).unwrap();
+        harness.advance(back_ms - 20);
+        assert!(is_in_front(&harness, &game));
+        harness.advance(40);
+        assert!(is_in_front(&harness, &menu));
+        assert!(harness.take_notices()[0].ends_with("; set aside for 1 min"));
+    }
+}
+
+#[test]
+fn a_long_promise_holds_once_a_game_has_started_and_always_for_an_app_with_no_label() {
+    for (name, after_ms) in [("first", 1000), ("second", 0)] {
+        let (harness, [menu, ..]) = arcade();
+        let app = harness.app(name);
+        launch(&menu, &app, false).unwrap();
+        harness.advance(after_ms);
+        app.command(Driver::Session, session::HEARTBEAT, 10_000, 0).unwrap();
+        harness.advance(9900);
+        assert_eq!(app.status().faults, 0);
+    }
+}
+
+#[test]
+fn the_time_of_the_last_input_changes_only_with_an_input() {
+    let harness = setup().apps(&["game"]).boot();
+    let last_input = || harness.app("game").command(Driver::Session, session::LAST_INPUT, 0, 0);
+    harness.advance(7);
+    assert_eq!(last_input(), Ok(Reply::One(0)));
+    let now_us = harness.now().0 as u32;
+    harness.system(System::note_input);
+    harness.advance(7);
+    assert_eq!(last_input(), Ok(Reply::One(now_us)));
 }
 
 #[test]

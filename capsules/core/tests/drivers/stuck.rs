@@ -1,4 +1,4 @@
-//! Buttons that jam or chatter.
+//! Buttons that jam or chatter, and players who only look as if they did.
 
 use tockade_abi::Driver::Button;
 use tockade_abi::Reply::One;
@@ -13,11 +13,12 @@ use crate::board::{events, order};
 const STUCK: &str = "button 1: stuck, so ignored";
 const WELL: &str = "button 1: working again";
 
-/// Button 1, which an app listens to.
+/// Button 1, which an app listens to, and button 2 beside it.
 struct Rig {
     harness: Harness,
     app: App,
     pin: Pin,
+    neighbour: Pin,
 }
 
 impl Rig {
@@ -27,15 +28,17 @@ impl Rig {
 
     fn with(settings: settings::Button, starts_down: bool) -> Self {
         let (pin, settings) = (Pin::default(), settings::Button { active_high: true, ..settings });
+        let neighbour = Pin::default();
         pin.set(starts_down);
         let switch = |pin| &*Box::leak(Box::new(Switch::new(pin, settings)));
-        let buttons = Buttons::new(switch(Pin::default()), vec![switch(pin.clone())].leak());
+        let controls = vec![switch(pin.clone()), switch(neighbour.clone())];
+        let buttons = Buttons::new(switch(Pin::default()), controls.leak());
         let harness = Setup::new(&Clock::default()).capsule(buttons).apps(&["app"]).boot();
         let app = harness.app("app");
         app.subscribe(Button, 0);
         order(&app, Button, ENABLE_EVENTS, 1, 0);
         harness.advance(10);
-        Self { harness, app, pin }
+        Self { harness, app, pin, neighbour }
     }
 
     fn hold(&self, is_down: bool, millis: u32) {
@@ -49,6 +52,19 @@ impl Rig {
             self.hold(true, 500);
             self.hold(false, 500);
         }
+    }
+
+    /// Presses button 1 every `period_ms` for so many seconds, beside a tap on button 2 each second
+    /// if it `has_company`. Gives the second in which it was masked, if it was.
+    fn rattle(&self, period_ms: u32, seconds: u32, has_company: bool) -> Option<u32> {
+        let mut masked_in = None;
+        for ms in (0..seconds * 1000).step_by(period_ms as usize) {
+            self.neighbour.set(has_company && ms % 1000 < 500);
+            self.hold(true, period_ms / 2);
+            self.hold(false, period_ms / 2);
+            masked_in = masked_in.or((self.stuck_and_presses().0 != 0).then_some(ms / 1000));
+        }
+        masked_in
     }
 
     fn reads_down(&self) -> bool {
@@ -84,55 +100,86 @@ fn one_that_is_jammed_at_power_up_is_masked_too() {
 }
 
 #[test]
-fn it_comes_good_after_two_seconds_open_but_not_by_opening_for_an_instant() {
+fn one_that_was_masked_for_being_held_works_at_its_next_press() {
     let rig = Rig::new();
     rig.hold(true, 31_000);
     events(&rig.app);
-    for _ in 0..3 {
-        rig.hold(false, 1900);
-        rig.hold(true, 5000);
-    }
-    assert_eq!((events(&rig.app), rig.idle_s()), (vec![], 51));
-
-    rig.hold(false, 2100);
+    rig.hold(false, 40);
+    assert_eq!(rig.idle_s(), 31);
+    rig.tap(2);
+    assert_eq!(events(&rig.app), [[1, 1, 0], [1, 0, 0]].repeat(2));
     assert_eq!(rig.harness.take_notices(), [STUCK, WELL]);
-    rig.tap(1);
-    assert_eq!(events(&rig.app), [[1, 1, 0], [1, 0, 0]]);
-    assert_eq!(rig.stuck_and_presses(), (0, 2));
+    assert_eq!(rig.stuck_and_presses(), (0, 3));
 }
 
 #[test]
-fn one_that_chatters_for_ten_minutes_is_masked_until_it_stops() {
+fn one_that_is_held_is_masked_only_once_the_other_controls_have_lain_still() {
+    let rig = Rig::new();
+    for is_down in [false, true].repeat(5) {
+        rig.neighbour.set(is_down);
+        rig.hold(true, 10_000);
+    }
+    rig.neighbour.set(false);
+    rig.hold(true, 19_900);
+    assert!(rig.reads_down() && rig.harness.take_notices().is_empty());
+    rig.hold(true, 200);
+    assert!(!rig.reads_down());
+}
+
+#[test]
+fn one_that_chatters_is_masked_within_seconds_and_until_it_stops() {
+    for (period_ms, has_company, second) in [(40, false, 2), (50, false, 3), (40, true, 5)] {
+        let rig = Rig::new();
+        assert_eq!(rig.rattle(period_ms, 10, has_company), Some(second));
+        let (_, presses) = rig.stuck_and_presses();
+        rig.rattle(period_ms, 30, false);
+        assert_eq!(rig.stuck_and_presses(), (0b10, presses));
+        assert_eq!(rig.app.command(Button, COUNT_PRESSES, 1, 0), Ok(One(presses)));
+        assert!(rig.idle_s() >= 30);
+        rig.hold(false, 2010);
+        assert_eq!(rig.harness.take_notices(), [STUCK, WELL]);
+    }
+}
+
+#[test]
+fn tapping_at_a_human_rate_does_not_keep_a_masked_button_dead() {
+    let rig = Rig::new();
+    rig.rattle(40, 10, false);
+    rig.tap(3);
+    assert_eq!(rig.harness.take_notices(), [STUCK, WELL]);
+}
+
+#[test]
+fn a_rate_that_is_a_fault_by_itself_is_a_player_beside_other_controls() {
+    assert_eq!(Rig::new().rattle(80, 20, false), Some(10));
+    assert_eq!(Rig::new().rattle(80, 120, true), None);
+}
+
+#[test]
+fn a_visitor_who_only_taps_fire_is_not_masked() {
+    let rig = Rig::new();
+    assert_eq!(rig.rattle(120, 11 * 60, false), None);
+    assert_eq!(rig.rattle(100, 20, false), None);
+    assert_eq!(rig.stuck_and_presses(), (0, 5700));
+}
+
+#[test]
+fn one_that_pulses_slowly_is_masked_after_twenty_minutes_with_no_pause_and_no_company() {
     let rig = Rig::new();
     rig.hold(false, 2000);
-    rig.tap(599);
-    assert_eq!(rig.stuck_and_presses(), (0, 599));
-    rig.tap(2);
-    let (_, presses) = rig.stuck_and_presses();
-    rig.tap(60);
-    assert_eq!(rig.stuck_and_presses(), (0b10, presses));
-    assert_eq!(rig.app.command(Button, COUNT_PRESSES, 1, 0), Ok(One(presses)));
+    assert_eq!(rig.rattle(500, 21 * 60, false), Some(20 * 60));
     assert!(rig.idle_s() >= 60);
     rig.hold(false, 2000);
     assert_eq!(rig.harness.take_notices(), [STUCK, WELL]);
-}
-
-#[test]
-fn a_player_who_pauses_now_and_then_is_never_masked() {
-    let rig = Rig::new();
-    for _ in 0..2 {
-        rig.tap(400);
-        rig.hold(false, 1600);
-    }
-    assert_eq!(rig.stuck_and_presses(), (0, 800));
+    assert_eq!(rig.rattle(500, 21 * 60, true), None);
 }
 
 #[test]
 fn a_beam_or_a_sensor_may_stay_closed_or_pulse_for_ever() {
     let rig = Rig::with(settings::Button { stuck_s: 0, ..Default::default() }, false);
-    rig.tap(610);
+    rig.rattle(40, 10, false);
     rig.hold(true, 300_000);
-    assert_eq!((rig.reads_down(), rig.stuck_and_presses()), (true, (0, 611)));
+    assert_eq!((rig.reads_down(), rig.stuck_and_presses()), (true, (0, 251)));
 }
 
 #[test]

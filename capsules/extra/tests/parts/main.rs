@@ -12,6 +12,7 @@ mod servo;
 mod ws2812;
 
 use tockade_harness::{App, Harness, Setup};
+use tockade_kernel::System;
 
 /// Boots `game` in the foreground and `other` behind it. Both may use every driver.
 fn boot(setup: Setup) -> (Harness, App) {
@@ -21,9 +22,10 @@ fn boot(setup: Setup) -> (Harness, App) {
 }
 
 /// Every way in which a game can stop being in charge.
-const ENDINGS: [fn(&Harness, &App); 4] = [
+const ENDINGS: [fn(&Harness, &App); 5] = [
     |_, game| game.crash(),
     |_, game| game.exit(0, 0),
     |harness, game| harness.system(|system| system.terminate(game.index())).unwrap(),
     |harness, game| harness.system(|system| system.set_stopped(game.index(), true)).unwrap(),
+    |harness, _| harness.system(System::rest_actuators),
 ];

@@ -1,7 +1,9 @@
 //! PWM and on-off outputs.
 
-use tockade_abi::driver::{gpio, pwm, servo};
+use tockade_abi::driver::{gpio, pwm, servo, session};
+use tockade_abi::manifest::{Manifest, Policy};
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
+use tockade_capsules_core::Session;
 use tockade_capsules_extra::output::{Output, Outputs};
 use tockade_capsules_extra::pwm::{PwmOutput, PwmOutputs};
 use tockade_capsules_extra::servo::{Servo, Servos};
@@ -25,6 +27,7 @@ fn rig() -> (Harness, App, Pwm, [fake::Pin; 2]) {
         rest_ms: 0,
     };
     let setup = Setup::new(&clock)
+        .capsule(Session::new(Box::leak(Box::new(Manifest::new(Policy::default())))))
         .capsule(PwmOutputs::new([PwmOutput::new(
             motor.clone(),
             settings::Pwm { max_duty_percent: 80, timeout_s: 3 },
@@ -84,6 +87,19 @@ fn everything_stops_at_once_when_the_game_ends() {
         harness.advance(1);
         assert_eq!((motor.last_pulse(), pins.each_ref().map(fake::Pin::get)), (0, [false, true]));
     }
+}
+
+#[test]
+fn a_game_that_asks_for_rest_loses_no_command_that_it_gives_straight_afterwards() {
+    let (harness, game, _, pins) = rig();
+    let rest = |app: &App| app.command(Driver::Session, session::REST, 0, 0);
+    game.command(Driver::Gpio, gpio::SET, 1, 0).unwrap();
+    assert_eq!(rest(&harness.app("other")), Err(ErrorCode::Reserve));
+    assert!(!pins[1].get());
+    rest(&game).unwrap();
+    game.command(Driver::Gpio, gpio::SET, 0, 0).unwrap();
+    harness.advance(100);
+    assert_eq!(pins.each_ref().map(fake::Pin::get), [true, true]);
 }
 
 #[test]

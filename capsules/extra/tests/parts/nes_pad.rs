@@ -121,11 +121,31 @@ fn a_shorted_data_wire_is_ignored_and_reported_once() {
 }
 
 #[test]
-fn a_jammed_key_is_masked_and_the_others_work_on() {
+fn a_jammed_key_is_masked_the_others_work_on_and_so_does_its_next_press() {
     let rig = Rig::new(0);
     assert_eq!(rig.hold(KEY_START, 29_000).read(), (0, 0, START, START));
-    assert_eq!(rig.hold(KEY_START | KEY_A, 2000).read(), (0, 0, A, A));
-    assert_eq!(rig.hold(0, 3000).hold(KEY_START, 10).read(), (0, 0, START, START));
+    assert_eq!(rig.hold(KEY_START, 2000).hold(KEY_START | KEY_A, 10).read(), (0, 0, A, A));
+    assert_eq!(rig.hold(0, 40).hold(KEY_START, 10).read(), (0, 0, START, START));
     let news = ["nes-pad: a button is stuck, so ignored", "nes-pad: working again"];
     assert_eq!(rig.harness.take_notices(), news);
+}
+
+#[test]
+fn a_player_who_runs_right_and_taps_for_minutes_is_not_masked() {
+    let rig = Rig::new(0);
+    for _ in 0..1000 {
+        assert_eq!(rig.hold(RIGHT | KEY_A, 60).hold(RIGHT, 60).read(), (2047, 0, 0, A));
+    }
+    assert!(rig.harness.take_notices().is_empty());
+}
+
+#[test]
+fn a_chattering_key_of_the_cross_is_masked_within_seconds_and_the_opposite_key_works_on() {
+    let rig = Rig::new(0);
+    for _ in 0..75 {
+        rig.hold(LEFT, 20).read();
+        rig.hold(0, 20).read();
+    }
+    assert_eq!(rig.harness.take_notices(), ["nes-pad: a button is stuck, so ignored"]);
+    assert_eq!(rig.hold(LEFT | RIGHT, 20).read(), (2047, 0, 0, 0));
 }

@@ -268,6 +268,18 @@ fn tilting_and_pressing_are_input_but_coming_and_going_are_not() {
 }
 
 #[test]
+fn a_tilt_that_jumps_faster_than_hands_can_is_masked_and_one_that_is_rocked_is_not() {
+    for (polls_each_way, is_masked) in [(5, false), (1, true)] {
+        let main = Main::polled();
+        for poll in 0..200 {
+            main.answer(Blue, if poll / polls_each_way % 2 == 0 { -700 } else { 700 }, false);
+            main.read(0);
+        }
+        assert_eq!(main.read(0).x == 0, is_masked);
+    }
+}
+
+#[test]
 fn after_a_megabyte_of_noise_the_next_reply_is_understood() {
     let main = Main::polled();
     flood(&main.harness, &main.module, || assert_eq!(main.read(0).lost, 1));
@@ -280,5 +292,10 @@ fn after_a_megabyte_of_noise_the_next_stream_byte_is_understood() {
     let main = Main::stream();
     flood(&main.harness, &main.module, || {});
     main.hear([0x00]);
+    main.read(0);
+    main.hear([0x80]);
+    assert_eq!(main.read(0).pressed, A);
+    // The noise shook the stick as a loose wiper would, so the stick is masked until it has settled.
+    (0..420).for_each(|_| main.hear([0x00]));
     assert_eq!(main.read(0).x, -2048);
 }

@@ -83,6 +83,10 @@ pub mod session {
     /// Promises the next heartbeat within so many milliseconds, or [`DEFAULT_HEARTBEAT_MS`] for 0.
     /// An app that has sent one and then breaks its promise has hung, which is a fault.
     pub const HEARTBEAT: u32 = 6;
+    /// Puts every actuator to rest, as when the caller ends. Each obeys its next command as usual.
+    pub const REST: u32 = 7;
+    /// Returns the low 32 bits of the time in microseconds at which any control was last worked.
+    pub const LAST_INPUT: u32 = 8;
 
     pub const DEFAULT_HEARTBEAT_MS: u32 = 3000;
     pub const MAX_HEARTBEAT_MS: u32 = 60_000;

@@ -70,7 +70,7 @@ impl System<'_> {
         }
         self.processes[index].is_demo = false;
         self.processes[index].keepsake.clear();
-        self.restart(index);
+        self.start(index);
         Ok(())
     }
 
@@ -133,6 +133,7 @@ impl System<'_> {
         let process = self.processes.get_mut(index).filter(|process| process.is_resident());
         retire(process.ok_or(ErrorCode::Off)?, self.round_began);
         self.changed = true;
+        self.return_to_menu(index);
         Ok(())
     }
 
@@ -147,14 +148,35 @@ impl System<'_> {
         }
         self.changed = true;
         if restart {
-            self.restart(index);
-        } else if self.owes_a_game {
+            return self.restart(index);
+        }
+        self.return_to_menu(index);
+        if self.owes_a_game {
             self.fall_back_on_a_game();
         }
     }
 
+    /// Starts a launcher that was ended behind a game, now that the game has `ended` too. Otherwise
+    /// the game's last frame would stay on the panel for good.
+    pub(super) fn return_to_menu(&mut self, ended: usize) {
+        let has_ended = |it: &Process| it.is_launcher() && it.activity() == Activity::Terminated;
+        if !self.processes[ended].is_launcher()
+            && !self.is_in_service()
+            && !self.processes.iter().any(Process::is_resident)
+            && let Some(launcher) = self.processes.iter().position(has_ended)
+        {
+            self.boot(launcher).ok();
+        }
+    }
+
+    /// Starts again, in the RAM that it has kept, a process that has faulted or asked for it.
+    pub(super) fn restart(&mut self, index: usize) {
+        self.processes[index].count_restart();
+        self.start(index);
+    }
+
     /// Only for a process whose RAM nobody else is living in.
-    pub(crate) fn restart(&mut self, index: usize) {
+    pub(super) fn start(&mut self, index: usize) {
         self.runs = self.runs.wrapping_add(1);
         self.processes[index].start(self.runs, &mut self.memory, self.clock.now());
         self.changed = true;

@@ -1,15 +1,23 @@
 //! What the kernel does about a process that faults or hangs, with nobody there to ask.
 
 use tockade_abi::ErrorCode;
+use tockade_abi::label::Label;
 
 use crate::notice::Notice;
 use crate::restart::Verdict;
 use crate::{Activity, Fault, FaultKind, FaultReport, Instant, Micros, ProcessId, System};
 
+/// For this long after its launch, a game is starting.
+const START_UP: Micros = Micros::from_millis(1000);
+/// The longest that a starting game may promise to take. It outlasts an erase of the store, and has
+/// the menu back within 5 s of a visitor's press.
+const LONGEST_START: Micros = Micros::from_millis(4000);
+
 impl System<'_> {
     /// Ends a live process, reports why and applies its restart policy.
     pub fn fault(&mut self, index: usize, fault: Fault) -> Result<(), ErrorCode> {
         let now = self.clock.now();
+        let is_hung_game = fault.kind == FaultKind::Hung && self.has_menu_behind(index);
         let process = self.processes.get_mut(index).filter(|process| process.is_alive());
         let process = process.ok_or(ErrorCode::Off)?;
 
@@ -25,7 +33,11 @@ impl System<'_> {
         // The wait for a heartbeat that never came was no part of a healthy run.
         let healthy_until = process.pulse.filter(|_| fault.kind == FaultKind::Hung);
         let run = healthy_until.map_or(now, |it| it.last) - process.started_at.unwrap_or(now);
-        let verdict = process.strikes.judge(process.policy.restart, fault.kind, run);
+        let verdict = if is_hung_game && run < START_UP {
+            process.strikes.give_up(process.policy.restart)
+        } else {
+            process.strikes.judge(process.policy.restart, fault.kind, run)
+        };
         if process.strikes.keeps_failing() {
             // It may be the cause.
             process.keepsake.clear();
@@ -41,8 +53,12 @@ impl System<'_> {
 
         match verdict {
             Verdict::Restart { after_ms: 0 } => self.restart(index),
-            Verdict::SetAside { .. } => self.fall_back_on_a_game(),
-            _ => {}
+            Verdict::Restart { .. } => {}
+            Verdict::SetAside { .. } => {
+                self.return_to_menu(index);
+                self.fall_back_on_a_game();
+            }
+            Verdict::Stop => self.return_to_menu(index),
         }
         Ok(())
     }
@@ -55,13 +71,29 @@ impl System<'_> {
     /// A process promises another heartbeat `within` that time. Until its first, it cannot hang.
     pub fn heartbeat(&mut self, process: ProcessId, within: Micros) {
         if self.is_alive(process) {
-            let due = self.processes[process.index()].beat(self.clock.now(), within);
+            let (index, now) = (process.index(), self.clock.now());
+            let is_too_long = within > LONGEST_START && self.is_starting_game(index, now);
+            let due =
+                self.processes[index].beat(now, if is_too_long { LONGEST_START } else { within });
             if due < self.next_supervision {
                 self.next_supervision = due;
                 // So that the main loop comes round and sets the timer.
                 self.wake_at(due);
             }
         }
+    }
+
+    /// Whether the launcher would take the panel if this process ended.
+    fn has_menu_behind(&self, index: usize) -> bool {
+        self.has_launcher() && self.processes.get(index).is_some_and(|it| !it.is_launcher())
+    }
+
+    /// A label marks a game, which a visitor is waiting to see. Other apps may start as slowly as
+    /// they like.
+    fn is_starting_game(&self, index: usize, now: Instant) -> bool {
+        self.processes[index].started_at.is_some_and(|at| now - at < START_UP)
+            && self.has_menu_behind(index)
+            && Label::find(self.binary(index)).is_some()
     }
 
     /// Does what is due, and works out when something next may be.
@@ -112,8 +144,8 @@ impl System<'_> {
             self.end_games();
         }
         let is_idle = !self.processes.iter().any(|it| it.is_resident());
-        if is_idle || is_launcher || !self.processes.iter().any(|it| it.is_launcher()) {
-            self.boot(index).ok();
+        if (is_idle || is_launcher || !self.holds_a_launcher()) && self.boot(index).is_ok() {
+            self.processes[index].count_restart();
         }
     }
 }

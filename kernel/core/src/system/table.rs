@@ -61,7 +61,7 @@ impl System<'_> {
             retire(process, self.round_began);
         }
         self.push(app, Policy { drivers: DriverSet::SERVICE, restart: Restart::Never });
-        self.restart(self.processes.len() - 1);
+        self.start(self.processes.len() - 1);
         true
     }
 

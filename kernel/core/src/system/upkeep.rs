@@ -53,7 +53,6 @@ impl Default for Wear {
 pub(super) struct Upkeep {
     adjustments: Adjustments,
     is_scan_dead: bool,
-    last_input: Instant,
     last_motion: Instant,
     tallies: Vec<(&'static str, u32), MAX_TALLIES>,
     wear: Wear,
@@ -107,15 +106,6 @@ impl System<'_> {
 
     pub fn is_scan_dead(&self) -> bool {
         self.upkeep.is_scan_dead
-    }
-
-    /// Someone has worked a control.
-    pub fn note_input(&mut self) {
-        self.upkeep.last_input = self.now();
-    }
-
-    pub fn last_input(&self) -> Instant {
-        self.upkeep.last_input
     }
 
     /// A servo is on its way somewhere.

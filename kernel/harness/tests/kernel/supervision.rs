@@ -50,6 +50,7 @@ fn an_app_that_keeps_failing_is_set_aside_for_longer_and_longer_but_never_for_go
     assert_eq!(verdicts[..3], ["restarting"; 3]);
     assert_eq!((&verdicts[3..7], &verdicts[7..]), (&paused[..], &aside[..]));
     assert_eq!((app.status().state, banner(&harness)), (State::SetAside, Some(Banner::OutOfOrder)));
+    assert_eq!(app.status().restarts as usize, verdicts.len() - 1);
 }
 
 #[test]
@@ -65,6 +66,45 @@ fn a_game_that_is_set_aside_gives_way_to_the_launcher_and_is_later_offered_again
     harness.advance(MINUTE_MS);
     assert!(!one.process(|it| it.is_withheld()));
     assert_eq!((one.status().state, foreground(&harness)), (State::Terminated, Some(0)));
+}
+
+#[test]
+fn a_game_that_hangs_in_its_first_second_is_not_restarted_under_a_launcher_but_later_it_is() {
+    for (restart, ran_ms, state) in [
+        (Restart::BackOff, 0, State::SetAside),
+        (Restart::Always, 0, State::Faulted),
+        (Restart::BackOff, 1000, State::Running),
+    ] {
+        let launcher = Policy { drivers: DriverSet::of(&[Driver::Launcher]), ..Policy::default() };
+        let setup = setup().apps(&["menu", "game"]).policy("menu", launcher);
+        let harness = setup.policy("game", Policy { restart, ..Policy::default() }).boot();
+        let game = harness.app("game");
+        harness.system(|system| system.boot(1)).unwrap();
+        harness.advance(ran_ms);
+        beat(&harness, &game, 3000);
+        harness.advance(3001);
+        assert_eq!((game.status().state, game.status().faults), (state, 1));
+        assert_eq!(foreground(&harness), Some(usize::from(state == State::Running)));
+    }
+}
+
+#[test]
+fn a_launcher_that_was_terminated_comes_back_however_the_game_ends() {
+    let endings: [fn(&Harness, &App); 3] = [
+        |_, app| app.exit(exit_kind::TERMINATE, 0),
+        |harness, _| harness.system(|system| system.terminate(1)).unwrap(),
+        |_, app| always_crash(app),
+    ];
+    for end in endings {
+        let (harness, [menu, one, _]) = arcade();
+        harness.system(|system| system.terminate(0)).unwrap();
+        harness.advance(1000);
+        assert_eq!(menu.status().state, State::Terminated);
+        harness.system(|system| system.boot(1)).unwrap();
+        end(&harness, &one);
+        harness.advance(5000);
+        assert_eq!((foreground(&harness), banner(&harness)), (Some(0), None));
+    }
 }
 
 #[test]

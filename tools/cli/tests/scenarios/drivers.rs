@@ -56,7 +56,7 @@ fn the_console_stops_ends_and_boots_the_game_without_touching_the_scan() {
           { at_ms = 300, console = "terminate bubble-trouble" },
           { at_ms = 400, expect_process = "bubble-trouble", state = "terminated" },
           { at_ms = 400, console = "boot bubble-trouble" },
-          { at_ms = 500, expect_process = "bubble-trouble", state = ["running", "yielded"], restarts = 1 },
+          { at_ms = 500, expect_process = "bubble-trouble", state = ["running", "yielded"], restarts = 0 },
           { at_ms = 500, console = "help" },
           { at_ms = 500, console = "list" },
           { at_ms = 500, console = "status" },

@@ -41,8 +41,8 @@ fn a_game_is_chosen_played_and_abandoned_and_so_is_an_unknown_app() {
           {{ at_ms = 4200, snapshot = "countdown.png" }},
           {{ at_ms = 4300, set = "x2", to = 2600 }},
           {{ at_ms = 6200, expect_process = "bubble-trouble", {LIVE} }},
-          {{ at_ms = 6400, expect_process = "bubble-trouble", {ENDED}, faults = 0 }},
-          {{ at_ms = 6900, expect_playing = "01/017" }},
+          {{ at_ms = 6500, expect_process = "bubble-trouble", {ENDED}, faults = 0 }},
+          {{ at_ms = 7000, expect_playing = "01/017" }},
 
           {{ at_ms = 7000, set = "x2", to = 2048 }},
           {{ at_ms = 7100, set = "x2", to = 4095 }},
@@ -109,7 +109,7 @@ fn a_game_booted_from_the_console_outlives_the_launcher_and_start_leads_back() {
           {{ at_ms = 3000, expect_process = "launcher", {LIVE}, restarts = 1 }},
           {{ at_ms = 3700, expect_playing = "01/017" }},
           {{ at_ms = 3700, set = "a1", to = 1 }},
-          {{ at_ms = 4300, expect_process = "bubble-trouble", {LIVE}, restarts = 1 }},
+          {{ at_ms = 4300, expect_process = "bubble-trouble", {LIVE}, restarts = 0 }},
         ]"#
     ));
     assert_scan_untouched(&main);
