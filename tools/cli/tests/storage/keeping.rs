@@ -48,11 +48,11 @@ fn panic() -> Action {
 }
 
 impl Board<'_> {
-    fn wait(&mut self, millis: u64) {
+    pub fn wait(&mut self, millis: u64) {
         self.advance(Duration::from_millis(millis));
     }
 
-    fn tap(&mut self, button: &str) {
+    pub fn tap(&mut self, button: &str) {
         for level in [1, 0] {
             self.apply(Action::set(button, level));
             self.wait(80);
@@ -60,7 +60,7 @@ impl Board<'_> {
     }
 
     #[track_caller]
-    fn await_text(&mut self, text: &str) {
+    pub fn await_text(&mut self, text: &str) {
         let is_shown = (0..200).any(|_| {
             self.wait(200);
             says(self.node().picture().unwrap(), text)

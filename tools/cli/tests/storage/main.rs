@@ -7,7 +7,15 @@ mod apps;
 #[path = "../loading/board.rs"]
 mod board;
 mod keeping;
+mod museum_day;
 mod ports;
+#[path = "../scenarios/proofs"]
+mod proofs {
+    pub mod drive;
+    pub mod endurance {
+        pub mod records;
+    }
+}
 #[path = "../scenarios/reading.rs"]
 mod reading;
 #[path = "../scenarios/rig.rs"]
