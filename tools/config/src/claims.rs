@@ -83,12 +83,15 @@ pub(crate) struct Claims {
     pub claimant: String,
     /// Whether the ST-LINK's two serial pins are free for the parallel bus.
     pub console_has_moved: bool,
+    /// For a radio that has no `pan_id`.
+    pub default_pan: u16,
     taken: Vec<Claim>,
 }
 
 impl Claims {
-    pub fn new(devices: Vec<(String, Option<&'static str>)>) -> Self {
-        Self { devices, claimant: String::new(), console_has_moved: false, taken: Vec::new() }
+    pub fn new(devices: Vec<(String, Option<&'static str>)>, default_pan: u16) -> Self {
+        let (claimant, taken) = Default::default();
+        Self { devices, claimant, console_has_moved: false, default_pan, taken }
     }
 
     /// All that has been taken so far.

@@ -5,10 +5,11 @@ use std::path::Path;
 use miette::LabeledSpan;
 
 use crate::{
-    Error, Kind, Node, Scene, Sources,
+    Error, Node, Scene, Sources,
     document::{Document, Value, mistake},
     names,
     node::{HouseRules, at_most},
+    pan,
 };
 
 const MAX_NODES: usize = 32;
@@ -70,6 +71,9 @@ impl Exhibit {
             let title = keys.optional("title").and_then(|title| title.text()).unwrap_or(name);
             let scene =
                 keys.optional("scene").and_then(|value| Some((Scene::read(&value)?, value)));
+            let copy = keys.optional("copy");
+            let number = copy.as_ref().and_then(|copy| copy.integer(pan::COPIES)).unwrap_or(1);
+            let default_pan = pan::default_for(title, number);
             let house_rules = HouseRules::default().overridden_by(keys);
 
             let table = keys.required("nodes")?;
@@ -79,11 +83,12 @@ impl Exhibit {
             }
             let nodes: Vec<_> = values
                 .iter()
-                .filter_map(|node| Node::read(node, house_rules, &apps, folder))
+                .filter_map(|node| Node::read(node, house_rules, default_pan, &apps, folder))
                 .collect();
             // A device with a mistake in it would seem to be missing, or to have its defaults.
             if !table.has_mistakes() {
                 check_addresses(&table, &nodes);
+                copy.iter().for_each(|copy| check_copy(copy, default_pan, &nodes));
                 scene.iter().for_each(|(scene, value)| scene.check(value, &nodes));
             }
             Some((title.to_owned(), scene.map(|(scene, _)| scene), nodes))
@@ -122,14 +127,19 @@ fn with_inheritance(nodes: Vec<Value>) -> Vec<Value> {
     done
 }
 
+/// Whoever numbers a copy is relying on it not to hear the others.
+fn check_copy(copy: &Value, default_pan: u16, nodes: &[Node]) {
+    let pans: Vec<_> = nodes.iter().filter_map(Node::radio).map(|radio| radio.pan_id).collect();
+    if !pans.is_empty() && !pans.contains(&default_pan) {
+        let message = "`copy` changes nothing, since every radio has a `pan_id`";
+        let help = "take the `pan_id` keys out, or give this copy other values of them";
+        copy.report(mistake(copy.place(), message).with_help(help));
+    }
+}
+
 /// Radios that can hear each other need an address each.
 fn check_addresses(file: &Value, nodes: &[Node]) {
-    let on_air = |node: &Node| {
-        node.devices.iter().find_map(|device| match device.kind {
-            Kind::Xbee(it) => Some((it.settings.channel, it.settings.pan_id, it.settings.address)),
-            _ => None,
-        })
-    };
+    let on_air = |node: &Node| node.radio().map(|it| (it.channel, it.pan_id, it.address));
     for (index, node) in nodes.iter().enumerate() {
         if let Some(own @ (.., address)) = on_air(node)
             && let Some(twin) = nodes[..index].iter().find(|other| on_air(other) == Some(own))

@@ -11,6 +11,7 @@ pub mod kinds;
 pub mod names;
 mod node;
 pub mod nucleo;
+mod pan;
 mod scene;
 mod sheet;
 mod sources;

@@ -9,6 +9,7 @@ use tockade_abi::{
         AppSetting, MAX_APP_SETTINGS, MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Restart,
         Role,
     },
+    settings,
 };
 
 use crate::{
@@ -62,6 +63,7 @@ impl Node {
     pub(crate) fn read(
         value: &Value,
         house_rules: HouseRules,
+        default_pan: u16,
         known_apps: &[AppSource],
         folder: &Path,
     ) -> Option<Self> {
@@ -71,8 +73,8 @@ impl Node {
             keys.optional("like");
             let HouseRules { idle_s, loading } = house_rules.overridden_by(keys);
             let devices = entries(keys, "devices", MAX_DEVICES);
-            let mut claims =
-                Claims::new(devices.iter().map(|it| (it.name(), Kind::peek(it))).collect());
+            let kinds = devices.iter().map(|it| (it.name(), Kind::peek(it))).collect();
+            let mut claims = Claims::new(kinds, default_pan);
             let mut console = Console::ST_LINK;
             keys.set("console", &mut console, |pins| Console::read(pins, &mut claims));
             let devices = read_devices(&devices, &mut claims);
@@ -83,6 +85,14 @@ impl Node {
 
     pub fn device(&self, name: &str) -> Option<&Device> {
         self.devices.iter().find(|device| device.name == names::normal(name))
+    }
+
+    /// The settings of its radio, if it has one.
+    pub fn radio(&self) -> Option<settings::Xbee> {
+        self.devices.iter().find_map(|device| match device.kind {
+            Kind::Xbee(xbee) => Some(xbee.settings),
+            _ => None,
+        })
     }
 
     /// The permissions and settings that this node's kernel reads from flash.

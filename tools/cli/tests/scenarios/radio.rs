@@ -1,5 +1,6 @@
 //! The radio on the real image: against Digi's own library, in noise, and in bad air.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Read, Write};
 use std::path::Path;
@@ -7,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use tockade_bench::{Action, Air, Bench, Change, Recorder, Scenario, State, TraceLine};
+use tockade_bench::{Action, Air, Bench, Change, Node, Recorder, Scenario, State, TraceLine};
 use tockade_config::Exhibit;
 use tockade_image::Overrides;
 
@@ -96,11 +97,12 @@ fn digis_own_library_trades_packets_with_the_firmware() {
         let mut bench = Bench::new(&mut emulator, &exhibit, images).unwrap();
         // Digi's library refuses a module in transparent mode.
         let station = bench.add_station();
-        for line in ["", "+++", &format!("ATAP{number},CN\r")] {
+        let pan = exhibit.main_node().radio().unwrap().pan_id;
+        for line in ["", "+++", &format!("ATID{pan:X},AP{number},CN\r")] {
             bench.station(station).write(line.as_bytes());
             bench.advance(ms(1100)).unwrap();
         }
-        assert!(bench.station(station).read().ends_with(b"OK\rOK\rOK\r"));
+        assert!(bench.station(station).read().ends_with(b"OK\rOK\rOK\rOK\r"));
 
         let mut python = Command::new("python")
             .args([concat!(env!("CARGO_MANIFEST_DIR"), "/tests/scenarios/digi.py"), number])
@@ -130,6 +132,41 @@ fn digis_own_library_trades_packets_with_the_firmware() {
         let link = bench.nodes()[0].first(State::link).unwrap();
         assert_eq!((link.received, link.lost), (4, 0));
         assert_eq!(bench.complaints(), []);
+    }
+}
+
+/// Puts an exhibit on one air with Bubble Trouble, whose own pad is off. Its nodes are renamed
+/// `other-NAME`. Gives the number of packets that each node has heard in a second.
+fn beside_bubble_trouble(neighbour: Exhibit) -> BTreeMap<String, u64> {
+    let mut room = Exhibit::load("bubble-trouble").unwrap();
+    for mut node in neighbour.nodes.into_iter().filter(|node| node.radio().is_some()) {
+        node.name.insert_str(0, "other-");
+        room.nodes.push(node);
+    }
+    let images = BUILDER.build(&room, &Overrides::default()).unwrap();
+    let mut emulator = emulator();
+    let mut bench = Bench::new(&mut emulator, &room, images).unwrap();
+    bench.apply("pad1", &Action::Power(false)).unwrap();
+    // New modules share the factory's PAN until they have been set up.
+    bench.advance(ms(READY_MS)).unwrap();
+    let received = |node: &Node| node.first(State::link).unwrap().received;
+    let before: Vec<_> = bench.nodes().iter().map(received).collect();
+    bench.advance(ms(1000)).unwrap();
+    assert_eq!(bench.complaints(), []);
+    let nodes = bench.nodes().iter().zip(before);
+    nodes.map(|(node, before)| (node.name().to_owned(), received(node) - before)).collect()
+}
+
+#[test]
+fn an_exhibit_hears_neither_another_in_the_room_nor_a_numbered_copy_of_itself() {
+    let heard = beside_bubble_trouble(Exhibit::load("smacman").unwrap());
+    assert!(heard["main"] == 0 && heard["other-main"] > 20, "{heard:?}");
+
+    let file = include_str!("../../../../kernel-config/bubble-trouble.toml");
+    for (copy, is_heard) in [(1, true), (2, false)] {
+        let twin = Exhibit::parse("twin", &format!("copy = {copy}\n{file}")).unwrap();
+        let heard = beside_bubble_trouble(twin);
+        assert!((heard["main"] > 0) == is_heard && heard["other-main"] > 20, "{heard:?}");
     }
 }
 

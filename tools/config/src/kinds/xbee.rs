@@ -43,7 +43,7 @@ impl Part for Xbee {
     fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
         let mut settings = settings::Xbee {
             baud: BAUDS[0],
-            pan_id: 0x3332,
+            pan_id: claims.default_pan,
             address: 0,
             destination: BROADCAST,
             channel: 12,
@@ -91,5 +91,11 @@ impl Part for Xbee {
             "Feed the XBee 3.3 V on pin 1, never 5 V, with ground on pin 10. It needs no setting \
              up: the kernel does that at every boot.",
         );
+        let settings::Xbee { channel, pan_id, .. } = self.settings;
+        sheet.note(&format!(
+            "The radio is on channel {channel}, with PAN {pan_id:#06X}. It hears every radio in \
+             range that has the same two. To build a second copy of this exhibit, put `copy = 2` \
+             at the top of that copy's file."
+        ));
     }
 }
