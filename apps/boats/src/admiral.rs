@@ -14,7 +14,7 @@ pub const MATCH_MS: u32 = 180_000;
 const GOAL_MS: u32 = 30_000;
 /// Time to read the result and steer home.
 const RESULT_MS: u32 = 15_000;
-/// Keys that have led to no match in this long are forgotten, or a wrong one would stick for good.
+/// Keys that have led to no match in this long are forgotten, since their players have left.
 const PATIENCE_MS: u32 = 60_000;
 /// After a key, starting and resetting are left to the referee for this long.
 const REFEREE_MS: u32 = 60_000;
@@ -44,7 +44,29 @@ pub struct State {
     referee_ms_left: u32,
 }
 
+/// What must happen before a match can start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Awaited {
+    /// Neither team has a boat.
+    Players,
+    /// Only the other team has one.
+    Boat(Team),
+    /// The referee has this much longer to start it.
+    Referee { ms_left: u32 },
+}
+
 impl State {
+    /// `None` when a match can start.
+    pub fn awaited(&self) -> Option<Awaited> {
+        match ([Team::Red, Team::Blue].map(|team| self.roster.boats(team)), self.referee_ms_left) {
+            ([0, 0], _) => Some(Awaited::Players),
+            ([0, _], _) => Some(Awaited::Boat(Team::Red)),
+            ([_, 0], _) => Some(Awaited::Boat(Team::Blue)),
+            (_, 0) => None,
+            (_, ms_left) => Some(Awaited::Referee { ms_left }),
+        }
+    }
+
     /// `None` while the scores are level.
     pub fn leader(&self) -> Option<Team> {
         let [red, blue] = self.scores;
@@ -81,6 +103,14 @@ impl Admiral {
         if self.state.roster.hear(heard) && self.orders.is_empty() {
             self.orders.give(Order::HardReset, heard.address, bit(heard.from));
         }
+        // After a power cut during the result, the admiral finds the last match's boats still
+        // paired and starts a match that their helms cannot join.
+        if heard.message == Message::Finished
+            && matches!(self.state.phase, Phase::Playing { .. })
+            && self.state.roster.has_heard_reset(heard.from)
+        {
+            self.reset();
+        }
     }
 
     /// `pulses` are those since the last step from the red goal's flow sensor and the blue's.
@@ -102,15 +132,12 @@ impl Admiral {
 
     fn referee(&mut self) {
         let is_alone = run_down(&mut self.state.referee_ms_left);
-        let has_both_teams =
-            [Team::Red, Team::Blue].iter().all(|&team| self.state.roster.boats(team) > 0);
+        let can_start = self.state.awaited().is_none() && self.orders.is_empty();
         let is_waiting = self.state.phase == Phase::Gathering && self.state.roster.has_any_key();
         self.waited_ms = if is_waiting && is_alone { self.waited_ms + STEP_MS } else { 0 };
         match &mut self.state.phase {
             Phase::Gathering if self.waited_ms >= PATIENCE_MS => self.reset(),
-            Phase::Gathering if is_alone && has_both_teams && self.orders.is_empty() => {
-                self.start()
-            }
+            Phase::Gathering if can_start => self.start(),
             Phase::Gathering => {}
             &mut Phase::Playing { ref mut ms_left, goal } => {
                 match ms_left.saturating_sub(STEP_MS) {

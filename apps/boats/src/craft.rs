@@ -36,6 +36,13 @@ impl State {
         if let Self::Paired { serial, .. } = self { Some(serial.team()) } else { None }
     }
 
+    fn serial(self) -> Option<Serial> {
+        match self {
+            Self::WaitKey => None,
+            Self::WaitHelm { serial } | Self::Paired { serial, .. } => Some(serial),
+        }
+    }
+
     fn standing(self) -> Standing {
         match self {
             Self::WaitKey => Standing::NoKey,
@@ -68,6 +75,14 @@ impl Craft {
         }
     }
 
+    /// No key can take a craft from a helm that is steering it.
+    pub fn takes_key(&self) -> bool {
+        match self.state {
+            State::WaitKey | State::WaitHelm { .. } => true,
+            State::Paired { stand_down, .. } => stand_down.is_none() && self.silence_ms_left == 0,
+        }
+    }
+
     pub fn hear(&mut self, heard: Heard, air: &mut impl Air) {
         self.replies.note(heard);
         match (&mut self.state, heard.from, heard.message) {
@@ -77,6 +92,7 @@ impl Craft {
                 if key == serial =>
             {
                 self.state = State::Paired { serial, helm, stand_down: None };
+                self.silence_ms_left = SILENCE_MS;
                 air.send(heard.address, Message::Matched);
             }
             // A helm that still steers it was its partner before it lost power.
@@ -86,6 +102,10 @@ impl Craft {
             (State::Paired { helm, .. }, Node::Helm(sender), _) if sender != *helm => {}
             (State::Paired { serial, .. }, _, Message::Key(key)) if key == *serial => {
                 air.send(heard.address, Message::Matched);
+            }
+            // Its helm has taken another key, which frees this craft.
+            (State::Paired { .. }, _, Message::Key(_)) => {
+                (self.state, self.nav) = Default::default()
             }
             (State::Paired { stand_down: None, .. }, _, Message::Nav(nav)) => {
                 (self.nav, self.silence_ms_left) = (nav, SILENCE_MS);
@@ -114,16 +134,17 @@ impl Craft {
             // A motor is off for a step before it reverses, which spares its driver.
             *thrust = if thrust.signum() * wanted.signum() < 0 { 0 } else { wanted };
         }
-        match (&mut self.state, key) {
-            (State::WaitKey, Some(serial)) => self.state = State::WaitHelm { serial },
-            (&mut State::Paired { helm, ref mut stand_down, .. }, _) => {
-                if stand_down.is_some_and(|it| !it.helm_knows && it.ms_left.is_multiple_of(BEAT_MS))
-                {
-                    air.send(Node::Helm(helm).into(), Message::StoodDown);
-                }
-                stand_down.take_if(|it| run_down(&mut it.ms_left));
+        if let Some(serial) = key
+            && self.takes_key()
+            && self.state.serial() != Some(serial)
+        {
+            self.state = State::WaitHelm { serial };
+        }
+        if let State::Paired { helm, ref mut stand_down, .. } = self.state {
+            if stand_down.is_some_and(|it| !it.helm_knows && it.ms_left.is_multiple_of(BEAT_MS)) {
+                air.send(Node::Helm(helm).into(), Message::StoodDown);
             }
-            _ => {}
+            stand_down.take_if(|it| run_down(&mut it.ms_left));
         }
         self.replies.step(self.state.standing(), air);
     }

@@ -53,10 +53,24 @@ impl State {
         if let Self::Paired { stage, .. } = self { Some(stage) } else { None }
     }
 
-    /// The lamps for its team, for the active goal, and for a stand-down.
+    /// A player may change keys, and so teams, until the match starts.
+    pub fn takes_key(self) -> bool {
+        matches!(self.stage(), None | Some(Stage::WaitStart))
+    }
+
+    /// The lamps for its team, for the open goal, and for a stand-down.
     pub fn lamps(self) -> (Option<Team>, Option<Team>, bool) {
         let Self::Paired { serial, goal, stage, .. } = self else { return (None, None, false) };
-        (Some(serial.team()), goal, matches!(stage, Stage::StoodDown { .. }))
+        let is_in_match = matches!(stage, Stage::Playing { .. } | Stage::StoodDown { .. });
+        let is_stood_down = matches!(stage, Stage::StoodDown { .. });
+        (Some(serial.team()), goal.filter(|_| is_in_match), is_stood_down)
+    }
+
+    fn serial(self) -> Option<Serial> {
+        match self {
+            Self::WaitKey => None,
+            Self::WaitPair { serial } | Self::Paired { serial, .. } => Some(serial),
+        }
     }
 
     fn standing(self) -> Standing {
@@ -122,6 +136,7 @@ impl Helm {
             (State::Paired { stage, goal, .. }, _, Message::Order(order)) => {
                 match (order, *stage) {
                     (Order::Start, Stage::WaitStart) => *stage = Stage::Playing { pump_ms: 0 },
+                    (Order::Start, Stage::Ended) => air.send(heard.address, Message::Finished),
                     (Order::End, Stage::Playing { .. } | Stage::StoodDown { .. }) => {
                         *stage = Stage::Ended
                     }
@@ -144,11 +159,13 @@ impl Helm {
             }
         }
 
+        if let Some(serial) = controls.key
+            && self.state.takes_key()
+            && self.state.serial() != Some(serial)
+        {
+            self.state = State::WaitPair { serial };
+        }
         match &mut self.state {
-            State::WaitKey => {
-                self.state =
-                    controls.key.map_or(State::WaitKey, |serial| State::WaitPair { serial })
-            }
             State::Paired { stage: Stage::Playing { pump_ms }, .. } => {
                 let is_press = controls.pump && !before.pump;
                 *pump_ms = if is_press { PUMP_MS } else { pump_ms.saturating_sub(STEP_MS) };
@@ -160,7 +177,7 @@ impl Helm {
                     *stage = Stage::Playing { pump_ms: 0 };
                 }
             }
-            State::WaitPair { .. } => {}
+            State::WaitKey | State::WaitPair { .. } => {}
         }
 
         self.replies.step(self.state.standing(), air);

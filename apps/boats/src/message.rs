@@ -126,6 +126,8 @@ pub enum Message {
     Ping,
     StoodDown,
     Matched,
+    /// A helm's answer to a start, when its match has ended and only a hard reset can free it.
+    Finished,
     Standing(Standing),
     /// The first and last bytes of what is being answered.
     Ack([u8; 2]),
@@ -146,6 +148,7 @@ impl Message {
             Self::Ping => [0x04, 0x00, 0x80],
             Self::StoodDown => [0x08, 0x00, 0x01],
             Self::Matched => [0x08, 0x00, 0x02],
+            Self::Finished => [0x40, 0x00, 0x00],
             Self::Standing(Standing::NoKey) => [0x10, 0x01, 0x00],
             Self::Standing(Standing::Unpaired) => [0x10, 0x02, 0x00],
             Self::Standing(Standing::Paired { with }) => [0x10, 0x04, with],
@@ -175,6 +178,7 @@ impl Message {
             [0x10, 0x02, 0x00] => Self::Standing(Standing::Unpaired),
             [0x10, 0x04, with @ 1..=MOST_PLAYERS] => Self::Standing(Standing::Paired { with }),
             [0x20, 0x00, 0x00] => Self::WhichKey,
+            [0x40, 0x00, 0x00] => Self::Finished,
             [0x80, first, last] => Self::Ack([first, last]),
             _ => return None,
         })
@@ -200,7 +204,7 @@ impl Heard {
     pub fn new(address: Address, bytes: &[u8]) -> Option<Self> {
         let (from, message) = (address.node()?, Message::decode(bytes)?);
         let has_right = match message {
-            Message::Key(_) | Message::Nav(_) => matches!(from, Node::Helm(_)),
+            Message::Key(_) | Message::Nav(_) | Message::Finished => matches!(from, Node::Helm(_)),
             Message::Order(_) | Message::Ping => from == Node::Admiral,
             Message::StoodDown | Message::Matched => matches!(from, Node::Craft(_)),
             Message::Standing(_) | Message::Ack(_) => from != Node::Admiral,

@@ -2,7 +2,7 @@
 
 use tockade_sdk::{Canvas, Colour, Ink, Rect, mix, rgb, sine};
 
-use crate::admiral::{Phase, State};
+use crate::admiral::{Awaited, Phase, State};
 use crate::message::Team;
 
 const WHITE: Colour = rgb(0xFFFFFF);
@@ -28,8 +28,7 @@ pub fn draw(canvas: &mut Canvas, state: &State, tick: i32) {
     match state.phase {
         Phase::Gathering => {
             canvas.headline(4, Ink::GOLD, tick, "BOATS");
-            canvas.caption(21, WHITE, "TOUCH A KEY TO");
-            canvas.caption(28, WHITE, "HELM AND BOAT");
+            invitation(canvas, state.awaited());
         }
         Phase::Playing { ms_left, goal } => {
             clock(canvas, ms_left);
@@ -56,6 +55,27 @@ pub fn draw(canvas: &mut Canvas, state: &State, tick: i32) {
         let surface = swell(x, tick);
         canvas.gradient(Rect::new(x, surface, 1, 10), rgb(0x30A8E0), rgb(0x082868));
         canvas.set(x, surface, rgb(0xA0E8FF));
+    }
+}
+
+/// Says why there is no match yet.
+fn invitation(canvas: &mut Canvas, awaited: Option<Awaited>) {
+    match awaited {
+        Some(Awaited::Players) => {
+            canvas.caption(21, WHITE, "TOUCH A KEY TO");
+            canvas.caption(28, WHITE, "HELM AND BOAT");
+        }
+        Some(Awaited::Boat(team)) => {
+            let Side { name, colour, .. } = SIDES[team as usize];
+            canvas.caption(19, colour, format_args!("NO {name} BOAT"));
+            canvas.caption(27, WHITE, format_args!("{name} KEY TO"));
+            canvas.caption(34, WHITE, "HELM AND BOAT");
+        }
+        Some(Awaited::Referee { ms_left }) => {
+            canvas.caption(21, WHITE, "REFEREE STARTS");
+            canvas.caption(28, WHITE, format_args!("OR WAIT {} S", ms_left.div_ceil(1000)));
+        }
+        None => canvas.caption(24, WHITE, "GET READY"),
     }
 }
 

@@ -29,7 +29,7 @@ pub use devices::{
 pub use node::Node;
 pub use picture::Picture;
 pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot, SoundReport};
-pub use scene::{Balloons, Boat, Pond, Team};
+pub use scene::{Balloons, Boat, Need, Player, Pond, Team};
 pub use scores::{HighScore, ScoreTables};
 pub use trace::{Change, TraceLine};
 pub use waves::Waves;

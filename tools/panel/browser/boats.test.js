@@ -28,6 +28,21 @@ const printed = (node, text) =>
     () => page.getByLabel(`Node ${node}`).locator(".log").textContent(),
     (log) => Boolean(log?.includes(text)),
   );
+/** @param {string} text */
+const advised = (text) => page.locator(".dock").getByRole("status").getByText(text).waitFor();
+/** @param {number} number */
+const berth = (number) => page.getByRole("button", { name: `Touch the key to craft${number}` });
+/** @param {string} team */
+const touchKey = (team) =>
+  helm("helm1")
+    .getByRole("button", { name: `${team} key` })
+    .click();
+/** @type {(node: string, isOn: boolean) => Promise<void>} */
+async function power(node, isOn) {
+  await page.locator(".board h2").getByRole("button", { name: node }).click();
+  const card = page.getByLabel(`Node ${node}`);
+  await card.getByRole("switch", { name: "Power", checked: !isOn }).click();
+}
 /** @param {string} name */
 const across = async (name) =>
   Number(/[\d.]+/.exec((await boat(name).getAttribute("transform")) ?? "")?.[0]);
@@ -47,7 +62,9 @@ test("one click pairs a boat, and seats a bot that pairs another", async () => {
   await helm("helm1").getByLabel("team-red on").waitFor();
   await play.waitFor({ state: "hidden" });
   await helm("helm2").getByRole("switch", { name: "Bot", checked: true }).click();
+  await advised("both teams are ready");
   await referee("Start");
+  await advised("You are red. Row up to the blue goal");
   await printed("helm1", "GO 1");
   await page.getByLabel("The blue goal, open").waitFor();
 });
@@ -93,21 +110,50 @@ test("a bot that is given the helm again rows its boat", async () => {
 test("the referee's buttons stand a craft down, and end the match", async () => {
   await page.getByLabel("Stand down", { exact: true }).selectOption("craft1");
   await printed("helm1", "WAIT 10");
+  await advised("stood your boat down");
   await referee("End");
   await printed("main", "match over");
+  await advised("The match is over");
+  await page.getByLabel("The blue goal, shut").waitFor();
   await referee("Hard reset");
   await play.waitFor();
 });
 
-test("a key touched by hand pairs a helm with any craft, in either colour", async () => {
-  await helm("helm1").getByRole("button", { name: "blue key" }).click();
-  await page.getByRole("button", { name: "Touch the key to craft2" }).click();
+test("a hard reset takes back a key that has touched only the helm", async () => {
+  await touchKey("red");
+  await advised("Now touch the red key to a free boat");
+  await referee("Hard reset");
+  await advised("Touch the red or the blue key on helm1");
+  assert.equal(await berth(1).isDisabled(), true);
+});
+
+test("the last key touched by hand pairs a helm with any craft", async () => {
+  await touchKey("red");
+  await touchKey("blue");
+  await berth(2).click();
   await printed("helm1", "READY 2");
   await helm("helm1").getByLabel("team-blue on").waitFor();
   assert.equal(await page.getByLabel("Complaints").isVisible(), false);
   await page.setViewportSize(PHONE);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width);
   await page.setViewportSize(DESKTOP);
+});
+
+test("the dock leads a player back after a power cut to the boat or the helm", async () => {
+  await advised("You are blue, and red has no boat");
+  await power("craft2", false);
+  await advised("Switch craft2 on");
+  await power("craft2", true);
+  await advised("Touch the blue key to boat 2 again");
+  await berth(2).click();
+  await advised("You are blue");
+
+  await power("helm1", false);
+  await advised("Switch helm1 on");
+  await power("helm1", true);
+  await advised("Touch the blue key on helm1 to get boat 2 back");
+  await touchKey("blue");
+  await advised("You are blue");
 });
 
 test("twelve players' nodes fit on the screen, and any helm can be given a seat", async () => {

@@ -50,23 +50,31 @@ impl Roster {
         self.keyed & self.present() != 0
     }
 
+    pub(super) fn has_heard_reset(&self, node: Node) -> bool {
+        self.unreset & bit(node) == 0
+    }
+
     /// Says whether the sender turns out to have missed the last hard reset.
     pub(super) fn hear(&mut self, Heard { from, message, .. }: Heard) -> bool {
         let Some(place) = from.place().map(|place| place as usize) else { return false };
-        let seat = &mut self.seats[place / 2];
-        seat.patience[place % 2] = MOST_MISSED_PINGS;
+        self.seats[place / 2].patience[place % 2] = MOST_MISSED_PINGS;
         if [Message::Standing(Standing::NoKey), Message::Order(Order::HardReset).ack()]
             .contains(&message)
         {
             self.unreset &= !bit(from);
             self.keyed &= !bit(from);
-        } else if self.unreset & bit(from) != 0 {
+        } else if !self.has_heard_reset(from) {
             return matches!(message, Message::Standing(_));
         } else if let Message::Standing(_) = message {
             self.keyed |= bit(from);
         }
+        let seat = &mut self.seats[place / 2];
         match (from, message) {
-            (_, Message::Key(serial)) => seat.team = Some(serial.team()),
+            (_, Message::Key(serial)) => {
+                // A helm that changes teams has left its craft.
+                seat.is_paired &= seat.team.is_none_or(|team| team == serial.team());
+                seat.team = Some(serial.team());
+            }
             (Node::Helm(_), Message::Standing(Standing::NoKey)) => {
                 (seat.team, seat.is_paired) = (None, false)
             }

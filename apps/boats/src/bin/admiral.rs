@@ -50,6 +50,7 @@ impl Game for Station {
         let is_ping = input.key.is_some_and(|key| key.eq_ignore_ascii_case(&b'p'));
         self.roll_call_steps =
             if is_ping { ROLL_CALL_STEPS } else { self.roll_call_steps.saturating_sub(1) };
+        let before = self.admiral.state.phase;
         while let Some(heard) = self.radio.receive() {
             self.admiral.hear(heard);
             if let (Message::Standing(standing), 1..) = (heard.message, self.roll_call_steps) {
@@ -57,7 +58,6 @@ impl Game for Station {
             }
         }
 
-        let before = self.admiral.state.phase;
         let pulses = self.flows.each_mut().map(|(sensor, count)| {
             let before = core::mem::replace(count, sensor.presses().unwrap_or(*count));
             count.wrapping_sub(before)

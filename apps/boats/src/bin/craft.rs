@@ -2,7 +2,7 @@
 #![cfg_attr(target_os = "none", no_std, no_main)]
 #![forbid(unsafe_code)]
 
-use boats::craft::{Craft, State};
+use boats::craft::Craft;
 use boats::link::{self, Radio};
 use boats::message::{Node, Serial, Team};
 use boats::{BEAT_MS, STEP_MS};
@@ -31,7 +31,7 @@ fn sail() -> Result<(), ErrorCode> {
         while let Some(heard) = radio.receive() {
             craft.hear(heard, &mut radio);
         }
-        let key = if craft.state == State::WaitKey { exhibit::read_key()? } else { None };
+        let key = if craft.takes_key() { exhibit::read_key()? } else { None };
         craft.step(key.and_then(Serial::accept), &mut radio);
 
         if craft.state != state {

@@ -27,6 +27,7 @@ fn steer() -> Result<(), ErrorCode> {
     let mut metronome = Metronome::start(STEP_MS)?;
     let mut heart = Heart::default();
     let mut was_sounding = false;
+    announce(helm.state);
 
     for step in (0..STEPS_PER_REFRESH).cycle() {
         let before = helm.state;
@@ -47,7 +48,7 @@ fn steer() -> Result<(), ErrorCode> {
             Marquee::show(state)?;
         }
         if kind(state) != kind(before) {
-            println!("helm: {state}");
+            announce(state);
             state.stage().map(jingle).into_iter().for_each(Sound::play);
         }
         let is_sounding = controls.horn && matches!(state.stage(), Some(Stage::Playing { .. }));
@@ -61,17 +62,17 @@ fn steer() -> Result<(), ErrorCode> {
     Ok(())
 }
 
-/// Only what matters in this state, which lets the key's probe rest during a match.
+/// Copies the display to the console. The front panel takes its advice from these lines.
+fn announce(state: State) {
+    println!("helm: {state}");
+}
+
+/// The key's probe rests during a match.
 fn read(switches: [Switch; 7], state: State) -> Result<Controls, ErrorCode> {
-    if state == State::WaitKey {
-        return Ok(Controls {
-            key: exhibit::read_key()?.and_then(Serial::accept),
-            ..Controls::default()
-        });
-    }
+    let key = if state.takes_key() { exhibit::read_key()?.and_then(Serial::accept) } else { None };
     let [left, right, left_back, right_back, pump, horn, lamp] = switches.map(Switch::is_down);
     let (drums, backs) = ([left?, right?], [left_back?, right_back?]);
-    Ok(Controls { key: None, drums, backs, pump: pump?, horn: horn?, lamp: lamp? })
+    Ok(Controls { key, drums, backs, pump: pump?, horn: horn?, lamp: lamp? })
 }
 
 fn light(lamps: [Output; 5], state: State) -> Result<(), ErrorCode> {

@@ -1,7 +1,7 @@
 //! The admiral by itself.
 
 use boats::STEP_MS;
-use boats::admiral::{Admiral, MATCH_MS, Phase};
+use boats::admiral::{Admiral, Awaited, MATCH_MS, Phase};
 use boats::message::{Message, Node, Order, Standing, Team};
 
 use crate::{BLUE_KEY, RED_KEY, Sent, from};
@@ -93,6 +93,7 @@ fn it_leaves_starting_and_resetting_to_a_referee_for_a_minute() {
     rig.pair_both_teams();
     rig.run(980);
     assert_eq!(rig.0.state.phase, Phase::Gathering);
+    assert_eq!(rig.0.state.awaited(), Some(Awaited::Referee { ms_left: 20 }));
     rig.run(20);
     assert_eq!(rig.0.state.phase, Phase::Playing { ms_left: MATCH_MS, goal: Team::Blue });
     rig.press("e");

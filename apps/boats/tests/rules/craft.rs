@@ -33,7 +33,7 @@ impl Rig {
     }
 
     fn run(&mut self, ms: u32) -> Vec<(u16, [u8; 3])> {
-        (0..ms / STEP_MS).for_each(|_| self.0.step(Some(BLUE_KEY), &mut self.1));
+        (0..ms / STEP_MS).for_each(|_| self.0.step(None, &mut self.1));
         std::mem::take(&mut self.1.0)
     }
 
@@ -50,8 +50,30 @@ fn it_pairs_with_the_first_helm_that_has_its_key_and_tells_only_that_one_again()
     for helm in [HELM, OTHER_HELM, HELM] {
         rig.hear(from(helm, Message::Key(RED_KEY)));
     }
-    rig.hear(from(HELM, Message::Key(BLUE_KEY)));
+    rig.hear(from(OTHER_HELM, Message::Key(BLUE_KEY)));
     assert_eq!((rig.run(200), rig.0.state.team()), (vec![MATCHED; 2], Some(Team::Red)));
+}
+
+#[test]
+fn it_stops_and_is_free_when_its_helm_takes_another_key() {
+    let mut rig = Rig::sailing();
+    rig.hear(from(HELM, Message::Key(BLUE_KEY)));
+    assert!(rig.is_still() && rig.0.state == State::WaitKey);
+}
+
+#[test]
+fn another_key_takes_it_only_from_a_helm_that_has_gone_silent() {
+    for (silent_ms, is_stood_down, is_taken) in
+        [(2800, false, false), (3000, false, true), (5000, true, false)]
+    {
+        let mut rig = Rig::sailing();
+        if is_stood_down {
+            rig.hear(ordered(Order::StandDown));
+        }
+        rig.run(silent_ms);
+        rig.0.step(Some(BLUE_KEY), &mut rig.1);
+        assert_eq!(rig.0.state == State::WaitHelm { serial: BLUE_KEY }, is_taken, "{silent_ms}");
+    }
 }
 
 #[test]

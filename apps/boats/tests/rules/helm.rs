@@ -4,7 +4,7 @@ use boats::STEP_MS;
 use boats::helm::{Controls, Helm, State};
 use boats::message::{Address, Heard, Message, Node, Order, Team};
 
-use crate::{RED_KEY, Sent, from, ordered};
+use crate::{BLUE_KEY, RED_KEY, Sent, from, ordered};
 
 const CRAFT: Node = Node::Craft(5);
 const NO_ACTION: (u16, [u8; 3]) = (0xAF05, [0x02, 0x88, 0x00]);
@@ -83,6 +83,36 @@ fn it_broadcasts_its_key_each_beat_until_matched_and_then_waits_for_the_start() 
     rig.drum([3, 0]);
     assert_eq!((rig.run(400), rig.display()), (vec![NO_ACTION; 2], "READY 5".into()));
     assert_eq!(rig.helm.state.lamps(), (Some(Team::Red), None, false));
+}
+
+#[test]
+fn another_key_replaces_its_own_until_the_match_starts() {
+    let touch = |rig: &mut Rig, key| rig.tap(Controls { key: Some(key), ..Controls::default() });
+    let mut rig = Rig::new();
+    [BLUE_KEY, RED_KEY].into_iter().for_each(|key| touch(&mut rig, key));
+    assert_eq!(rig.run(200), [(0xFFFF, [0x01, 0x12, 0x35])]);
+
+    rig.hear(from(CRAFT, Message::Matched));
+    touch(&mut rig, RED_KEY);
+    assert_eq!(rig.display(), "READY 5");
+    touch(&mut rig, BLUE_KEY);
+    assert_eq!(rig.helm.state, State::WaitPair { serial: BLUE_KEY });
+
+    let mut rig = Rig::playing();
+    touch(&mut rig, BLUE_KEY);
+    assert_eq!((rig.display(), rig.helm.state.lamps().0), ("GO 5".into(), Some(Team::Red)));
+}
+
+#[test]
+fn a_goal_lamp_is_lit_only_during_a_match() {
+    let mut rig = Rig::new();
+    rig.helm.state = State::WaitPair { serial: RED_KEY };
+    rig.hear(from(CRAFT, Message::Matched));
+    let lamps = [Order::BlueGoal, Order::Start, Order::End].map(|order| {
+        rig.hear(ordered(order));
+        rig.helm.state.lamps().1
+    });
+    assert_eq!(lamps, [None, Some(Team::Blue), None]);
 }
 
 #[test]

@@ -17,6 +17,7 @@ fn messages_have_their_published_bytes() {
         (Message::Nav(rowing(8, 0)), [0x02, 0xF8, 0x00]),
         (Message::Nav(rowing(-8, 0)), [0x02, 0x08, 0x00]),
         (Message::Nav(Nav { horn: true, lamp: true, ..rowing(0, 8) }), [0x02, 0x8F, 0x30]),
+        (Message::Finished, [0x40, 0x00, 0x00]),
         (Message::StoodDown.ack(), [0x80, 0x08, 0x01]),
     ];
     for (message, bytes) in cases {

@@ -1,7 +1,7 @@
 //! Whole matches, on air that loses packets.
 
 use boats::STEP_MS;
-use boats::admiral::{Admiral, Phase};
+use boats::admiral::{Admiral, Awaited, Phase};
 use boats::craft::{self, Craft};
 use boats::helm::{self, Controls, Helm, Stage};
 use boats::message::{Address, Heard, Node, Serial, Team};
@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use tockade_platform::exhibit::KEEPSAKE_BYTES;
 use tockade_sdk::Random;
 
-use crate::Sent;
+use crate::{BLUE_KEY, RED_KEY, Sent};
 
 struct Pond {
     admiral: Admiral,
@@ -40,9 +40,17 @@ impl Pond {
 
     /// Odd players are red.
     fn touch(&mut self, player: usize) {
-        let key = Some(Serial(player as u16));
-        self.helms[player - 1].step(Controls { key, ..Controls::default() }, &mut Sent::default());
-        self.craft[player - 1].step(key, &mut Sent::default());
+        self.touch_helm(player, Serial(player as u16));
+        self.touch_craft(player, Serial(player as u16));
+    }
+
+    fn touch_helm(&mut self, number: usize, key: Serial) {
+        let controls = Controls { key: Some(key), ..Controls::default() };
+        self.helms[number - 1].step(controls, &mut Sent::default());
+    }
+
+    fn touch_craft(&mut self, number: usize, key: Serial) {
+        self.craft[number - 1].step(Some(key), &mut Sent::default());
     }
 
     fn run(&mut self, ms: u32) {
@@ -160,7 +168,7 @@ fn a_node_that_lost_power_rejoins_at_a_touch_of_its_key() {
 fn keys_that_lead_to_no_match_are_forgotten_after_a_minute() {
     let mistakes: [fn(&mut Pond); 2] = [
         |pond| [1, 3].into_iter().for_each(|red| pond.touch(red)),
-        |pond| pond.craft[1].step(Some(Serial(99)), &mut Sent::default()),
+        |pond| pond.touch_craft(2, Serial(99)),
     ];
     for mistake in mistakes {
         let mut pond = Pond::new(3, 0, 0);
@@ -193,4 +201,50 @@ fn a_helm_that_is_out_of_reach_for_the_end_or_the_reset_gets_them_later() {
         assert_eq!(pond.helms[0].state.stage(), stage);
     }
     assert_eq!(pond.admiral.state.roster.boats(Team::Red), 0);
+}
+
+#[test]
+fn a_wrong_key_on_a_helm_or_a_craft_is_put_right_by_the_next() {
+    let mistakes: [fn(&mut Pond); 2] =
+        [|pond| pond.touch_helm(2, RED_KEY), |pond| pond.touch_craft(2, RED_KEY)];
+    for mistake in mistakes {
+        let mut pond = Pond::new(2, 0, 0);
+        mistake(&mut pond);
+        pond.run(1000);
+        (1..=2).for_each(|player| pond.touch(player));
+        pond.run(2000);
+        assert!(pond.are_all_playing());
+    }
+}
+
+#[test]
+fn two_players_of_one_colour_are_told_so_and_one_can_change_teams() {
+    let mut pond = Pond::new(2, 0, 0);
+    assert_eq!(pond.admiral.state.awaited(), Some(Awaited::Players));
+    pond.touch(1);
+    pond.touch_helm(2, RED_KEY);
+    pond.touch_craft(2, RED_KEY);
+    pond.run(1000);
+    assert_eq!(pond.admiral.state.awaited(), Some(Awaited::Boat(Team::Blue)));
+
+    pond.touch_helm(2, BLUE_KEY);
+    pond.run(2000);
+    assert_eq!(pond.admiral.state.phase, Phase::Gathering, "blue has no boat yet");
+    pond.touch_craft(2, BLUE_KEY);
+    pond.run(2000);
+    assert!(pond.are_all_playing());
+}
+
+#[test]
+fn an_admiral_that_lost_power_during_the_result_frees_the_helms() {
+    let mut pond = Pond::new(2, 0, 0);
+    (1..=2).for_each(|player| pond.touch(player));
+    pond.run(3000);
+    pond.run(pond.ms_left() + 2000);
+    pond.admiral = Admiral::default();
+    pond.run(3000);
+    assert!(pond.helms.iter().all(|helm| helm.state == helm::State::WaitKey));
+    (1..=2).for_each(|player| pond.touch(player));
+    pond.run(2000);
+    assert!(pond.are_all_playing());
 }

@@ -12,22 +12,47 @@ use crate::emulator::Signal;
 const LOADER_ESCAPE: u8 = 0xFC;
 /// A reply is over after this much silence, or when it is answered.
 const REPLY_PAUSE: Duration = Duration::from_millis(2);
+/// A scene looks at these every 20 ms, which is time for 230 characters.
+const LINES_KEPT: usize = 16;
+const LINE_BYTES_KEPT: usize = 256;
 
 pub struct Console {
     port: SerialPort,
     /// Bytes before this time belong to a reply.
     reply_ends: Duration,
+    line: Vec<u8>,
+    latest_lines: Vec<String>,
 }
 
 impl Console {
     pub fn new(pins: tockade_config::Console) -> Self {
-        Self { port: SerialPort::new(pins.tx, pins.rx, CONSOLE_BAUD), reply_ends: Duration::ZERO }
+        let port = SerialPort::new(pins.tx, pins.rx, CONSOLE_BAUD);
+        Self { port, reply_ends: Duration::ZERO, line: Vec::new(), latest_lines: Vec::new() }
+    }
+
+    fn keep(&mut self, byte: u8) {
+        if byte != b'\n' {
+            return self.line.extend((self.line.len() < LINE_BYTES_KEPT).then_some(byte));
+        }
+        if self.latest_lines.len() == LINES_KEPT {
+            self.latest_lines.remove(0);
+        }
+        self.latest_lines.push(String::from_utf8_lossy(&self.line).into_owned());
+        self.line.clear();
     }
 }
 
 impl Model for Console {
     fn state(&self) -> State<'_> {
         State::Serial
+    }
+
+    fn latest_lines(&self) -> &[String] {
+        &self.latest_lines
+    }
+
+    fn power(&mut self, _at: Duration, _on: bool, _wires: &mut Wires) {
+        self.latest_lines.clear();
     }
 
     fn sense(&mut self, at: Duration, signal: &Signal, wires: &mut Wires) {
@@ -45,6 +70,7 @@ impl Model for Console {
             self.reply_ends = at + REPLY_PAUSE;
         } else {
             wires.printed.push(byte);
+            self.keep(byte);
         }
         self.port.note(at, byte, wires);
         if byte == b'\n' {

@@ -113,6 +113,11 @@ pub(crate) trait Model: Send {
         None
     }
 
+    /// The last few whole lines that a terminal has shown since the node was switched on.
+    fn latest_lines(&self) -> &[String] {
+        &[]
+    }
+
     fn i2c(&mut self) -> Option<&mut dyn I2cTarget> {
         None
     }

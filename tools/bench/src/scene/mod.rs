@@ -12,7 +12,7 @@ use tockade_config::Exhibit;
 use crate::devices::Knob;
 use crate::{Node, State};
 
-pub use view::{Balloons, Boat, Pond, Team};
+pub use view::{Balloons, Boat, Need, Player, Pond, Team};
 
 /// A scene moves on whole multiples of this.
 pub(crate) const TICK: Duration = Duration::from_millis(10);

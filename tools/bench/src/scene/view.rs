@@ -30,6 +30,50 @@ pub struct Pond {
     /// Pulses of each goal's flow sensor since the run began.
     pub flow_red: u32,
     pub flow_blue: u32,
+    /// One for each helm.
+    pub players: Vec<Player>,
+    /// The numbers of the craft that are switched on and have no helm.
+    pub free_boats: Vec<u32>,
+}
+
+/// Whoever is at a helm.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Player {
+    pub helm: u32,
+    /// The serial of the last key that the helm took, and that key's team.
+    pub key: Option<u16>,
+    pub team: Option<Team>,
+    /// The craft that has the same key.
+    pub boat: Option<u32>,
+    pub needs: Need,
+}
+
+/// What must happen next for a player to be in a match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Need {
+    HelmPower,
+    CraftPower,
+    AdmiralPower,
+    /// A key must touch the helm.
+    Key,
+    /// The helm's key must touch a free craft.
+    Boat,
+    /// The helm has lost the key that its craft still has.
+    KeyAgainAtHelm,
+    /// The craft has lost the key that its helm still has.
+    KeyAgainAtCraft,
+    /// The other team has no boat.
+    Opponent,
+    /// The other team has no boat, but a bot is about to take one.
+    Bot,
+    Start,
+    /// The player is in a match.
+    Nothing,
+    /// The player is stood down.
+    Patience,
+    /// The match is over, and the admiral has yet to free the boats.
+    Reset,
 }
 
 impl Pond {

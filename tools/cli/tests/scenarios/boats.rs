@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
-use tockade_bench::{Change, Report, TraceLine};
+use tockade_bench::{Change, Need, Report, Team, TraceLine};
 
-use crate::reading::spells;
+use crate::reading::{says, spells};
 use crate::rig::{BUILDER, assert_scan_untouched, play_traced};
 
 const RED_KEY: &str = "01 35 12 00 00 00 00 C4";
+const BLUE_KEY: &str = "01 7A 0A 00 00 00 00 D7";
+const SECOND_BOT: &str = "{ at_ms = 0, node = 'helm2', set = 'bot', to = 1 },";
 const BOTS: &str = "{ at_ms = 0, node = 'helm1', set = 'bot', to = 1 },
     { at_ms = 0, node = 'helm2', set = 'bot', to = 1 },";
 
@@ -21,15 +23,25 @@ fn play(until_ms: u32, steps: &str) -> (Report, Vec<TraceLine>) {
     (report, trace)
 }
 
+fn touch(at_ms: u32, node: &str, key: &str) -> String {
+    format!(
+        "{{ at_ms = {at_ms}, node = '{node}', touch = 'key', rom = '{key}', bounce_ms = 50 }},
+        {{ at_ms = {}, node = '{node}', lift = 'key' }},",
+        at_ms + 700
+    )
+}
+
 /// The first player is a person with a red key, and the second a bot. They are playing by 5 s.
 fn against_a_bot() -> String {
-    let touch = |node| {
-        format!(
-            "{{ at_ms = 200, node = '{node}', touch = 'key', rom = '{RED_KEY}', bounce_ms = 50 }},
-            {{ at_ms = 900, node = '{node}', lift = 'key' }},"
-        )
-    };
-    touch("helm1") + &touch("craft1") + "{ at_ms = 0, node = 'helm2', set = 'bot', to = 1 },"
+    touch(200, "helm1", RED_KEY) + &touch(200, "craft1", RED_KEY) + SECOND_BOT
+}
+
+/// Each player's team and boat, once all are in a match.
+#[track_caller]
+fn line_up(report: &Report) -> Vec<(Team, u32)> {
+    let players = &report.pond.as_ref().unwrap().players;
+    assert!(players.iter().all(|player| player.needs == Need::Nothing), "{players:?}");
+    players.iter().map(|player| (player.team.unwrap(), player.boat.unwrap())).collect()
 }
 
 fn only_helm1() -> String {
@@ -109,6 +121,33 @@ fn a_player_pairs_rows_pumps_is_stood_down_and_is_reset() {
     for (snapshot, text) in displays.into_iter().zip(texts) {
         assert!(spells(&snapshot.picture, text), "{} is not {text}", snapshot.path.display());
     }
+}
+
+#[test]
+fn a_player_who_touches_red_and_then_blue_and_takes_boat_2_gets_a_match_against_the_bot() {
+    let steps = [
+        touch(200, "helm1", RED_KEY),
+        touch(1000, "helm1", BLUE_KEY),
+        touch(1800, "craft2", BLUE_KEY),
+        "{ at_ms = 4000, snapshot = 'boats/one-team.png' },
+        { at_ms = 4000, node = 'helm2', set = 'bot', to = 1 }"
+            .into(),
+    ];
+    let (report, _) = play(7500, &steps.concat());
+    assert!(says(&report.snapshots[0].picture, "NO RED BOAT"));
+    assert_eq!(line_up(&report), [(Team::Blue, 2), (Team::Red, 1)]);
+}
+
+#[test]
+fn a_bot_changes_teams_for_a_player_who_picks_its_colour() {
+    let steps = [
+        SECOND_BOT.into(),
+        "{ at_ms = 3500, node = 'craft2', expect_output = 'team-blue', on = true },".into(),
+        touch(3500, "helm1", BLUE_KEY),
+        touch(3500, "craft1", BLUE_KEY),
+    ];
+    let (report, _) = play(9500, &steps.concat());
+    assert_eq!(line_up(&report), [(Team::Blue, 1), (Team::Red, 2)]);
 }
 
 #[test]

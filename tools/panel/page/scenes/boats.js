@@ -2,18 +2,17 @@
 
 /** @import { Helm, Post } from "./helm.js" */
 /** @import { Scene, Setting } from "./index.js" */
-/** @import { Chart } from "./pond.js" */
+/** @import { Chart, Water } from "./pond.js" */
 /** @import { Exhibit, Team } from "../protocol.js" */
 import { hub75 } from "../devices/hub75.js";
 import { serialOf, touch } from "../devices/ibutton.js";
-import { element, setText } from "../dom.js";
+import { element } from "../dom.js";
 import { KEY_SETS } from "../input/keyboard.js";
 import { TEAMS } from "../protocol.js";
+import { createDock } from "./dock.js";
 import { createHelm, teamOf } from "./helm.js";
 import { mountKeypad } from "./keypad.js";
 import { createPond } from "./pond.js";
-
-/** @typedef {{ number: number, team: Team }} Key Its number is that of its helm. */
 
 const REFEREE_KEYS = [
   ["s", "Start"],
@@ -33,37 +32,30 @@ const REFEREE_KEYS = [
  */
 export function boats(chart, exhibit, { stage, deck, keypad, seats, sendTo, signal }) {
   const craft = postsOf(exhibit, "craft");
+  const dock = createDock(craft, sendTo);
   const helms = postsOf(exhibit, "helm").map((post) =>
-    createHelm(post, sendTo(post.place), (team) => pickUp({ number: post.number, team }), signal),
+    createHelm(post, sendTo(post.place), (team) => pickUp(post.number, team), signal),
   );
   const seated = seat(helms, seats, () => guide());
   deck.append(...helms.map((helm) => helm.root));
 
-  /** @type {Key | null} The key that was last touched to a helm. */
-  let inHand = null;
-  const advice = element("p", { role: "status" });
-  const berths = craft.map(({ name, number, place }) => {
-    const berth = element("button", { "aria-label": `Touch the key to ${name}` }, String(number));
-    berth.onclick = () => {
-      if (inHand) touch(sendTo(place), "key", serialOf(inHand.number, inHand.team));
-      pickUp(null);
-    };
-    return berth;
-  });
-  const dock = element(
-    "div",
-    { class: "dock" },
-    element("h3", {}, "Dock"),
-    element("div", {}, ...berths),
-    advice,
-  );
+  /** @type {Pick<Water, "players" | "free_boats">} */
+  let water = { players: [], free_boats: [] };
+  /** The number of the helm that a key was last touched to. */
+  let lastTouched = 0;
+  /** @param {Helm | undefined} helm */
+  const playerAt = (helm) => water.players.find((player) => player.helm === helm?.number);
+  /** The helm that the advice is for. */
+  const own = () => {
+    const people = seated.filter((helm) => !helm.isBot);
+    return people.find((helm) => helm.number === lastTouched) ?? people.at(0);
+  };
 
-  /** @param {Key | null} key */
-  function pickUp(key) {
-    inHand = key;
+  /** @type {(number: number, team: Team) => void} */
+  function pickUp(number, team) {
+    lastTouched = number;
+    dock.pickUp(number, team);
     guide();
-    dock.dataset.team = key?.team ?? "";
-    berths.forEach((berth) => (berth.disabled = !key));
   }
 
   const play = element("button", { class: "play" }, "Take a boat against a bot");
@@ -74,25 +66,31 @@ export function boats(chart, exhibit, { stage, deck, keypad, seats, sendTo, sign
     "or touch a key to a helm, then to a boat",
   );
   play.onclick = () => {
-    const [{ number, place }] = seated;
-    const boat = craft.find((it) => it.number === number) ?? craft[0];
-    // Bots take red at odd helms and blue at even ones.
-    const serial = serialOf(number, TEAMS[1 - (number % 2)]);
-    for (const it of [place, boat.place]) touch(sendTo(it), "key", serial);
-    helms.find((it) => it.number % 2 !== number % 2)?.setBot(true);
+    const helm = own();
+    const free = craft.filter(({ number }) => water.free_boats.includes(number));
+    const boat = free.find(({ number }) => number === helm?.number) ?? free.at(0);
+    if (!helm || !boat) return;
+    // Odd helms are red, as they are for bots. A bot takes whichever team is short.
+    const serial = serialOf(helm.number, TEAMS[1 - (helm.number % 2)]);
+    for (const { place } of [helm, boat]) touch(sendTo(place), "key", serial);
+    if (helms.some((it) => it.isBot)) return;
+    helms.find((it) => it !== helm && playerAt(it)?.needs === "key")?.setBot(true);
   };
 
   function guide() {
-    invitation.hidden = inHand !== null || !seated[0]?.isFree || craft.length === 0;
-    setText(advice, adviceFor(inHand, seated[0]?.team));
+    const helm = own();
+    const player = playerAt(helm);
+    const isIdle = player?.needs === "key" && !helm?.isBeingTouched;
+    invitation.hidden = !isIdle || water.free_boats.length === 0;
+    dock.show(player, water.free_boats);
   }
-  pickUp(null);
+  guide();
 
   const pond = createPond(chart);
   const scoreboard = element("div", { class: "sign" });
   stage.append(
     element("div", { class: "basin" }, pond.root, invitation),
-    element("div", { class: "quay" }, scoreboard, dock),
+    element("div", { class: "quay" }, scoreboard, dock.root),
   );
 
   const referee = sendTo(exhibit.main);
@@ -113,7 +111,7 @@ export function boats(chart, exhibit, { stage, deck, keypad, seats, sendTo, sign
       const helm = helmAt(site.place);
       const view = helm?.claim(device, site);
       if (device.name !== "key") return view;
-      const berth = berths[craft.findIndex((it) => it.place === site.place)];
+      const berth = dock.berths[craft.findIndex((it) => it.place === site.place)];
       if (berth) return { levels: (levels) => (berth.dataset.taken = teamOf(levels) ?? "") };
       return (
         helm && {
@@ -125,19 +123,13 @@ export function boats(chart, exhibit, { stage, deck, keypad, seats, sendTo, sign
         }
       );
     },
-    show: pond.show,
+    /** @param {Water} latest */
+    show(latest) {
+      water = latest;
+      pond.show(latest);
+      guide();
+    },
   };
-}
-
-/**
- * @param {Key | null} key
- * @param {string | undefined} team The first seat's.
- */
-function adviceFor(key, team) {
-  if (key) return `Now touch the ${key.team} key to a free boat.`;
-  if (!team) return "Drum to row, and pump water into the other team's goal while it is open.";
-  const other = TEAMS.find((it) => it !== team);
-  return `You are ${team}. Row up to the ${other} goal, face it, and pump while it is open. When yours is open, get in the way.`;
 }
 
 /**

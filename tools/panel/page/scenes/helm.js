@@ -90,9 +90,7 @@ export function createHelm(post, send, onTouch, signal) {
     ...post,
     root,
     menu,
-    /** Empty until it is paired. */
-    team: "",
-    isFree: false,
+    isBeingTouched: false,
     isBot: false,
     /** @param {boolean} isOn */
     setBot: (isOn) => send({ type: "set", input: "bot", level: Number(isOn) }),
@@ -137,8 +135,8 @@ export function createHelm(post, send, onTouch, signal) {
     /** @param {Levels} levels */
     levels(levels) {
       helm.isBot = levels.bot > 0;
-      helm.team = root.dataset.team = teamOf(levels) ?? "";
-      helm.isFree = !(helm.team || helm.isBot || levels.key);
+      helm.isBeingTouched = levels.key > 0;
+      root.dataset.team = teamOf(levels) ?? "";
       bot.setAttribute("aria-checked", String(helm.isBot));
       for (const { input, cap } of pushes)
         cap.setAttribute("aria-pressed", String(levels[input] > 0));

@@ -1,5 +1,6 @@
 // Draws the pond, in the bench's own units.
 
+/** @import { Player } from "./dock.js" */
 /** @import { Team } from "../protocol.js" */
 import { shape } from "../dom.js";
 import { TEAMS } from "../protocol.js";
@@ -28,7 +29,16 @@ import { TEAMS } from "../protocol.js";
  * @property {boolean} on_target
  * @property {boolean} horn
  * @property {boolean} lamp
- * @typedef {{ boats: Boat[], open_goal: Team | null, flow_red: number, flow_blue: number }} Water
+ */
+
+/**
+ * @typedef {object} Water
+ * @property {Boat[]} boats
+ * @property {Team | null} open_goal
+ * @property {number} flow_red
+ * @property {number} flow_blue
+ * @property {Player[]} players
+ * @property {number[]} free_boats
  */
 
 /** The speed at which a wake is at its longest. */
@@ -84,6 +94,8 @@ export function createPond(chart) {
         if (!afloat.has(boat.node)) root.append(drawn.root);
         afloat.set(boat.node, drawn);
         drawn.show(boat);
+        // A boat that has lost its helm is on no team.
+        drawn.root.setAttribute("opacity", water.free_boats.includes(boat.number) ? "0.3" : "1");
       }
     },
   };

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::water::{distance, wrap};
-use crate::{Boat, Pond, Team};
+use crate::{Boat, Pond};
 
 pub const KEY_BOUNCE: Duration = Duration::from_millis(30);
-/// While a team lamp is dark it waits, in case the node is only restarting, and then holds its key.
+/// While it is unpaired it waits, in case a node is only restarting, and then holds its key.
 const PATIENCE: Duration = Duration::from_secs(1);
 const KEY_HELD: Duration = Duration::from_millis(800);
 const PUMP_HELD: Duration = Duration::from_millis(100);
@@ -23,13 +23,6 @@ const LOOKOUT: f64 = 9.0;
 const LEFT_TURN_COST: f64 = 1.5;
 /// The room that it likes to pass with.
 const WIDE_BERTH: f64 = 0.5;
-
-/// The team lamps.
-#[derive(Clone, Copy)]
-pub struct Lamps {
-    pub helm: Option<Team>,
-    pub craft: Option<Team>,
-}
 
 #[derive(Clone, Copy, Default)]
 pub struct Wish {
@@ -51,8 +44,14 @@ impl Bot {
         Self { paired_at: now, pumped_at: None, glance: None, levels: [0; 2] }
     }
 
-    pub fn think(&mut self, now: Duration, lamps: Lamps, boat: Option<&Boat>, pond: &Pond) -> Wish {
-        if lamps.helm.and(lamps.craft).is_none() {
+    pub fn think(
+        &mut self,
+        now: Duration,
+        is_paired: bool,
+        boat: Option<&Boat>,
+        pond: &Pond,
+    ) -> Wish {
+        if !is_paired {
             let turn = (now - self.paired_at).as_millis() % (PATIENCE + KEY_HELD).as_millis();
             return Wish { touch: turn >= PATIENCE.as_millis(), ..Wish::default() };
         }

@@ -2,18 +2,20 @@
 
 mod bot;
 mod drummer;
+mod fleet;
 mod flow;
+mod hands;
 #[cfg(test)]
 mod tests;
 mod water;
 
 use std::time::Duration;
 
-use self::bot::{Bot, Lamps};
-use self::drummer::Drummer;
+use self::fleet::{Display, Fleet, Seat};
 use self::flow::FlowSensor;
+use self::hands::Hands;
 use super::{Pond, Team, read};
-use crate::{Action, Node, State, key_rom};
+use crate::{Action, Node, State};
 
 const BEAT: Duration = Duration::from_millis(200);
 const TEAMS: [Team; 2] = [Team::Red, Team::Blue];
@@ -21,112 +23,100 @@ const TEAM_LAMPS: [&str; 2] = ["team-red", "team-blue"];
 const GOAL_LAMPS: [&str; 2] = ["goal-red", "goal-blue"];
 const FLOW_SENSORS: [&str; 2] = ["flow-red", "flow-blue"];
 const PROBE: &str = "key";
-/// A bot's key is this plus its helm's number, so odd helms are red.
-const BOT_SERIALS: u16 = 0xB000;
 
 pub fn helm_number(node: &str) -> Option<u32> {
     node.strip_prefix("helm")?.parse().ok()
 }
 
-/// What a helm and a craft have in common.
-struct Seat {
-    node: usize,
-    number: u32,
-    /// By its lamps.
-    team: Option<Team>,
-    /// The last that it was touched with while it had no team.
-    key: Option<[u8; 8]>,
-}
-
-impl Seat {
-    fn all(nodes: &[Node], prefix: &str) -> Vec<Self> {
-        let seats = nodes.iter().enumerate().filter_map(|(node, it)| {
-            let number = it.name().strip_prefix(prefix)?.parse().ok()?;
-            Some(Self { node, number, team: None, key: None })
-        });
-        seats.collect()
-    }
-
-    /// Says whether it is being given a key.
-    fn watch(&mut self, nodes: &[Node]) -> bool {
-        self.team = lit(&nodes[self.node], TEAM_LAMPS);
-        let key = read(&nodes[self.node], PROBE, State::rom).filter(|_| self.team.is_none());
-        self.key = key.or(self.key);
-        key.is_some()
-    }
-}
-
-struct Helm {
-    seat: Seat,
-    goal: Option<Team>,
-    drummers: [Drummer; 2],
-    bot: Option<Bot>,
-    /// Whose probes the bot has its key on.
-    touching: Vec<usize>,
-}
-
 pub struct Regatta {
     main: usize,
-    helms: Vec<Helm>,
-    craft: Vec<Seat>,
+    fleet: Fleet,
+    /// For each of the fleet's helms.
+    hands: Vec<Hands>,
+    /// The goal lamp that each helm last showed.
+    goal_lamps: Vec<Option<Team>>,
     sensors: [FlowSensor; 2],
     pub view: Pond,
 }
 
 impl Regatta {
     pub fn new(main: usize, nodes: &[Node]) -> Self {
-        let helms = Seat::all(nodes, "helm").into_iter().map(|seat| Helm {
-            seat,
-            goal: None,
-            drummers: [Drummer::new("left", "left-back"), Drummer::new("right", "right-back")],
-            bot: None,
-            touching: Vec::new(),
-        });
-        let (helms, craft) = (helms.collect(), Seat::all(nodes, "craft"));
-        Self { main, helms, craft, sensors: Default::default(), view: Pond::default() }
+        let (helms, craft) = (seats(nodes, "helm"), seats(nodes, "craft"));
+        Self {
+            main,
+            hands: helms.iter().map(|_| Hands::new()).collect(),
+            goal_lamps: vec![None; helms.len()],
+            fleet: Fleet { helms, craft, is_admiral_off: false },
+            sensors: Default::default(),
+            view: Pond::default(),
+        }
     }
 
     pub fn row(&mut self, node: usize, levels: [i8; 2]) {
-        for helm in self.helms.iter_mut().filter(|helm| helm.seat.node == node) {
-            helm.row(levels);
+        if let Some(helm) = self.fleet.helms.iter().position(|helm| helm.node == node) {
+            self.hands[helm].row(levels);
         }
     }
 
     pub fn tick(&mut self, now: Duration, nodes: &mut [Node]) {
         let is_on = |period: Duration| now.as_nanos().is_multiple_of(period.as_nanos());
         if is_on(water::STEP) {
-            self.watch_helms(nodes);
+            self.watch_goal_lamps(nodes);
+            self.watch_fleet(nodes);
             self.sail(nodes);
+            self.describe_players();
         }
         if is_on(BEAT) {
             self.pour();
         }
         self.work_sensors(now, &mut nodes[self.main]);
-        for helm in &mut self.helms {
-            helm.play(now, &self.view, &self.craft, nodes);
+        for helm in 0..self.hands.len() {
+            if self.hands[helm].play(now, &self.fleet.helms[helm], &self.fleet, &self.view, nodes) {
+                // The next bot must see which craft and team this one has just taken.
+                self.watch_fleet(nodes);
+            }
         }
     }
 
     /// A helm may miss a change of goal, so the lamp that lit last is believed.
-    fn watch_helms(&mut self, nodes: &[Node]) {
-        for helm in &mut self.helms {
-            helm.seat.watch(nodes);
-            let goal = lit(&nodes[helm.seat.node], GOAL_LAMPS);
-            if std::mem::replace(&mut helm.goal, goal) != goal && goal.is_some() {
+    fn watch_goal_lamps(&mut self, nodes: &[Node]) {
+        for (helm, last) in self.fleet.helms.iter().zip(&mut self.goal_lamps) {
+            let goal = lit(&nodes[helm.node], GOAL_LAMPS);
+            if std::mem::replace(last, goal) != goal && goal.is_some() {
                 self.view.open_goal = goal;
             }
         }
-        if !self.helms.iter().any(|helm| helm.goal == self.view.open_goal) {
-            self.view.open_goal = self.helms.iter().find_map(|helm| helm.goal);
+        if !self.goal_lamps.contains(&self.view.open_goal) {
+            self.view.open_goal = self.goal_lamps.iter().find_map(|&goal| goal);
         }
     }
 
-    fn sail(&mut self, nodes: &[Node]) {
-        for craft in &mut self.craft {
+    fn watch_fleet(&mut self, nodes: &mut [Node]) {
+        self.fleet.is_admiral_off = !nodes[self.main].powered();
+        for helm in &mut self.fleet.helms {
+            let node = &mut nodes[helm.node];
+            watch(helm, node);
+            helm.is_bots = read(node, Pond::BOT, State::value) != 0;
+            let lines = node.parts().flat_map(|(model, _)| model.latest_lines());
+            let latest = lines.filter_map(|line| Display::in_line(line)).last();
+            helm.display =
+                if helm.is_off { Display::TouchKey } else { latest.unwrap_or(helm.display) };
+        }
+        for craft in &mut self.fleet.craft {
             // To touch a key to a craft, someone has to pick it up.
-            if craft.watch(nodes) {
+            if watch(craft, &nodes[craft.node]) {
                 self.view.lift(craft.number);
             }
+        }
+    }
+
+    fn describe_players(&mut self) {
+        self.view.players = self.fleet.helms.iter().map(|helm| self.fleet.player(helm)).collect();
+        self.view.free_boats = self.fleet.free_craft().map(|craft| craft.number).collect();
+    }
+
+    fn sail(&mut self, nodes: &[Node]) {
+        for craft in &self.fleet.craft {
             let node = &nodes[craft.node];
             if let Some(team) = craft.team {
                 self.view.launch(node.name(), craft.number, team);
@@ -161,52 +151,21 @@ impl Regatta {
     }
 }
 
-impl Helm {
-    fn row(&mut self, levels: [i8; 2]) {
-        self.drummers.iter_mut().zip(levels).for_each(|(drummer, level)| drummer.level = level);
-    }
+/// The nodes that are called `prefix` and a number.
+fn seats(nodes: &[Node], prefix: &str) -> Vec<Seat> {
+    let seats = nodes.iter().enumerate().filter_map(|(node, it)| {
+        let number = it.name().strip_prefix(prefix)?.parse().ok()?;
+        Some(Seat { node, number, ..Seat::default() })
+    });
+    seats.collect()
+}
 
-    fn play(&mut self, now: Duration, pond: &Pond, craft: &[Seat], nodes: &mut [Node]) {
-        let own = self.seat.node;
-        let is_bots = read(&nodes[own], Pond::BOT, State::value) != 0;
-        let craft = self.partner(craft);
-        let wish = if is_bots {
-            let lamps = Lamps { helm: self.seat.team, craft: craft.and_then(|it| it.team) };
-            let boat = craft.and_then(|it| pond.boat(it.number));
-            Some(self.bot.get_or_insert_with(|| Bot::new(now)).think(now, lamps, boat, pond))
-        } else {
-            self.bot.take().map(|_| bot::Wish::default())
-        };
-        if let Some(wish) = wish {
-            self.row(wish.levels);
-            work(&mut nodes[own], now, &Action::set("pump", wish.pump.into()));
-            self.hold_key(now, wish.touch, craft, nodes);
-        }
-        for (button, pressed) in self.drummers.iter_mut().flat_map(|drummer| drummer.tick(now)) {
-            work(&mut nodes[own], now, &Action::set(button, pressed.into()));
-        }
-    }
-
-    /// The craft that shares its key, or else its number.
-    fn partner<'a>(&self, craft: &'a [Seat]) -> Option<&'a Seat> {
-        let namesake = craft.iter().find(|it| it.number == self.seat.number);
-        let shares = |it: &&Seat| it.key.is_some() && it.key == self.seat.key;
-        namesake.filter(shares).or(craft.iter().find(shares)).or(namesake)
-    }
-
-    fn hold_key(&mut self, now: Duration, touch: bool, craft: Option<&Seat>, nodes: &mut [Node]) {
-        let key = |rom| Action::Touch { device: PROBE.into(), rom, bounce: bot::KEY_BOUNCE };
-        if !touch {
-            self.touching.drain(..).for_each(|node| work(&mut nodes[node], now, &key(None)));
-        } else if self.touching.is_empty() {
-            let seats = || [Some(&self.seat), craft].into_iter().flatten();
-            // If only one of the two has forgotten its key, it needs the same again.
-            let known = seats().find_map(|seat| seat.team.and(seat.key));
-            let rom = known.unwrap_or(key_rom(BOT_SERIALS | self.seat.number as u16));
-            self.touching = seats().filter(|it| it.team.is_none()).map(|it| it.node).collect();
-            self.touching.iter().for_each(|&node| work(&mut nodes[node], now, &key(Some(rom))));
-        }
-    }
+/// Says whether the node is being given a key.
+fn watch(seat: &mut Seat, node: &Node) -> bool {
+    (seat.is_off, seat.team) = (!node.powered(), lit(node, TEAM_LAMPS));
+    let key = read(node, PROBE, State::rom).filter(|_| seat.team.is_none() && !seat.is_off);
+    seat.key = key.or(seat.key);
+    key.is_some()
 }
 
 fn lit(node: &Node, lamps: [&str; 2]) -> Option<Team> {

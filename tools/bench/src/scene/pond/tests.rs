@@ -1,13 +1,13 @@
 //! The water, the hands and the bot, with no chip between them.
 
+use super::bot::Bot;
+use super::drummer::Drummer;
+use super::fleet::team_of;
 use super::water::{Outputs, STEP};
 use super::*;
 use crate::devices::testing::ms;
 use crate::scene::TICK;
-
-fn team_of(number: u32) -> Team {
-    TEAMS[1 - number as usize % 2]
-}
+use crate::{Need, key_rom};
 
 fn pond(numbers: impl IntoIterator<Item = u32>) -> Pond {
     let mut pond = Pond::default();
@@ -129,8 +129,7 @@ fn every_bot_gets_to_its_goal_in_a_crowd_of_any_size() {
         let mut crews: Vec<_> = (1..=players).map(crew).collect();
         for now in ticks(60) {
             for (number, (bot, sides, outputs)) in (1..).zip(&mut crews) {
-                let lamps = Lamps { helm: Some(team_of(number)), craft: Some(team_of(number)) };
-                let wish = bot.think(now, lamps, pond.boat(number), &pond);
+                let wish = bot.think(now, true, pond.boat(number), &pond);
                 let levels = [0, 1].map(|side| sides[side].tick(now, wish.levels[side]));
                 if now.as_millis() % BEAT.as_millis() == 0 {
                     *outputs = rowing(levels);
@@ -142,5 +141,71 @@ fn every_bot_gets_to_its_goal_in_a_crowd_of_any_size() {
         }
         let lost: Vec<_> = pond.boats.iter().filter(|it| !it.can_hit(it.team.other())).collect();
         assert!(lost.is_empty(), "{players} players: {lost:#?}");
+    }
+}
+
+/// The helms' nodes come first, and then the craft's.
+fn fleet(players: usize) -> Fleet {
+    let seats = |first| {
+        let seat = |(node, number)| Seat { node, number, ..Seat::default() };
+        (first..first + players).zip(1..).map(seat).collect()
+    };
+    Fleet { helms: seats(0), craft: seats(players), is_admiral_off: false }
+}
+
+fn pair(fleet: &mut Fleet, helm: usize, craft: usize, team: Team) {
+    let key = Some(key_rom(2 * helm as u16 + u16::from(team == Team::Red)));
+    for seat in [&mut fleet.helms[helm - 1], &mut fleet.craft[craft - 1]] {
+        (seat.key, seat.team, seat.display) = (key, Some(team), Display::Ready);
+    }
+}
+
+#[test]
+fn a_bot_takes_a_free_craft_and_the_smaller_team() {
+    let choice = |fleet: &Fleet| {
+        let helm = &fleet.helms[1];
+        (fleet.craft_for_bot(helm).map(|craft| craft.number), fleet.team_for_bot(helm))
+    };
+    let mut fleet = fleet(3);
+    assert_eq!(choice(&fleet), (Some(2), Team::Blue));
+    pair(&mut fleet, 1, 2, Team::Blue);
+    assert_eq!(choice(&fleet), (Some(1), Team::Red));
+    fleet.craft[0].is_off = true;
+    assert_eq!(choice(&fleet), (Some(3), Team::Red));
+    // A craft that has lost its key to a power cut is still its player's.
+    pair(&mut fleet, 3, 3, Team::Red);
+    fleet.craft[2].team = None;
+    assert_eq!(choice(&fleet), (None, Team::Blue));
+}
+
+#[test]
+fn what_a_player_needs_follows_the_displays_the_lamps_and_the_power() {
+    fn forget(seat: &mut Seat) {
+        (seat.team, seat.display) = (None, Display::TouchKey);
+    }
+    type Change = fn(&mut Fleet);
+    let cases: [(Change, Need); 14] = [
+        (|_| {}, Need::Start),
+        (|it| it.helms[1].team = Some(Team::Red), Need::Opponent),
+        (|it| forget(&mut it.helms[1]), Need::Opponent),
+        (|it| (it.helms[1].team, it.helms[1].is_bots) = (Some(Team::Red), true), Need::Bot),
+        (|it| it.helms[0].display = Display::Go, Need::Nothing),
+        (|it| it.helms[0].display = Display::Wait, Need::Patience),
+        (|it| it.helms[1].display = Display::GameOver, Need::Reset),
+        (|it| it.helms[0].display = Display::Pairing, Need::Boat),
+        (|it| it.helms.iter_mut().chain(&mut it.craft).for_each(forget), Need::Key),
+        (|it| forget(&mut it.helms[0]), Need::KeyAgainAtHelm),
+        (|it| forget(&mut it.craft[1]), Need::KeyAgainAtCraft),
+        (|it| it.helms[0].is_off = true, Need::HelmPower),
+        (|it| it.craft[1].is_off = true, Need::CraftPower),
+        (|it| it.is_admiral_off = true, Need::AdmiralPower),
+    ];
+    for (change, need) in cases {
+        let mut fleet = fleet(2);
+        pair(&mut fleet, 1, 2, Team::Red);
+        pair(&mut fleet, 2, 1, Team::Blue);
+        change(&mut fleet);
+        assert_eq!(fleet.player(&fleet.helms[0]).needs, need);
+        assert_eq!(fleet.free_craft().count(), if need == Need::Key { 2 } else { 0 }, "{need:?}");
     }
 }
