@@ -6,6 +6,7 @@
 mod audit;
 mod commands;
 mod debug;
+mod echo;
 mod editor;
 mod keys;
 mod readers;
@@ -173,13 +174,16 @@ impl<S: Serial> Capsule for Console<'_, S> {
     }
 
     fn service(&mut self, system: &mut System) {
-        if self.is_idle
-            && !system.has_notice()
-            && !self.shell.has_news(system)
-            && !self.terminal.has_input()
+        self.terminal.listen(system.round_began());
+        if !self.is_idle
+            || system.has_notice()
+            || self.shell.has_news(system)
+            || self.terminal.has_input()
         {
-            return;
+            self.is_idle = self.take_turns(system) && self.shell.mode() == Mode::Prompt;
         }
-        self.is_idle = self.take_turns(system) && self.shell.mode() == Mode::Prompt;
+        if let Some(deadline) = self.terminal.listen_again_at() {
+            system.wake_at(deadline);
+        }
     }
 }

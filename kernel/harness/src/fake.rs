@@ -84,6 +84,16 @@ impl hil::Entropy for Entropy {
     }
 }
 
+/// What a Linux serial port sends back by default, with ECHO, ICRNL, ONLCR and ECHOCTL set.
+pub fn linux_echo(received: &[u8]) -> Vec<u8> {
+    let echo = |&byte: &u8| match byte {
+        b'\r' | b'\n' => b"\r\n".to_vec(),
+        _ if byte.is_ascii_control() && byte != b'\t' => vec![b'^', byte ^ 0x40],
+        _ => vec![byte],
+    };
+    received.iter().flat_map(echo).collect()
+}
+
 /// A port at 115200 baud. It interrupts only when [`hil::Serial`] promises to.
 #[derive(Clone)]
 pub struct Serial {

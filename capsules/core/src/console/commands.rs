@@ -67,12 +67,15 @@ pub fn run(line: &str, text: &mut Text, system: &mut System) -> Mode {
             Ok(index) => act(action, index, text, system),
             Err(how_many) => text.line(format_args!("{how_many} is called \"{app}\"; try list")),
         },
-        (Verb::Help, _) => help(text),
+        (Verb::Help, "") => help(text),
         (Verb::List, "") => reports::list(text, system),
         (Verb::Status, "") => reports::status(text, system),
         (Verb::Attach, "") => return attach(text, system),
         (Verb::Service, "") if system.open_service() => return attach(text, system),
         (Verb::Service, "") => text.line(format_args!("there is no service app")),
+        (Verb::Audit, words) if words.contains(' ') => {
+            text.line(format_args!("{name} takes one word after it"));
+        }
         (Verb::Audit, _) => return Mode::Auditing { next: 0 },
         (Verb::Reset, "") => {
             text.line(format_args!("resetting"));

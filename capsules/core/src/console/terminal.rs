@@ -3,8 +3,10 @@
 use core::fmt::{self, Write};
 
 use heapless::Vec;
+use tockade_kernel::Instant;
 use tockade_kernel::hil::Serial;
 
+use super::echo::EchoFilter;
 use super::keys::after_control;
 
 /// Enough for one turn: some echo, the longest answer and a few messages.
@@ -19,26 +21,45 @@ enum Cursor {
 
 #[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Terminal<S> {
-    /// Taken from the port to see whether it had any.
-    next_input: Option<u8>,
     pub serial: S,
     queue_bytes: usize,
     pub text: Text,
+    input: EchoFilter,
 }
 
 impl<S: Serial> Terminal<S> {
     pub fn new(serial: S) -> Self {
         let text = Text { bytes: Vec::new(), sent: 0, cursor: Cursor::LineStart };
-        Self { queue_bytes: serial.room(), serial, text, next_input: None }
+        Self { queue_bytes: serial.room(), serial, text, input: EchoFilter::new() }
     }
 
+    /// Comes first in each service, even with no turn for the kernel, so that an echo is compared
+    /// with the output while that is still remembered.
+    pub fn listen(&mut self, now: Instant) {
+        self.input.advance_to(now);
+        self.read_port();
+    }
+
+    pub fn listen_again_at(&self) -> Option<Instant> {
+        self.input.deadline()
+    }
+
+    /// The next byte that somebody has typed.
     pub fn receive(&mut self) -> Option<u8> {
-        self.next_input.take().or_else(|| self.serial.receive())
+        self.read_port();
+        self.input.take_typed()
     }
 
-    pub fn has_input(&mut self) -> bool {
-        self.next_input = self.receive();
-        self.next_input.is_some()
+    pub fn has_input(&self) -> bool {
+        self.input.has_typed()
+    }
+
+    fn read_port(&mut self) {
+        while self.input.has_room()
+            && let Some(byte) = self.serial.receive()
+        {
+            self.input.put(byte);
+        }
     }
 
     pub fn backlog(&self) -> usize {
@@ -49,7 +70,9 @@ impl<S: Serial> Terminal<S> {
     pub fn flush(&mut self) -> bool {
         let Text { bytes, sent, .. } = &mut self.text;
         if let Some(rest @ [_, ..]) = bytes.get(*sent..) {
-            *sent += self.serial.send(rest);
+            let taken = self.serial.send(rest);
+            self.input.note_sent(&rest[..taken]);
+            *sent += taken;
         }
         if *sent >= bytes.len() {
             bytes.clear();
@@ -64,6 +87,7 @@ impl<S: Serial> Terminal<S> {
             self.text.end_line();
         }
         let sent = if self.flush() { self.serial.send(bytes) } else { 0 };
+        self.input.note_sent(&bytes[..sent]);
         match bytes.get(..sent).and_then(<[u8]>::last) {
             Some(b'\n') => self.text.cursor = Cursor::LineStart,
             Some(_) => self.text.cursor = Cursor::InAppLine,

@@ -5,6 +5,7 @@ mod alarm;
 mod board;
 mod button;
 mod commands;
+mod echo;
 mod input;
 mod launcher;
 mod led;
