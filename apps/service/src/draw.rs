@@ -3,7 +3,7 @@
 use tockade_sdk::dial::Dial;
 use tockade_sdk::{Canvas, Colour, Ink, Rect, mix, rgb};
 
-use crate::menu::{IDLE_MS, LEAVE_MS};
+use crate::menu::{CONFIRM_MS, IDLE_MS, LEAVE_MS};
 use crate::row::Action;
 use crate::trial::PATTERN_MS;
 use crate::{Level, Menu, Page, Row};
@@ -104,7 +104,15 @@ impl Menu {
             Action::Exit => "EXIT",
             Action::Hide { .. } => "CHANGE",
             Action::Start(_) => "PLAY",
-            Action::Reset(_) => "ERASE",
+            Action::Reset(_) if self.confirmer.is_some() => {
+                canvas.fill(Rect::new(0, 53, (self.held_ms * 64 / CONFIRM_MS) as i32, 3), RED);
+                return canvas.centred_text(FOOTER, RED, "KEEP HOLDING");
+            }
+            Action::Reset(_) => {
+                let name = pad.name_of(Dial::chooser(pad));
+                let aim = if name.len() > 1 { "" } else { ": ERASE" };
+                return canvas.centred_text(FOOTER, RED, format_args!("HOLD {name}{aim}"));
+            }
             Action::Try(_) => "TEST",
         };
         canvas.centred_text(FOOTER, GREY, format_args!("{button}: {verb}"));

@@ -3,6 +3,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod command;
 mod draw;
 mod exhibit;
 mod menu;

@@ -1,4 +1,4 @@
-//! The model: which page is open, and what a gesture or a typed word does to it.
+//! The model: which page is open, and what a gesture or a typed line does to it.
 
 use core::fmt::Arguments;
 
@@ -6,6 +6,7 @@ use heapless::Vec;
 use tockade_sdk::dial::{Dial, Gesture};
 use tockade_sdk::{Pad, STEP_MS};
 
+use crate::command::{Parser, Step};
 use crate::pages::Sheet;
 use crate::row::Action;
 use crate::trial::Trial;
@@ -15,6 +16,8 @@ use crate::{Exhibit, Level, Order, Page, Reading, Row, Text, printable};
 pub(crate) const IDLE_MS: u32 = 180_000;
 /// Every control is under test among the inputs, so only a hold this long leaves them.
 pub(crate) const LEAVE_MS: u32 = 2000;
+/// A tap or a bounce must not erase anything, so the button has to be held for this long.
+pub(crate) const CONFIRM_MS: u32 = 3000;
 const NOTICE_MS: u32 = 2000;
 /// How long the inputs stay on one that changed, and then on each of the others.
 const LINGER_MS: u32 = 4000;
@@ -22,14 +25,16 @@ const ROLL_MS: u32 = 600;
 const ECHO_MS: u32 = 200;
 const LEVEL_STEP: u32 = 10;
 
+/// The pages that led to the one that is open, each with its cursor.
+pub(crate) type Trail = Vec<(Page, usize), 4>;
+
 pub struct Menu {
     pub(crate) page: Page,
     pub(crate) sheet: Sheet,
     pub(crate) cursor: usize,
     /// Since the cursor moved.
     pub(crate) cursor_ms: u32,
-    /// The pages that led here, each with its cursor.
-    trail: Vec<(Page, usize), 4>,
+    trail: Trail,
     pub(crate) levels: [u32; 2],
     pub(crate) trial: Option<Trial>,
     /// What was last done, and for how long the panel is still to say so.
@@ -40,6 +45,8 @@ pub struct Menu {
     pub(crate) has_new_notice: bool,
     pub(crate) idle_ms: u32,
     pub(crate) held_ms: u32,
+    /// The player who is holding a button to confirm the chosen row.
+    pub(crate) confirmer: Option<usize>,
     pub(crate) pads: [Pad; 2],
     dials: [Dial; 2],
     roll_in_ms: u32,
@@ -63,6 +70,7 @@ impl Menu {
             has_new_notice: false,
             idle_ms: 0,
             held_ms: 0,
+            confirmer: None,
             pads: [Pad::AT_REST; 2],
             dials: [Dial::NEW; 2],
             roll_in_ms: 0,
@@ -101,7 +109,10 @@ impl Menu {
         let [first, second] = [0, 1].map(|player| self.dials[player].step(pads[player]));
         if let Some(gesture) = first.or(second) {
             self.idle_ms = 0;
-            self.heed(gesture, exhibit);
+            self.heed(gesture, usize::from(first.is_none()), exhibit);
+        }
+        if let Some(player) = self.confirmer {
+            self.confirm(pads[player], exhibit);
         }
         if self.page == Page::Inputs {
             self.watch(exhibit);
@@ -116,66 +127,44 @@ impl Menu {
         }
     }
 
-    /// Takes a row's number or the first word of its label, or a percentage where one is wanted.
-    /// The first word of a line may also be of the top page. Says so if the word means nothing.
-    pub(crate) fn hear(&mut self, word: &str, is_first: bool, exhibit: &mut dyn Exhibit) -> bool {
+    /// Does all that a line says or, if any of it means nothing, none of it.
+    pub(crate) fn obey(&mut self, line: &str, exhibit: &mut dyn Exhibit) {
         self.end_trial(exhibit);
-        let number = word.strip_suffix('%').unwrap_or(word).parse::<u32>().ok();
-        if let (Page::Level(level), Some(percent)) = (self.page, number) {
-            if !(level.least()..=100).contains(&percent) {
-                self.say(format_args!("{} is from {} to 100", level.name(), level.least()));
-                return false;
-            }
-            self.adjust(level, percent, exhibit);
-            self.act(Action::Back, exhibit);
-            return true;
+        let (page, trail) = (Some(self.page), self.trail.clone());
+        let steps = Parser { page, trail, sheet: &mut self.sheet, exhibit }.parse(line);
+        self.sheet.fill(self.page, exhibit);
+        self.point_at(self.cursor.min(self.sheet.rows.len() - 1));
+        match steps {
+            Ok(steps) => steps.into_iter().for_each(|step| self.take(step, exhibit)),
+            Err(mistake) => self.say(format_args!("{mistake}")),
         }
-        let mut place = number.map_or_else(|| self.find(word), |it| (it as usize).checked_sub(1));
-        if place.is_none() && number.is_none() && is_first {
-            let (page, cursor, was_new) = (self.page, self.cursor, self.has_new_page);
-            self.show(Page::Top, 0, exhibit);
-            place = self.find(word);
-            match place {
-                Some(_) => self.trail.clear(),
-                None => self.show(page, cursor, exhibit),
-            }
-            self.has_new_page = was_new;
-        }
-        let action = match place.and_then(|place| Some((place, self.sheet.rows.get(place)?))) {
-            Some((place, row)) => {
-                self.cursor = place;
-                row.action
-            }
-            None if word.eq_ignore_ascii_case("back") => Action::Back,
-            // The rest of the label that led here.
-            None if matches!(self.page, Page::Reset(_)) && word.eq_ignore_ascii_case("scores") => {
-                Action::None
-            }
-            None => {
-                self.say(format_args!("no `{word}` here"));
-                return false;
-            }
-        };
-        self.act(action, exhibit);
-        true
     }
 
-    /// Rows that only show something have no word, so `crashes` among the audits opens the log.
-    fn find(&self, word: &str) -> Option<usize> {
-        self.sheet.rows.iter().position(|row| {
-            let first = row.label.as_bytes().split(|&byte| byte == b' ').next();
-            !matches!(row.action, Action::None | Action::Watch(..))
-                && first.is_some_and(|first| first.eq_ignore_ascii_case(word.as_bytes()))
-        })
+    fn take(&mut self, step: Step, exhibit: &mut dyn Exhibit) {
+        self.idle_ms = 0;
+        match step {
+            Step::GoToTop => self.open(exhibit),
+            Step::Choose { row, action } => {
+                self.point_at(row.min(self.sheet.rows.len() - 1));
+                self.act(action, exhibit);
+            }
+            Step::Set { level, percent } => {
+                self.adjust(level, percent, exhibit);
+                self.act(Action::Back, exhibit);
+            }
+        }
     }
 
-    fn heed(&mut self, gesture: Gesture, exhibit: &mut dyn Exhibit) {
+    fn heed(&mut self, gesture: Gesture, player: usize, exhibit: &mut dyn Exhibit) {
         let last = self.sheet.rows.len() - 1;
         match (self.page, gesture) {
             _ if self.trial.is_some() => self.end_trial(exhibit),
             (Page::Inputs, _) => {}
             (Page::Top, Gesture::Back) => self.point_at(last),
             (_, Gesture::Back) => self.act(Action::Back, exhibit),
+            (_, Gesture::Choose) if matches!(self.chosen().action, Action::Reset(_)) => {
+                (self.confirmer, self.held_ms) = (Some(player), 0);
+            }
             (_, Gesture::Choose) => self.act(self.chosen().action, exhibit),
             (Page::Level(level), _) => {
                 let percent = match (gesture, self.levels[level as usize]) {
@@ -188,6 +177,15 @@ impl Menu {
             }
             _ if gesture.places() < 0 => self.point_at(self.cursor.checked_sub(1).unwrap_or(last)),
             _ => self.point_at((self.cursor + 1) % (last + 1)),
+        }
+    }
+
+    fn confirm(&mut self, pad: Pad, exhibit: &mut dyn Exhibit) {
+        self.held_ms += STEP_MS;
+        if pad.is_lost() || !pad.held(Dial::chooser(pad)) {
+            self.confirmer = None;
+        } else if self.held_ms >= CONFIRM_MS {
+            self.act(self.chosen().action, exhibit);
         }
     }
 
@@ -275,6 +273,6 @@ impl Menu {
     }
 
     fn point_at(&mut self, row: usize) {
-        (self.cursor, self.cursor_ms) = (row, 0);
+        (self.cursor, self.cursor_ms, self.confirmer) = (row, 0, None);
     }
 }

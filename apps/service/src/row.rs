@@ -44,6 +44,10 @@ pub struct Row {
 }
 
 impl Row {
+    pub(crate) fn can_be_chosen(&self) -> bool {
+        !matches!(self.action, Action::None | Action::Watch(..))
+    }
+
     /// Reads its input again, if it has one.
     pub(crate) fn follow(&mut self, exhibit: &dyn Exhibit) {
         let Action::Watch(device, told) = &mut self.action else { return };

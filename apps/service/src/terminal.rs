@@ -4,7 +4,7 @@ use core::fmt::{self, Write};
 
 use heapless::String;
 
-use crate::row::Action;
+use crate::command::LINE_BYTES;
 use crate::{Exhibit, Menu, Page, Row};
 
 const PROMPT: &str = "service> ";
@@ -13,7 +13,7 @@ const CTRL_U: u8 = 0x15;
 
 #[derive(Default)]
 pub struct Terminal {
-    line: String<80>,
+    line: String<LINE_BYTES>,
     is_too_long: bool,
     last_key: u8,
     /// The prompt, and the line so far, are the last thing printed.
@@ -28,7 +28,6 @@ impl Terminal {
         exhibit: &mut dyn Exhibit,
         out: &mut dyn Write,
     ) -> fmt::Result {
-        menu.idle_ms = 0;
         match (core::mem::replace(&mut self.last_key, key), key) {
             // The second may be the end of the line that opened the menu.
             (b'\r' | 0, b'\n') => {}
@@ -80,16 +79,13 @@ impl Terminal {
     fn obey(&mut self, menu: &mut Menu, exhibit: &mut dyn Exhibit) {
         let line = core::mem::take(&mut self.line);
         if core::mem::take(&mut self.is_too_long) {
-            return menu.say(format_args!("a line has at most 80 letters"));
+            return menu.say(format_args!("a line has at most {LINE_BYTES} letters"));
         }
         if matches!(line.trim_ascii(), "" | "?") || line.trim_ascii().eq_ignore_ascii_case("help") {
+            menu.idle_ms = 0;
             return menu.show(menu.page, menu.cursor, exhibit);
         }
-        for (place, word) in line.split_ascii_whitespace().enumerate() {
-            if !menu.is_open() || !menu.hear(word, place == 0, exhibit) {
-                break;
-            }
-        }
+        menu.obey(&line, exhibit);
     }
 
     fn leave_prompt(&mut self, out: &mut dyn Write) -> fmt::Result {
@@ -103,11 +99,15 @@ fn page(menu: &Menu, out: &mut dyn Write) -> fmt::Result {
         return write!(out, "{name} is {percent}%. Type {least} to 100, or back\r\n");
     }
     write!(out, "\r\n== {} ==\r\n", menu.sheet.title)?;
+    if let (Page::Reset(_), [_, yes]) = (menu.page, menu.rows()) {
+        return write!(out, "Type `yes` to erase the scores of {}, or `no`\r\n", yes.value);
+    }
     let width = menu.rows().iter().map(|row| row.label.len()).max().unwrap_or(0);
-    for (number, Row { label, value, action, .. }) in (1_u32..).zip(menu.rows()) {
-        match action {
-            Action::None | Action::Watch(..) => out.write_str("  ")?,
-            _ => write!(out, "{number:2}")?,
+    for (number, row @ Row { label, value, .. }) in (1_u32..).zip(menu.rows()) {
+        if row.can_be_chosen() {
+            write!(out, "{number:2}")?;
+        } else {
+            out.write_str("  ")?;
         }
         match value.as_str() {
             "" => write!(out, "  {label}\r\n")?,

@@ -48,13 +48,28 @@ fn a_mistake_is_named_and_changes_nothing() {
         ("0\r", "no `0` here"),
         ("99 yes\r", "no `99` here"),
         ("outputs hron 1\r", "no `hron` here"),
+        ("volume 40 please\r", "no `please` here"),
+        ("outputs horn now\r", "no `now` here"),
+        ("reset yes no\r", "no `no` here"),
+        ("exit games\r", "no `games` here"),
+        ("games chase start back\r", "no `back` here"),
+        ("5 horn\r", "numbers or words, not both"),
+        ("8 2\r", "type `yes` or `no`"),
         (&long, "at most 80"),
     ] {
         let mut rig = Rig::new();
         assert!(rig.send(line).contains(answer), "{line}");
         rig.wait(100);
         assert_eq!(rig.booth.orders, []);
+        assert!(rig.menu.is_open() && rig.menu.page() == Page::Top, "{line}");
     }
+}
+
+#[test]
+fn one_line_can_do_several_things() {
+    let mut rig = Rig::new();
+    rig.send("volume 40 brightness 50 reset back games chase back back back exit\r");
+    assert_eq!((rig.booth.levels, rig.menu.is_open()), ([40, 50], false));
 }
 
 #[test]
@@ -91,7 +106,7 @@ fn with_no_launcher_there_is_no_offer_to_change() {
 #[test]
 fn scores_are_erased_only_on_a_yes_and_a_failure_is_not_called_success() {
     let mut rig = Rig::new();
-    rig.send("reset\r\r\rno\ryes\r");
+    rig.send("reset\r\r\r2\ry\ryes please\rno\ryes\r");
     assert_eq!(rig.booth.orders, []);
     assert!(rig.send("reset yes\r").contains("scores erased"));
     rig.booth.refusal = Some(ErrorCode::Fail);

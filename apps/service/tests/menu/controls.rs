@@ -1,6 +1,7 @@
 //! The menu worked with the exhibit's own controls.
 
 use service::{Level, Order, Page, Reading};
+use tockade_platform::abi::driver::service::EVERY_GAME;
 use tockade_sdk::Control::{self, A, B, Start, Tilt, X, Y};
 use tockade_sdk::{Button, Canvas, Pad, Random};
 
@@ -8,7 +9,7 @@ use crate::Rig;
 
 const STICK: &[Control] = &[X, Y, A, B, Start];
 
-/// `<>^v` flick the stick, `a` and `b` tap, and `A` holds for 2.1 s.
+/// `<>^v` flick the stick, `a` and `b` tap, `A` holds for 2.1 s, and `H` holds for 4 s.
 fn work(rig: &mut Rig, controls: &[Control], moves: &str) {
     let rest = Pad::AT_REST.fitted_with(controls);
     for sign in moves.chars() {
@@ -21,7 +22,12 @@ fn work(rig: &mut Rig, controls: &[Control], moves: &str) {
             'b' => rest.pressing(Button::B),
             _ => rest.pressing(Button::A),
         });
-        (0..if sign == 'A' { 105 } else { 0 }).for_each(|_| rig.step(rest.holding(Button::A)));
+        let held_steps = match sign {
+            'A' => 105,
+            'H' => 200,
+            _ => 0,
+        };
+        (0..held_steps).for_each(|_| rig.step(rest.holding(Button::A)));
         rig.step(rest);
     }
 }
@@ -45,12 +51,26 @@ fn the_panel_cannot_be_dimmed_to_nothing_but_the_sound_can() {
 }
 
 #[test]
-fn pressing_twice_erases_nothing() {
-    let mut rig = Rig::new();
-    work(&mut rig, STICK, "^^aaaa");
-    assert_eq!(rig.booth.orders, []);
-    work(&mut rig, STICK, "ava");
-    assert!(matches!(rig.booth.orders[..], [Order::ResetScores(_)]));
+fn only_a_long_hold_on_yes_erases_scores() {
+    let ways: [(&[Control], _, _); 2] = [(STICK, "^^aHava", "aaAAa"), (&[A], "aaaaaaaAHAa", "AAA")];
+    for (controls, to_yes, too_short) in ways {
+        let mut rig = Rig::new();
+        work(&mut rig, controls, &format!("{to_yes}{too_short}"));
+        rig.wait(5000);
+        assert_eq!((rig.menu.chosen().label.as_str(), rig.booth.orders.len()), ("yes", 0));
+        work(&mut rig, controls, "H");
+        assert_eq!(rig.booth.orders, [Order::ResetScores(EVERY_GAME)], "{controls:?}");
+    }
+}
+
+#[test]
+fn another_button_that_has_stuck_does_not_finish_the_hold() {
+    let (mut rig, rest) = (Rig::new(), Pad::AT_REST.fitted_with(STICK));
+    work(&mut rig, STICK, "^^av");
+    let stuck = [rest.holding(Button::Start), rest.holding(Button::A)];
+    rig.menu.step([stuck[0].pressing(Button::A), stuck[1]], &mut rig.booth);
+    (0..300).for_each(|_| rig.menu.step(stuck, &mut rig.booth));
+    assert_eq!((rig.menu.chosen().label.as_str(), rig.booth.orders.len()), ("yes", 0));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod console;
 mod controls;
+mod echo;
 mod trials;
 
 use service::{Device, Exhibit, Menu, Order, Reading, Terminal};

@@ -1,5 +1,6 @@
 //! High scores and the service menu on the real images, judged from their wires.
 
+mod echo;
 mod menu;
 #[allow(dead_code, reason = "the scenarios use the rest")]
 #[path = "../scenarios/reading.rs"]
