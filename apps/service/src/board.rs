@@ -119,6 +119,10 @@ impl Exhibit for Board<'_> {
         ask(calls::READ, kind.into(), number)
     }
 
+    fn crash_total(&self) -> u32 {
+        command(Service, calls::CRASH_TOTAL, 0, 0).unwrap_or(0)
+    }
+
     fn levels(&self) -> [u32; 2] {
         command(Service, calls::ADJUSTMENTS, 0, 0).unwrap_or([100; 2])
     }

@@ -3,7 +3,7 @@
 use core::fmt::{Arguments, Write};
 
 use heapless::String;
-use tockade_platform::abi::driver::service::{Entry, LEAST_BRIGHTNESS};
+use tockade_platform::abi::driver::service::{Entry, LEAST_BRIGHTNESS, board, kind};
 use tockade_platform::abi::manifest::MAX_DEVICES;
 use tockade_platform::gamepad;
 use tockade_platform::{Driver, ErrorCode};
@@ -77,12 +77,19 @@ pub enum Order {
 pub trait Exhibit {
     fn devices(&self) -> &[Device];
     fn entry(&self, kind: u16, number: u32) -> Option<Entry>;
+    /// Every crash that the board has counted: the kernel's, and those of apps that have gone too.
+    fn crash_total(&self) -> u32;
     /// The volume and the brightness, in percent.
     fn levels(&self) -> [u32; 2];
     fn sense(&self, device: &Device) -> Reading;
     /// Where a servo is, and the two ends of its travel.
     fn servo_ns(&self, index: u32) -> [u32; 3];
     fn obey(&mut self, order: Order) -> Result<(), ErrorCode>;
+
+    /// Since boot.
+    fn failed_saves(&self) -> u32 {
+        self.entry(kind::BOARD, 0).map_or(0, |entry| entry.words[board::FAILED_SAVES])
+    }
 
     fn has(&self, driver: Driver) -> bool {
         self.devices().iter().any(|device| device.driver == driver)

@@ -23,6 +23,7 @@ const NOTICE_MS: u32 = 2000;
 const LINGER_MS: u32 = 4000;
 const ROLL_MS: u32 = 600;
 const ECHO_MS: u32 = 200;
+const SAVE_CHECK_MS: u32 = 500;
 const LEVEL_STEP: u32 = 10;
 
 /// The pages that led to the one that is open, each with its cursor.
@@ -50,6 +51,9 @@ pub struct Menu {
     pub(crate) pads: [Pad; 2],
     dials: [Dial; 2],
     roll_in_ms: u32,
+    /// As many as the technician has been told of.
+    failed_saves: u32,
+    check_saves_in_ms: u32,
     is_open: bool,
 }
 
@@ -74,14 +78,15 @@ impl Menu {
             pads: [Pad::AT_REST; 2],
             dials: [Dial::NEW; 2],
             roll_in_ms: 0,
+            failed_saves: 0,
+            check_saves_in_ms: 0,
             is_open: false,
         }
     }
 
     pub fn open(&mut self, exhibit: &dyn Exhibit) {
-        self.is_open = true;
-        self.trail.clear();
-        self.show(Page::Top, 0, exhibit);
+        (self.is_open, self.failed_saves) = (true, exhibit.failed_saves());
+        self.go_to_top(exhibit);
     }
 
     pub fn is_open(&self) -> bool {
@@ -122,6 +127,7 @@ impl Menu {
         {
             self.end_trial(exhibit);
         }
+        self.check_saves(exhibit);
         if self.idle_ms >= IDLE_MS {
             self.act(Action::Exit, exhibit);
         }
@@ -143,7 +149,7 @@ impl Menu {
     fn take(&mut self, step: Step, exhibit: &mut dyn Exhibit) {
         self.idle_ms = 0;
         match step {
-            Step::GoToTop => self.open(exhibit),
+            Step::GoToTop => self.go_to_top(exhibit),
             Step::Choose { row, action } => {
                 self.point_at(row.min(self.sheet.rows.len() - 1));
                 self.act(action, exhibit);
@@ -152,6 +158,27 @@ impl Menu {
                 self.adjust(level, percent, exhibit);
                 self.act(Action::Back, exhibit);
             }
+        }
+    }
+
+    fn go_to_top(&mut self, exhibit: &dyn Exhibit) {
+        self.trail.clear();
+        self.show(Page::Top, 0, exhibit);
+    }
+
+    /// A change that is made in the menu is saved later, so a failure can come at any time.
+    fn check_saves(&mut self, exhibit: &dyn Exhibit) {
+        self.check_saves_in_ms = self.check_saves_in_ms.saturating_sub(STEP_MS);
+        if self.check_saves_in_ms > 0 {
+            return;
+        }
+        self.check_saves_in_ms = SAVE_CHECK_MS;
+        let count = exhibit.failed_saves();
+        if core::mem::replace(&mut self.failed_saves, count) != count {
+            if self.page == Page::Top {
+                self.go_to_top(exhibit);
+            }
+            self.say(format_args!("a save failed"));
         }
     }
 

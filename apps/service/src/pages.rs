@@ -58,6 +58,9 @@ impl Sheet {
             let why = if flags & flag::STORE_FAILED != 0 { "FAILED" } else { "NEWER" };
             self.alarm("storage", format_args!("{why}"), Action::None);
         }
+        if let count @ 1.. = exhibit.failed_saves() {
+            self.alarm("failed saves", format_args!("{count}"), Action::None);
+        }
         let (has_volume, has_screen) = (exhibit.has_volume(), exhibit.has(Driver::Screen));
         for (level, is_fitted) in [(Level::Volume, has_volume), (Level::Brightness, has_screen)] {
             if is_fitted {
@@ -76,7 +79,7 @@ impl Sheet {
         self.count_of("inputs", stuck, " STUCK", Page::Inputs);
         self.link("outputs", Action::Open(Page::Outputs));
         self.link("audits", Action::Open(Page::Audits));
-        self.count_of("crashes", entries(exhibit, kind::CRASH).count(), "", Page::Crashes);
+        self.count_of("crashes", exhibit.crash_total() as usize, "", Page::Crashes);
         self.link("reset scores", Action::Open(Page::Reset(EVERY_GAME)));
         self.link("exit", Action::Exit);
     }
@@ -106,7 +109,7 @@ impl Sheet {
                 let action = Action::Hide { game: number, is_hidden: is_on };
                 self.add("offered", format_args!("{}", if is_on { "yes" } else { "no" }), action);
             }
-            self.plays(&words);
+            self.plays(&words, words[game::CRASHES]);
             self.link("reset scores", Action::Open(Page::Reset(number)));
         }
         self.link("back", Action::Back);
@@ -146,11 +149,11 @@ impl Sheet {
         let words = exhibit.entry(kind::BOARD, 0).map(|board| board.words).unwrap_or_default();
         let tenths = words[board::POWERED_S] / 360;
         self.add("hours", format_args!("{}.{}", tenths / 10, tenths % 10), Action::None);
-        let mut totals = [0_u32; 3];
+        let mut totals = [0_u32; 2];
         for (_, game) in games(exhibit) {
             totals.iter_mut().zip(game.words).for_each(|(sum, it)| *sum = sum.saturating_add(it));
         }
-        self.plays(&totals);
+        self.plays(&totals, exhibit.crash_total());
         self.link("wear", Action::Open(Page::Wear));
         let boots = &words[board::BOOTS..][..board::CAUSES.len()];
         self.number("boots", boots.iter().fold(0, |sum, &it| it.saturating_add(sum)));
@@ -212,12 +215,10 @@ impl Sheet {
         "crash"
     }
 
-    fn plays(&mut self, words: &[u32]) {
-        for (label, word) in
-            [("plays", game::PLAYS), ("abandoned", game::ABANDONED), ("crashes", game::CRASHES)]
-        {
-            self.number(label, words[word]);
-        }
+    fn plays(&mut self, words: &[u32], crashes: u32) {
+        self.number("plays", words[game::PLAYS]);
+        self.number("abandoned", words[game::ABANDONED]);
+        self.number("crashes", crashes);
     }
 
     /// A link that says how many things behind it need seeing to.

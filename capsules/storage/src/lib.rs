@@ -18,16 +18,18 @@ mod values;
 
 use core::cell::RefCell;
 use core::mem;
+use core::task::Poll;
 
 use tockade_abi::boot::Boot;
 use tockade_abi::driver::EXISTS;
-use tockade_abi::driver::service::Entry;
+use tockade_abi::driver::service::{Entry, kind, scores};
 use tockade_abi::manifest::Manifest;
 use tockade_abi::{Driver, ErrorCode, PROCESS_TABLE_LEN, Reply};
 use tockade_capsules_core::{Audits, Switch};
 use tockade_kernel::hil::{Flash, InputPin};
 use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
 use tockade_store::{State, Store};
+use zerocopy::IntoBytes;
 
 use self::audits::{Watched, counted_as};
 use self::budget::Rates;
@@ -241,5 +243,22 @@ impl Audits for Storage<'_> {
         }
         let place = keeper.ledger.next_used(place)?;
         Some((place, keeper.ledger.lines().get(place)?.entry))
+    }
+
+    /// A table's place is that of its app's line, plus [`LINES`].
+    fn scores_from(&self, place: usize) -> Poll<Option<(usize, Entry)>> {
+        let Keeper { flash, ledger, store, .. } = &mut *self.0.borrow_mut();
+        if flash.is_busy() {
+            return Poll::Pending;
+        }
+        let lines = (LINES..).zip(ledger.lines()).skip(place.saturating_sub(LINES));
+        let mut apps = lines.filter(|(_, line)| line.entry.kind == kind::GAME);
+        Poll::Ready(apps.find_map(|(place, line)| {
+            let value = store.get(&keys::of_app(&line.entry.name, scores::KEY))?;
+            let mut entry = Entry { kind: kind::SCORES, words: [0; _], ..line.entry };
+            entry.words[scores::BYTES] = value.len() as u32;
+            ledger::fill(entry.words[scores::VALUE..].as_mut_bytes(), value);
+            Some((place, entry))
+        }))
     }
 }

@@ -80,6 +80,10 @@ impl Keeper<'_> {
                 let stuck = system.wear().stuck;
                 return Ok(Reply::Two(stuck as u32, (stuck >> 32) as u32));
             }
+            service::CRASH_TOTAL => {
+                let crashes = self.ledger.lines().iter().map(|line| line.entry.crashes());
+                return Ok(Reply::One(crashes.fold(0, u32::saturating_add)));
+            }
             service::START_ON_LEAVING => {
                 self.start_on_leaving = Some(app.and(Ok(first as usize))?);
                 return Ok(Reply::Done);

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
+use tockade_abi::driver::service::scores;
 use tockade_kernel::hil::{Flash, FlashError};
 use tockade_store::Store;
 
 /// The first byte of the store's key for an app's value.
 const APP_VALUE: u8 = 0x80;
-const TABLE_KEY: &[u8] = b"scores";
 const TABLE_VERSION: u8 = 1;
 const PLACES: usize = 5;
 /// Three initials, then the score.
@@ -41,7 +41,8 @@ impl HighScore {
 pub(crate) fn stored_tables(mut storage: Vec<u8>) -> ScoreTables {
     let table = |(key, value): (&[u8], &[u8])| {
         let [_, name_len, rest @ ..] = key else { return None };
-        let name = rest.strip_suffix(TABLE_KEY).filter(|it| it.len() == usize::from(*name_len))?;
+        let name =
+            rest.strip_suffix(scores::KEY).filter(|it| it.len() == usize::from(*name_len))?;
         Some((String::from_utf8_lossy(name).into(), HighScore::decode_table(value)?))
     };
     Store::mount(&ReadOnly, &mut storage).starting_with(&[APP_VALUE]).filter_map(table).collect()

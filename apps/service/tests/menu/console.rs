@@ -1,7 +1,7 @@
 //! The menu worked by typing.
 
 use service::{Order, Page, Reading};
-use tockade_platform::abi::driver::service::{EVERY_GAME, flag};
+use tockade_platform::abi::driver::service::{EVERY_GAME, board, flag};
 use tockade_platform::{Driver, ErrorCode};
 
 use crate::Rig;
@@ -20,12 +20,29 @@ fn the_top_page_has_what_the_node_has_and_points_to_what_is_wrong() {
  4  inputs        1 STUCK
  5  outputs
  6  audits
- 7  crashes       2
+ 7  crashes       12
  8  reset scores
  9  exit
 ";
     let printed = rig.send("\r");
     assert!(printed.contains(page) && printed.ends_with("service> "), "{printed}");
+}
+
+#[test]
+fn a_save_that_fails_is_told_at_once_and_then_heads_the_top_page() {
+    let mut rig = Rig::new();
+    assert!(!rig.send("\r").contains("failed"));
+    rig.booth.entries[4].1.words[board::FAILED_SAVES] = 1;
+    rig.wait(500);
+    let printed = rig.look();
+    assert!(printed.contains("== service ==\n    failed saves  1\n"), "{printed}");
+    assert!(rig.menu.chosen().label == "failed saves" && rig.menu.chosen().is_alarm);
+
+    rig.send("games\r");
+    rig.booth.entries[4].1.words[board::FAILED_SAVES] = 2;
+    rig.wait(5000);
+    assert_eq!((rig.look().as_str(), rig.menu.page()), ("\na save failed\nservice> ", Page::Games));
+    assert!(rig.send("back\r").contains("failed saves  2"));
 }
 
 #[test]
@@ -128,7 +145,8 @@ fn a_row_of_two_words_can_be_typed_whole() {
 fn the_audits_and_the_crash_log_give_the_stored_figures() {
     let mut rig = Rig::new();
     let mut words = |line| rig.send(line).split_whitespace().collect::<Vec<_>>().join(" ");
-    let audits = "hours 12.5 plays 17 abandoned 4 crashes 8 5 wear boots 31 power-on 30 watchdog 1";
+    let audits =
+        "hours 12.5 plays 17 abandoned 4 crashes 12 5 wear boots 31 power-on 30 watchdog 1";
     assert!(words("audits\r").contains(audits));
     assert!(words("wear\r").contains("fire 9876 gate 54"));
     assert!(words("crashes\r").contains("1 chase x8 2 kernel x1"));

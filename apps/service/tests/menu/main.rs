@@ -30,6 +30,10 @@ impl Exhibit for Booth {
         self.entries.iter().find(|it| (it.1.kind, it.0) == (kind, number)).map(|it| it.1)
     }
 
+    fn crash_total(&self) -> u32 {
+        self.entries.iter().map(|(_, entry)| entry.crashes()).sum()
+    }
+
     fn levels(&self) -> [u32; 2] {
         self.levels
     }
@@ -91,7 +95,7 @@ impl Rig {
         let mut readings = vec![Reading::Switch { is_down: false }; devices.len()];
         readings[2] = Reading::Counts { counts: 2000, is_lit: false };
         let entries = vec![
-            entry(kind::GAME, 0, "launcher", flag::NOT_A_GAME, &[]),
+            entry(kind::GAME, 0, "launcher", flag::NOT_A_GAME, &[0, 0, 3]),
             entry(kind::GAME, 1, "chase", 0, &[12, 3, 0]),
             entry(kind::GAME, 2, "a-very-long-name\x1B[2J", flag::SET_ASIDE, &[5, 1, 8]),
             entry(kind::GAME, 3, "service", flag::NOT_A_GAME, &[]),

@@ -3,14 +3,22 @@
 //! Each line starts with the command as it was typed. No app sees that, so with a random word in it
 //! the asker can tell these lines from anything that an app prints between them.
 
+use core::task::Poll;
+
 use tockade_abi::driver::service::Entry;
-use tockade_kernel::System;
+use tockade_kernel::{Micros, System};
 
 use super::terminal::Text;
+
+const ERASE_POLL_PERIOD: Micros = Micros::from_millis(10);
 
 pub trait Audits {
     /// The first entry at `place` or after, and its own place. An entry does not move.
     fn entry_from(&self, place: usize, system: &mut System) -> Option<(usize, Entry)>;
+
+    /// The same for the high-score tables, whose places follow those of all other entries. The
+    /// tables are read from flash, so this is pending during an erase.
+    fn scores_from(&self, place: usize) -> Poll<Option<(usize, Entry)>>;
 }
 
 /// Prints one line, and says where to go on from. Each line names both places, so none can be lost
@@ -22,7 +30,14 @@ pub fn print_from(
     text: &mut Text,
     system: &mut System,
 ) -> Option<usize> {
-    let found = audits.and_then(|audits| audits.entry_from(place, system));
+    let found = audits.map_or(Poll::Ready(None), |audits| match audits.entry_from(place, system) {
+        None => audits.scores_from(place),
+        entry => Poll::Ready(entry),
+    });
+    let Poll::Ready(found) = found else {
+        system.wake_at(system.now() + ERASE_POLL_PERIOD);
+        return Some(place);
+    };
     let next = found.as_ref().map(|(at, _)| at + 1);
     text.end_line();
     text.print(format_args!("{command}:"));

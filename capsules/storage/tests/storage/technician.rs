@@ -1,5 +1,6 @@
 //! The service driver, and the ways to open the service app.
 
+use tockade_abi::boot::Cause;
 use tockade_abi::driver::service::{self, Entry, crash, flag, game, kind};
 use tockade_abi::driver::{audit, console};
 use tockade_abi::manifest::Role;
@@ -7,6 +8,7 @@ use tockade_abi::syscall::exit_kind;
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_harness::App;
 use tockade_kernel::Adjustments;
+use tockade_kernel::hil::Flash;
 use zerocopy::FromBytes;
 
 use crate::rig::{Board, Cabinet};
@@ -30,6 +32,33 @@ fn ask<T: FromBytes>(menu: &App, number: u32, first: u32, second: u32) -> Result
 
 fn is_open(board: &Board) -> bool {
     board.system(|system| system.is_in_service())
+}
+
+#[test]
+fn the_crash_total_has_the_launchers_the_kernels_and_those_of_apps_that_have_gone() {
+    let board = Cabinet::new(&["fragile"]).on();
+    for _ in 0..3 {
+        board.app("fragile").crash();
+        board.advance(1000);
+    }
+    let board = board.off().with(ARCADE).because(Cause::Watchdog, 0).on();
+    board.app("launcher").crash();
+    board.advance(1000);
+    assert_eq!(order(&open(&board), service::CRASH_TOTAL, 0, 0), Ok(Reply::One(5)));
+}
+
+#[test]
+fn audit_waits_for_an_erase_before_it_reads_the_score_tables() {
+    let board = Cabinet::new(&["one"]).on();
+    board.values("one").set("scores", "best").unwrap();
+    board.advance(1000);
+    board.flash.erase(board.flash.region(&[0; 64 * 1024]));
+    let table = format!(" {:x} 0 0 0 0 0 0 0 0 ", u32::from_le_bytes(*b"best"));
+    assert!(!board.type_in("audit word\r").contains(&table));
+    board.advance(3000);
+    let rest = board.serial.take_text();
+    assert!(rest.contains(&table) && rest.ends_with(" 0\r\ntock$ "), "{rest}");
+    assert_eq!(board.flash.stalls(), 0);
 }
 
 #[test]

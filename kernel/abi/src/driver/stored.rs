@@ -55,6 +55,7 @@ pub mod audit {
 pub mod service {
     use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
+    use crate::boot::Cause;
     use crate::manifest::Name;
 
     /// Copies an [`Entry`] to the buffer. The arguments are its [`kind`] and which of that kind.
@@ -77,6 +78,8 @@ pub mod service {
     /// Returns the low and the high word of a bit for each masked input: button n is bit n, and the
     /// X and Y of player p, from 0, are bits 48 + 2p and 49 + 2p.
     pub const STUCK: u32 = 8;
+    /// Returns the sum of every entry's [`crashes`](Entry::crashes).
+    pub const CRASH_TOTAL: u32 = 9;
 
     pub const EVERY_GAME: u32 = u32::MAX;
     /// Any dimmer, and the menu that undoes it could not be read.
@@ -102,6 +105,17 @@ pub mod service {
     pub const WORDS: usize = 10;
 
     impl Entry {
+        /// Its part of the board's crash total: an app's crashes, or the kernel's. The crash log
+        /// adds nothing, since it only describes the latest of the same crashes.
+        pub fn crashes(&self) -> u32 {
+            let boots = |cause: Cause| self.words[board::BOOTS + cause as usize];
+            match self.kind {
+                kind::GAME => self.words[game::CRASHES],
+                kind::BOARD => boots(Cause::Panic).saturating_add(boots(Cause::Watchdog)),
+                _ => 0,
+            }
+        }
+
         /// As the console's `audit` prints it: its words, then a check of them.
         pub fn to_line(self) -> [u32; LINE_WORDS] {
             let mut line = [0; LINE_WORDS];
@@ -133,6 +147,9 @@ pub mod service {
         pub const SERVO: u16 = 5;
         /// The latest is number 0. It has the words in [`crash`](super::crash), and its app's name.
         pub const CRASH: u16 = 6;
+        /// A copy of an app's high-score table, with the words in [`scores`](super::scores). Only the
+        /// console's `audit` gives these.
+        pub const SCORES: u16 = 0x80;
     }
 
     pub mod flag {
@@ -183,6 +200,16 @@ pub mod service {
         pub const HIDDEN: usize = 4;
         /// Bytes that the app has written ahead of its allowance.
         pub const WRITE_DEBT: usize = 5;
+    }
+
+    pub mod scores {
+        /// The app's key for its table.
+        pub const KEY: &[u8] = b"scores";
+
+        /// The length of the value.
+        pub const BYTES: usize = 0;
+        /// The first of the words that hold as much of the value as fits.
+        pub const VALUE: usize = 1;
     }
 
     pub mod crash {

@@ -1,6 +1,8 @@
 //! A report as text for a terminal or a spreadsheet. Anyone can choose an app's name, so it must not
 //! be able to command either.
 
+use tockade_bench::HighScore;
+
 use super::report::{App, Button, Crash, Report, Servo};
 
 pub fn table(report: &Report) -> String {
@@ -9,10 +11,16 @@ pub fn table(report: &Report) -> String {
         "failed" => "The flash has failed, so nothing is being saved.\n\n",
         _ => "A later release wrote the store, so these counts are only since boot.\n\n",
     });
+    if report.failed_saves > 0 {
+        let count = report.failed_saves;
+        let saves = if count == 1 { "save has" } else { "saves have" };
+        text += &format!("{count} {saves} failed since boot, so scores or counts may be lost.\n\n");
+    }
     let boots = report.boots.iter().filter(|boots| boots.count > 0);
     let boots: Vec<_> = boots.map(|boots| format!("{} {}", boots.count, boots.cause)).collect();
     text += &format!("powered for   {}\n", clock(report.powered_s));
     text += &format!("boots         {}\n", boots.join(", "));
+    text += &format!("crashes       {}\n", report.crash_total);
     text += &format!("volume        {} %\n", report.volume_percent);
     text += &format!("brightness    {} %\n", report.brightness_percent);
     if !report.stuck_sticks.is_empty() {
@@ -23,6 +31,9 @@ pub fn table(report: &Report) -> String {
         cells([name, plays, abandoned, crashes, &app_state(app)])
     });
     text += &columns(["app", "plays", "abandoned", "crashes", ""], apps);
+    let scores =
+        places(report).map(|(game, place, it)| cells([game, &place, &it.initials, &it.score]));
+    text += &columns(["game", "place", "initials", "score"], scores);
     let buttons = report.buttons.iter().map(|it| cells([&it.name, &it.presses, &button_state(it)]));
     text += &columns(["button", "presses", ""], buttons);
     let servos = report.servos.iter().map(|it| cells([&it.name, &it.moves, &servo_state(it)]));
@@ -37,9 +48,10 @@ pub fn table(report: &Report) -> String {
 
 pub fn csv(report: &Report) -> String {
     #[rustfmt::skip]
-    const COLUMNS: [&str; 16] = [
+    const COLUMNS: [&str; 18] = [
         "record", "name", "value", "state", "plays", "abandoned", "crashes",
         "number", "cause", "boot", "uptime_s", "pc", "address", "stack", "build", "source",
+        "place", "initials",
     ];
     let mut text = COLUMNS.join(",") + "\r\n";
     let mut row = |start: [String; 4], skipped: usize, rest: &[String]| {
@@ -48,6 +60,8 @@ pub fn csv(report: &Report) -> String {
         text += &(row.iter().map(|cell| csv_cell(cell)).collect::<Vec<_>>().join(",") + "\r\n");
     };
     row(cells([&"board", &"store", &"", &report.store]), 0, &[]);
+    row(cells([&"board", &"failed_saves", &report.failed_saves, &""]), 0, &[]);
+    row(cells([&"board", &"crash_total", &report.crash_total, &""]), 0, &[]);
     row(cells([&"board", &"powered_s", &report.powered_s, &""]), 0, &[]);
     row(cells([&"board", &"volume_percent", &report.volume_percent, &""]), 0, &[]);
     row(cells([&"board", &"brightness_percent", &report.brightness_percent, &""]), 0, &[]);
@@ -57,6 +71,9 @@ pub fn csv(report: &Report) -> String {
     for app in &report.apps {
         let counts = cells([&app.plays, &app.abandoned, &app.crashes]);
         row(cells([&"app", &app.name, &"", &app_state(app)]), 0, &counts);
+    }
+    for (game, place, it) in places(report) {
+        row(cells([&"score", game, &it.score, &""]), 12, &cells([&place, &it.initials]));
     }
     for button in &report.buttons {
         row(cells([&"button", &button.name, &button.presses, &button_state(button)]), 0, &[]);
@@ -77,6 +94,12 @@ pub fn csv(report: &Report) -> String {
         row(cells([&"crash", &or_blank(it.app.as_ref()), &it.times, &""]), 3, &details);
     }
     text
+}
+
+/// Each high score, with its game and its place from 1.
+fn places(report: &Report) -> impl Iterator<Item = (&String, usize, &HighScore)> {
+    let tables = report.scores.iter();
+    tables.flat_map(|(game, table)| (1..).zip(table).map(move |(place, it)| (game, place, it)))
 }
 
 fn app_state(app: &App) -> String {
@@ -149,6 +172,7 @@ fn csv_cell(text: &str) -> String {
 mod tests {
     use tockade_abi::driver::service::{Entry, flag, kind};
     use tockade_abi::manifest::Name;
+    use zerocopy::IntoBytes;
 
     use super::*;
 
@@ -158,9 +182,20 @@ mod tests {
         Entry { kind, flags, name: Name::new(name), words }
     }
 
+    fn scores(name: &str, bytes: u32, value: &[u8]) -> Entry {
+        let mut entry = entry(kind::SCORES, flag::PRESENT, name, &[bytes]);
+        entry.words[1..].as_mut_bytes()[..value.len()].copy_from_slice(value);
+        entry
+    }
+
     fn museum() -> Report {
         let mut report = Report::new(&[
-            entry(kind::BOARD, flag::FIRST_STUCK_STICK << 3, "", &[90061, 7, 40, 0, 0, 1]),
+            entry(
+                kind::BOARD,
+                flag::FIRST_STUCK_STICK << 3,
+                "",
+                &[90061, 7, 40, 0, 0, 1, 0, 0, 0, 2],
+            ),
             entry(kind::SETTINGS, 0, "", &[20]),
             entry(kind::CRASH, 0, "", &[1, 12, 0, 1, 0, 0, 0, 0, 1]),
             entry(kind::CRASH, 0, "snake", &[2, 41, 75, 2, 7, 0x0804_8120, 0x1FFF_FFF0, 9, 3]),
@@ -169,6 +204,8 @@ mod tests {
             entry(kind::GAME, flag::PRESENT | flag::SET_ASIDE, "snake", &[120, 31, 3]),
             entry(kind::BUTTON, flag::PRESENT | flag::STUCK, "a1", &[5400]),
             entry(kind::SERVO, flag::PRESENT, "gate", &[77]),
+            scores("snake", 36, b"\x01ADA\x8C\x23\0\0---\x28"),
+            scores("not-a-table", 200, b"\x01ADA\x01"),
             entry(99, flag::PRESENT, "from a later kernel", &[1]),
         ]);
         report.crashes[0].source = Some("src/main.rs:9".into());
@@ -178,8 +215,11 @@ mod tests {
     #[test]
     fn the_table_has_everything() {
         let expected = "\
+2 saves have failed since boot, so scores or counts may be lost.
+
 powered for   25:01:01
 boots         40 power-on, 1 watchdog
+crashes       4
 volume        80 %
 brightness    100 %
 stuck sticks  player 2 y
@@ -187,6 +227,10 @@ stuck sticks  player 2 y
 app    plays  abandoned  crashes
 snake  120    31         3        set aside
 old    5      0          0        removed, hidden
+
+game   place  initials  score
+snake  1      ADA       9100
+snake  2      ---       40
 
 button  presses
 a1      5400     stuck
@@ -206,13 +250,17 @@ pc 0x08048120 (src/main.rs:9), stack overflowed
     fn so_has_the_csv() {
         let csv = csv(&museum());
         for row in [
-            "board,powered_s,90061,,,,,,,,,,,,,",
-            "boots,watchdog,1,,,,,,,,,,,,,",
-            "app,old,,\"removed, hidden\",5,0,0,,,,,,,,,",
-            "button,a1,5400,stuck,,,,,,,,,,,,",
-            "servo,gate,77,,,,,,,,,,,,,",
+            "board,powered_s,90061,,,,,,,,,,,,,,,",
+            "boots,watchdog,1,,,,,,,,,,,,,,,",
+            "app,old,,\"removed, hidden\",5,0,0,,,,,,,,,,,",
+            "board,failed_saves,2,,,,,,,,,,,,,,,",
+            "board,crash_total,4,,,,,,,,,,,,,,,",
+            "score,snake,9100,,,,,,,,,,,,,,1,ADA",
+            "score,snake,40,,,,,,,,,,,,,,2,'---",
+            "button,a1,5400,stuck,,,,,,,,,,,,,,",
+            "servo,gate,77,,,,,,,,,,,,,,,",
             "crash,snake,3,,,,,2,data access violation,41,75,0x08048120,0x1ffffff0,overflowed,\
-             0x00000009,src/main.rs:9",
+             0x00000009,src/main.rs:9,,",
         ] {
             assert!(csv.contains(&format!("\r\n{row}\r\n")), "{row} is not in\n{csv}");
         }

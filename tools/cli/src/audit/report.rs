@@ -3,19 +3,26 @@
 use std::{cmp::Reverse, fmt};
 
 use serde::{Serialize, Serializer};
-use tockade_abi::driver::service::{Entry, board, crash, flag, game, kind, settings};
+use tockade_abi::driver::service::{Entry, board, crash, flag, game, kind, scores, settings};
+use tockade_bench::{HighScore, ScoreTables};
+use zerocopy::IntoBytes;
 
 #[derive(Default, Serialize)]
 pub struct Report {
     pub store: &'static str,
+    /// Since boot.
+    pub failed_saves: u32,
     pub powered_s: u32,
     pub volume_percent: u32,
     pub brightness_percent: u32,
     pub boots: Vec<Boots>,
     pub apps: Vec<App>,
+    pub scores: ScoreTables,
     pub buttons: Vec<Button>,
     pub servos: Vec<Servo>,
     pub stuck_sticks: Vec<String>,
+    /// As the service menu gives it. `crashes` has only the latest.
+    pub crash_total: u32,
     /// The latest is first.
     pub crashes: Vec<Crash>,
 }
@@ -90,6 +97,7 @@ impl Report {
         for entry @ Entry { words, flags, .. } in entries {
             let (name, has) = (entry.name.as_str().to_owned(), |flag: u16| flags & flag != 0);
             let installed = has(flag::PRESENT);
+            report.crash_total = report.crash_total.saturating_add(entry.crashes());
             match entry.kind {
                 kind::BOARD => report.take_board(entry),
                 kind::SETTINGS => {
@@ -97,6 +105,13 @@ impl Report {
                     report.brightness_percent = 100_u32.saturating_sub(words[settings::DIMMER]);
                 }
                 kind::CRASH => report.crashes.push(Crash::new(entry)),
+                kind::SCORES => {
+                    let value = words[scores::VALUE..].as_bytes();
+                    let value = value.get(..words[scores::BYTES] as usize);
+                    report
+                        .scores
+                        .extend(value.and_then(HighScore::decode_table).map(|it| (name, it)));
+                }
                 // It came and went, and did nothing.
                 _ if !installed && words.iter().all(|&word| word == 0) => {}
                 kind::GAME => report.apps.push(App {
@@ -129,6 +144,7 @@ impl Report {
             flag::STORE_FAILED => "failed",
             _ => "newer",
         };
+        self.failed_saves = words[board::FAILED_SAVES];
         self.powered_s = words[board::POWERED_S];
         let counts = board::CAUSES.into_iter().zip(&words[board::BOOTS..]);
         self.boots = counts.map(|(cause, &count)| Boots { cause, count }).collect();

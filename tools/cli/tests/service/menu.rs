@@ -41,11 +41,16 @@ fn inputs_are_shown_live_and_the_panel_is_tested() {
     script.step("expect_pixel = [0, 0], colour = '#FF0000'").wait(1500);
     script.step("expect_pixel = [63, 63], colour = '#00FF00'");
     script.work("bbva").snap("audits").work("bvaa").snap("crash");
-    script.line("reset").snap("reset").line("games").snap("games").line("1").snap("game");
+    script.line("reset").work("v").snap("reset").set("a1", 1).wait(2000).snap("erasing");
+    script.step("expect_no_console = 'scores erased'").wait(1300).expect("scores erased");
+    script.set("a1", 0).line("games").snap("games").line("1").snap("game");
 
     let outcome = script.play("arcade");
     outcome.assert_shows("inputs", &["INPUTS", "B2", "DOWN"]);
     outcome.assert_shows("crash", &["LAUNCHER"]);
+    outcome.assert_shows("reset", &["ERASE SCORES?", "HOLD A: ERASE"]);
+    outcome.assert_printed("7 crashes 1 8 reset scores");
+    outcome.assert_printed("abandoned 0 crashes 1 ");
     outcome.assert_printed("launcher forced from the console pc 0x0804");
     crate::rig::assert_scan_untouched(&outcome.node);
 }

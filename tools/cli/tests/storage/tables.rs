@@ -1,4 +1,4 @@
-//! The high-score tables in the report of `tockade play`.
+//! The high-score tables in the report of `tockade play`, and in `tockade audit`.
 
 use std::fs;
 
@@ -8,8 +8,9 @@ use tockade_harness::Clock;
 use tockade_harness::flash::FakeFlash;
 use tockade_store::Store;
 
-use crate::apps::{IMAGE, offset};
+use crate::apps::{IMAGE, offset, succeeded};
 use crate::rig;
+use crate::running::{Run, run_arcade, tockade};
 
 fn table(version: u8, places: &[(&str, u32)]) -> Vec<u8> {
     let mut value = vec![version];
@@ -65,4 +66,13 @@ fn the_report_has_the_tables_that_are_in_flash_whether_the_node_is_on_or_off() {
         ));
         assert_eq!(serde_json::to_value(main).unwrap()["scores"], expected(), "{steps}");
     }
+}
+
+#[test]
+fn audit_has_the_same_tables() {
+    let home = tempfile::tempdir().unwrap();
+    fs::write(home.path().join("with-scores.bin"), arcade_with_scores()).unwrap();
+    let _run = Run::start(run_arcade(&home).args(["--no-open", "--image", "with-scores.bin"]));
+    let json = succeeded(tockade(&home).args(["audit", "--format=json"]).output().unwrap());
+    assert_eq!(serde_json::from_str::<Value>(&json).unwrap()["scores"], expected());
 }
