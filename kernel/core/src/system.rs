@@ -45,6 +45,8 @@ pub struct System<'a> {
     owes_a_game: bool,
     pub(crate) loading: Option<u8>,
     loads: u32,
+    /// Where in flash the app is that comes first for the foreground.
+    foreground_address: u32,
     pub(crate) wake: Instant,
     round_began: Instant,
     pub(crate) next_supervision: Instant,
@@ -92,6 +94,7 @@ impl<'a> System<'a> {
             runs: 0,
             round_began: Instant(0),
             loads: 0,
+            foreground_address: 0,
             faults: 0,
             rests: 0,
             next_supervision: Instant::NEVER,
@@ -140,8 +143,7 @@ impl<'a> System<'a> {
     /// The process that owns the display, the controls and the sound: the first game that has not
     /// ended for good, or else the launcher. While that one waits to restart, nobody has them.
     pub fn foreground(&self) -> Option<ProcessId> {
-        let rank =
-            |it: &Process| (it.is_launcher(), it.flash().start != self.manifest.foreground_address);
+        let rank = |it: &Process| (it.is_launcher(), it.flash().start != self.foreground_address);
         let mut owner: Option<&Process> = None;
         for process in self.processes.iter().filter(|process| process.is_resident()) {
             if owner.is_none_or(|owner| rank(process) < rank(owner)) {

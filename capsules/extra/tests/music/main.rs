@@ -12,7 +12,7 @@ use tockade_harness::{App, Harness, Setup};
 
 /// Boots `other` in the foreground and `player` behind it. Both may use every driver.
 fn boot(setup: Setup) -> (Harness, App) {
-    let harness = setup.apps(&["other", "player"]).trust("player").trust("other").boot();
+    let harness = setup.apps(&["other", "player"]).trust("other").trust("player").boot();
     let player = harness.app("player");
     (harness, player)
 }

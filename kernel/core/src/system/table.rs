@@ -21,6 +21,12 @@ impl System<'_> {
             self.load_app(address);
             next = self.entry_after(address);
         }
+        // The first app that the exhibit lists keeps the foreground, even if a guest is below it.
+        let first_listed = self.manifest.apps[0].name.as_str();
+        let app =
+            self.processes.iter().find(|it| !it.name().is_empty() && it.name() == first_listed);
+        self.foreground_address =
+            app.map_or(self.manifest.foreground_address, |app| app.flash().start);
         self.boot_at_power_on();
     }
 

@@ -193,3 +193,9 @@ fn the_manifest_can_put_a_later_app_in_the_foreground() {
     let harness = setup().apps(&["first", "second"]).foreground_at(0x0804_0800).boot();
     assert_eq!(harness.system(|system| system.foreground()), Some(harness.app("second").id()));
 }
+
+#[test]
+fn a_guest_below_the_exhibits_first_app_does_not_take_the_foreground() {
+    let harness = setup().apps(&["guest", "listed"]).trust("listed").boot();
+    assert_eq!(foreground(&harness), Some(1));
+}
