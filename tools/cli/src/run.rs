@@ -4,6 +4,7 @@ mod keeper;
 mod merge;
 mod store;
 
+use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::process::CommandExt;
@@ -12,19 +13,17 @@ use std::process::{Command, ExitCode, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
-use std::time::Duration;
 
 use miette::{Context, IntoDiagnostic, bail};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use tockade_abi::map::APP_FLASH;
 use tockade_bench::emulator::Emulator;
 use tockade_bench::{Bench, Firmware, Recorder};
 use tockade_config::{Exhibit, Sources, names};
 use tockade_image::{Builder, Game, NodeImage, Overrides, Toolchain};
-use tockade_loader::{Announcement, Console, Layout, Running};
+use tockade_loader::{Announcement, Console, Running};
 use tockade_panel::{Panel, Recordings, Saves};
 
-use self::keeper::{FlashKeeper, range};
+use self::keeper::FlashKeeper;
 use self::store::Store;
 
 const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
@@ -121,23 +120,22 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
     if image.is_some() && real(&args.image) == real(&args.record) {
         bail!(help = "use a name such as play.toml", "the recording cannot go in the image's file");
     }
-    let watched = subject.games.iter().filter(|_| args.watch);
-    let mut saves = watched.map(Saves::of).collect::<Result<Vec<_>, _>>()?;
-    let prepared = prepare(exhibit, &mut saves, stop);
+    let watched = if args.watch { subject.games.as_slice() } else { &[] };
+    let saves = watched.iter().map(Saves::of).collect::<Result<Vec<_>, _>>()?;
+    let prepared = prepare(exhibit, watched, stop);
     // Ctrl-C reaches the compilers too, and their failing is then no news.
     if stop.load(Ordering::Relaxed) {
         return Ok(());
     }
-    let (mut emulator, builder, images) = prepared?;
+    let Prepared { mut emulator, builder, images, mut errors } = prepared?;
 
-    let mut keeper = FlashKeeper::new(builder.clone(), images);
+    let mut keeper = FlashKeeper::new(builder.clone(), exhibit, images);
     let store = image.is_none().then(|| subject.store()).transpose()?;
     if let Some(image) = image {
         keeper.replace(subject.main_node(), image.flash);
     }
     if let Some(store) = store.as_ref().filter(|_| !args.fresh) {
-        let games: Vec<_> = subject.games.iter().map(|game| game.name.as_str()).collect();
-        keeper.restore(store, &games)?;
+        keeper.restore(store, exhibit)?;
     }
     let bench = Bench::new(&mut emulator, exhibit, keeper.firmware())?;
 
@@ -145,11 +143,11 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
     let recordings = record(args, subject, &keeper)?;
     let _announcement = announce(subject, &panel, store.as_ref())?;
     store.into_iter().for_each(|store| keeper.keep_in(store));
-    for (game, saves) in subject.games.iter().zip(saves) {
-        let places = keeper.nodes().enumerate().filter_map(|(node, (_, flash))| {
-            Some((node, Layout::of(&flash[range(APP_FLASH)]).find(&game.name)?.flash.start))
-        });
-        panel.watch(saves, builder.clone(), places.collect());
+    for (game, saves) in watched.iter().zip(saves) {
+        let runs_it =
+            |&node: &usize| exhibit.nodes[node].apps.iter().any(|it| it.name == game.name);
+        let nodes = (0..exhibit.nodes.len()).filter(runs_it).collect();
+        panel.watch(saves, builder.clone(), nodes, errors.remove(&game.name));
     }
     if !args.no_open {
         open_browser(&panel.url());
@@ -161,26 +159,35 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
     Ok(outcome?)
 }
 
+struct Prepared {
+    emulator: Emulator,
+    builder: Builder,
+    images: Vec<NodeImage>,
+    /// Of each watched game that did not build, by its name. The images have an empty slot for it.
+    errors: BTreeMap<String, String>,
+}
+
 /// Renode comes first, so that nobody sits through a build to learn that it is missing.
-fn prepare(
-    exhibit: &Exhibit,
-    saves: &mut [Saves],
-    stop: &AtomicBool,
-) -> miette::Result<(Emulator, Builder, Vec<NodeImage>)> {
+fn prepare(exhibit: &Exhibit, watched: &[Game], stop: &AtomicBool) -> miette::Result<Prepared> {
     let toolchain = Toolchain::find()?;
     let emulator = Emulator::start(&toolchain).into_diagnostic()?;
-    let builder = Builder::new(&toolchain);
-    let is_stopped = || stop.load(Ordering::Relaxed);
+    let (mut builder, mut errors) = (Builder::new(&toolchain), BTreeMap::new());
     loop {
-        match builder.build(exhibit, &Overrides::default()) {
-            Err(error @ tockade_image::Error::Build { .. })
-                if !saves.is_empty() && !is_stopped() =>
-            {
-                eprintln!("{error}\nWaiting for a save.");
-                let is_saved = |saves: &mut Saves| saves.wait(Duration::from_millis(100)).is_some();
-                while !is_stopped() && !saves.iter_mut().any(is_saved) {}
+        let error = match builder.build(exhibit, &Overrides::default()) {
+            Ok(images) => return Ok(Prepared { emulator, builder, images, errors }),
+            Err(error) => error,
+        };
+        let mut built = watched.iter().filter(|game| !errors.contains_key(&game.name));
+        match built.find(|game| error.blames(game)) {
+            Some(game) if !stop.load(Ordering::Relaxed) => {
+                eprintln!(
+                    "{error}\nThe exhibit starts without {}, until a save builds.",
+                    game.name
+                );
+                errors.insert(game.name.clone(), error.to_string());
+                builder = builder.without(game);
             }
-            images => return Ok((emulator, builder, images?)),
+            _ => return Err(error.into()),
         }
     }
 }

@@ -9,7 +9,7 @@ use tockade_abi::{
 };
 use zerocopy::IntoBytes;
 
-const ERASED: u8 = 0xFF;
+pub(crate) const ERASED: u8 = 0xFF;
 
 /// The types of Tock's kernel attributes.
 mod attribute {

@@ -1,7 +1,7 @@
 //! A game in a crate of the user's own.
 
 use std::{
-    env, fs,
+    env,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -9,7 +9,7 @@ use std::{
 use tockade_abi::manifest::Policy;
 use tockade_config::{App, Exhibit, Sources};
 
-use crate::{Error, Toolchain, cache, cannot, sdk};
+use crate::{Error, Inputs, Toolchain, cannot, sdk};
 
 /// What a manifest in flash has room for.
 const MAX_NAME_BYTES: usize = 32;
@@ -123,22 +123,9 @@ impl Game {
         self.folder.join(format!("target/{}.tab", self.name))
     }
 
-    /// A number that changes when one of its sources is saved, added or removed. Those are its
-    /// manifest, its Rust files, and any file whose name ends a string in them. So an included level
-    /// counts, and a recording, a screenshot or an editor's spare copy does not.
-    pub fn stamp(&self) -> u64 {
-        let mut files = cache::files_in(&self.folder);
-        let is_rust = |path: &Path| path.extension() == Some("rs".as_ref());
-        let rust = files.iter().filter(|path| is_rust(path));
-        let code: String = rust.flat_map(fs::read_to_string).collect();
-        files.retain(|path| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_named =
-                || ['"', '/'].iter().any(|lead| code.contains(&format!("{lead}{name}\"")));
-            is_rust(path) || name == "Cargo.toml" || is_named()
-        });
-        let state = |path| fs::metadata(path).map(|it| (path, it.len(), it.modified().ok()));
-        cache::hash(files.iter().flat_map(state).collect::<Vec<_>>())
+    /// What it is built from, as its files are now.
+    pub fn inputs(&self) -> Inputs {
+        Inputs::of(&self.folder)
     }
 
     /// Brings its copy of the SDK up to these sources, as after a clone or an upgrade.

@@ -5,6 +5,7 @@ mod cache;
 mod compile;
 mod flash;
 mod game;
+mod inputs;
 mod linked;
 pub mod package;
 mod place;
@@ -19,7 +20,8 @@ use std::{
 
 pub use builder::{Builder, BuiltGame, NodeImage, Overrides, PlacedApp, exhibit_folder};
 pub use game::Game;
-pub use place::objection;
+pub use inputs::Inputs;
+pub use place::{objection, place_round};
 pub use symbols::Symbols;
 pub use tockade_config::Sources;
 pub use toolchain::{Toolchain, cache_folder, tockloader_python};
@@ -73,6 +75,13 @@ pub enum Error {
     Fit(#[from] tockade_config::document::Mistakes),
     #[error("cannot {verb} {}", path.display())]
     Io { verb: &'static str, path: PathBuf, source: io::Error },
+}
+
+impl Error {
+    /// Whether an edit to this game's sources could mend it.
+    pub fn blames(&self, game: &Game) -> bool {
+        matches!(self, Self::Build { what: name, .. } | Self::TooBig { name, .. } if *name == game.name)
+    }
 }
 
 /// For `map_err`: says what could not be done to which file.

@@ -110,7 +110,7 @@ impl Tbf {
     }
 
     /// All that loading it and changing its flags leave alone. A crash log keeps the CRC of this.
-    pub(crate) fn code(&self) -> &[u8] {
+    pub fn code(&self) -> &[u8] {
         self.bytes.get(BASE_HEADER_BYTES..self.binary_end()).unwrap_or_default()
     }
 
@@ -160,8 +160,9 @@ pub fn read(path: &Path) -> Result<Vec<Tbf>, String> {
     }
 }
 
-/// A TBF does not name its architecture, but only Thumb code is entered at an odd address.
-fn for_cortex_m(bytes: &[u8]) -> Result<Tbf, String> {
+/// Reads a TBF that must be for this chip. A TBF does not name its architecture, but only Thumb
+/// code is entered at an odd address.
+pub fn for_cortex_m(bytes: &[u8]) -> Result<Tbf, String> {
     let tbf = Tbf::parse(bytes)?;
     match Header::parse(bytes) {
         Ok(Some(header)) if header.entry_offset % 2 == 1 => Ok(tbf),
@@ -169,7 +170,7 @@ fn for_cortex_m(bytes: &[u8]) -> Result<Tbf, String> {
     }
 }
 
-/// The same, for the bytes of a TAB.
+/// The binaries for this chip in the bytes of a TAB.
 pub fn unpack(tab: &[u8]) -> Result<Vec<Tbf>, String> {
     let members = members(tab).map_err(|_| "it is cut short, or is not a TAB")?;
     let architecture = |name: &str| name.split('.').next().unwrap_or_default().to_owned();

@@ -1,6 +1,6 @@
 //! Chooses each app's place, so that those which run together can, and the kernel skips none.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, ptr};
 
 use tockade_abi::{
     MAX_PROCESSES, Span,
@@ -36,6 +36,13 @@ pub(crate) struct Placed<'a> {
     pub ram: Span,
 }
 
+impl Placed<'_> {
+    /// Whether it was chosen from these very variants.
+    pub fn is_among(&self, variants: &[Tbf]) -> bool {
+        variants.iter().any(|variant| ptr::eq(variant, self.tbf))
+    }
+}
+
 /// The first app for which there is no room, and why.
 #[derive(Debug)]
 pub(crate) struct Misfit {
@@ -64,6 +71,22 @@ pub(crate) fn place<'a>(
         let fit = fit.unwrap_or_default();
         Misfit { app: fit.len(), reason: no_room(&apps[fit.len()], &fit) }
     })
+}
+
+/// Places a node's own apps round guests, which are already in flash and cannot move. The first app
+/// is the launcher, if there is one. Gives each binary and its address, or nothing if there is no room.
+pub fn place_round(
+    apps: &[&[Tbf]],
+    guests: &[&Tbf],
+    has_launcher: bool,
+) -> Option<Vec<(u32, Tbf)>> {
+    // A launcher must stay first. The other apps follow the guests, and so fill the gaps in order.
+    let mut all: Vec<_> = apps.iter().map(|variants| variants.to_vec()).collect();
+    let second = all.len().min(1);
+    all.splice(second..second, guests.iter().map(|&guest| vec![guest.clone()]));
+    let running = if has_launcher { Running::FirstAndOneOther } else { Running::All };
+    let placed = place(&all, &[Order::Any], running).ok()?;
+    Some(placed.into_iter().map(|app| (app.flash.start, app.tbf.clone())).collect())
 }
 
 /// The variants that could run alone, in order of preference.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use tockade_abi::{
     Span, TOCK_VERSION,
+    map::APP_FLASH,
     tbf::{self, Header},
 };
 use tockade_image::{
@@ -11,7 +12,7 @@ use tockade_image::{
     package::{self, Tbf},
 };
 
-use crate::{Error, wrap::wrap};
+use crate::{Error, Layout, wrap::wrap};
 
 /// tockloader reads this much of a header, and takes a longer one for the end of the list.
 const MAX_HEADER_BYTES: u16 = 200;
@@ -34,6 +35,19 @@ impl App {
     pub fn from_tab(tab: &[u8]) -> Result<Self, Error> {
         let app = package::unpack(tab).and_then(Self::new);
         app.map_err(|reason| Error::App { app: "this TAB".into(), reason })
+    }
+
+    pub fn from_tbf(tbf: &[u8]) -> Result<Self, Error> {
+        let app = package::for_cortex_m(tbf).and_then(|tbf| Self::new(vec![tbf]));
+        app.map_err(|reason| Error::App { app: "this TBF".into(), reason })
+    }
+
+    /// Whether this very build is among the apps in the bytes of `APP_FLASH`, whatever its flags.
+    pub fn is_in(&self, app_flash: &[u8]) -> bool {
+        let installed = Layout::of(app_flash).find(self.name()).and_then(|app| {
+            Tbf::parse(&app_flash[(app.flash.start - APP_FLASH.start) as usize..]).ok()
+        });
+        installed.is_some_and(|it| self.variants.iter().any(|tbf| tbf.code() == it.code()))
     }
 
     pub fn name(&self) -> &str {

@@ -1,4 +1,5 @@
-//! Installs one app by tockloader's protocol. The caller moves the bytes and keeps the time.
+//! Installs or uninstalls one app by tockloader's protocol. The caller moves the bytes and keeps
+//! the time.
 
 use std::{collections::VecDeque, mem, time::Duration};
 
@@ -16,13 +17,33 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(30);
 const ERASED: u8 = 0xFF;
 
+#[derive(Clone, Debug)]
+pub enum Change {
+    /// Adds the app, or replaces the one of its name.
+    Install(App),
+    Uninstall(String),
+}
+
+impl Change {
+    pub fn app_name(&self) -> &str {
+        match self {
+            Self::Install(app) => app.name(),
+            Self::Uninstall(name) => name,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct Install {
-    app: App,
+    change: Change,
     link: Link,
     state: State,
-    /// Where the app goes, once that is known.
+    /// Where the app goes, or was, once that is known.
     place: Span,
+    /// The CRC that the board will give for that place, once it holds the new app.
+    crc: u32,
+    /// The board restarted after it was told to commit, so its verdict was lost.
+    is_in_doubt: bool,
     text: Vec<u8>,
 }
 
@@ -36,6 +57,8 @@ enum State {
         steps: VecDeque<Step>,
         of: usize,
     },
+    /// The CRC of the app's place has been asked for, to settle a doubt.
+    Checking,
     /// `fault` is what to say unless the board gives a reason of its own.
     Judging {
         since: Duration,
@@ -54,8 +77,36 @@ struct Step {
 
 impl Install {
     pub fn new(app: App) -> Self {
-        let (link, place) = (Link::new(PATIENCE), Span::default());
-        Self { app, link, state: State::New, place, text: Vec::new() }
+        Self::of(Change::Install(app))
+    }
+
+    pub fn of(change: Change) -> Self {
+        Self {
+            change,
+            link: Link::new(PATIENCE),
+            state: State::New,
+            place: Span::default(),
+            crc: 0,
+            is_in_doubt: false,
+            text: Vec::new(),
+        }
+    }
+
+    /// Reports that the board has lost power or been reset. If it had been told to commit, it may
+    /// finish at its next boot, so further steps ask it what its flash holds.
+    pub fn interrupt(&mut self) {
+        self.is_in_doubt |= matches!(self.state, State::Judging { fault: None, .. });
+        self.link = Link::new(PATIENCE);
+        match self.state {
+            State::Over(_) => {}
+            _ if self.is_in_doubt => self.state = State::New,
+            _ => self.state = State::Over(Err(Error::Interrupted)),
+        }
+    }
+
+    /// Whether only the board's next boot can tell if the change was made.
+    pub fn is_in_doubt(&self) -> bool {
+        self.is_in_doubt
     }
 
     /// Takes what the console has sent since the last call, and gives what to send to it.
@@ -73,9 +124,10 @@ impl Install {
 
     pub fn percent(&self) -> u8 {
         match &self.state {
+            _ if self.is_in_doubt => 100,
             State::New | State::Pinging | State::Surveying(_) => 0,
             State::Writing { steps, of } => (100 * (of - steps.len()) / of) as u8,
-            State::Judging { .. } | State::Over(_) => 100,
+            State::Checking | State::Judging { .. } | State::Over(_) => 100,
         }
     }
 
@@ -84,9 +136,16 @@ impl Install {
         mem::take(&mut self.text)
     }
 
-    /// Once it is over: where the app went, or why it did not.
+    /// Once it is over: the app's place, or why nothing changed.
     pub fn verdict(&self) -> Option<&Result<Span, Error>> {
         match &self.state {
+            State::Over(verdict) => Some(verdict),
+            _ => None,
+        }
+    }
+
+    pub fn into_verdict(self) -> Option<Result<Span, Error>> {
+        match self.state {
             State::Over(verdict) => Some(verdict),
             _ => None,
         }
@@ -101,7 +160,8 @@ impl Install {
                 survey.accept(bytes);
                 self.survey(survey, now)
             }
-            (State::Surveying(_), Some(Err(code))) => {
+            (State::Checking, Some(Ok(crc))) => self.settle(crc == self.crc.to_le_bytes(), now),
+            (State::Surveying(_) | State::Checking, Some(Err(code))) => {
                 self.ask(Request::Exit, now, State::Over(Err(Error::Reply(code))))
             }
             (State::Writing { mut steps, of }, Some(Ok(reply))) => {
@@ -137,25 +197,58 @@ impl Install {
         if let Some((address, len)) = survey.next {
             return self.ask(Request::Read { address, len }, now, State::Surveying(survey));
         }
-        match survey.layout.place(&self.app) {
-            Ok(App { variants }) => {
-                self.place = flash(&variants[0]);
-                let steps = steps(&survey.layout, self.place.start, &variants[0].bytes);
+        if self.is_in_doubt {
+            return self.check(&survey.layout, now);
+        }
+        match self.plan(&mut survey.layout) {
+            Ok(steps) => {
                 let first = steps[0].request.clone();
                 self.ask(first, now, State::Writing { of: steps.len(), steps })
             }
             Err(error) => self.ask(Request::Exit, now, State::Over(Err(error))),
         }
     }
+
+    fn plan(&mut self, layout: &mut Layout) -> Result<VecDeque<Step>, Error> {
+        let app_steps = match &self.change {
+            Change::Install(app) => {
+                let tbf = layout.place(app)?.variants.remove(0);
+                (self.place, self.crc) = (flash(&tbf), crc32fast::hash(&tbf.bytes));
+                write(self.place.start, &tbf.bytes)
+            }
+            Change::Uninstall(name) => {
+                self.place = layout.remove(name)?;
+                Vec::new()
+            }
+        };
+        Ok(steps(layout, app_steps))
+    }
+
+    /// Finds out from the board's apps whether an interrupted commit was finished.
+    fn check(&mut self, layout: &Layout, now: Duration) -> State {
+        let is_listed = layout.apps.iter().any(|app| app.flash == self.place);
+        match self.change {
+            Change::Install(_) if is_listed => {
+                self.ask(Request::Crc(self.place), now, State::Checking)
+            }
+            Change::Install(_) => self.settle(false, now),
+            Change::Uninstall(_) => self.settle(!is_listed, now),
+        }
+    }
+
+    fn settle(&mut self, was_made: bool, now: Duration) -> State {
+        let verdict = if was_made { Ok(self.place) } else { Err(Error::Interrupted) };
+        self.ask(Request::Exit, now, State::Over(verdict))
+    }
 }
 
-/// The app, the headers of any new padding, and the end of the list.
-fn steps(layout: &Layout, address: u32, tbf: &[u8]) -> VecDeque<Step> {
+/// Any new app, the headers of any new padding, and the end of the list.
+fn steps(layout: &Layout, app_steps: Vec<Step>) -> VecDeque<Step> {
     // tockloader looks below the apps before it rearranges them. From that the board knows to
     // commit nothing unless the end of the list follows.
     let look = Request::Read { address: APP_FLASH.start - 1, len: 1 };
     let mut steps = vec![Step { request: look, reply: None }];
-    steps.extend(write(address, tbf));
+    steps.extend(app_steps);
     for gap in layout.gaps().filter(|gap| !layout.padding.contains(gap)) {
         steps.extend(write(gap.start, &tbf::padding(gap.len)));
     }

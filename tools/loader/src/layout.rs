@@ -77,6 +77,18 @@ impl Layout {
         Ok(App { variants: vec![tbf] })
     }
 
+    /// Takes an app off, and says where it was.
+    pub fn remove(&mut self, name: &str) -> Result<Span, Error> {
+        let refuse = |reason| Error::Uninstall { app: name.into(), reason };
+        let app = self.find(name).ok_or_else(|| refuse("the board has no app of that name"))?;
+        if app.sticky {
+            return Err(refuse("it is sticky; `tockade loader uninstall --force` removes it"));
+        }
+        let flash = app.flash;
+        self.apps.retain(|app| app.flash != flash);
+        Ok(flash)
+    }
+
     /// What padding must fill, if the apps are to form one chain.
     pub(crate) fn gaps(&self) -> impl Iterator<Item = Span> {
         let ends = [APP_FLASH.start].into_iter().chain(self.apps.iter().map(|app| app.flash.end()));

@@ -13,7 +13,7 @@ mod wrap;
 use std::{io, path::PathBuf};
 
 pub use app::App;
-pub use install::Install;
+pub use install::{Change, Install};
 pub use layout::{Installed, Layout};
 pub use port::Port;
 pub use running::{Announcement, Console, Running, find_port};
@@ -24,12 +24,17 @@ pub enum Error {
     /// The app is unsound, or the board has no place for it. Nothing was written.
     #[error("cannot install {app}: {reason}")]
     App { app: String, reason: String },
+    /// Nothing was written.
+    #[error("cannot uninstall {app}: {reason}")]
+    Uninstall { app: String, reason: &'static str },
     #[error("the board refused: {0}")]
     Refused(String),
     #[error("the transfer timed out, and nothing changed")]
     TimedOut,
     #[error("the transfer was damaged on the way, and nothing changed")]
     Damaged,
+    #[error("the board lost power or was reset, and nothing changed")]
+    Interrupted,
     #[error("the board does not answer")]
     #[diagnostic(help("check its power and cable, and close any terminal on its port"))]
     NoAnswer,
@@ -48,6 +53,17 @@ pub enum Error {
     Busy(PathBuf),
     #[error("cannot {verb} {}", path.display())]
     Io { verb: &'static str, path: PathBuf, source: io::Error },
+}
+
+impl Error {
+    /// The message without the app's name, for a caller that names the app itself.
+    pub fn reason(&self) -> String {
+        match self {
+            Self::App { reason, .. } => reason.clone(),
+            Self::Uninstall { reason, .. } => (*reason).into(),
+            other => other.to_string(),
+        }
+    }
 }
 
 /// For `map_err`: says what could not be done to which file.

@@ -110,8 +110,11 @@ test("a game that crashes is located, and then shown as set aside", async () => 
   const broken = source.replace("let gap =", `${crash} let gap =`);
   const line = broken.split("\n").findIndex((text) => text.includes(crash)) + 1;
   await save("src/main.rs", broken);
-  await job.getByText(/Swapped flappy in \d/).waitFor();
+  await job.getByText("flappy keeps crashing.").waitFor();
   await game.getByText("set-aside").waitFor();
+  await job.getByText("flappy kept crashing, so it is set aside.").waitFor();
+  assert.match(await job.innerText(), RegExp(`src/main.rs:${line}\\)`));
+  assert.doesNotMatch(await job.innerText(), /Swapped|oops/);
   assert.match(await faults.nth(1).innerText(), RegExp(`src/main.rs:${line}\\)`));
   await game.getByRole("button", { name: "Boot flappy" }).waitFor();
 });
@@ -122,7 +125,7 @@ test("a dropped TAB is installed, and one that is cut or too big is refused", as
   await job.getByText("<i>.tab is not installed: it is cut short").waitFor();
 
   const choosing = page.waitForEvent("filechooser");
-  await page.getByRole("button", { name: "Install" }).press("Enter");
+  await page.getByRole("button", { name: "Install…", exact: true }).press("Enter");
   const buffer = Buffer.alloc(5 << 20);
   await (await choosing).setFiles({ name: "big.tab", mimeType: "application/x-tar", buffer });
   await job.getByText("a TAB is at most 4 MiB").waitFor();
@@ -130,6 +133,20 @@ test("a dropped TAB is installed, and one that is cut or too big is refused", as
   await drop("flappy.tab", tab);
   await job.getByText("flappy is installed.").waitFor();
   await game.getByText(/yielded|running/).waitFor();
+  assert.doesNotMatch(await job.innerText(), /crashing|4 MiB/);
   await job.getByRole("button", { name: "Dismiss" }).click();
   await job.waitFor({ state: "hidden" });
+});
+
+test("the last app is uninstalled, and a dropped TBF takes its place", async () => {
+  await page.getByRole("button", { name: "Uninstall…" }).click();
+  await page.getByRole("button", { name: "Uninstall flappy" }).click();
+  await job.getByText("flappy is uninstalled.").waitFor();
+  await page.getByText("No processes.").waitFor();
+
+  const member = "cortex-m4.0x08050000.0x20008000.tbf";
+  await promisify(execFile)("tar", ["-xf", "target/flappy.tab", member], { cwd: folder });
+  await drop("flappy.TBF", await readFile(path.join(folder, member)));
+  await job.getByText("flappy is installed.").waitFor();
+  await game.getByText(/yielded|running/).waitFor();
 });

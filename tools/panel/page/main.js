@@ -5,9 +5,10 @@
 /** @import { Speaker } from "./speaker.js" */
 import { mountAir } from "./air.js";
 import { mountBoard } from "./board.js";
+import { mountComplaints } from "./complaints.js";
 import { byId, element, setText } from "./dom.js";
 import { createSeats } from "./input/seats.js";
-import { showJob } from "./job.js";
+import { showBanners, showFailure } from "./job.js";
 import { connect } from "./link.js";
 import { hasStarted } from "./processes.js";
 import { mountScene } from "./scenes/index.js";
@@ -23,6 +24,7 @@ const PINNED_PX = 52;
 const FEW_NODES = 4;
 
 const send = connect(update, showLost);
+const showComplaints = mountComplaints(byId("complaints"));
 
 /** @type {ReturnType<typeof mountBoard>[]} */
 let boards = [];
@@ -57,8 +59,8 @@ function update(message) {
       return boards[message.node].tone(message);
     case "audio":
       return boards[message.node].audio(message);
-    case "job":
-      return showJob(message);
+    case "banners":
+      return showBanners(message.banners);
     case "console":
       return boards[message.node].print(message.text);
     case "picture":
@@ -99,7 +101,6 @@ function mount(exhibit) {
   const cards = boards.map((board) => board.root);
   byId("boards").replaceChildren(...cards.splice(exhibit.main, 1), ...cards);
   tools = mountTools(exhibit, mounted.signal);
-  showJob(null);
   open(exhibit.main);
 
   const air = byId("air");
@@ -129,19 +130,14 @@ function isStarted(process) {
 }
 
 /** @param {Status} status */
-function showStatus({ now_ms, speed, complaints, air, nodes }) {
+function showStatus({ now_ms, speed, complaints, past_complaints = [], air, nodes }) {
   tools.tick(now_ms);
   setText(byId("speed"), speed === null ? "" : `${speed.toFixed(2)}× real time`);
   byId("speed").classList.toggle("slow", speed !== null && speed < SLOW);
   statuses = nodes;
   showAir(air);
   nodes.forEach((status, node) => boards[node].status(status));
-
-  const list = byId("complaints");
-  list.hidden = complaints.length === 0;
-  if (list.textContent !== complaints.join("")) {
-    list.replaceChildren(...complaints.map((text) => element("p", {}, text)));
-  }
+  showComplaints(complaints, past_complaints);
 }
 
 /** @param {string} reason */
@@ -150,6 +146,9 @@ function showLost(reason) {
   // Retries fail without a reason, and must not wipe out the one that the server gave.
   if (document.body.dataset.link === "lost" && !reason) return;
   document.body.dataset.link = "lost";
+  showBanners([]);
+  showFailure(null);
+  showComplaints([], []);
   setText(byId("link"), "Reconnecting");
   setText(byId("speed"), "");
   setText(byId("notice"), `The link is lost. ${reason || "Is tockade run still going?"}`);

@@ -3,6 +3,9 @@
 /** @import { NodeStatus, Send } from "./protocol.js" */
 import { element } from "./dom.js";
 
+/** How long a choice stays in its menu, even if the fault is over at once. */
+const CHOICE_SHOWN_MS = 1000;
+
 /**
  * @param {Record<string, string[]>} faults By device. The first of each is no fault.
  * @param {Send} send
@@ -26,7 +29,12 @@ export function createParts(faults, send) {
 function createRow(device, names, send) {
   const options = names.map((value, i) => element("option", { value }, i ? value : "No fault"));
   const menu = element("select", { "aria-label": `Fault of ${device}` }, ...options);
-  menu.onchange = () => send({ type: "fault", device, is: menu.value });
+  let chosenAtMs = -Infinity;
+  menu.onchange = () => {
+    send({ type: "fault", device, is: menu.value });
+    chosenAtMs = performance.now();
+    root.dataset.fault = "";
+  };
   const detail = element("div", { class: "detail" });
   const root = element(
     "div",
@@ -42,8 +50,9 @@ function createRow(device, names, send) {
     detail,
     /** @param {string | null} fault */
     show(fault) {
-      // Only at a change, or a status that was already on its way would undo a choice.
-      if (fault === null || fault === root.dataset.fault) return;
+      // A status that was already on its way must not undo a choice.
+      const isEarly = fault !== menu.value && performance.now() < chosenAtMs + CHOICE_SHOWN_MS;
+      if (fault === null || fault === root.dataset.fault || isEarly) return;
       root.dataset.fault = menu.value = fault;
       root.classList.toggle("faulty", fault !== names[0]);
     },

@@ -2,6 +2,7 @@
 
 /** @import { NodeStatus, Process, Send } from "./protocol.js" */
 import { element, setText } from "./dom.js";
+import { createUninstaller } from "./uninstall.js";
 
 const COLUMNS = ["Process", "State", "System calls", "Faults", "Restarts"];
 const ALIVE = ["running", "yielded", "stopped"];
@@ -19,10 +20,11 @@ export function createProcessTable(send) {
   const headings = COLUMNS.map((title) => element("th", { scope: "col" }, title));
   const body = element("tbody");
   const empty = element("p", { class: "empty" });
+  const uninstaller = createUninstaller(send);
   const table = element(
     "table",
     { "aria-label": "Processes" },
-    element("thead", {}, element("tr", {}, ...headings, element("td"))),
+    element("thead", {}, element("tr", {}, ...headings, element("td", {}, uninstaller.root))),
     body,
   );
   /** @type {ReturnType<typeof createRow>[]} */
@@ -34,7 +36,8 @@ export function createProcessTable(send) {
     /** The button of the game that is on, for where the table is not shown. */
     shortcut: shortcut.root,
     /** @param {NodeStatus} status */
-    show({ powered, processes }) {
+    show({ powered, processes, apps }) {
+      uninstaller.show(apps);
       // Rows are kept, so that a button is never replaced in the middle of a click.
       if (rows.length !== processes.length || rows.some((r, i) => r.name !== processes[i].name)) {
         rows = processes.map(({ name }) => createRow(name, send));

@@ -60,10 +60,12 @@
  */
 
 /**
+ * @typedef {{ name: string, sticky: boolean }} InstalledApp
  * @typedef {object} NodeStatus
  * @property {boolean} powered
  * @property {number} resets
  * @property {Process[]} processes
+ * @property {InstalledApp[]} apps What its flash holds, even while it is off.
  * @property {Scan | null} scan
  * @property {Screen | null} screen
  * @property {Record<string, DeviceStatus>} devices
@@ -75,14 +77,15 @@
  * @property {number} now_ms The board's time.
  * @property {number | null} speed
  * @property {string[]} complaints
+ * @property {string[]} past_complaints
  * @property {Air} air
  * @property {NodeStatus[]} nodes
  */
 
 /**
- * A build or an install.
- * @typedef {object} Job
- * @property {"working" | "done" | "failed"} stage
+ * What is true now of a build, an install or a game that crashes.
+ * @typedef {object} Banner
+ * @property {"working" | "waiting" | "done" | "failed"} stage
  * @property {string} summary
  * @property {number | null} percent
  * @property {string} detail
@@ -112,7 +115,7 @@
 /**
  * @typedef {({ type: "exhibit" } & Exhibit)
  *   | ({ type: "status" } & Status)
- *   | ({ type: "job" } & Job)
+ *   | { type: "banners", banners: Banner[] }
  *   | { type: "levels", nodes: Levels[] }
  *   | { type: "strips", nodes: (number[][] | null)[] }
  *   | { type: "world", world: never }
@@ -130,6 +133,7 @@
  *   | { type: "keys" | "app_keys", text: string }
  *   | { type: "byte", device: string, byte: number }
  *   | { type: "crash" | "boot", process: string }
+ *   | { type: "uninstall", app: string }
  *   | { type: "fault", device: string, is: string }
  *   | { type: "air", hazard: keyof Air, percent: number }
  *   | { type: "power", on: boolean }} Command

@@ -1,7 +1,7 @@
 // The masthead's tools: install a game, record a GIF, and save the play as a scenario.
 
-/** @import { Exhibit, Job } from "./protocol.js" */
-import { showJob } from "./job.js";
+/** @import { Exhibit } from "./protocol.js" */
+import { showFailure } from "./job.js";
 import { byId, setText } from "./dom.js";
 
 /**
@@ -27,9 +27,11 @@ function mountInstaller({ nodes, main, max_tab_bytes }, signal) {
   /** @param {File[]} files */
   async function install(files) {
     const [file] = files;
-    if (files.length !== 1) return fail("Drop one .tab file at a time.");
+    showFailure(null);
+    if (files.length !== 1) return showFailure("Drop one .tab or .tbf file at a time.");
     if (file.size > max_tab_bytes) {
-      return fail(`${file.name} is not installed: a TAB is at most ${max_tab_bytes >> 20} MiB.`);
+      const limit = `a TAB is at most ${max_tab_bytes >> 20} MiB`;
+      return showFailure(`${file.name} is not installed: ${limit}.`);
     }
     // From here on the server tells every tab how it goes.
     await ask(`install/${node}/${encodeURIComponent(file.name)}`, file);
@@ -59,7 +61,7 @@ function mountInstaller({ nodes, main, max_tab_bytes }, signal) {
       node = place;
       const where = nodes.length > 1 ? ` on ${nodes[node].name}` : "";
       setText(target, `Drop a TAB to install it${where}`);
-      byId("install").title = `Install a .tab file${where}, or drop one on the page`;
+      byId("install").title = `Install a .tab or .tbf file${where}, or drop one on the page`;
     },
   };
 }
@@ -109,6 +111,7 @@ function mountCamera({ name, longest_gif_s }, signal) {
  * @param {string} fileName
  */
 async function download(path, fileName) {
+  showFailure(null);
   const file = await ask(path);
   if (!file) return;
   const link = document.createElement("a");
@@ -125,13 +128,8 @@ async function ask(path, body) {
   try {
     const response = await fetch(path, { method: "POST", body });
     if (response.ok) return await response.blob();
-    fail(await response.text());
+    showFailure(await response.text());
   } catch {
-    fail(body ? "That could not be sent. Is it a file?" : "The server did not answer.");
+    showFailure(body ? "That could not be sent. Is it a file?" : "The server did not answer.");
   }
-}
-
-/** @param {string} summary */
-function fail(summary) {
-  showJob(/** @satisfies {Job} */ ({ stage: "failed", summary, percent: null, detail: "" }));
 }

@@ -24,7 +24,7 @@ pub struct Feed {
     pub sounds: Option<Message>,
     pub strips: Option<Message>,
     pub world: Option<Message>,
-    pub job: Option<Message>,
+    pub banners: Option<Message>,
     pub canvases: Vec<Option<Canvas>>,
     pub noises: Noises,
     pub consoles: Vec<Scrollback>,
@@ -56,8 +56,8 @@ pub struct Reader {
 impl Reader {
     /// The messages that bring the tab up to date.
     pub fn catch_up(&mut self, feed: &Feed) -> Vec<Message> {
-        let Feed { sounds, strips, world, levels, status, job, .. } = feed;
-        let latest = [sounds, strips, world, levels, status, job];
+        let Feed { sounds, strips, world, levels, status, banners, .. } = feed;
+        let latest = [sounds, strips, world, levels, status, banners];
         self.seen.resize(latest.len(), None);
         self.versions.resize(feed.canvases.len(), Version::default());
         self.console_positions.resize(feed.consoles.len(), 0);
@@ -124,6 +124,10 @@ impl Scrollback {
             self.text.drain(..excess);
             self.forgotten_bytes += excess as u64;
         }
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// Returns what is left from `position` on, and moves it to the end.

@@ -1,4 +1,4 @@
-//! The files that pass between the page and the run: a TAB in, and a GIF or a scenario out.
+//! The files that pass between the page and the run: an app in, and a GIF or a scenario out.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +13,6 @@ use tokio::sync::oneshot;
 use tokio::task::spawn_blocking;
 
 use crate::protocol::Request;
-use crate::remote::not_installed;
 use crate::server::Shared;
 
 /// Twice what an app that fills the flash would need, if it were linked for every slot.
@@ -32,7 +31,8 @@ pub async fn install(
     Path((node, file_name)): Path<(usize, String)>,
     tab: Result<Bytes, BytesRejection>,
 ) -> Result<(), Refusal> {
-    let refusal = |status, reason: &str| (status, not_installed(&file_name, reason));
+    let refusal =
+        |status, reason: &str| (status, format!("{file_name} is not installed: {reason}."));
     let unfit = |reason: &str| refusal(StatusCode::UNPROCESSABLE_ENTITY, reason);
     if node >= shared.layout.nodes.len() {
         return Err(refusal(StatusCode::NOT_FOUND, "there is no such node"));
@@ -43,18 +43,12 @@ pub async fn install(
         }
         status => refusal(status, "it did not arrive whole"),
     })?;
-    let app = spawn_blocking(move || App::from_tab(&tab)).await.map_err(stopped)?;
-    let app = app.map_err(|error| unfit(&reason(&error)))?;
-    let outcome = shared.remote.install(node, app, false).await.map_err(stopped)?;
-    outcome.map(drop).map_err(|reason| unfit(&reason))
-}
-
-/// Less the name of the app, which the caller has.
-pub fn reason(error: &tockade_loader::Error) -> String {
-    match error {
-        tockade_loader::Error::App { reason, .. } => reason.clone(),
-        other => other.to_string(),
-    }
+    let is_tbf = file_name.to_ascii_lowercase().ends_with(".tbf");
+    let read = if is_tbf { App::from_tbf } else { App::from_tab };
+    let app = spawn_blocking(move || read(&tab)).await.map_err(stopped)?;
+    let app = app.map_err(|error| unfit(&error.reason()))?;
+    let outcome = shared.remote.install(node, app).await.map_err(stopped)?;
+    outcome.map_err(|message| (StatusCode::UNPROCESSABLE_ENTITY, message))
 }
 
 pub async fn gif(

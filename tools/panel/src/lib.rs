@@ -4,12 +4,14 @@
 //! queue, and overwrites one feed that the server's thread passes on to each at its own pace.
 
 mod canvas;
+mod complaints;
 mod control;
 mod exchange;
 mod feed;
 mod files;
 mod film;
 mod guard;
+mod jobs;
 mod joypad;
 mod layout;
 mod live;
@@ -50,7 +52,7 @@ use crate::protocol::Request;
 use crate::remote::Remote;
 use crate::server::Server;
 use crate::sounds::Sounds;
-use crate::watch::Swapper;
+use crate::watch::{Build, Swapper};
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
 pub enum Error {
@@ -76,8 +78,12 @@ pub trait Keeper {
     /// Is called for each node several times a second, before what it prints is shown, and last of all.
     fn tend(&mut self, bench: &mut Bench, node: usize) -> Result<(), tockade_bench::Error>;
 
-    /// Finds a node's source lines afresh. An edit can move them and leave the code as it was.
-    fn relocate(&self, bench: &mut Bench, node: usize) -> Result<(), tockade_bench::Error>;
+    /// The loader has finished, so the node's apps are whole. Reads them, and finds their source
+    /// lines afresh, since an edit can move the lines and leave the code as it was.
+    fn settle(&mut self, bench: &mut Bench, node: usize) -> Result<(), tockade_bench::Error>;
+
+    /// The bytes of a node's `APP_FLASH`, as they were when last seen whole.
+    fn app_flash(&self, node: usize) -> &[u8];
 }
 
 /// A port on loopback for the page, and a pty for each node's console. Whoever comes before
@@ -111,9 +117,11 @@ impl Panel {
         self.ports.iter().map(Port::path)
     }
 
-    /// Builds a game at each save and swaps it in. `places` are its nodes, and its address in each.
-    pub fn watch(&self, saves: Saves, builder: Builder, places: Vec<(usize, u32)>) {
-        let swapper = Swapper { saves, builder, remote: self.remote.clone(), places };
+    /// Builds a game at each save and swaps it into the nodes at these places. `errors` are those of
+    /// its first build, if that failed.
+    pub fn watch(&self, saves: Saves, builder: Builder, nodes: Vec<usize>, errors: Option<String>) {
+        let swapper = Swapper { saves, builder, remote: self.remote.clone(), nodes };
+        swapper.report(errors.map_or(Build::Done, Build::Failed));
         thread::spawn(|| swapper.run());
     }
 

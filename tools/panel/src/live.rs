@@ -7,23 +7,27 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use tockade_abi::status;
-use tockade_bench::{Action, Bench, Error, State, key_rom};
+use tockade_bench::{Action, Bench, Change, Error, State, TraceLine, key_rom};
+use tockade_loader as loader;
 use tokio::sync::watch;
 
 use crate::control::Control;
 use crate::feed::Feed;
+use crate::jobs::{Board, Jobs};
 use crate::layout::Layout;
 use crate::pace::Pacer;
-use crate::port::Port;
+use crate::port::{Finished, Port};
 use crate::protocol::{Addressed, Command, Hazard, Level, Request, TabId};
 use crate::publisher::Publisher;
-use crate::remote::{Job, Order, Outcome, not_installed};
+use crate::remote::{Order, Origin};
 use crate::typist::Typist;
 use crate::{Keeper, Recordings, joypad, scene};
 
 /// Half a frame of a game at 50 a second, so that no picture is missed.
 pub const STEP: Duration = Duration::from_millis(10);
 const STATUS_PERIOD: Duration = Duration::from_millis(200);
+/// Of those from the page, for one node.
+const MAX_ORDERS: usize = 4;
 
 pub struct Live<'a, 'emulator> {
     bench: Bench<'emulator>,
@@ -32,6 +36,7 @@ pub struct Live<'a, 'emulator> {
     keeper: &'a mut dyn Keeper,
     layout: &'a Layout,
     publisher: Publisher<'a>,
+    jobs: Jobs,
     /// By node and name.
     controls: BTreeMap<(usize, String), Control>,
     typists: Vec<Typist>,
@@ -54,7 +59,8 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         }
         let typists = layout.nodes.iter().map(|_| Typist::default()).collect();
         let publisher = Publisher::new(layout, feed);
-        Self { bench, recordings, ports, keeper, layout, publisher, controls, typists }
+        let jobs = Jobs::new(&Vec::from_iter(layout.nodes.iter().map(|node| node.name.as_str())));
+        Self { bench, recordings, ports, keeper, layout, publisher, jobs, controls, typists }
     }
 
     pub fn run(mut self, requests: Receiver<Request>, stop: &AtomicBool) -> Result<(), Error> {
@@ -73,7 +79,7 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             self.publisher.noises(&mut self.bench, &trace)?;
             let is_status_due = Instant::now() >= status_due;
             for node in 0..self.ports.len() {
-                let has_spoken = self.serve_port(node)?;
+                let has_spoken = self.serve_port(node, &trace)?;
                 if is_status_due || has_spoken && !self.ports[node].is_awaited() {
                     self.keeper.tend(&mut self.bench, node)?;
                 }
@@ -86,11 +92,8 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             }
             if is_status_due {
                 status_due = Instant::now() + STATUS_PERIOD;
-                self.publisher.status(&mut self.bench, start.elapsed())?;
+                self.publish_status(start.elapsed())?;
                 self.recordings.extend(self.bench.now())?;
-                if let Some((name, percent)) = self.ports.iter().find_map(Port::progress) {
-                    self.publisher.job(Job::working(format!("Installing {name}…"), Some(percent)));
-                }
             }
             if is_hurried {
                 pacer = Pacer::new(Instant::now());
@@ -101,50 +104,98 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         Ok(())
     }
 
-    /// Says whether the board had sent anything.
-    fn serve_port(&mut self, node: usize) -> Result<bool, Error> {
-        let said = self.bench.take_console_bytes(&self.layout.nodes[node].name)?;
-        let answer = self.ports[node].answer(self.bench.now(), &said);
+    fn publish_status(&mut self, wall_time: Duration) -> Result<(), Error> {
+        let tables = self.layout.nodes.iter().map(|node| self.bench.processes(&node.name));
+        let tables = tables.collect::<Result<Vec<_>, _>>()?;
+        (0..self.ports.len()).for_each(|node| self.note_apps(node));
+        self.publisher.banners(|feed| {
+            let board = |node: usize| Board {
+                is_powered: self.bench.nodes()[node].powered(),
+                processes: &tables[node],
+                app_flash: self.keeper.app_flash(node),
+                console: feed.consoles[node].text(),
+                orders: self.ports[node].orders().collect(),
+            };
+            self.jobs.banners(&Vec::from_iter((0..tables.len()).map(board)), self.bench.now())
+        });
+        self.publisher.status(&self.bench, tables, self.keeper, wall_time);
+        Ok(())
+    }
+
+    /// Says whether the board had sent anything. `trace` is that of the last step.
+    fn serve_port(&mut self, node: usize, trace: &[TraceLine]) -> Result<bool, Error> {
+        let name = &self.layout.nodes[node].name;
+        let mut changes = trace.iter().filter(|line| line.node == *name).map(|line| &line.change);
+        if changes.any(|it| matches!(it, Change::Power { on: false } | Change::Reset { .. })) {
+            self.ports[node].interrupt();
+        }
+        let said = self.bench.take_console_bytes(name)?;
+        let is_powered = self.bench.nodes()[node].powered();
+        let answer = self.ports[node].answer(self.bench.now(), &said, is_powered);
         if !answer.is_empty() {
             self.apply(node, &Action::console(answer))?;
         }
-        let is_powered = self.bench.nodes()[node].powered();
-        if let Some((order, outcome)) = self.ports[node].take_finished(is_powered) {
-            self.finish(order, outcome)?;
+        if let Some(finished) = self.ports[node].take_finished() {
+            self.finish(finished)?;
         }
         Ok(!said.is_empty())
     }
 
-    fn finish(&mut self, order: Order, outcome: Outcome) -> Result<(), Error> {
-        let name = order.app.name();
-        self.publisher.job(match &outcome {
-            Ok(_) => Job::done(format!("{name} is installed.")),
-            Err(reason) => Job::failed(&not_installed(name, reason)),
-        });
-        if outcome.is_ok() {
-            self.keeper.tend(&mut self.bench, order.node)?;
-            self.keeper.relocate(&mut self.bench, order.node)?;
-            let processes = self.bench.processes(&self.layout.nodes[order.node].name)?;
-            let idle = status::State::Terminated.name();
-            if order.then_start && processes.iter().any(|it| it.name == name && it.state == idle) {
-                self.type_in(order.node, at_the_prompt("boot", name))?;
-            }
+    fn order(&mut self, order: Order) {
+        let port = &mut self.ports[order.node];
+        if order.is_swap() || port.orders().count() < MAX_ORDERS {
+            return port.order(order);
         }
-        _ = order.outcome.send(outcome);
+        let (app, reason) = (String::new(), format!("{MAX_ORDERS} changes are waiting already"));
+        let outcome = Err(loader::Error::App { app, reason });
+        let finished = Finished { order, outcome, load_time: Duration::ZERO };
+        self.jobs.note_finished(finished, self.bench.now());
+    }
+
+    fn finish(&mut self, finished: Finished) -> Result<(), Error> {
+        let (node, is_swap) = (finished.order.node, finished.order.is_swap());
+        match finished.outcome {
+            Ok(()) => {
+                self.keeper.settle(&mut self.bench, node)?;
+                self.note_apps(node);
+                let (name, idle) = (finished.order.change.app_name(), status::State::Terminated);
+                let processes = self.bench.processes(&self.layout.nodes[node].name)?;
+                if is_swap && processes.iter().any(|it| it.name == name && it.state == idle.name())
+                {
+                    self.type_in(node, at_the_prompt("boot", name))?;
+                }
+            }
+            // The latest save is always due on the board, whatever becomes of the power.
+            Err(loader::Error::Interrupted) if is_swap => {
+                self.ports[node].retry(finished.order);
+                return Ok(());
+            }
+            Err(_) => {}
+        }
+        self.jobs.note_finished(finished, self.bench.now());
         Ok(())
+    }
+
+    fn note_apps(&mut self, node: usize) {
+        let swaps = self.jobs.note_apps(node, self.keeper.app_flash(node));
+        swaps.into_iter().for_each(|order| self.ports[node].retry(order));
     }
 
     fn take(&mut self, request: Request) -> Result<(), Error> {
         match request {
             Request::Command(tab, Addressed { node, command }) => self.obey(tab, node, command)?,
             Request::Gone(tab) => self.controls.values_mut().for_each(|it| it.release(tab)),
-            Request::Install(order) => self.ports[order.node].order(order),
-            Request::Show(job) => self.publisher.job(job),
+            Request::Order(order) => self.order(order),
+            Request::Build { game, build } => self.jobs.note_build(game, build),
+            Request::Locate { node, app, reply } => {
+                let layout = loader::Layout::of(self.keeper.app_flash(node));
+                _ = reply.send(layout.find(&app).map(|app| app.flash.start));
+            }
             Request::Scenario(reply) => {
                 self.recordings.extend(self.bench.now())?;
                 if self.recordings.memory.is_full() {
-                    self.publisher
-                        .job(Job::failed("The scenario ends early: it can be no longer."));
+                    let message = "The scenario ends early: it can be no longer.";
+                    self.jobs.warn(message, self.bench.now());
                 }
                 _ = reply.send(self.recordings.memory.text());
             }
@@ -171,6 +222,11 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             }
             Command::Crash { process } => self.type_in(node, at_the_prompt("fault", &process)),
             Command::Boot { process } => self.type_in(node, at_the_prompt("boot", &process)),
+            Command::Uninstall { app } => {
+                let (change, origin) = (loader::Change::Uninstall(app), Origin::Page(None));
+                self.order(Order { node, change, origin });
+                Ok(())
+            }
             Command::Power { on } => self.apply(node, &Action::Power(on)),
             Command::Fault { device, is } => self.apply(node, &Action::Fault { device, is }),
             Command::Air { hazard, percent } => {

@@ -5,12 +5,15 @@ use std::collections::BTreeMap;
 use axum::extract::ws::Message;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tockade_bench::{Air, Audio, Complaint, Digits, Link, Process, ScanFigures};
+use tockade_bench::{Air, Audio, Digits, Link, Process, ScanFigures};
 use tokio::sync::oneshot;
 
+use crate::complaints::Complaints;
+use crate::jobs::Banner;
 use crate::layout::Layout;
 use crate::patch::Patch;
-use crate::remote::{Job, Order};
+use crate::remote::Order;
+use crate::watch::Build;
 
 /// Where an input stands, whether a lamp is lit, a servo's arm in microseconds, a duty in percent,
 /// the serial of the key on a probe, a joypad's buttons as bits, or a buzzer's pitch in hertz.
@@ -23,8 +26,17 @@ pub struct TabId(pub u64);
 pub enum Request {
     Command(TabId, Addressed),
     Gone(TabId),
-    Install(Order),
-    Show(Job),
+    Order(Order),
+    Build {
+        game: String,
+        build: Build,
+    },
+    /// Where in flash a node has an app, if it has it.
+    Locate {
+        node: usize,
+        app: String,
+        reply: oneshot::Sender<Option<u32>>,
+    },
     /// The run so far, as the text of a scenario.
     Scenario(oneshot::Sender<String>),
 }
@@ -72,6 +84,9 @@ pub enum Command {
     Boot {
         process: String,
     },
+    Uninstall {
+        app: String,
+    },
     Power {
         on: bool,
     },
@@ -99,11 +114,15 @@ pub enum Hazard {
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Update<'a> {
     Exhibit(&'a Layout),
-    Job(Job),
+    /// All of them, in place of any before.
+    Banners {
+        banners: Vec<Banner>,
+    },
     Status {
         now_ms: u128,
         speed: Option<f64>,
-        complaints: &'a [Complaint],
+        #[serde(flatten)]
+        complaints: Complaints<'a>,
         air: Air,
         nodes: Vec<NodeStatus>,
     },
@@ -141,9 +160,17 @@ pub struct NodeStatus {
     pub powered: bool,
     pub resets: u32,
     pub processes: Vec<Process>,
+    /// What its flash holds, even while it is off.
+    pub apps: Vec<InstalledApp>,
     pub scan: Option<Scan>,
     pub screen: Option<Screen>,
     pub devices: BTreeMap<String, DeviceStatus>,
+}
+
+#[derive(Serialize)]
+pub struct InstalledApp {
+    pub name: String,
+    pub sticky: bool,
 }
 
 #[derive(Default, PartialEq, Serialize)]

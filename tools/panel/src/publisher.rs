@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
-use tockade_bench::{Bench, Change, Error, State, TraceLine};
+use tockade_bench::{Bench, Change, Complaint, Error, NO_FAULT, Process, State, TraceLine};
 use tokio::sync::watch;
 
 use crate::canvas::Canvas;
+use crate::complaints::Recurrences;
 use crate::feed::Feed;
+use crate::jobs::Banner;
 use crate::layout::{Layout, NodeLayout};
 use crate::pace::Rate;
 use crate::protocol::{self, NodeStatus, Scan, Screen, Sound, Update};
-use crate::remote::Job;
-use crate::{readings, scene};
-
-const MAX_COMPLAINTS_SHOWN: usize = 50;
+use crate::{Keeper, readings, scene};
 
 pub struct Publisher<'a> {
     layout: &'a Layout,
@@ -23,16 +22,20 @@ pub struct Publisher<'a> {
     display_rates: Vec<[Rate; 2]>,
     /// As last published.
     sounds: Vec<Option<Sound>>,
+    recurrences: Recurrences,
 }
 
 impl<'a> Publisher<'a> {
     pub fn new(layout: &'a Layout, feed: &'a watch::Sender<Feed>) -> Self {
         let display_rates = vec![Default::default(); layout.nodes.len()];
-        Self { layout, feed, speed: Rate::default(), display_rates, sounds: Vec::new() }
+        let (speed, sounds, recurrences) = Default::default();
+        Self { layout, feed, speed, display_rates, sounds, recurrences }
     }
 
-    pub fn job(&self, job: Job) {
-        self.feed.send_modify(|feed| feed.job = Some(Update::Job(job).into()));
+    /// `banners` is given the feed, for what the consoles have printed.
+    pub fn banners(&self, banners: impl FnOnce(&Feed) -> Vec<Banner>) {
+        let update = Update::Banners { banners: banners(&self.feed.borrow()) };
+        self.feed.send_modify(|feed| feed.banners = Some(update.into()));
     }
 
     pub fn outputs(&mut self, bench: &mut Bench) -> Result<(), Error> {
@@ -85,11 +88,18 @@ impl<'a> Publisher<'a> {
         }
     }
 
-    pub fn status(&mut self, bench: &mut Bench, wall_time: Duration) -> Result<(), Error> {
+    /// `tables` are the nodes' processes.
+    pub fn status(
+        &mut self,
+        bench: &Bench,
+        tables: Vec<Vec<Process>>,
+        keeper: &dyn Keeper,
+        wall_time: Duration,
+    ) {
         let now = bench.now();
         let mut nodes = Vec::new();
-        for (index, [frame_rate, pixel_rate]) in self.display_rates.iter_mut().enumerate() {
-            let processes = bench.processes(&self.layout.nodes[index].name)?;
+        for (index, processes) in tables.into_iter().enumerate() {
+            let [frame_rate, pixel_rate] = &mut self.display_rates[index];
             let node = &bench.nodes()[index];
             let scan = node.scan().map(|figures| Scan {
                 frames_per_second: frame_rate
@@ -109,18 +119,21 @@ impl<'a> Publisher<'a> {
                 powered: node.powered(),
                 resets: node.resets(),
                 processes,
+                apps: readings::apps(keeper.app_flash(index)),
                 scan,
                 screen,
                 devices: readings::devices(node),
             });
         }
-        let complaints = bench.complaints();
-        let complaints = &complaints[..complaints.len().min(MAX_COMPLAINTS_SHOWN)];
+        let has_fault = |Complaint { node, device, .. }: &Complaint| {
+            let fault = bench.node(node).ok().and_then(|node| node.fault(device));
+            fault.is_some_and(|fault| fault != NO_FAULT)
+        };
+        let complaints = self.recurrences.sort(bench.complaints(), now, has_fault);
         let speed = self.speed.sample(wall_time, now.as_secs_f64());
         let status =
             Update::Status { now_ms: now.as_millis(), speed, complaints, air: bench.air(), nodes }
                 .into();
         self.feed.send_modify(|feed| feed.status = Some(status));
-        Ok(())
     }
 }

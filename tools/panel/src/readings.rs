@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use tockade_bench::{Node, State};
+use tockade_loader::Layout;
 
-use crate::protocol::{Card, Decoder, DeviceStatus, Level, Sound, Track};
+use crate::protocol::{Card, Decoder, DeviceStatus, InstalledApp, Level, Sound, Track};
 
 pub fn levels(node: &Node) -> BTreeMap<&str, Level> {
     let levels = node.devices().filter_map(|(name, state)| match state {
@@ -30,6 +31,11 @@ pub fn levels(node: &Node) -> BTreeMap<&str, Level> {
         | State::Sound { .. } => None,
     });
     levels.collect()
+}
+
+pub fn apps(app_flash: &[u8]) -> Vec<InstalledApp> {
+    let apps = Layout::of(app_flash).apps.into_iter();
+    apps.map(|app| InstalledApp { name: app.name, sticky: app.sticky }).collect()
 }
 
 pub fn devices(node: &Node) -> BTreeMap<String, DeviceStatus> {

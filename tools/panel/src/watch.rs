@@ -1,59 +1,54 @@
-//! `--watch`: builds a game whenever it is saved, and swaps it into the running exhibit.
+//! `--watch`: builds a game whenever it is saved, and has it swapped into the running exhibit.
 
-use std::sync::mpsc::{self, Receiver};
+use std::path::Path;
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher};
-use tockade_image::{Builder, BuiltGame, Game};
-use tockade_loader::App;
+use tockade_image::{Builder, Game, Inputs};
+use tockade_loader::{App, Change};
 
 use crate::Error;
-use crate::remote::{Job, Remote};
+use crate::protocol::Request;
+use crate::remote::{Order, Origin, Remote};
 
 /// An editor may take several steps to save a file, and may save several.
 const SETTLING_TIME: Duration = Duration::from_millis(30);
+
+/// Where a watched game's latest build stands.
+#[derive(Clone)]
+pub enum Build {
+    Running,
+    /// With the compiler's errors.
+    Failed(String),
+    Done,
+}
 
 /// Tells when a game's sources have changed.
 pub struct Saves {
     game: Game,
     stamp: u64,
     events: Receiver<()>,
-    _watcher: RecommendedWatcher,
+    sender: Sender<()>,
+    watcher: RecommendedWatcher,
 }
 
 impl Saves {
-    /// Watches the folder and not its files, since many editors save by renaming a new one.
     pub fn of(game: &Game) -> Result<Self, Error> {
-        let (sender, events) = mpsc::channel();
-        let on_event = move |event: notify::Result<Event>| {
-            // Looking at the folder is an event too.
-            if !event.is_ok_and(|event| event.kind.is_access()) {
-                _ = sender.send(());
-            }
-        };
-        let watcher = notify::recommended_watcher(on_event).and_then(|mut watcher| {
-            watcher.watch(&game.folder, RecursiveMode::Recursive)?;
-            Ok(watcher)
-        });
-        let _watcher =
-            watcher.map_err(|source| Error::Watch { folder: game.folder.clone(), source })?;
-        Ok(Self { game: game.clone(), stamp: game.stamp(), events, _watcher })
+        let (inputs, (sender, events)) = (game.inputs(), mpsc::channel());
+        let watcher = watch(&inputs, sender.clone())
+            .map_err(|source| Error::Watch { folder: game.folder.clone(), source })?;
+        Ok(Self { game: game.clone(), stamp: inputs.stamp(), events, sender, watcher })
     }
 
-    /// Waits at most this long for a save, and says when it was noticed.
-    pub fn wait(&mut self, limit: Duration) -> Option<Instant> {
-        self.events.recv_timeout(limit).ok()?;
-        let noticed = Instant::now();
-        std::thread::sleep(SETTLING_TIME);
-        self.has_changed().then_some(noticed)
-    }
-
-    /// A build that a save has overtaken is neither played nor reported.
-    fn build_latest(&mut self, builder: &Builder, address: u32) -> Result<BuiltGame, String> {
+    /// Waits for a save, and says when it was noticed.
+    fn wait(&mut self) -> Instant {
         loop {
-            let built = builder.game_at(&self.game, address);
-            if !self.has_changed() {
-                return built.map_err(|error| describe(&error));
+            _ = self.events.recv();
+            let noticed = Instant::now();
+            std::thread::sleep(SETTLING_TIME);
+            if self.has_changed() {
+                return noticed;
             }
         }
     }
@@ -61,47 +56,91 @@ impl Saves {
     /// Since this was last asked.
     fn has_changed(&mut self) -> bool {
         self.events.try_iter().for_each(drop);
-        let stamp = self.game.stamp();
-        std::mem::replace(&mut self.stamp, stamp) != stamp
+        let inputs = self.game.inputs();
+        let stamp = inputs.stamp();
+        if std::mem::replace(&mut self.stamp, stamp) == stamp {
+            return false;
+        }
+        // The save may have added a dependency or taken one away.
+        match watch(&inputs, self.sender.clone()) {
+            Ok(watcher) => self.watcher = watcher,
+            Err(error) => eprintln!("Saves of {} may be missed: {error}", self.game.name),
+        }
+        // A save between the stamp and the new watch has no event, so look once more.
+        _ = self.sender.send(());
+        true
     }
+}
+
+/// Watches folders and not files, since many editors save by renaming a new one.
+fn watch(inputs: &Inputs, sender: Sender<()>) -> notify::Result<RecommendedWatcher> {
+    let mut watcher = notify::recommended_watcher(move |event: notify::Result<Event>| {
+        // Looking at the folder is an event too.
+        if !event.is_ok_and(|event| event.kind.is_access()) {
+            _ = sender.send(());
+        }
+    })?;
+    for folder in inputs.outside_files().filter_map(Path::parent) {
+        watcher.watch(folder, RecursiveMode::NonRecursive)?;
+    }
+    for folder in inputs.crates() {
+        watcher.watch(folder, RecursiveMode::Recursive)?;
+    }
+    Ok(watcher)
 }
 
 pub(crate) struct Swapper {
     pub saves: Saves,
     pub builder: Builder,
     pub remote: Remote,
-    /// Each node that runs the game, and where in flash it has it.
-    pub places: Vec<(usize, u32)>,
+    /// The places of the nodes that run the game.
+    pub nodes: Vec<usize>,
 }
 
 impl Swapper {
     pub fn run(mut self) -> ! {
         loop {
-            let Some(saved) = self.saves.wait(Duration::MAX) else { continue };
-            self.remote.show(Job::working(format!("Building {}…", self.saves.game.name), None));
-            let outcome = self.swap(saved);
-            eprintln!("{}", outcome.as_ref().unwrap_or_else(|reason| reason));
-            self.remote.show(outcome.map_or_else(|reason| Job::failed(&reason), Job::done));
+            let saved = self.saves.wait();
+            self.report(Build::Running);
+            // A build that a save has overtaken is neither played nor reported.
+            let built = loop {
+                let built = self.build(saved);
+                if !self.saves.has_changed() {
+                    break built;
+                }
+            };
+            match built {
+                Ok((orders, warnings)) => {
+                    if !warnings.is_empty() {
+                        eprintln!("{warnings}");
+                    }
+                    orders.into_iter().for_each(|order| self.remote.send(Request::Order(order)));
+                    self.report(Build::Done);
+                }
+                Err(errors) => {
+                    eprintln!("{errors}");
+                    self.report(Build::Failed(errors));
+                }
+            }
         }
     }
 
-    fn swap(&mut self, saved: Instant) -> Result<String, String> {
-        let (mut loading, mut warnings) = (Duration::ZERO, String::new());
-        for (node, address) in &mut self.places {
-            let built = self.saves.build_latest(&self.builder, *address)?;
+    pub fn report(&self, build: Build) {
+        self.remote.send(Request::Build { game: self.saves.game.name.clone(), build });
+    }
+
+    /// An order for each node, and the compiler's warnings.
+    fn build(&self, saved: Instant) -> Result<(Vec<Order>, String), String> {
+        let (game, mut orders, mut warnings) = (&self.saves.game, Vec::new(), String::new());
+        for &node in &self.nodes {
+            let address = self.remote.locate(node, &game.name);
+            let built = self.builder.game_at(game, address).map_err(|error| describe(&error))?;
             let app = App::from_tab(&built.tab).map_err(|error| describe(&error))?;
-            let start = Instant::now();
-            *address = self.remote.swap(*node, app)?.start;
-            (loading, warnings) = (loading + start.elapsed(), built.warnings);
+            let origin = Origin::Save { build_time: saved.elapsed() };
+            orders.push(Order { node, change: Change::Install(app), origin });
+            warnings = built.warnings;
         }
-        if !warnings.is_empty() {
-            eprintln!("{warnings}");
-        }
-        let (all, loading) = (saved.elapsed().as_secs_f64(), loading.as_secs_f64());
-        let (name, building) = (&self.saves.game.name, all - loading);
-        Ok(format!(
-            "Swapped {name} in {all:.1} s: {building:.1} s to build, {loading:.1} s to load."
-        ))
+        Ok((orders, warnings))
     }
 }
 

@@ -1,14 +1,16 @@
 //! Chooses the flash that each node boots, and follows what the firmware then writes to it.
 
 use std::ops::Range;
+use std::path::Path;
 use std::time::Duration;
 
 use tockade_abi::Span;
 use tockade_abi::map::{APP_FLASH, FLASH, STORAGE_FLASH};
 use tockade_bench::{Bench, Error, Firmware};
+use tockade_config::{App, Exhibit};
 use tockade_image::{Builder, NodeImage};
 
-use super::merge::{ERASED, Versions};
+use super::merge::{Build, ERASED};
 use super::store::{Kept, Store};
 
 /// The process table is empty while the loader rewrites the apps, and also when there are none.
@@ -23,6 +25,10 @@ pub struct FlashKeeper {
 
 struct Node {
     built: NodeImage,
+    /// See [`Kept::built`].
+    built_apps: Vec<u8>,
+    /// See [`Kept::games`].
+    games: Vec<String>,
     /// All of it, with the apps and storage as they were last seen.
     flash: Vec<u8>,
     changes: Option<u64>,
@@ -33,15 +39,22 @@ struct Node {
 
 impl FlashKeeper {
     /// Every node has the flash that was built for it, and none is kept.
-    pub fn new(builder: Builder, images: Vec<NodeImage>) -> Self {
-        let node = |built: NodeImage| Node {
+    pub fn new(builder: Builder, exhibit: &Exhibit, images: Vec<NodeImage>) -> Self {
+        let is_game = |app: &&App| app.path.as_deref().is_some_and(Path::is_dir);
+        let node = |(built, listed): (NodeImage, &tockade_config::Node)| Node {
             flash: whole(built.flash.clone()),
+            built_apps: built.flash[range(APP_FLASH)].into(),
+            games: listed.apps.iter().filter(is_game).map(|app| app.name.clone()).collect(),
             built,
             changes: None,
             resting_since: Duration::ZERO,
             is_settled: true,
         };
-        Self { builder, store: None, nodes: images.into_iter().map(node).collect() }
+        Self {
+            builder,
+            store: None,
+            nodes: images.into_iter().zip(&exhibit.nodes).map(node).collect(),
+        }
     }
 
     pub fn replace(&mut self, node: usize, flash: Vec<u8>) {
@@ -49,26 +62,28 @@ impl FlashKeeper {
     }
 
     /// Brings back the scores and the user's own apps, and says what became of those.
-    pub fn restore(&mut self, store: &Store, games: &[&str]) -> miette::Result<()> {
-        for Node { built, flash, .. } in &mut self.nodes {
-            let Some(kept) = store.load(&built.name)? else { continue };
-            let new = &built.flash[range(APP_FLASH)];
-            let merged = Versions { old: &kept.built, kept: &kept.apps, new }.merge(games);
-            flash[range(APP_FLASH)].copy_from_slice(&merged.area);
-            flash[range(STORAGE_FLASH)].copy_from_slice(&kept.storage);
+    pub fn restore(&mut self, store: &Store, exhibit: &Exhibit) -> miette::Result<()> {
+        for (node, listed) in self.nodes.iter_mut().zip(&exhibit.nodes) {
+            let name = &listed.name;
+            let Some(kept) = store.load(name)? else { continue };
+            let has_launcher = listed.apps.iter().any(App::is_launcher);
+            let build = Build { apps: &node.built.apps, has_launcher, games: &node.games };
+            let merged = build.merge(&kept);
+            node.flash[range(APP_FLASH)].copy_from_slice(&merged.area);
+            node.flash[range(STORAGE_FLASH)].copy_from_slice(&kept.storage);
+            node.built_apps = merged.built;
 
-            let node = &built.name;
-            for (names, what) in [(merged.installed, "installed"), (merged.removed, "removed")] {
-                if !names.is_empty() {
-                    eprintln!("{node}: still {what}: {}", names.join(", ").escape_debug());
+            for (apps, what) in [(merged.installed, "installed"), (merged.removed, "removed")] {
+                if !apps.is_empty() {
+                    eprintln!("{name}: still {what}: {}", apps.join(", ").escape_debug());
                 }
             }
-            for app in merged.displaced {
+            for (app, cause) in merged.set_aside {
                 eprintln!(
-                    "{node}: the new build has taken the place of your {}. Install its TAB again; \
-                     the binary that was there is in {}",
+                    "{name}: your {} is set aside, since {cause}. To have it back, install its \
+                     TAB or {}",
                     app.name.escape_debug(),
-                    store.shelve(app.name, app.bytes)?.display()
+                    store.shelve(&app.name, &app.bytes)?.display()
                 );
             }
         }
@@ -121,9 +136,17 @@ impl tockade_panel::Keeper for FlashKeeper {
         Ok(())
     }
 
-    fn relocate(&self, bench: &mut Bench, index: usize) -> Result<(), Error> {
-        let Node { built, flash, .. } = &self.nodes[index];
-        bench.set_symbols(&built.name, self.builder.symbols(built, flash))
+    fn settle(&mut self, bench: &mut Bench, index: usize) -> Result<(), Error> {
+        let node = &mut self.nodes[index];
+        let has_new_apps = node.reread(bench, APP_FLASH)?;
+        if let Some(store) = self.store.as_ref().filter(|_| has_new_apps) {
+            node.save(store);
+        }
+        bench.set_symbols(&node.built.name, self.builder.symbols(&node.built, &node.flash))
+    }
+
+    fn app_flash(&self, index: usize) -> &[u8] {
+        &self.nodes[index].flash[range(APP_FLASH)]
     }
 }
 
@@ -138,9 +161,10 @@ impl Node {
 
     fn save(&self, store: &Store) {
         let kept = Kept {
-            built: self.built.flash[range(APP_FLASH)].into(),
+            built: self.built_apps.clone(),
             apps: self.flash[range(APP_FLASH)].into(),
             storage: self.flash[range(STORAGE_FLASH)].into(),
+            games: self.games.clone(),
         };
         store.save(&self.built.name, &kept);
     }
@@ -152,6 +176,6 @@ fn whole(mut flash: Vec<u8>) -> Vec<u8> {
 }
 
 /// Where a span is in an image.
-pub fn range(span: Span) -> Range<usize> {
+fn range(span: Span) -> Range<usize> {
     (span.start - FLASH.start) as usize..(span.end() - FLASH.start) as usize
 }

@@ -1,159 +1,268 @@
 //! Carries what a user installed and removed over to a new build of an exhibit's apps.
 
-use tockade_abi::tbf::{self, BASE_HEADER_BYTES, Header};
+use std::{fmt, slice};
+
+use tockade_abi::map::APP_FLASH;
+use tockade_abi::{MAX_PROCESSES, Span, tbf};
+use tockade_image::package::Tbf;
+use tockade_image::{PlacedApp, place_round};
+
+use super::store::Kept;
 
 pub const ERASED: u8 = 0xFF;
 
-/// An app, and its place in a copy of the apps' flash.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct App<'a> {
-    pub name: &'a str,
-    pub offset: usize,
-    pub bytes: &'a [u8],
-    /// Less the flags and footers, which `tockloader` changes.
-    binary: &'a [u8],
+/// A node's apps as they are built now.
+pub struct Build<'a> {
+    /// In order of address.
+    pub apps: &'a [PlacedApp],
+    pub has_launcher: bool,
+    /// The apps that come from the user's folders. The build always wins for these.
+    pub games: &'a [String],
 }
 
-impl App<'_> {
-    fn overlaps(&self, other: &Self) -> bool {
-        self.offset < other.offset + other.bytes.len()
-            && other.offset < self.offset + self.bytes.len()
+#[derive(Default)]
+pub struct Merged {
+    /// The bytes of `APP_FLASH` to boot.
+    pub area: Vec<u8>,
+    /// The next run's [`Kept::built`].
+    pub built: Vec<u8>,
+    /// The user's own apps that are still there.
+    pub installed: Vec<String>,
+    /// The exhibit's apps that the user took off.
+    pub removed: Vec<String>,
+    /// The user's own apps that have been taken off.
+    pub set_aside: Vec<(Tbf, Cause)>,
+}
+
+/// Why one of the user's own apps has been taken off.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    Rebuilt,
+    Unlisted,
+    NoRoom,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rebuilt => "the exhibit has a new build of that name",
+            Self::Unlisted => "the exhibit's file no longer lists that name",
+            Self::NoRoom => "there is no room for it beside the exhibit's own apps",
+        })
     }
 }
 
-pub fn apps(area: &[u8]) -> Vec<App<'_>> {
-    let (mut apps, mut chain) = (Vec::new(), area);
-    while let Ok((bytes, rest)) = tbf::split_first(chain) {
-        if let Ok(Some(Header { name, binary_end, .. })) = Header::parse(bytes) {
-            let binary = &bytes[BASE_HEADER_BYTES..binary_end as usize];
-            apps.push(App { name, offset: area.len() - chain.len(), bytes, binary });
+impl Build<'_> {
+    /// An installed app is linked for its slot and cannot move, so the build's apps go round it.
+    /// Where the user and the build have both changed an app, the build wins.
+    pub fn merge(&self, last: &Kept) -> Merged {
+        let (old, kept) = (apps_in(&last.built), apps_in(&last.apps));
+        let mut merged = Merged::default();
+        let (removed, own): (Vec<_>, Vec<_>) = self.apps.iter().partition(|app| {
+            let was_removed = find(&old, &app.name).is_some() && find(&kept, &app.name).is_none();
+            was_removed && !self.games.contains(&app.name)
+        });
+        merged.removed = removed.iter().map(|app| app.name.clone()).collect();
+
+        let mut guests = Vec::new();
+        let mut placed: Vec<_> = own.iter().map(|app| as_built(app)).collect();
+        for app in &kept {
+            let before = find(&old, &app.name);
+            let now = self.apps.iter().find(|it| it.name == app.name);
+            let is_build = self.games.iter().chain(&last.games).any(|game| *game == app.name)
+                || before.is_some_and(|before| before.code() == app.code())
+                || now.is_some_and(|now| has_variant(now, app));
+            let cause = match (before, now) {
+                _ if is_build => continue,
+                (Some(_), None) => Cause::Unlisted,
+                (_, Some(now)) if !before.is_some_and(|it| has_variant(now, it)) => Cause::Rebuilt,
+                _ => match self.arrange(&own, &[guests.as_slice(), &[app]].concat()) {
+                    Some(arrangement) => {
+                        placed = arrangement;
+                        guests.push(app);
+                        continue;
+                    }
+                    None => Cause::NoRoom,
+                },
+            };
+            merged.set_aside.push((app.clone(), cause));
         }
+        merged.installed = guests.iter().map(|app| app.name.clone()).collect();
+
+        for app in self.apps {
+            let moved = find(&placed, &app.name).filter(|it| has_variant(app, it)).cloned();
+            merged.built.extend(moved.unwrap_or_else(|| as_built(app)).bytes);
+        }
+        merged.built.resize(APP_FLASH.len as usize, ERASED);
+        for app in placed.iter_mut().filter(|app| !self.games.contains(&app.name)) {
+            // The user may have changed its flags, as with `tockade loader disable-app`.
+            let is_same = |it: &&Tbf| span(it) == span(app) && it.code() == app.code();
+            *app = kept.iter().find(is_same).unwrap_or(app).clone();
+        }
+        Merged { area: chain(placed), ..merged }
+    }
+
+    /// Gives every app a place, if there is room. A guest replaces the app of its name.
+    fn arrange(&self, own: &[&PlacedApp], guests: &[&Tbf]) -> Option<Vec<Tbf>> {
+        let copy_of = |app: &PlacedApp| guests.iter().copied().find(|it| it.name == app.name);
+        let staying = || own.iter().filter(|app| copy_of(app).is_none());
+        let is_in_the_way = |guest: &&Tbf| staying().any(|app| app.flash.overlaps(span(guest)));
+        if staying().count() + guests.len() <= MAX_PROCESSES && !guests.iter().any(is_in_the_way) {
+            let guests = guests.iter().map(|&guest| guest.clone());
+            return Some(staying().map(|app| as_built(app)).chain(guests).collect());
+        }
+        let choices = own.iter().map(|app| copy_of(app).map_or(&app.variants[..], slice::from_ref));
+        let is_extra = |guest: &&Tbf| own.iter().all(|app| app.name != guest.name);
+        let extras: Vec<_> = guests.iter().copied().filter(is_extra).collect();
+        let placed = place_round(&Vec::from_iter(choices), &extras, self.has_launcher)?;
+        Some(placed.into_iter().map(|(address, tbf)| at(address, tbf)).collect())
+    }
+}
+
+/// Here every binary has a `flash_start`, even one that is position independent.
+fn at(address: u32, tbf: Tbf) -> Tbf {
+    Tbf { flash_start: Some(address), ..tbf }
+}
+
+fn span(app: &Tbf) -> Span {
+    Span::new(app.flash_start.unwrap_or_default(), app.flash_bytes())
+}
+
+fn as_built(app: &PlacedApp) -> Tbf {
+    let linked = app.variants.iter().find(|tbf| tbf.flash_start == Some(app.flash.start));
+    at(app.flash.start, linked.unwrap_or(&app.variants[0]).clone())
+}
+
+fn has_variant(app: &PlacedApp, binary: &Tbf) -> bool {
+    app.variants.iter().any(|variant| variant.code() == binary.code())
+}
+
+fn find<'a>(apps: &'a [Tbf], name: &str) -> Option<&'a Tbf> {
+    apps.iter().find(|app| app.name == name)
+}
+
+fn apps_in(area: &[u8]) -> Vec<Tbf> {
+    let (mut apps, mut chain) = (Vec::new(), area);
+    while let Ok((entry, rest)) = tbf::split_first(chain) {
+        let address = APP_FLASH.start + (area.len() - chain.len()) as u32;
+        apps.extend(Tbf::parse(entry).map(|tbf| at(address, tbf)));
         chain = rest;
     }
     apps
 }
 
-/// Three copies of the apps' flash.
-pub struct Versions<'a> {
-    /// As it was built for the last run.
-    pub old: &'a [u8],
-    /// As that run left it.
-    pub kept: &'a [u8],
-    /// As it is built now.
-    pub new: &'a [u8],
-}
-
-#[derive(Default)]
-pub struct Merged<'a> {
-    pub area: Vec<u8>,
-    /// The user's own apps that are still there.
-    pub installed: Vec<&'a str>,
-    /// The exhibit's apps that the user took off.
-    pub removed: Vec<&'a str>,
-    /// The user's own apps whose name or place the new build has taken.
-    pub displaced: Vec<App<'a>>,
-}
-
-impl<'a> Versions<'a> {
-    /// Where both have changed an app, the build wins. It always wins for `games`, which are being
-    /// written, so that what the last run swapped in is only an older build.
-    pub fn merge(&self, games: &[&str]) -> Merged<'a> {
-        let [old, kept, new] = [self.old, self.kept, self.new].map(apps);
-        let find = |apps: &[App<'a>], name| apps.iter().find(|app| app.name == name).copied();
-        let is_users = |app: &App| {
-            !games.contains(&app.name) && !old.iter().chain(&new).any(|it| it.binary == app.binary)
-        };
-
-        let (mut merged, mut chosen) = (Merged::default(), Vec::new());
-        for app in &new {
-            match (find(&old, app.name), find(&kept, app.name)) {
-                _ if games.contains(&app.name) => chosen.push(*app),
-                (Some(_), None) => merged.removed.push(app.name),
-                (Some(old), Some(kept)) if old == *app && is_users(&kept) => {}
-                (Some(old), Some(kept)) if old == *app && kept.offset == app.offset => {
-                    chosen.push(kept);
-                }
-                _ => chosen.push(*app),
-            }
-        }
-        let built = chosen.len();
-        for app in kept.into_iter().filter(is_users) {
-            if chosen[..built].iter().any(|it| it.name == app.name || it.overlaps(&app)) {
-                merged.displaced.push(app);
-            } else {
-                merged.installed.push(app.name);
-                chosen.push(app);
-            }
-        }
-        // Whatever the user's copy of a built-in app gave way to, the built-in one comes back.
-        for lost in &merged.displaced {
-            let is_free =
-                |app: &App| chosen.iter().all(|it| it.name != app.name && !it.overlaps(app));
-            chosen.extend(find(&new, lost.name).filter(is_free));
-        }
-        Merged { area: chain(chosen, self.new.len()), ..merged }
-    }
-}
-
-fn chain(mut apps: Vec<App>, len: usize) -> Vec<u8> {
-    apps.sort_by_key(|app| app.offset);
+fn chain(mut apps: Vec<Tbf>) -> Vec<u8> {
+    apps.sort_by_key(|app| app.flash_start);
     let mut area = Vec::new();
     for app in apps {
-        if app.offset > area.len() {
-            area.extend(tbf::padding((app.offset - area.len()) as u32));
-            area.resize(app.offset, ERASED);
+        let offset = (span(&app).start - APP_FLASH.start) as usize;
+        if offset > area.len() {
+            area.extend(tbf::padding((offset - area.len()) as u32));
+            area.resize(offset, ERASED);
         }
         area.extend(app.bytes);
     }
-    area.resize(len, ERASED);
+    area.resize(APP_FLASH.len as usize, ERASED);
     area
 }
 
 #[cfg(test)]
-pub mod tests {
+mod tests {
+    use tockade_abi::map::SLOTS;
+
     use super::*;
 
-    const SLOT: usize = 256;
+    /// `word` is an app's letter, a version, and `!` if it is disabled.
+    fn binary(word: &str, slot: usize) -> Tbf {
+        let version = word.as_bytes()[1].into();
+        let app = tockade_harness::Tbf::new(&word[..1]).in_slot(slot).with_record(200, &[version]);
+        Tbf::parse(&tockade_harness::Tbf { enabled: !word.ends_with('!'), ..app }.bytes()).unwrap()
+    }
 
-    /// Each word is a slot: `-` if it is empty, or an app's letter, a version, and `!` if disabled.
-    pub fn area(slots: &str, len: usize) -> Vec<u8> {
-        let entry = |word: &[u8]| {
-            let flags = u32::from(!word.ends_with(b"!"));
-            let (main, name) = ([1 | 12 << 16, 1, 0, 0], [3 | 1 << 16, word[0].into()]);
-            let mut header = [&[2 | 40 << 16, SLOT as u32, flags, 0][..], &main, &name].concat();
-            header[3] = header.iter().fold(0, |sum, word| sum ^ word);
-            let mut bytes: Vec<_> = header.into_iter().flat_map(u32::to_le_bytes).collect();
-            bytes.resize(SLOT, word[1]);
-            bytes
+    /// Each word is a slot, and `-` is an empty one.
+    fn words(slots: &str) -> impl Iterator<Item = (usize, &str)> {
+        slots.split(' ').enumerate().filter(|&(_, word)| word != "-")
+    }
+
+    fn area(slots: &str) -> Vec<u8> {
+        chain(words(slots).map(|(slot, word)| binary(word, slot)).collect())
+    }
+
+    /// The app in slot 0 is the launcher, and `g` comes from a folder.
+    fn merge(last: &Kept, new: &str) -> Merged {
+        let placed = |(slot, word): (usize, &str)| PlacedApp {
+            name: word[..1].into(),
+            flash: span(&binary(word, slot)),
+            ram: SLOTS[slot].ram,
+            elf: None,
+            variants: (if slot == 0 { 0..1 } else { 0..8 }).map(|it| binary(word, it)).collect(),
         };
-        let words = slots.split(' ').enumerate().filter(|&(_, word)| word != "-");
-        let entries: Vec<_> = words.map(|(slot, word)| (slot, entry(word.as_bytes()))).collect();
-        let placed = entries.iter().map(|(slot, it)| App { offset: slot * SLOT, ..apps(it)[0] });
-        chain(placed.collect(), len)
+        let apps: Vec<_> = words(new).map(placed).collect();
+        Build { apps: &apps, has_launcher: true, games: &games_in(new) }.merge(last)
+    }
+
+    fn games_in(slots: &str) -> Vec<String> {
+        slots.matches('g').map(String::from).collect()
+    }
+
+    fn kept(old: &str, apps: &str) -> Kept {
+        Kept { built: area(old), apps: area(apps), storage: Vec::new(), games: games_in(old) }
+    }
+
+    fn notes(merged: &Merged) -> String {
+        let notes = (merged.installed.iter().map(|name| format!("+{name}")))
+            .chain(merged.removed.iter().map(|name| format!("-{name}")))
+            .chain(merged.set_aside.iter().map(|(app, cause)| format!("{}:{cause:?}", app.name)));
+        notes.collect::<Vec<_>>().join(" ")
     }
 
     #[test]
     fn the_new_build_runs_and_nothing_of_the_users_goes_unreported() {
-        for (what, old, kept, new, expected, told) in [
+        let (six, seven) = ("a1 b1 c1 d1 e1 f1", "a1 b1 c1 d1 e1 f1 h1");
+        for (what, old, apps, new, expected, told) in [
             ("nothing changed", "a1 b1", "a1 b1! - u1", "a1 b1", "a1 b1! - u1", "+u"),
             ("a game was rebuilt", "a1 b1", "a1 b1 u1", "a1 b2", "a1 b2 u1", "+u"),
             ("a game was dropped", "a1 b1", "a1 b1 u1", "a1", "a1 - u1", "+u"),
-            ("a game took the slot", "a1", "a1 u1 v1", "a1 b1", "a1 b1 v1", "+v ?u"),
+            ("a game was added", "a1", "a1 u1 v1", "a1 b1", "a1 u1 v1 b1", "+u +v"),
+            ("one was put first", "a1 b1", "a1 b1 u1", "a1 c1 b1", "a1 c1 u1 b1", "+u"),
+            (
+                "flash is full",
+                six,
+                &format!("{six} u1 v1"),
+                seven,
+                &format!("{six} u1 h1"),
+                "+u v:NoRoom",
+            ),
             ("the user removed one", "a1 b1", "a1 u1", "a2 b2", "a2 u1", "+u -b"),
             ("the user replaced one", "a1 b1", "a1 b7", "a2 b1", "a2 b7", "+b"),
-            ("both replaced one", "a1 b1", "a1 - b7", "a1 b2", "a1 b2", "?b"),
+            ("and the build moved it", "a1 b1", "a1 b7", "a1 c1 b1", "a1 b7 c1", "+b"),
+            ("and the file dropped it", "a1 b1", "a1 b7", "a1", "a1", "b:Unlisted"),
+            ("both replaced one", "a1 b1", "a1 - b7", "a1 b2", "a1 b2", "b:Rebuilt"),
             ("both made one change", "a1 b1", "a1 b2", "a1 b2", "a1 b2", ""),
-            ("a copy lost its slot", "a1 b1", "a1 - b7", "a1 b1 c1", "a1 b1 c1", "?b"),
             ("a swap was undone", "a1 g1", "a1 g2", "a1 g1", "a1 g1", ""),
             ("the game was removed", "a1 g1", "a1", "a1 g1", "a1 g1", ""),
+            ("a swapped game was dropped", "a1 g1", "a1 g2 u1", "a1", "a1 - u1", "+u"),
         ] {
-            let [old, kept, new, expected] = [old, kept, new, expected].map(|it| area(it, 2048));
-            let merged = Versions { old: &old, kept: &kept, new: &new }.merge(&["g"]);
-            let notes = (merged.installed.iter().map(|name| format!("+{name}")))
-                .chain(merged.removed.iter().map(|name| format!("-{name}")))
-                .chain(merged.displaced.iter().map(|app| format!("?{}", app.name)));
-            assert_eq!(notes.collect::<Vec<_>>().join(" "), told, "{what}");
-            assert!(merged.area == expected, "{what}");
+            let merged = merge(&kept(old, apps), new);
+            assert_eq!(notes(&merged), told, "{what}");
+            assert!(merged.area == area(expected), "{what}");
         }
+    }
+
+    #[test]
+    fn an_app_that_moved_aside_is_still_the_exhibits_own() {
+        let Merged { built, area: apps, .. } = merge(&kept("a1", "a1 u1"), "a1 b1");
+        let last = Kept { built, apps, ..kept("a1", "a1") };
+        for (new, expected) in [("a1 b1", "a1 u1 b1"), ("a1 b2", "a1 u1 b2"), ("a1", "a1 u1")] {
+            let merged = merge(&last, new);
+            assert_eq!(notes(&merged), "+u", "{new}");
+            assert!(merged.area == area(expected), "{new}");
+        }
+    }
+
+    #[test]
+    fn a_game_that_first_built_during_a_run_leaves_with_its_listing() {
+        let merged = merge(&Kept { games: games_in("g"), ..kept("a1", "a1 g1") }, "a1");
+        assert!(merged.area == area("a1") && notes(&merged).is_empty());
     }
 }

@@ -16,22 +16,26 @@ const MAGIC: &[u8] = b"Tockade's kept flash, version 1\n";
 /// All of a node's flash that is kept. The kernel and its settings always come from the build.
 #[derive(Clone, PartialEq)]
 pub struct Kept {
-    /// The apps as they were built, against which the user's changes show.
+    /// A chain of the apps as they were built, against which the user's changes show.
     pub built: Vec<u8>,
     pub apps: Vec<u8>,
     pub storage: Vec<u8>,
+    /// The apps that came from the user's folders, of which `--watch` may have swapped in other
+    /// builds. They end the file, one name to a line.
+    pub games: Vec<String>,
 }
 
 impl Kept {
     fn encode(&self) -> Vec<u8> {
-        [MAGIC, &self.built, &self.apps, &self.storage].concat()
+        [MAGIC, &self.built, &self.apps, &self.storage, self.games.join("\n").as_bytes()].concat()
     }
 
     fn decode(file: &[u8]) -> Option<Self> {
         let (built, rest) = file.strip_prefix(MAGIC)?.split_at_checked(APP_FLASH.len as usize)?;
-        let (apps, storage) = rest.split_at_checked(APP_FLASH.len as usize)?;
-        let kept = Self { built: built.into(), apps: apps.into(), storage: storage.into() };
-        (storage.len() == STORAGE_FLASH.len as usize).then_some(kept)
+        let (apps, rest) = rest.split_at_checked(APP_FLASH.len as usize)?;
+        let (storage, games) = rest.split_at_checked(STORAGE_FLASH.len as usize)?;
+        let games = str::from_utf8(games).ok()?.lines().map(String::from).collect();
+        Some(Self { built: built.into(), apps: apps.into(), storage: storage.into(), games })
     }
 }
 
@@ -93,7 +97,7 @@ impl Store {
         }
     }
 
-    /// Keeps an app that there is no more room for, and says where.
+    /// Keeps an app that has been taken off, and says where.
     pub fn shelve(&self, name: &str, tbf: &[u8]) -> miette::Result<PathBuf> {
         let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
         let path = self.folder.join(format!("{name:.32}-{:08x}.tbf", CRC.checksum(tbf)));
@@ -156,7 +160,15 @@ mod tests {
 
     fn kept(score: u8) -> Kept {
         let [built, apps] = [1, 2].map(|byte| vec![byte; APP_FLASH.len as usize]);
-        Kept { built, apps, storage: vec![score; STORAGE_FLASH.len as usize] }
+        let games = vec!["flap".into(), "maze".into()];
+        Kept { built, apps, storage: vec![score; STORAGE_FLASH.len as usize], games }
+    }
+
+    #[test]
+    fn a_file_that_names_no_games_opens_whole() {
+        let areas = [(1, 256), (2, 256), (3, 128)].map(|(byte, kib)| vec![byte; kib << 10]);
+        let file = [b"Tockade's kept flash, version 1\n".to_vec(), areas.concat()].concat();
+        assert!(Kept::decode(&file) == Some(Kept { games: Vec::new(), ..kept(3) }));
     }
 
     #[test]

@@ -180,9 +180,38 @@ fn saving_a_source_is_noticed_and_saving_a_recording_is_not() {
         ("src/#main.rs#", false),
         ("src/.main.rs.swp", false),
     ] {
-        let before = game.stamp();
+        let before = game.inputs().stamp();
         user.write(&format!("watched/{file}"), "saved");
-        assert_eq!(game.stamp() != before, is_source, "{file}");
+        assert_eq!(game.inputs().stamp() != before, is_source, "{file}");
+    }
+}
+
+#[test]
+fn saves_count_in_path_dependencies_and_in_files_that_are_named_outside_the_folder() {
+    let user = user_with("leaning");
+    let game = Game::at(&user.path("leaning")).unwrap();
+    let more = "[dev-dependencies]\nbot.path = '../bot'\n\
+        [target.'cfg(unix)'.build-dependencies]\nmaps.path = '../maps'\n\
+        [dependencies]\nrules = { path = '../lib/rules' }";
+    user.edit("leaning/Cargo.toml", "[dependencies]", more);
+    user.write("leaning/src/art.rs", r#"png!("../hero.png"); #[path = "../../one.rs"] mod one;"#);
+    user.write("lib/Cargo.toml", "[workspace.dependencies]\nmaths.path = 'maths'");
+    user.write("lib/rules/Cargo.toml", "[dependencies]\nmaths.workspace = true");
+    user.write("lib/maths/Cargo.toml", "[dependencies]\nrules.path = '../rules'");
+    for (file, is_source) in [
+        ("lib/rules/src/lib.rs", true),
+        ("lib/maths/src/lib.rs", true),
+        ("maps/src/lib.rs", true),
+        ("hero.png", true),
+        ("one.rs", true),
+        ("two.rs", false),
+        ("bot/src/lib.rs", false),
+        ("lib/rules/notes.txt", false),
+        ("leaning/.tockade/apps/sdk/src/lib.rs", false),
+    ] {
+        let before = game.inputs().stamp();
+        user.write(file, "saved");
+        assert_eq!(game.inputs().stamp() != before, is_source, "{file}");
     }
 }
 

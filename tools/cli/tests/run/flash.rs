@@ -89,6 +89,12 @@ fn games_and_scores_outlive_a_kill_until_a_fresh_start_and_such_a_run_replays() 
     let mut second = start(&home, &[]);
     assert_eq!(guests(&second), ["witness"]);
     assert!(ask_on_pty(&second, "list", "witness").contains("erminated"));
+    let mut tab = second.tab();
+    for app in ["smacman", "witness"] {
+        tab.send(json!({ "node": 0, "type": "uninstall", "app": app }));
+        tab.until_banner(&format!("{app} is uninstalled."));
+    }
+    tab.until("status", |it| it["nodes"][0]["processes"].as_array().unwrap().len() == 3);
     install_witness(&second);
     assert_replays(&second);
     assert_eq!(boots(&home), 2);

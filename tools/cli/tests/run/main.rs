@@ -5,3 +5,4 @@ mod endings;
 mod flash;
 mod rig;
 mod server;
+mod watch;

@@ -175,12 +175,21 @@ impl Tab {
 
     /// Reads up to an update of this type that `wanted` accepts.
     pub fn until(&mut self, kind: &str, mut wanted: impl FnMut(&Value) -> bool) -> Value {
-        wait_for(kind, || match self.0.read().unwrap() {
-            Message::Text(text) => Some(serde_json::from_str::<Value>(&text).unwrap())
-                .filter(|update| update["type"] == kind && wanted(update)),
-            Message::Close(frame) => panic!("closed while waiting for {kind}: {frame:?}"),
+        self.until_any(kind, |update| update["type"] == kind && wanted(update))
+    }
+
+    pub fn until_any(&mut self, what: &str, mut wanted: impl FnMut(&Value) -> bool) -> Value {
+        wait_for(what, || match self.0.read().unwrap() {
+            Message::Text(text) => Some(serde_json::from_str(&text).unwrap()).filter(&mut wanted),
+            Message::Close(frame) => panic!("closed while waiting for {what}: {frame:?}"),
             _ => None,
         })
+    }
+
+    /// Waits for a banner that holds `wanted`, and gives the text of all that are then shown.
+    pub fn until_banner(&mut self, wanted: &str) -> String {
+        let has_it = |it: &Value| it["type"] == "banners" && it.to_string().contains(wanted);
+        self.until_any(wanted, has_it).to_string()
     }
 
     /// The main node's console, from where this tab had got to, once it holds `wanted`.

@@ -1,16 +1,19 @@
 //! Finds the binaries of a node's apps, and gives each its place in flash and RAM.
 
-use std::{
-    path::{Path, PathBuf},
-    ptr,
-};
+use std::path::{Path, PathBuf};
 
-use tockade_abi::{manifest::Manifest, map::SLOTS};
+use tockade_abi::{
+    manifest::Manifest,
+    map::{SLOTS, Slot},
+    tbf,
+};
 use tockade_config::{App, AppSource, Exhibit, Node, document::mistake, names};
 
 use super::{Builder, PlacedApp};
 use crate::{
-    Error, Game, kib,
+    Error, Game,
+    flash::ERASED,
+    kib,
     package::{self, Tbf},
     place::{Misfit, Order, Placed, Running, place},
 };
@@ -40,6 +43,7 @@ impl Builder {
     /// The binaries of an app that an exhibit lists, or why it cannot be there.
     pub(super) fn listed(&self, app: &App) -> Result<Result<Vec<Tbf>, String>, Error> {
         let variants = match &app.path {
+            _ if self.left_out.contains(&app.name) => Ok(stand_in(&app.name)),
             None => self.compiler.app(&self.source(&app.name)?)?.fitting()?,
             // The kernel finds an app's permissions by the name in its header.
             Some(path) => match self.foreign(path)? {
@@ -91,7 +95,7 @@ impl Builder {
         };
         let placed = place(&apps, OWN_ORDERS, running)
             .map_err(|cause| exhibit.document.mistakes(vec![misfit(cause).with_help(help)]))?;
-        Ok(placed.into_iter().map(|it| self.settle(it)).collect())
+        Ok(placed.into_iter().map(|it| self.settle(it, &apps)).collect())
     }
 
     pub(super) fn guests(
@@ -102,20 +106,39 @@ impl Builder {
         let refuse = |Misfit { app, reason }| Error::Guest { path: paths[app].clone(), reason };
         let apps = paths.iter().map(|path| self.foreign(path)).collect::<Result<Variants, _>>()?;
         let placed = place(&apps, GUEST_ORDERS, Running::All).map_err(refuse)?;
-        let is_first = |it: &&Placed| apps[0].iter().any(|variant| ptr::eq(variant, it.tbf));
+        let is_first = |it: &&Placed| it.is_among(&apps[0]);
         manifest.foreground_address = placed.iter().find(is_first).map_or(0, |it| it.flash.start);
-        Ok(placed.into_iter().map(|it| self.settle(it)).collect())
+        Ok(placed.into_iter().map(|it| self.settle(it, &apps)).collect())
     }
 
-    fn settle(&self, Placed { tbf, flash, ram }: Placed) -> (PlacedApp, Tbf) {
+    fn settle(&self, placed: Placed, apps: &Variants) -> (PlacedApp, Tbf) {
+        let Placed { tbf, flash, ram } = placed;
+        let variants = apps.iter().find(|it| placed.is_among(it)).cloned().unwrap_or_default();
         let elf = tbf.elf.clone().or_else(|| self.elf_of(tbf));
-        (PlacedApp { name: tbf.name.clone(), flash, ram, elf }, tbf.clone())
+        (PlacedApp { name: tbf.name.clone(), flash, ram, elf, variants }, tbf.clone())
     }
 
     /// The ELF that an app came from, if it was built here.
     fn elf_of(&self, tbf: &Tbf) -> Option<PathBuf> {
         self.compiler.past_builds(&tbf.name).find_map(|build| build.elf_of(tbf))
     }
+}
+
+/// Padding that takes a slot and its RAM, as a game would.
+fn stand_in(name: &str) -> Vec<Tbf> {
+    let in_slot = |Slot { flash, ram }| {
+        let mut bytes = tbf::padding(flash.len).to_vec();
+        bytes.resize(flash.len as usize, ERASED);
+        Tbf {
+            bytes,
+            name: name.into(),
+            flash_start: Some(flash.start),
+            ram_start: Some(ram.start),
+            ram_block_bytes: ram.len,
+            ..Tbf::default()
+        }
+    };
+    SLOTS.map(in_slot).into()
 }
 
 /// A launcher takes slot 0, whose RAM no game shares.

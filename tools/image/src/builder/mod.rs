@@ -29,6 +29,8 @@ use crate::{
 pub struct Builder {
     compiler: Compiler,
     output: PathBuf,
+    /// Games whose slots are to be left empty.
+    left_out: Vec<String>,
 }
 
 /// What a scenario changes in an exhibit.
@@ -59,6 +61,8 @@ pub struct PlacedApp {
     pub ram: Span,
     /// Only for an app that was built here.
     pub elf: Option<PathBuf>,
+    /// The same app for every place that it can go.
+    pub variants: Vec<Tbf>,
 }
 
 #[derive(Clone, Debug)]
@@ -105,7 +109,15 @@ impl Builder {
         };
         let (sources, output) = (Sources::at(absolute(sources)), absolute(output));
         let folder = output.join("firmware");
-        Self { compiler: Compiler { toolchain: toolchain.clone(), sources, folder }, output }
+        let compiler = Compiler { toolchain: toolchain.clone(), sources, folder };
+        Self { compiler, output, left_out: Vec::new() }
+    }
+
+    /// Leaves an empty slot for this game in images, so that it can be installed later. The game
+    /// keeps its permissions and settings.
+    pub fn without(mut self, game: &Game) -> Self {
+        self.left_out.push(game.name.clone());
+        self
     }
 
     /// Builds the exhibit's apps, to see that they fit.
@@ -184,14 +196,23 @@ impl Builder {
 
     /// Builds a game for every slot that it fits, and writes its [TAB](Game::tab_path).
     pub fn game(&self, game: &Game) -> Result<BuiltGame, Error> {
-        let built = self.build_game(game, None)?;
+        let built = self.game_at(game, None)?;
         cache::write(&game.tab_path(), &built.tab)?;
         Ok(built)
     }
 
-    /// The quick form: a TAB for this one slot, or for all if the game has outgrown it.
-    pub fn game_at(&self, game: &Game, flash_start: u32) -> Result<BuiltGame, Error> {
-        self.build_game(game, Some(flash_start))
+    /// The quick form: a TAB for this one slot, or for all if the game has none or has outgrown it.
+    pub fn game_at(&self, game: &Game, flash_start: Option<u32>) -> Result<BuiltGame, Error> {
+        let (linked, warnings) = self.compiler.game(game, flash_start)?;
+        let variants = linked.fitting_game()?;
+        Ok(BuiltGame {
+            tab: tab(&game.name, &variants)?,
+            flash_bytes: variants[0].flash_bytes(),
+            used_flash_bytes: variants[0].used_bytes(),
+            ram_bytes: variants[0].minimum_ram_bytes,
+            slots: variants.len(),
+            warnings,
+        })
     }
 
     /// Source lines for `flash`, which began as `image` and may have had other apps loaded since.
@@ -214,19 +235,6 @@ impl Builder {
             builds.find_map(|it| it.variant_round(address).filter(|tbf| is_it(tbf.code())))?;
         let program = Program::of_app(Span::new(tbf.flash_start?, tbf.flash_bytes()), tbf.elf?)?;
         Symbols::new(&self.compiler, vec![program]).locate(address)
-    }
-
-    fn build_game(&self, game: &Game, wanted: Option<u32>) -> Result<BuiltGame, Error> {
-        let (linked, warnings) = self.compiler.game(game, wanted)?;
-        let variants = linked.fitting_game()?;
-        Ok(BuiltGame {
-            tab: tab(&game.name, &variants)?,
-            flash_bytes: variants[0].flash_bytes(),
-            used_flash_bytes: variants[0].used_bytes(),
-            ram_bytes: variants[0].minimum_ram_bytes,
-            slots: variants.len(),
-            warnings,
-        })
     }
 
     fn assemble(

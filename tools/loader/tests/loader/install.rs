@@ -7,7 +7,7 @@ use tockade_abi::{
     map::{APP_FLASH, SLOTS},
 };
 use tockade_harness::Tbf;
-use tockade_loader::{App, Error, Install, Layout};
+use tockade_loader::{App, Change, Error, Install, Layout};
 
 use crate::{app, game};
 
@@ -15,12 +15,21 @@ const STEP: Duration = Duration::from_millis(50);
 const WRITE: u8 = 0x07;
 const EXIT: u8 = 0x22;
 
+#[derive(Clone, Copy, PartialEq)]
+enum Keeps {
+    Old,
+    New,
+}
+
 #[derive(Default)]
 struct Board {
     flash: Vec<u8>,
     commands: Vec<u8>,
     deaf_for: Duration,
     spoils_pages: bool,
+    /// The power fails at the first of this command, and the board comes back with or without
+    /// what was written.
+    cut: Option<(u8, Keeps)>,
 }
 
 impl Board {
@@ -29,8 +38,20 @@ impl Board {
     }
 
     fn install(&mut self, app: App) -> Result<Span, String> {
-        let (mut install, mut output) = (Install::new(app), b"noise\r\n".to_vec());
-        let mut percent = 0;
+        self.change(Change::Install(app))
+    }
+
+    fn uninstall(&mut self, name: &str) -> Result<Span, String> {
+        self.change(Change::Uninstall(name.into()))
+    }
+
+    fn names(&self) -> Vec<String> {
+        Layout::of(&self.flash).apps.into_iter().map(|app| app.name).collect()
+    }
+
+    fn change(&mut self, change: Change) -> Result<Span, String> {
+        let (mut install, mut output) = (Install::of(change), b"noise\r\n".to_vec());
+        let (mut percent, old) = (0, self.flash.clone());
         self.commands.clear();
         for now in (0..).map(|steps| STEP * steps) {
             let request = install.step(&output, now);
@@ -44,6 +65,14 @@ impl Board {
                 [payload @ .., 0xFC, command] => self.answer(payload, *command),
                 _ => panic!("{request:02X?}"),
             };
+            if let Some((_, keeps)) = self.cut.take_if(|(at, _)| request.last() == Some(at)) {
+                if keeps == Keeps::Old {
+                    self.flash.clone_from(&old);
+                }
+                output.clear();
+                install.interrupt();
+                percent = 0;
+            }
             if let Some(verdict) = install.verdict() {
                 return verdict.as_ref().copied().map_err(Error::to_string);
             }
@@ -91,8 +120,43 @@ fn only_the_app_and_the_padding_that_changes_are_sent() {
         assert_eq!(board.install(app), Ok(Span::new(SLOTS[slot].flash.start, 2048)));
         assert_eq!(board.pages_written(), pages);
     }
-    let names: Vec<_> = Layout::of(&board.flash).apps.into_iter().map(|app| app.name).collect();
-    assert_eq!(names, ["a", "late"]);
+    assert_eq!(board.names(), ["a", "late"]);
+}
+
+#[test]
+fn an_app_is_uninstalled_from_anywhere_in_the_list_unless_it_is_sticky() {
+    let mut board = Board::new();
+    for name in ["launcher", "a", "b", "c"] {
+        board.install(game(name)).unwrap();
+    }
+    for (name, reason) in [("launcher", "it is sticky"), ("d", "no app of that name")] {
+        assert!(board.uninstall(name).is_err_and(|error| error.contains(reason)), "{name}");
+        assert_eq!((board.pages_written(), board.commands.last()), (0, Some(&EXIT)));
+    }
+    for (name, left) in [("b", "launcher a c"), ("c", "launcher a"), ("a", "launcher")] {
+        board.uninstall(name).unwrap();
+        assert_eq!(board.names().join(" "), left);
+    }
+}
+
+#[test]
+fn after_a_power_cut_the_verdict_is_what_the_flash_holds() {
+    let new = app([Tbf::new("a").in_slot(1).with_record(200, &[2])]).unwrap();
+    for change in [Change::Install(new), Change::Install(game("c")), Change::Uninstall("a".into())]
+    {
+        for cut @ (_, keeps) in [(WRITE, Keeps::Old), (EXIT, Keeps::Old), (EXIT, Keeps::New)] {
+            let mut board = Board::new();
+            for name in ["a", "b"] {
+                board.install(game(name)).unwrap();
+            }
+            board.cut = Some(cut);
+            let expected = (keeps == Keeps::Old).then(|| Error::Interrupted.to_string());
+            assert_eq!(board.change(change.clone()).err(), expected);
+            if let Change::Install(app) = &change {
+                assert_eq!(app.is_in(&board.flash), keeps == Keeps::New);
+            }
+        }
+    }
 }
 
 #[test]

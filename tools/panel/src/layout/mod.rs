@@ -117,6 +117,7 @@ impl Layout {
             Command::Keys { .. }
             | Command::Crash { .. }
             | Command::Boot { .. }
+            | Command::Uninstall { .. }
             | Command::Power { .. } => return Ok(()),
         };
         is_sound.then_some(()).ok_or(refusal)
