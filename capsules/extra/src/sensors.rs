@@ -1,6 +1,7 @@
 //! Light sensors and sliders, scanned in the background so that an app sees only what they mean.
 
 mod light;
+mod stuck;
 
 use tockade_abi::driver::{EXISTS, sensors};
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
@@ -8,6 +9,7 @@ use tockade_kernel::hil::AnalogInput;
 use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
 
 use self::light::{Light, Room};
+use self::stuck::StuckWatch;
 
 const SCANS_PER_SECOND: u32 = 100;
 const FULL_SCALE: u16 = 4095;
@@ -21,13 +23,17 @@ pub struct Sensor<A> {
 }
 
 enum Role {
-    Light(Light),
+    Light(Light, StuckWatch),
     Slider { dead_band: u16, accepted: Option<u16> },
 }
 
 impl<A: AnalogInput> Sensor<A> {
     pub fn light(input: A, settings: settings::LightSensor) -> Self {
-        Self { input, counts: 0, role: Role::Light(Light::new(settings)) }
+        Self {
+            input,
+            counts: 0,
+            role: Role::Light(Light::new(settings), StuckWatch::new(settings)),
+        }
     }
 
     pub fn slider(input: A, settings: settings::Slider) -> Self {
@@ -43,7 +49,7 @@ impl<A: AnalogInput> Sensor<A> {
         let Some(counts) = self.input.sample() else { return };
         self.counts = counts;
         match &mut self.role {
-            Role::Light(light) => light.see(counts),
+            Role::Light(light, _) => light.see(counts),
             Role::Slider { accepted, .. } if counts <= END_STOP => *accepted = Some(0),
             Role::Slider { accepted, .. } if counts >= FULL_SCALE - END_STOP => {
                 *accepted = Some(FULL_SCALE)
@@ -57,13 +63,13 @@ impl<A: AnalogInput> Sensor<A> {
 
     fn value(&self) -> u32 {
         match &self.role {
-            Role::Light(light) => light.is_lit().into(),
+            Role::Light(light, _) => light.is_lit().into(),
             Role::Slider { accepted, .. } => accepted.unwrap_or_default().into(),
         }
     }
 
     fn as_light(&mut self) -> Option<&mut Light> {
-        if let Role::Light(light) = &mut self.role { Some(light) } else { None }
+        if let Role::Light(light, _) = &mut self.role { Some(light) } else { None }
     }
 }
 
@@ -85,6 +91,7 @@ impl<A: AnalogInput, const N: usize> Sensors<A, N> {
             self.sensors.iter_mut().filter_map(Sensor::as_light).collect();
         self.room.follow(&mut lights);
         drop(lights);
+        self.report_stuck_lights(system);
 
         let listener = system.foreground();
         let listener = listener
@@ -100,6 +107,18 @@ impl<A: AnalogInput, const N: usize> Sensors<A, N> {
                         [index, sensor.value(), 0],
                     );
                 }
+            }
+        }
+    }
+
+    fn report_stuck_lights(&mut self, system: &mut System) {
+        let lights = self.sensors.iter().filter(|it| matches!(it.role, Role::Light(..)));
+        let brightest = lights.map(|it| it.counts).max().unwrap_or_default();
+        for (index, sensor) in (0..).zip(&mut self.sensors) {
+            if let Role::Light(light, watch) = &mut sensor.role
+                && let Some(news) = watch.see(light, sensor.counts, brightest)
+            {
+                system.announce_by_name(Driver::Sensors, index, news);
             }
         }
     }

@@ -3,7 +3,8 @@
 use core::fmt;
 
 use heapless::Vec;
-use tockade_abi::Span;
+use tockade_abi::manifest::Manifest;
+use tockade_abi::{Driver, Span};
 
 use crate::restart::Verdict;
 use crate::{FaultReport, Memory, SkipReason, Wear};
@@ -17,6 +18,7 @@ pub(crate) enum Notice {
     Faulted { app: Span, report: FaultReport, verdict: Verdict },
     Exited { app: Span, code: u32, restart: bool },
     Device { device: &'static str, news: &'static str },
+    NamedDevice { driver: Driver, index: u32, news: &'static str },
     App { app: Span, news: &'static str },
     Stuck { input: usize, is_stuck: bool },
     Dropped(u32),
@@ -30,14 +32,16 @@ impl Notice {
                 app.start as usize
             }
             Self::Skipped { address, .. } => address as usize,
-            Self::Device { news, .. } | Self::App { news, .. } => news.as_ptr().addr(),
+            Self::Device { news, .. } | Self::NamedDevice { news, .. } | Self::App { news, .. } => {
+                news.as_ptr().addr()
+            }
             Self::Stuck { input, .. } => input,
             Self::Dropped(_) => usize::MAX,
         }
     }
 }
 
-pub(crate) struct Text<'m>(pub Notice, pub &'m Memory<'m>);
+pub(crate) struct Text<'m>(pub Notice, pub &'m Memory<'m>, pub &'m Manifest);
 
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -62,6 +66,11 @@ impl fmt::Display for Text<'_> {
                 write!(f, "{} exited with code {}{then}", name(app), code.cast_signed())
             }
             Notice::Device { device, news } => write!(f, "{device}: {news}"),
+            Notice::NamedDevice { driver, index, news } => {
+                let mut roles = self.2.roles.iter();
+                let role = roles.find(|it| it.driver == driver.number() && it.index == *index);
+                write!(f, "{}: {news}", role.map_or(driver.name(), |it| it.name.as_str()))
+            }
             Notice::App { app, news } => write!(f, "{}: {news}", name(app)),
             Notice::Stuck { input, is_stuck } => {
                 let news = if *is_stuck { "stuck, so ignored" } else { "working again" };

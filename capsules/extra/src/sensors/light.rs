@@ -13,6 +13,9 @@ const DAYLIGHT: i32 = 256;
 /// One sensor that darkens alone is likelier under a hand than under a cloud. Following it would
 /// make it seem lit when the hand goes.
 const LONE_SHADOW: i32 = 8192;
+/// The deepest shadow that is followed so slowly, in multiples of `lit_above`. A deeper one, such
+/// as a lamp that has gone out, would hide the laser.
+const DEEPEST_SHADOW: i32 = 3;
 
 /// Every sensor lit for this long means that the room's lights came on.
 const LIGHTS_ON_SCANS: u32 = 2 * SCANS_PER_SECOND;
@@ -115,7 +118,8 @@ impl Room {
                 // Its own reading is the laser's, so it goes by its neighbours.
                 State::Lit { .. } => shared / DAYLIGHT,
                 State::Dark => {
-                    shared / DAYLIGHT + own / if own > 0 { DAYLIGHT } else { LONE_SHADOW }
+                    let shadow = own.clamp(-DEEPEST_SHADOW * fine(light.settings.lit_above), 0);
+                    (light.rise() - shadow) / DAYLIGHT + shadow / LONE_SHADOW
                 }
             });
         }

@@ -1,6 +1,7 @@
 //! Light sensors and sliders.
 
 use tockade_abi::driver::sensors::*;
+use tockade_abi::manifest::{Name, Role};
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
 use tockade_capsules_extra::sensors::{Sensor, Sensors};
 use tockade_harness::{App, Clock, Harness, Setup, fake};
@@ -28,12 +29,12 @@ impl Rig {
             )
         };
         let slider = Sensor::slider(inputs[SLIDER].clone(), settings::Slider { dead_band: 124 });
-        let (harness, game) = boot(Setup::new(&Clock::default()).capsule(Sensors::new([
-            light(0),
-            light(1),
-            light(2),
-            slider,
-        ])));
+        let setup = Setup::new(&Clock::default()).manifest(|manifest| {
+            let (name, driver) = (Name::new("light2"), Driver::Sensors.number());
+            manifest.roles[0] = Role { name, driver, index: 1 };
+        });
+        let (harness, game) =
+            boot(setup.capsule(Sensors::new([light(0), light(1), light(2), slider])));
         harness.advance(200);
         Self { harness, game, inputs }
     }
@@ -118,6 +119,38 @@ fn a_hand_taken_off_a_sensor_is_no_laser() {
     let rig = Rig::new();
     rig.shine([50, DARK, DARK], 20_000);
     assert_eq!(rig.shine([DARK; 3], 20), NONE);
+}
+
+#[test]
+fn the_laser_is_seen_soon_after_a_bright_lamp_on_one_sensor_goes_out() {
+    let rig = Rig::new();
+    rig.shine([4000, DARK, DARK], 200_000);
+    rig.shine([DARK; 3], 6000);
+    assert_eq!(rig.shine([DARK + LASER, DARK, DARK], 20), FIRST);
+}
+
+#[test]
+fn a_stuck_sensor_is_reported_once_by_name_and_then_its_recovery() {
+    for (counts, news) in [(2 * DARK, "bright"), (4095, "bright"), (0, "dark")] {
+        let rig = Rig::new();
+        rig.shine([DARK, counts, DARK], 29_900);
+        assert_eq!(rig.harness.take_notices(), [""; 0]);
+        rig.shine([DARK, counts, DARK], 300_000);
+        assert_eq!(rig.harness.take_notices(), [format!("light2: stuck {news}")]);
+        rig.shine([DARK; 3], 60_000);
+        assert_eq!(rig.harness.take_notices(), ["light2: working again"]);
+    }
+}
+
+#[test]
+fn a_sensor_whose_baseline_is_full_scale_is_stuck_but_a_dark_or_bright_room_is_no_fault() {
+    let rig = Rig::new();
+    rig.shine([0; 3], 60_000);
+    rig.shine([3000; 3], 60_000);
+    assert_eq!(rig.harness.take_notices(), [""; 0]);
+    rig.game.command(Driver::Sensors, RETAKE_BASELINES, 0, 0).unwrap();
+    assert_eq!(rig.shine([3000, 4095, 3000], 31_000), NONE);
+    assert_eq!(rig.harness.take_notices(), ["light2: stuck bright"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! What capsules tell each other, and the technician, about the exhibit as a whole.
 
 use heapless::Vec;
+use tockade_abi::Driver;
 use tockade_abi::manifest::MAX_DEVICES;
 
 use crate::notice::{Notice, Text};
@@ -150,6 +151,11 @@ impl System<'_> {
         self.tell_console(Notice::Device { device, news });
     }
 
+    /// The same for one of a driver's several devices, under its name in the exhibit's file.
+    pub fn announce_by_name(&mut self, driver: Driver, index: u32, news: &'static str) {
+        self.tell_console(Notice::NamedDevice { driver, index, news });
+    }
+
     /// Tells the console how a request of the app at `index` has fared.
     pub fn announce_for_app(&mut self, index: usize, news: &'static str) {
         if let Some(app) = self.processes.get(index).map(|process| process.app.name) {
@@ -169,6 +175,6 @@ impl System<'_> {
 
     /// The oldest message for the console.
     pub fn take_notice(&mut self) -> Option<impl core::fmt::Display> {
-        self.notices.take().map(|notice| Text(notice, &self.memory))
+        self.notices.take().map(|notice| Text(notice, &self.memory, self.manifest))
     }
 }
