@@ -2,6 +2,11 @@
 
 use core::fmt;
 
+use tockade_platform::exhibit::SensorReading;
+use tockade_sdk::Tone;
+
+use crate::laser::Laser;
+use crate::outcome::Outcome;
 use crate::{Balloon, Request};
 
 pub const STEP_MS: u32 = 10;
@@ -10,6 +15,8 @@ const MOVE_MS: u32 = 100;
 const GAME_MS: u32 = 60_000;
 const IDLE_MS: u32 = 20_000;
 const RESULT_MS: u32 = 3000;
+/// The score is shown for this much of the result, and the verdict for the rest.
+const SCORE_MS: u32 = 1200;
 const PRIZE_MS: u32 = 500;
 const TEST_IDLE_MS: u32 = 5 * 60_000;
 
@@ -19,7 +26,7 @@ const STRIP_BRIGHTNESS: u32 = 32;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Input {
-    pub lit: [bool; 3],
+    pub lights: [SensorReading; 3],
     pub is_beam_broken: bool,
     /// In 12-bit counts, with the dead band already applied.
     pub slider: u32,
@@ -43,6 +50,8 @@ pub enum Shown {
     Welcome,
     Number(u32),
     Score(u32),
+    Win,
+    Loss,
 }
 
 impl fmt::Display for Shown {
@@ -51,6 +60,8 @@ impl fmt::Display for Shown {
             Self::Welcome => f.write_str("WELCOME"),
             Self::Number(number) => write!(f, "{number}"),
             Self::Score(score) => write!(f, "SC:{score}"),
+            Self::Win => f.write_str("YOU WIN!"),
+            Self::Loss => f.write_str("YOU LOSE"),
         }
     }
 }
@@ -66,10 +77,11 @@ pub struct Game {
     pub difficulty: u32,
     pub shown: Shown,
     rise_factor: u32,
-    /// Since a sensor was lit or, in test mode, a key was typed.
+    /// Since the laser was on a sensor or, in test mode, a key was typed.
     pub(crate) idle_ms: u32,
-    /// The laser has found a balloon in this game.
-    has_hit: bool,
+    laser: Laser,
+    /// The last game to end was played with a laser, and so earns a prize.
+    had_laser: bool,
     prize_ms_left: u32,
     was_beam_broken: bool,
 }
@@ -87,7 +99,8 @@ impl Game {
             shown: Shown::Welcome,
             rise_factor,
             idle_ms: 0,
-            has_hit: false,
+            laser: Laser::new(&input.lights),
+            had_laser: false,
             prize_ms_left: 0,
             was_beam_broken: input.is_beam_broken,
         }
@@ -99,6 +112,7 @@ impl Game {
         let is_wave = input.is_beam_broken && !self.was_beam_broken;
         self.was_beam_broken = input.is_beam_broken;
         let key = input.key.map(|key| key.to_ascii_lowercase());
+        self.laser.watch(&input.lights);
 
         match self.phase {
             Phase::Waiting if is_wave => self.start(input),
@@ -107,13 +121,15 @@ impl Game {
                 self.difficulty = difficulty(input);
                 self.shown = Shown::Number(self.difficulty);
             }
-            Phase::Playing => self.play(input),
+            Phase::Playing => self.play(),
             Phase::Won | Phase::Lost | Phase::Idle if self.elapsed_ms >= RESULT_MS => {
-                if self.phase == Phase::Won || (self.phase == Phase::Lost && self.has_hit) {
+                if !self.is_abandoned() {
                     self.dispense();
                 }
                 self.wait(input);
             }
+            Phase::Won if self.elapsed_ms >= SCORE_MS => self.shown = Shown::Win,
+            Phase::Lost if self.elapsed_ms >= SCORE_MS => self.shown = Shown::Loss,
             Phase::Testing if key == Some(b'x') || self.idle_ms >= TEST_IDLE_MS => self.wait(input),
             Phase::Testing => {
                 self.idle_ms += STEP_MS;
@@ -131,7 +147,7 @@ impl Game {
 
     /// Left alone, a balloon can land before the idle time is up.
     pub fn is_abandoned(&self) -> bool {
-        self.phase == Phase::Idle || (self.phase == Phase::Lost && !self.has_hit)
+        self.phase == Phase::Idle || (self.phase == Phase::Lost && !self.had_laser)
     }
 
     pub fn is_dispensing(&self) -> bool {
@@ -140,9 +156,26 @@ impl Game {
 
     /// Red, green and blue.
     pub fn strip_colour(&self) -> [u8; 3] {
-        let [_, colour @ ..] =
-            COLOURS[(self.difficulty as usize / 15).min(COLOURS.len() - 1)].to_be_bytes();
+        let colour = self
+            .outcome()
+            .map_or(COLOURS[(self.difficulty as usize / 15).min(COLOURS.len() - 1)], |outcome| {
+                outcome.colour_at(self.elapsed_ms)
+            });
+        let [_, colour @ ..] = colour.to_be_bytes();
         colour.map(|channel| (u32::from(channel) * STRIP_BRIGHTNESS / 255) as u8)
+    }
+
+    /// The note that starts on the buzzer at this step.
+    pub fn tone(&self) -> Option<Tone> {
+        self.outcome()?.tone_at(self.elapsed_ms)
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        match self.phase {
+            Phase::Won => Some(Outcome::Win),
+            Phase::Lost => Some(Outcome::Loss),
+            _ => None,
+        }
     }
 
     pub(crate) fn dispense(&mut self) {
@@ -157,18 +190,17 @@ impl Game {
 
     fn start(&mut self, input: &Input) {
         self.enter(Phase::Playing);
-        (self.score, self.has_hit, self.difficulty) = (0, false, difficulty(input));
+        (self.score, self.difficulty) = (0, difficulty(input));
+        self.laser.forget_moves();
         self.shown = Shown::Number(GAME_MS / 1000);
     }
 
-    fn play(&mut self, input: &Input) {
-        for (balloon, is_lit) in self.balloons.iter_mut().zip(input.lit) {
-            balloon.is_rising = is_lit;
+    fn play(&mut self) {
+        let target = self.laser.target();
+        for (index, balloon) in self.balloons.iter_mut().enumerate() {
+            balloon.is_rising = target == Some(index);
         }
-        let is_any_lit = input.lit.contains(&true);
-        // All three at once is the room's lights.
-        self.has_hit |= is_any_lit && input.lit.contains(&false);
-        self.idle_ms = if is_any_lit { 0 } else { self.idle_ms + STEP_MS };
+        self.idle_ms = if target.is_some() { 0 } else { self.idle_ms + STEP_MS };
 
         self.move_balloons();
         if self.balloons.iter().any(|balloon| balloon.has_landed()) {
@@ -178,16 +210,17 @@ impl Game {
             self.score += self.balloons.iter().filter(|balloon| balloon.is_safe()).count() as u32;
             self.shown = Shown::Number((GAME_MS - self.elapsed_ms) / 1000);
         }
-        if self.elapsed_ms >= GAME_MS {
+        let is_time_up = self.elapsed_ms >= GAME_MS;
+        if is_time_up && self.laser.has_moved() {
             self.finish(Phase::Won);
-        } else if self.idle_ms >= IDLE_MS {
+        } else if is_time_up || self.idle_ms >= IDLE_MS {
             self.enter(Phase::Idle);
         }
     }
 
     fn finish(&mut self, result: Phase) {
         self.enter(result);
-        self.shown = Shown::Score(self.score);
+        (self.shown, self.had_laser) = (Shown::Score(self.score), self.laser.has_moved());
     }
 
     fn move_balloons(&mut self) {

@@ -5,6 +5,8 @@
 
 mod balloon;
 mod game;
+mod laser;
+mod outcome;
 mod test_mode;
 
 pub use balloon::Balloon;

@@ -5,10 +5,10 @@
 use balloons::{Balloon, Game, Input, Phase, Request, STEP_MS};
 use tockade_platform::exhibit::{self, Metronome, Sensor, Servo, Switch};
 use tockade_platform::session::Heart;
-use tockade_platform::{ErrorCode, console, println, stored};
-use tockade_sdk::Marquee;
+use tockade_platform::{ErrorCode, buzzer, console, println, stored};
+use tockade_sdk::{Marquee, Tone};
 
-tockade_platform::main!(play, stack_bytes = 2048);
+tockade_platform::main!(play, stack_bytes = 4096);
 
 /// At the original's 1, one laser cannot win on the harder settings.
 const DEFAULT_RISE_FACTOR: u32 = 2;
@@ -63,9 +63,9 @@ impl Booth {
     }
 
     fn sense(&self, key: Option<u8>) -> Result<Input, ErrorCode> {
-        let [first, second, third] = self.lights.map(|light| light.read().map(|it| it.value == 1));
+        let [first, second, third] = self.lights.map(Sensor::read);
         let (is_beam_broken, slider) = (self.beam.is_down()?, self.slider.read()?.value);
-        Ok(Input { lit: [first?, second?, third?], is_beam_broken, slider, key })
+        Ok(Input { lights: [first?, second?, third?], is_beam_broken, slider, key })
     }
 
     fn show(&self, before: Option<&Game>, game: &Game) -> Result<(), ErrorCode> {
@@ -82,6 +82,10 @@ impl Booth {
         }
         changed(before, game, |it| it.shown).map_or(Ok(()), Marquee::show)?;
         changed(before, game, Game::strip_colour).map_or(Ok(()), exhibit::fill_strip)?;
+        if let Some(Tone { hz, length_ms }) = game.tone() {
+            // A booth need not have a buzzer.
+            let _ = buzzer::start(hz, length_ms);
+        }
 
         let Game { score, difficulty, .. } = game;
         match changed(before, game, |it| it.phase) {

@@ -1,6 +1,7 @@
 //! The rules of the laser balloons.
 
 use balloons::{Balloon, Game, Input, Phase, Request, STEP_MS, Shown};
+use tockade_platform::exhibit::SensorReading;
 
 const EASIEST: u32 = 0;
 const MIDDLE: u32 = 2048;
@@ -17,7 +18,7 @@ impl Booth {
     }
 
     fn rising_at(rise_factor: u32, slider: u32) -> Self {
-        let input = Input { slider, ..Input::default() };
+        let input = Input { slider, lights: lit([false; 3]), ..Input::default() };
         Self { game: Game::new([Balloon::new([600, 1250]); 3], rise_factor, &input), input }
     }
 
@@ -40,17 +41,30 @@ impl Booth {
     fn play(&mut self, aim: impl Fn(&Game) -> Option<usize>) -> (Phase, u32, u32) {
         let mut elapsed_ms = 0;
         while self.game.phase == Phase::Playing {
-            self.input.lit = [0, 1, 2].map(|index| aim(&self.game) == Some(index));
+            self.input.lights = lit([0, 1, 2].map(|index| aim(&self.game) == Some(index)));
             self.run(STEP_MS);
             elapsed_ms += STEP_MS;
         }
-        self.input.lit = [false; 3];
+        self.input.lights = lit([false; 3]);
         (self.game.phase, elapsed_ms, self.game.score)
     }
 
     fn positions(&self) -> [u32; 3] {
         self.game.balloons.map(|balloon| balloon.position)
     }
+}
+
+fn lit(which: [bool; 3]) -> [SensorReading; 3] {
+    which.map(u32::from).map(|value| SensorReading {
+        value,
+        counts: 800 + 1600 * value,
+        baseline: 800,
+    })
+}
+
+/// Half a second on each of two balloons, and then nothing.
+fn two_hits(game: &Game) -> Option<usize> {
+    [None, Some(2), None, Some(0)].get(game.elapsed_ms as usize / 500).copied().flatten()
 }
 
 fn each_in_turn(game: &Game) -> Option<usize> {
@@ -65,7 +79,7 @@ fn with_no_laser_it_is_lost_or_goes_idle() {
 }
 
 #[test]
-fn a_game_is_abandoned_if_it_goes_idle_or_is_lost_with_no_hit() {
+fn a_game_is_abandoned_if_it_goes_idle_or_is_lost_with_no_laser() {
     let ending = |slider, aim: fn(&Game) -> Option<usize>| {
         let mut booth = Booth::new(slider).waved();
         assert!(!booth.game.is_abandoned());
@@ -73,7 +87,8 @@ fn a_game_is_abandoned_if_it_goes_idle_or_is_lost_with_no_hit() {
     };
     assert_eq!(ending(EASIEST, |_| None), (Phase::Idle, true));
     assert_eq!(ending(HARDEST, |_| None), (Phase::Lost, true));
-    assert_eq!(ending(HARDEST, |_| Some(0)), (Phase::Lost, false));
+    assert_eq!(ending(HARDEST, |_| Some(0)), (Phase::Lost, true));
+    assert_eq!(ending(HARDEST, two_hits), (Phase::Lost, false));
     assert_eq!(ending(HARDEST, each_in_turn), (Phase::Won, false));
 }
 
@@ -91,7 +106,7 @@ fn balloons_move_a_step_every_tenth_of_a_second_and_stay_in_their_travel() {
         let mut booth = Booth::new(slider).waved();
         booth.run(390);
         assert_eq!(booth.positions(), [1500 + 3 * step; 3]);
-        booth.input.lit[1] = true;
+        booth.input.lights = lit([false, true, false]);
         booth.run(10);
         assert_eq!(booth.positions(), [1500 + 4 * step, 1500 + step, 1500 + 4 * step]);
         booth.run(100);
@@ -120,7 +135,7 @@ fn a_crash_comes_before_the_tick_of_the_same_instant() {
 #[test]
 fn a_laser_held_from_before_the_start_lifts_and_is_not_idleness() {
     let mut booth = Booth::new(EASIEST);
-    booth.input.lit[0] = true;
+    booth.input.lights = lit([true, false, false]);
     let mut booth = booth.waved();
     assert_eq!(booth.play(|_| Some(0)).0, Phase::Lost);
     assert_eq!(booth.positions(), [1500, 3125, 3125]);
@@ -133,9 +148,16 @@ fn a_laser_held_from_before_the_start_lifts_and_is_not_idleness() {
 #[test]
 fn the_display_counts_down_and_then_holds_the_result_for_three_seconds() {
     let mut booth = Booth::new(HARDEST).waved();
-    for (ms, text) in
-        [(990, "60"), (10, "59"), (7190, "52"), (10, "SC:18"), (2990, "SC:18"), (10, "WELCOME")]
-    {
+    for (ms, text) in [
+        (990, "60"),
+        (10, "59"),
+        (7190, "52"),
+        (10, "SC:18"),
+        (1190, "SC:18"),
+        (10, "YOU LOSE"),
+        (1790, "YOU LOSE"),
+        (10, "WELCOME"),
+    ] {
         booth.run(ms);
         assert_eq!(booth.game.shown.to_string(), text);
     }
@@ -150,13 +172,14 @@ fn the_display_counts_down_and_then_holds_the_result_for_three_seconds() {
 }
 
 #[test]
-fn a_prize_takes_a_win_or_a_loss_with_at_least_one_hit() {
-    let once: fn(&Game) -> Option<usize> = |game| (game.elapsed_ms == 500).then_some(2);
+fn a_prize_takes_a_win_or_a_loss_in_which_the_laser_moved() {
+    let one_balloon: fn(&Game) -> Option<usize> = |game| two_hits(game).map(|_| 1);
     let cases = [
-        (HARDEST, each_in_turn as _, true),
-        (HARDEST, once, true),
+        (HARDEST, each_in_turn as fn(&Game) -> _, true),
+        (HARDEST, two_hits, true),
+        (HARDEST, one_balloon, false),
         (HARDEST, |_| None, false),
-        (EASIEST, once, false),
+        (EASIEST, two_hits, false),
     ];
     for (slider, aim, has_prize) in cases {
         let mut booth = Booth::new(slider).waved();
@@ -182,8 +205,9 @@ fn the_slider_counts_from_boot_and_only_while_waiting() {
 
     let mut booth = booth.waved();
     booth.input.slider = EASIEST;
-    assert_eq!(booth.play(|_| None), (Phase::Lost, 13_600, 30));
+    booth.run(13_590);
     assert_eq!(booth.game.strip_colour(), [10, 10, 0]);
+    assert_eq!(booth.play(|_| None), (Phase::Lost, 10, 30));
     booth.run(3100);
     assert_eq!(
         (booth.game.difficulty, booth.game.shown, booth.game.strip_colour()),
@@ -255,11 +279,41 @@ fn test_mode_has_its_own_keys_and_ends_by_itself() {
 }
 
 #[test]
-fn the_rooms_lights_coming_on_earn_no_prize() {
+fn at_most_one_balloon_rises_however_many_sensors_are_lit() {
     let mut booth = Booth::new(HARDEST).waved();
-    booth.input.lit = [true; 3];
-    booth.run(2000);
-    assert_eq!(booth.play(|_| None).0, Phase::Lost);
-    booth.run(3100);
-    assert!(booth.game.phase == Phase::Waiting && !booth.game.is_dispensing());
+    for (which, rising) in [
+        ([true, true, false], [false, false, false]),
+        ([false, false, false], [false, false, false]),
+        ([true, false, false], [true, false, false]),
+        ([true, false, true], [false, false, true]),
+    ] {
+        booth.input.lights = lit(which);
+        booth.run(500);
+        assert_eq!(booth.game.balloons.map(|it| it.is_rising), rising, "{which:?}");
+    }
+}
+
+#[test]
+fn a_win_and_a_loss_differ_on_the_display_the_strip_and_the_buzzer() {
+    let [win, loss] = [each_in_turn, two_hits].map(|aim| {
+        let mut booth = Booth::new(HARDEST).waved();
+        booth.play(aim);
+        let mut result = Vec::new();
+        while booth.game.phase != Phase::Waiting {
+            result.push(booth.game.clone());
+            booth.run(STEP_MS);
+        }
+        result
+    });
+    let verdict = |result: &[Game]| result.last().unwrap().shown.to_string();
+    assert_eq!([verdict(&win), verdict(&loss)], ["YOU WIN!", "YOU LOSE"]);
+
+    let is_red_or_dark = |game: &Game| game.strip_colour()[1..] == [0, 0];
+    assert!(loss.iter().all(is_red_or_dark) && !win.iter().any(is_red_or_dark));
+
+    let tune = |result: &[Game]| -> Vec<u32> {
+        result.iter().filter_map(|game| Some(game.tone()?.hz)).collect()
+    };
+    assert_eq!(tune(&win), [1047, 1319, 1568, 2093, 1568, 2093]);
+    assert_eq!(tune(&loss), [392, 370, 349, 330]);
 }

@@ -74,13 +74,16 @@ fn with_no_laser_the_hardest_game_is_lost_at_8_2_s_with_18_points() {
         { at_ms = 8699, expect_no_console = 'Lost' },
         { at_ms = 8730, expect_console = 'Lost with 18 points' },
         { at_ms = 8800, snapshot = 'balloons/lost.png' },
+        { at_ms = 8800, expect_tone = 392 },
+        { at_ms = 10300, snapshot = 'balloons/you-lose.png' },
+        { at_ms = 10300, expect_strip = 0, colour = '#000000' },
         { at_ms = 11690, expect_pulse = 'prize', us = 0 },
         { at_ms = 11750, expect_pulse = 'balloon1', us = 600 },
         { at_ms = 12500, expect_prizes = 0 },
         { at_ms = 12500, snapshot = 'balloons/again.png' }";
     let (report, trace) = play("balloons", 12_500, &format!("{HARDEST}{}{steps}", wave(500)));
     assert_they_sink(&trace, 20, 82);
-    assert_shown(&report, &["WELCOME", "100", "59", "SC:18", "WELCOME"]);
+    assert_shown(&report, &["WELCOME", "100", "59", "SC:18", "YOU LOSE", "WELCOME"]);
 }
 
 #[test]
@@ -110,9 +113,12 @@ fn one_laser_wins_the_hardest_game_and_a_prize_drops() {
         { at_ms = 60499, expect_no_console = 'Won' },
         { at_ms = 60530, expect_console = 'Won with 180 points' },
         { at_ms = 60600, snapshot = 'balloons/won.png' },
+        { at_ms = 60600, expect_tone = 1047 },
+        { at_ms = 60600, expect_strip = 0, colour = '#002000' },
+        { at_ms = 62100, snapshot = 'balloons/you-win.png' },
         { at_ms = 64500, expect_prizes = 1 }";
     let (report, trace) = play("balloons", 64_500, &format!("{HARDEST}{}{steps}", wave(500)));
-    assert_shown(&report, &["SC:180"]);
+    assert_shown(&report, &["SC:180", "YOU WIN!"]);
     let [(_, 2000.0), (opened_ms, 800.0), (shut_ms, 2000.0)] = pulses(&trace, "prize")[..] else {
         panic!("{:?}", pulses(&trace, "prize"));
     };
@@ -147,15 +153,35 @@ fn it_plays_right_after_the_room_light_has_doubled_slowly_or_at_a_stroke() {
 }
 
 #[test]
-fn room_lights_that_come_on_in_play_lift_the_balloons_for_two_seconds_only() {
+fn lights_that_come_up_unevenly_in_play_lift_nothing_and_pay_nothing() {
+    let mut steps = format!("{HARDEST}{}", wave(500));
+    for step in 1..=10 {
+        for (sensor, each) in [("light1", 100), ("light2", 80), ("light3", 60)] {
+            let (at_ms, to) = (2000 + 30 * step, 800 + each * step);
+            steps += &format!("{{ at_ms = {at_ms}, set = '{sensor}', to = {to} }},");
+        }
+    }
+    let (_, trace) = play("balloons", 12_500, &(steps + "{ at_ms = 12500, expect_prizes = 0 }"));
+    assert_they_sink(&trace, 20, 82);
+}
+
+#[test]
+fn light_on_two_sensors_pays_only_a_laser_and_is_reported() {
     let steps = "
-        { at_ms = 1500, set = 'room-light', to = 200 },
-        { at_ms = 2500, expect_pulse = 'balloon1', us = 600 },
-        { at_ms = 5500, expect_pulse = 'balloon1', us = 752, within = 16 },
-        { at_ms = 5500, set = 'laser', to = 2 },
-        { at_ms = 6800, expect_pulse = 'balloon2', us = 600 },
-        { at_ms = 6800, expect_pulse = 'balloon1', us = 856, within = 16 }";
-    play("balloons", 6800, &format!("{HARDEST}{}{steps}", wave(500)));
+        { at_ms = 300, set = 'light1', to = 1600 },
+        { at_ms = 300, set = 'light2', to = 1600 },
+        { at_ms = 12500, expect_console = 'Lost with 18 points' },
+        { at_ms = 12500, expect_prizes = 0 },
+        { at_ms = 14000, set = 'laser', to = 1 },
+        { at_ms = 15000, set = 'laser', to = 2 },
+        { at_ms = 16000, set = 'laser', to = 0 },
+        { at_ms = 25000, expect_prizes = 1 },
+        { at_ms = 46100, expect_console = 'light1: stuck bright' },
+        { at_ms = 46100, expect_console = 'light2: stuck bright' },
+        { at_ms = 46100, set = 'light2', to = 800 },
+        { at_ms = 46200, expect_console = 'light2: working again' },
+        { at_ms = 46200, expect_no_console = 'light1: working again' }";
+    play("balloons", 46_200, &format!("{HARDEST}{}{}{steps}", wave(500), wave(13_000)));
 }
 
 #[test]
