@@ -79,6 +79,30 @@ impl Canvas {
         self.line(None, y, colour, &text);
     }
 
+    /// Whether the text is anywhere on the canvas in small letters, for tests. Each word must be
+    /// in one colour, which differs from what is behind it.
+    pub fn says(&self, text: &str) -> bool {
+        let has_word_at = |left: i32, top: i32, word: &str| {
+            let is_dot = |x: i32, y: i32| {
+                let character = word.chars().nth((x / PITCH) as usize).unwrap_or(' ');
+                dots(character).any(|dot| dot == (x % PITCH, y))
+            };
+            let width = word.len() as i32 * PITCH - 1;
+            let mut cells = (0..width).flat_map(|x| (0..5).map(move |y| (x, y)));
+            let colour = |(x, y)| self.get(left + x, top + y);
+            let ink = cells.clone().find(|&(x, y)| is_dot(x, y)).and_then(colour);
+            cells.all(|(x, y)| (colour((x, y)) == ink) == is_dot(x, y))
+        };
+        (0..64 * 64).any(|place| {
+            let mut left = place % 64;
+            text.split(' ').all(|word| {
+                let is_there = has_word_at(left, place / 64, word);
+                left += (word.len() as i32 + 1) * PITCH;
+                is_there
+            })
+        })
+    }
+
     /// Not generic, so that a game has one copy whatever it writes.
     fn line(&mut self, x: Option<i32>, y: i32, colour: Colour, text: &dyn Display) {
         let mut x = x.unwrap_or_else(|| {

@@ -33,6 +33,11 @@ impl Input {
         Self { key: Some(key), ..Self::default() }
     }
 
+    /// Whether any button of either pad went down since the last step.
+    pub fn pressed_any(&self) -> bool {
+        self.pads.iter().any(|pad| pad.pressed_any())
+    }
+
     /// The same pads, with nobody touching them.
     pub(crate) fn at_rest(self) -> Self {
         self.pads.map(|pad| Pad { x: 0, y: 0, held: 0, pressed: 0, ..pad }).into()

@@ -47,9 +47,9 @@
 //! | For | See |
 //! |---|---|
 //! | Pictures | [`png!`], [`sprite!`], [`Canvas::sprite`], [`icon!`] |
-//! | Text | [`Canvas::text`], [`Canvas::big_text`] |
+//! | Text | [`Canvas::text`], [`Canvas::big_text`], [`Canvas::legend`] |
 //! | Collisions | [`Rect`], [`Sprite::touches`] |
-//! | Controls | [`Pad`] |
+//! | Controls | [`Pad`], [`EitherPad`] |
 //! | Chance | [`Random`] |
 //! | Sound | [`Sound`] |
 //! | High scores | [`Game::HIGH_SCORES`] |
@@ -64,9 +64,13 @@ pub mod cabinet;
 mod canvas;
 mod colour;
 pub mod dial;
+mod dismissal;
+mod either_pad;
 mod font;
+mod guide;
 mod input;
 mod label;
+mod legend;
 mod lettering;
 mod marquee;
 mod motion;
@@ -82,6 +86,7 @@ mod windowed;
 
 pub use canvas::Canvas;
 pub use colour::{Colour, mix, rgb};
+pub use either_pad::EitherPad;
 pub use embedded_graphics;
 pub use input::{Button, Control, Input, Pad, Switches, WayOut};
 pub use label::{Icon, label_of};
@@ -174,6 +179,12 @@ pub trait Game: Sized {
 
     /// Whether it is waiting for a new player. With no launcher, there is no idle countdown there.
     fn is_at_title(&self) -> bool {
+        false
+    }
+
+    /// Whether a play has begun but stands still, in a pause or a menu of the game's own. The SDK
+    /// shows the way back to the launcher there, as it does at the title and the last screen.
+    fn is_paused(&self) -> bool {
         false
     }
 }

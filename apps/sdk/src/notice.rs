@@ -1,19 +1,18 @@
 //! What the SDK has to tell a visitor, over the game.
 
-use crate::{Canvas, Colour, Font, Ink, Rect, Scene, mix, rgb, sine};
+use crate::{Canvas, Colour, Font, Ink, Rect, Scene, WayOut, rgb};
 
 const BLACK: Colour = rgb(0);
 const WHITE: Colour = rgb(0xFFFFFF);
 const GOLD: Colour = rgb(0xFFD010);
 const PALE: Colour = rgb(0xA0A8D0);
 const TROUGH: Colour = rgb(0x302848);
+const STRIP: Colour = rgb(0x281860);
 const VIOLET: Colour = rgb(0x8060FF);
 
+/// A box in the middle of the picture.
 #[derive(Clone, Copy)]
 pub enum Notice {
-    Demo {
-        tick: i32,
-    },
     /// Start is held, and has been for so many 48ths of the time that it takes.
     Leaving {
         done: i32,
@@ -27,12 +26,6 @@ impl Notice {
     #[inline(never)]
     pub fn draw(self, canvas: &mut Canvas) {
         match self {
-            Self::Demo { tick } => {
-                // Clear of the edges, where games keep their players and their scores.
-                let margin = if canvas.is_short { 3 } else { 1 };
-                canvas.fill(Rect::new(23, 10 - margin, 17, 5 + 2 * margin), BLACK);
-                canvas.centred_text(10, mix(rgb(0x905000), GOLD, 22 + sine(tick, 16)), "DEMO");
-            }
             Self::Leaving { done } => {
                 frame(canvas, Rect::new(4, 20, 56, 23));
                 canvas.centred_text(25, WHITE, "HOLD FOR MENU");
@@ -52,7 +45,6 @@ impl Notice {
     pub fn list(self, scene: &mut Scene) {
         let large = Font::PLAIN.times(2);
         match self {
-            Self::Demo { .. } => scene.banner(100, large, [GOLD, BLACK], "DEMO"),
             Self::Leaving { done } => {
                 scene.fill(Rect::new(60, 330, 360, 140), BLACK);
                 scene.centred_text(350, large, WHITE, "Hold for menu");
@@ -66,6 +58,42 @@ impl Notice {
                 scene.centred_text(475, Font::PLAIN, PALE, "Press a key to stay");
             }
         }
+    }
+}
+
+/// One line, which is at the foot of the picture unless it would hide a demo's players there.
+#[derive(Clone, Copy)]
+pub enum Hint {
+    Demo { is_over_play: bool, has_button_a: bool },
+    Menu(WayOut),
+}
+
+impl Hint {
+    pub fn draw(self, canvas: &mut Canvas) {
+        let words = match self {
+            Self::Demo { has_button_a: true, .. } => ["DEMO:", "PRESS A"],
+            Self::Demo { has_button_a: false, .. } => ["DEMO:", "ANY BUTTON"],
+            Self::Menu(WayOut::HoldStart) => ["HOLD START:", "MENU"],
+            Self::Menu(WayOut::HoldLeft) => ["HOLD LEFT:", "MENU"],
+        };
+        // Over play, the strip is under the scores, and what moves behind it still shows faintly.
+        let is_over_play = matches!(self, Self::Demo { is_over_play: true, .. });
+        let (y, share) = if is_over_play { (9, 24) } else { (58, 32) };
+        let (above, height) = if canvas.is_short { (4, 12) } else { (1, 7) };
+        for place in 0..64 * height {
+            canvas.blend(place % 64, y - above + place / 64, STRIP, share);
+        }
+        canvas.legend(y, 0, &[words]);
+    }
+
+    /// The same on a TFT, in two items. A line there is too small to hide a logo or a player.
+    pub fn list(self, scene: &mut Scene) {
+        let text = match self {
+            Self::Demo { .. } => "DEMO: press any button to play",
+            Self::Menu(WayOut::HoldStart) => "Hold Start for the menu",
+            Self::Menu(WayOut::HoldLeft) => "Hold left for the menu",
+        };
+        scene.banner(765, Font::PLAIN, [GOLD, STRIP], text);
     }
 }
 

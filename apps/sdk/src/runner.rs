@@ -5,7 +5,9 @@ use tockade_platform::session::{self, Heart, Session};
 use tockade_platform::{ErrorCode, alarm, println, rng};
 
 use crate::cabinet::Cabinet;
-use crate::notice::Notice;
+use crate::dismissal::Dismissal;
+use crate::guide::{Guide, Moment};
+use crate::notice::{Hint, Notice};
 use crate::scores::{Page, Scores, Turn};
 use crate::visit::{Tally, Visit};
 use crate::{Canvas, Game, Input, Random, STEP_MS};
@@ -53,6 +55,7 @@ pub(crate) struct Sight<'a, G> {
     /// If one of their pages covers the game.
     pub scores: Option<Page<'a>>,
     pub notice: Option<Notice>,
+    pub hint: Option<Hint>,
 }
 
 impl<G: Game> Venue<G> for Cabinet {
@@ -71,6 +74,9 @@ impl<G: Game> Venue<G> for Cabinet {
             }
             if let Some(notice) = sight.notice {
                 notice.draw(canvas);
+            }
+            if let Some(hint) = sight.hint {
+                hint.draw(canvas);
             }
         })
     }
@@ -140,13 +146,16 @@ fn play<G: Game, V: Venue<G>>(
 ) -> Result<(), ErrorCode> {
     let mut venue = V::open()?;
     let (mut visit, mut heart) = (Visit::new(session), Heart::default());
+    let (mut guide, mut dismissal) = (Guide::new(session), Dismissal::default());
     // The constant is what lets the compiler leave all of this out of a game that has no table.
     let mut scores = scores.as_mut().filter(|_| G::HIGH_SCORES);
     let mut turn = Turn::Input;
     loop {
         let page = scores.as_ref().and_then(|scores| scores.page());
-        let notice = visit.notice().filter(|_| page.is_none() || !session.is_demo);
-        let steps = venue.show(memory, Sight { game, scores: page, notice })?;
+        let (has_page, notice) = (page.is_some(), visit.notice());
+        let is_counting_down = matches!(notice, Some(Notice::Idle { .. }));
+        let hint = guide.hint(has_page, is_counting_down);
+        let steps = venue.show(memory, Sight { game, scores: page, notice, hint })?;
         // A late frame may have taken any time at all.
         heart.advance(if steps == 1 { STEP_MS } else { Heart::PERIOD_MS });
 
@@ -156,10 +165,10 @@ fn play<G: Game, V: Venue<G>>(
         }
         let mut effect = None;
         for _ in 0..steps {
-            let (is_at_title, finals) = (game.is_at_title(), game.final_scores());
-            let is_between_plays = is_at_title || finals != [None; 2];
+            let moment = Moment::of(game);
+            let is_between_plays = moment.is_between_plays();
             let is_stick_free = is_between_plays && turn != Turn::NoStep;
-            if visit.step(&input, was_worked, is_at_title, is_stick_free) {
+            if visit.step(&input, was_worked, moment == Moment::Title, is_stick_free) {
                 session::rest_actuators();
                 tally.leave();
                 venue.cabinet().play(None, None);
@@ -170,16 +179,23 @@ fn play<G: Game, V: Venue<G>>(
             tally.step(was_worked, is_between_plays, visit.may_be_leaving());
 
             if let Some(scores) = &mut scores {
-                turn = scores.step(&input, finals, is_between_plays && !was_worked);
+                turn = scores.step(&input, game.final_scores(), is_between_plays && !was_worked);
                 effect = scores.effect().or(effect);
             }
+            guide.step(&input, moment, turn == Turn::NoStep);
+            // In play, the move that clears the countdown may be the one that saves a life.
+            if was_worked && (has_page || (is_counting_down && moment != Moment::Play)) {
+                dismissal.begin();
+            }
+            let heard = dismissal.filter(input);
+
             let was_suspended = core::mem::replace(is_suspended, turn == Turn::NoStep);
             if *is_suspended && !was_suspended {
                 // A game that gets no updates cannot shut the gate that it has just opened.
                 session::rest_actuators();
             }
             if !*is_suspended {
-                let mut own = if turn == Turn::Input { input } else { input.at_rest() };
+                let mut own = if turn == Turn::Input { heard } else { input.at_rest() };
                 own.has_resumed = was_suspended;
                 update(game, V::for_game(own), session.is_demo);
                 if !session.is_demo {

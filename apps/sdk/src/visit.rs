@@ -19,7 +19,6 @@ pub struct Visit {
     has_begun: bool,
     idle_ms: u32,
     holds: [Hold; 2],
-    tick: i32,
 }
 
 /// One player's hold on their [`WayOut`].
@@ -47,7 +46,7 @@ impl Hold {
 
 impl Visit {
     pub fn new(session: Session) -> Self {
-        Self { session, has_begun: false, idle_ms: 0, holds: Default::default(), tick: 0 }
+        Self { session, has_begun: false, idle_ms: 0, holds: Default::default() }
     }
 
     /// Moves on by one step, and says whether the visit is over. `is_stick_free` says that neither a
@@ -61,7 +60,6 @@ impl Visit {
         is_stick_free: bool,
     ) -> bool {
         let Session { is_demo, has_launcher, .. } = self.session;
-        self.tick = self.tick.wrapping_add(1);
         if is_demo {
             return was_worked;
         }
@@ -84,9 +82,6 @@ impl Visit {
 
     #[inline(never)]
     pub fn notice(&self) -> Option<Notice> {
-        if self.session.is_demo {
-            return Some(Notice::Demo { tick: self.tick });
-        }
         match self.leaving_ms().and_then(|ms| ms.checked_sub(LEAVE_SHOWN_MS)) {
             Some(ms) => {
                 Some(Notice::Leaving { done: (ms * 48 / (LEAVE_MS - LEAVE_SHOWN_MS)) as i32 })

@@ -308,7 +308,8 @@ fn the_table_is_shown_only_if_the_store_has_taken_it_or_the_exhibit_withholds_th
     ];
     for (trouble, last_second) in troubles {
         let script = Script::game(STICK, 7).press(A).press(A).press(A).wait(4200).press(A);
-        let kernel = script.wait(7000).press(A).wait(200).run(trouble);
+        // The push clears the table, if that is showing.
+        let kernel = script.wait(7000).right().wait(100).press(A).wait(200).run(trouble);
         assert_eq!((seconds_shown(&kernel).last(), kernel.plays), (Some(&last_second), 2));
     }
 }

@@ -13,9 +13,10 @@ pub const MEDALS: [Colour; 5] = [GOLD, rgb(0xD8E0F8), rgb(0xFF8840), rgb(0x40C8F
 
 pub fn table(canvas: &mut Canvas, table: &Table, new_places: u8, tick: i32) {
     heading(canvas, tick, "HIGH SCORES");
-    let (places, pitch) = if canvas.is_short { (4, 12) } else { (5, 10) };
+    // The fifth place ends above the SDK's footer.
+    let (places, pitch) = if canvas.is_short { (4, 12) } else { (5, 9) };
     for (place, Record { initials, score }) in table.records.iter().enumerate().take(places) {
-        let (y, score, mut colour) = (15 + place as i32 * pitch, score.get(), MEDALS[place]);
+        let (y, score, mut colour) = (14 + place as i32 * pitch, score.get(), MEDALS[place]);
         if new_places >> place & 1 != 0 {
             canvas.fill(Rect::new(0, y - 2, 64, 9), mix(rgb(0), PLUM, 24 + sine(tick * 2, 8)));
             colour = WHITE;

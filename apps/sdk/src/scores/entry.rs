@@ -2,7 +2,7 @@
 
 use super::table::UNSIGNED;
 use crate::dial::{Dial, Gesture};
-use crate::{Input, Pad, STEP_MS, Sound};
+use crate::{EitherPad, Input, Pad, STEP_MS, Sound};
 
 pub const LETTERS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ-";
 const BLANK: u8 = UNSIGNED[0];
@@ -25,13 +25,15 @@ pub struct Entry {
     pub letter: usize,
     pub idle_ms: u32,
     calm_ms: u32,
+    either_pad: EitherPad,
     dial: Dial,
 }
 
 impl Entry {
     pub fn new(player: usize, score: u32) -> Self {
-        let (pad, cursor, letter, idle_ms, calm_ms, dial) = Default::default();
-        Self { player, score, pad, initials: UNSIGNED, cursor, letter, idle_ms, calm_ms, dial }
+        let (pad, cursor, letter, idle_ms, calm_ms, either_pad, dial) = Default::default();
+        let initials = UNSIGNED;
+        Self { player, score, pad, initials, cursor, letter, idle_ms, calm_ms, either_pad, dial }
     }
 
     pub fn is_listening(&self) -> bool {
@@ -43,10 +45,13 @@ impl Entry {
     }
 
     #[inline(never)]
-    pub fn step(&mut self, input: &Input) -> Option<Sound> {
-        // Players who share one pad take turns with it.
-        let own = input.pads[self.player];
-        self.pad = if own.is_fitted() { own } else { input.pads[0] };
+    pub fn step(&mut self, input: &Input, has_two_players: bool) -> Option<Sound> {
+        self.pad = match input.pads[self.player] {
+            _ if !has_two_players => self.either_pad.follow(input),
+            own if own.is_fitted() => own,
+            // Players who share one pad take turns with it.
+            _ => input.pads[0],
+        };
         self.idle_ms += STEP_MS;
         if !self.is_listening() {
             self.calm_ms = if self.pad.pressed_any() { 0 } else { self.calm_ms + STEP_MS };

@@ -1,16 +1,19 @@
 //! The two pages on a TFT. They are on a dark board, which suits any game's paper.
 
+use core::fmt::{self, Display, Write};
+
 use super::draw::{GOLD, MEDALS, PALE, PLUM, WHITE};
 use super::entry::{Entry, LETTERS, PATIENCE_MS};
 use super::table::{Record, Table};
-use crate::{Colour, Font, Rect, Scene, rgb};
+use crate::dial::Gesture;
+use crate::{Colour, Control, Font, Rect, Scene, rgb};
 
 const BOARD: Rect = Rect::new(30, 170, 420, 460);
 const NIGHT: Colour = rgb(0x100828);
 const LARGE: Font = Font::PLAIN.times(2);
 
 pub fn table(scene: &mut Scene, table: &Table, new_places: u8) {
-    board(scene, "High scores");
+    board(scene, BOARD, "High scores");
     for (place, Record { initials, score }) in table.records.iter().enumerate() {
         let (y, score, mut colour) = (275 + place as i32 * 68, score.get(), MEDALS[place]);
         if new_places >> place & 1 != 0 {
@@ -25,39 +28,87 @@ pub fn table(scene: &mut Scene, table: &Table, new_places: u8) {
     }
 }
 
-pub fn entry(scene: &mut Scene, entry: &Entry, has_two_players: bool) {
+/// `switches` are the game's own, if it has any, which the page names.
+pub fn entry(
+    scene: &mut Scene,
+    entry: &Entry,
+    has_two_players: bool,
+    switches: &[(&str, Gesture)],
+) {
+    let has_up_and_down = entry.pad.has(Control::Y);
+    let controls = match has_up_and_down {
+        // A pad has Start, and the pad that the switches make has not.
+        _ if !switches.is_empty() && !entry.pad.has(Control::Start) => switches,
+        true => &[("Up", Gesture::Up), ("Down", Gesture::Down), ("A", Gesture::Choose)],
+        false => &[("Left", Gesture::Left), ("Right", Gesture::Right), ("A", Gesture::Choose)],
+    };
+    let area = Rect { y: 90, height: 500 + 26 * controls.len() as i32, ..BOARD };
     let player = if entry.player == 0 { "P1 high score!" } else { "P2 high score!" };
-    board(scene, if has_two_players { player } else { "High score!" });
+    board(scene, area, if has_two_players { player } else { "High score!" });
     // It shortens once a second, so that most frames change nothing.
     let left_s = PATIENCE_MS.saturating_sub(entry.idle_ms).div_ceil(1000);
-    let width = BOARD.width * left_s as i32 / (PATIENCE_MS / 1000) as i32;
-    scene.fill(Rect { y: BOARD.bottom() - 7, width, height: 8, ..BOARD }, PLUM);
-    scene.centred_text(260, LARGE, WHITE, entry.score);
+    let width = area.width * left_s as i32 / (PATIENCE_MS / 1000) as i32;
+    scene.fill(Rect { y: area.bottom() - 7, width, height: 8, ..area }, PLUM);
+    scene.centred_text(180, LARGE, WHITE, entry.score);
 
-    let letter = |ahead: usize| char::from(LETTERS[(entry.letter + ahead) % LETTERS.len()]);
+    let column = |place: usize| 135 + 80 * place as i32;
+    let letter = |ahead: i32| {
+        char::from(LETTERS[(entry.letter as i32 + ahead).rem_euclid(LETTERS.len() as i32) as usize])
+    };
+    if entry.is_listening() {
+        // The alphabet runs the way that the controls move along it.
+        if has_up_and_down {
+            scene.fill(Rect::new(column(entry.cursor) - 8, 240, 66, 304), PLUM);
+            for (ahead, y) in [(-2, 248), (-1, 292), (1, 456), (2, 500)] {
+                scene.text(column(entry.cursor) + 15, y, LARGE, PALE, letter(ahead));
+            }
+        } else {
+            scene.fill(Rect::new(220, 476, 40, 48), PLUM);
+            for ahead in -3..=3 {
+                let colour = if ahead == 0 { GOLD } else { PALE };
+                scene.text(230 + 50 * ahead, 480, LARGE, colour, letter(ahead));
+            }
+        }
+        for (y, &(name, job)) in (566..).step_by(26).zip(controls) {
+            scene.text(90, y, Font::PLAIN, GOLD, Capitals(name));
+            scene.text(220, y, Font::PLAIN, WHITE, describe(job));
+        }
+    } else {
+        scene.centred_text(480, LARGE, PALE, "Your initials");
+    }
+
     for (place, &initial) in entry.initials.iter().enumerate() {
-        let (x, is_current) = (135 + 80 * place as i32, place == entry.cursor);
+        let is_current = place == entry.cursor;
         if entry.is_listening() && place <= entry.cursor {
             let (ink, shown) = if is_current { (GOLD, letter(0)) } else { (WHITE, initial.into()) };
-            scene.text(x, 320, Font::PLAIN.times(5), ink, shown);
+            scene.text(column(place), 338, Font::PLAIN.times(5), ink, shown);
         }
-        scene.fill(Rect::new(x - 5, 420, 60, 6), if is_current { GOLD } else { PLUM });
+        scene.fill(Rect::new(column(place) - 5, 438, 60, 6), if is_current { GOLD } else { PLUM });
     }
-    if !entry.is_listening() {
-        return scene.centred_text(480, LARGE, PALE, "Your initials");
-    }
-
-    // The alphabet runs past a window, which shows which way leads where.
-    scene.fill(Rect::new(220, 466, 40, 48), PLUM);
-    for place in 0..7 {
-        let colour = if place == 3 { GOLD } else { PALE };
-        scene.text(80 + 50 * place as i32, 470, LARGE, colour, letter(LETTERS.len() - 3 + place));
-    }
-    scene.centred_text(560, Font::PLAIN, WHITE, "Up and down pick. Confirm to keep.");
 }
 
-fn board(scene: &mut Scene, heading: &str) {
-    scene.fill(BOARD, NIGHT);
-    scene.fill(Rect { height: 72, ..BOARD }, PLUM);
-    scene.centred_text(BOARD.y + 16, LARGE, GOLD, heading);
+fn describe(job: Gesture) -> &'static str {
+    match job {
+        Gesture::Up => "Letter above",
+        Gesture::Down => "Letter below",
+        Gesture::Left => "Previous letter",
+        Gesture::Right | Gesture::Tap => "Next letter",
+        Gesture::Choose => "Keep, and go right",
+        Gesture::Back => "Go back left",
+    }
+}
+
+/// A control's name as it is printed on a key.
+struct Capitals<'a>(&'a str);
+
+impl Display for Capitals<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.0.chars().try_for_each(|letter| formatter.write_char(letter.to_ascii_uppercase()))
+    }
+}
+
+fn board(scene: &mut Scene, area: Rect, heading: &str) {
+    scene.fill(area, NIGHT);
+    scene.fill(Rect { height: 72, ..area }, PLUM);
+    scene.centred_text(area.y + 16, LARGE, GOLD, heading);
 }

@@ -13,6 +13,7 @@ use tockade_platform::{ErrorCode, session};
 
 use self::entry::Entry;
 use self::table::{Table, UNSIGNED};
+use crate::dial::Gesture;
 use crate::{Canvas, Input, STEP_MS, Scene, Sound};
 
 /// How long the game's own last screen shows first.
@@ -77,10 +78,10 @@ impl Page<'_> {
         }
     }
 
-    pub fn list(self, scene: &mut Scene) {
+    pub fn list(self, scene: &mut Scene, switches: &[(&str, Gesture)]) {
         let Scores { stage, table, has_two_players, new_places, .. } = self.0;
         match stage {
-            Stage::Entry(entry) => list::entry(scene, entry, *has_two_players),
+            Stage::Entry(entry) => list::entry(scene, entry, *has_two_players, switches),
             _ => list::table(scene, table, *new_places),
         }
     }
@@ -113,7 +114,7 @@ impl Scores {
         self.retry_ms = self.retry_ms.saturating_sub(STEP_MS);
         let is_over = finals != [None; 2] && !self.is_demo;
         let has_ended = !core::mem::replace(&mut self.was_over, is_over) && is_over;
-        let is_pressed = input.pads.iter().any(|pad| pad.pressed_any());
+        let is_pressed = input.pressed_any();
 
         match &mut self.stage {
             Stage::Game if has_ended => self.record(finals),
@@ -122,7 +123,7 @@ impl Scores {
             Stage::Game if self.is_unsaved && self.retry_ms == 0 => self.save(),
             Stage::Ending if self.stage_ms >= ENDING_MS => self.call_next(),
             Stage::Entry(entry) => {
-                self.effect = entry.step(input);
+                self.effect = entry.step(input, self.has_two_players);
                 if entry.is_done() {
                     self.call_next();
                     // The press that ended the initials is not for the game.

@@ -97,12 +97,15 @@ impl<G: WindowedGame> Venue<G> for Tft {
         }
         easel.paint(G::PAPER, |scene| {
             match sight.scores {
-                Some(page) => page.list(scene),
+                Some(page) => page.list(scene, G::SWITCHES),
                 None => sight.game.list(scene),
             }
+            scene.allow_notice();
             if let Some(notice) = sight.notice {
-                scene.allow_notice();
                 notice.list(scene);
+            }
+            if let Some(hint) = sight.hint {
+                hint.list(scene);
             }
         })?;
         let paced = screen::pace(STEP_MS * 1000)?;

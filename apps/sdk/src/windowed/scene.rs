@@ -12,7 +12,7 @@ use crate::colour::from_rgb565;
 use crate::{Colour, Rect, rgb};
 
 /// Kept for the SDK, so that a game at its limit does not fail only when a visitor walks away.
-const NOTICE_ITEMS: usize = 4;
+const NOTICE_ITEMS: usize = 6;
 pub(super) const CAPACITY: usize = Scene::MOST_ITEMS + NOTICE_ITEMS;
 /// The square of a radius has to fit in 31 bits.
 const MOST_RADIUS: i32 = 30_000;

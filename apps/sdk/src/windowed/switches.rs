@@ -32,7 +32,14 @@ impl Bank {
 
 /// The pad that they make for the SDK's own pages.
 pub fn as_pad(Switches { held, pressed }: Switches, jobs: &[(&str, Gesture)]) -> Pad {
-    let mut pad = Pad::default().fitted_with(&[Control::X, Control::Y, Control::A, Control::B]);
+    let has = |wanted| jobs.iter().any(|&(_, job)| job == wanted);
+    // The pages name a way to move only if some switch does that.
+    let axes = match (has(Gesture::Left), has(Gesture::Up) || has(Gesture::Down)) {
+        (true, true) => [Control::X, Control::Y],
+        (true, false) => [Control::X; 2],
+        (false, _) => [Control::Y; 2],
+    };
+    let mut pad = Pad::default().fitted_with(&[axes[0], axes[1], Control::A, Control::B]);
     for (bit, &(_, job)) in jobs.iter().enumerate() {
         let (is_down, is_new) = ((held | pressed) >> bit & 1 != 0, pressed >> bit & 1 != 0);
         match job {

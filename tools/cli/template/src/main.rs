@@ -1,7 +1,6 @@
 //! Fly through the gaps, which get tighter. Any button flaps.
 #![cfg_attr(target_os = "none", no_std, no_main)]
 use tockade_sdk::{Canvas, Game, Input, Random, Rect, Sound, Sprite, png, rgb};
-#[cfg(test)]
 mod tests;
 tockade_sdk::game!(Flight);
 const HERO: Sprite = png!("hero.png", frame = (8, 6));
@@ -24,7 +23,7 @@ impl Game for Flight {
     }
 
     fn update(&mut self, input: &Input) {
-        let flaps = input.pads[0].pressed_any() && (!self.is_over || self.y == GROUND);
+        let flaps = input.pressed_any() && (!self.is_over || self.y == GROUND);
         if flaps && self.is_over {
             (self.gap, self.score, self.is_over) = (Rect::new(110, 20, 8, 30), 0, false);
         }
@@ -46,7 +45,8 @@ impl Game for Flight {
         canvas.fill(Rect { y: self.gap.bottom() + 1, height: 64, ..self.gap }, rgb(0x30C040));
         canvas.sprite(12, self.y / 16, HERO.frame((self.speed < 0).into()));
         canvas.centred_text(2, rgb(0xFFFFFF), self.score);
-        canvas.centred_text(28, rgb(0xFFD000), if self.is_over { "PRESS A" } else { "" });
+        canvas.caption(24, rgb(0xFFFFFF), if self.is_over { "FLY THROUGH GAPS" } else { "" });
+        canvas.caption(36, rgb(0xFFD000), if self.is_over { "PRESS A TO FLAP" } else { "" });
     }
 
     fn effect(&self) -> Option<Sound> {

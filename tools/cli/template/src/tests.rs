@@ -1,4 +1,5 @@
 //! `tockade test` runs these on your computer. One update is 20 ms of play.
+#![cfg(test)]
 
 use tockade_sdk::{Button, Pad};
 

@@ -1,0 +1,37 @@
+//! The lines on a title that give a game's aim and its controls.
+
+use crate::font::PITCH;
+use crate::{Canvas, Colour, rgb};
+
+const CONTROL: Colour = rgb(0xFFD010);
+const WORDS: Colour = rgb(0xD8E0F8);
+const LINE_PITCH: i32 = 6;
+/// On a 64x32 panel, each line shows for this many steps.
+const TURN_TICKS: usize = 100;
+
+impl Canvas {
+    /// Writes centred lines, 6 rows apart. Each is the name of a control, in gold, and what it
+    /// does. Either part may be empty.
+    ///
+    /// A 64x32 panel has room for only one line, so there they take turns as `tick` counts steps.
+    ///
+    /// ```
+    /// let mut canvas = tockade_sdk::Canvas::default();
+    /// canvas.legend(30, 0, &[["", "CATCH THE COINS"], ["STICK", "TO RUN"], ["A", "TO JUMP"]]);
+    /// assert!(canvas.says("CATCH THE COINS") && canvas.says("TO JUMP"));
+    /// ```
+    pub fn legend(&mut self, mut y: i32, tick: i32, mut lines: &[[&str; 2]]) {
+        if self.is_short
+            && let Some(turn) = (tick as usize / TURN_TICKS).checked_rem(lines.len())
+        {
+            lines = core::slice::from_ref(&lines[turn]);
+        }
+        for [control, words] in lines {
+            let indent = control.len() + usize::from(!control.is_empty() && !words.is_empty());
+            let x = (Self::AREA.width - (indent + words.len()) as i32 * PITCH) / 2;
+            self.text(x, y, CONTROL, *control);
+            self.text(x + indent as i32 * PITCH, y, WORDS, *words);
+            y = y.saturating_add(LINE_PITCH);
+        }
+    }
+}
