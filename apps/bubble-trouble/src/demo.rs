@@ -1,8 +1,8 @@
 //! The demo's player. It thinks once for each move of the bubbles, and only about where they go.
 
-use tockade_sdk::{Button, Pad, Random, STEP_MS};
+use tockade_sdk::{Button, Pad, Random, Rect, STEP_MS};
 
-use crate::rules::{ARENA, Attempt, BUBBLE_MOVE_MS, Bubble, Phase, Player, State, WALK_MS};
+use crate::rules::{ARENA, Attempt, BUBBLE_MOVE_MS, Phase, Player, State, WALK_MS};
 
 /// How long it leaves the title and the last screen up.
 const PATIENCE_MS: u32 = 1200;
@@ -43,12 +43,14 @@ impl Bot {
     }
 }
 
-/// Where a bubble is after each of its next moves, which are counted from 1.
-fn path(mut bubble: Bubble, moves: i32) -> impl Iterator<Item = (i32, Bubble)> {
-    (1..=moves).map(move |number| {
-        bubble = bubble.moved();
-        (number, bubble)
-    })
+/// Tells `visit` where each bubble is after each of its next moves, which are counted from 1.
+fn foresee(attempt: &Attempt, moves: i32, visit: &mut dyn FnMut(i32, Rect)) {
+    for &(mut bubble) in &attempt.bubbles {
+        for number in 1..moves + 1 {
+            bubble = bubble.moved();
+            visit(number, bubble.bounds());
+        }
+    }
 }
 
 /// The walk that is safe for longest and, of those, ends nearest to where a bubble is heading.
@@ -57,8 +59,7 @@ fn best_walk(attempt: &Attempt) -> i32 {
     let walks = WALKS.map(|walk| (x + walk).clamp(ARENA.x, ARENA.right() + 1 - Player::WIDTH) - x);
     let mut safe_for = [FORESIGHT + 1; WALKS.len()];
     let mut misses_by = [ARENA.width; WALKS.len()];
-    for (number, bubble) in attempt.bubbles.iter().flat_map(|&bubble| path(bubble, FORESIGHT)) {
-        let bounds = bubble.bounds();
+    foresee(attempt, FORESIGHT, &mut |number, bounds| {
         if bounds.bottom() >= Player::TOP {
             let reach = number * BUBBLE_MOVE_MS as i32 / WALK_MS as i32;
             for (walk, safe_for) in walks.iter().zip(&mut safe_for) {
@@ -74,7 +75,7 @@ fn best_walk(attempt: &Attempt) -> i32 {
                 *misses_by = (x + walk - aim).abs().min(*misses_by);
             }
         }
-    }
+    });
     // In bands, or it would shuffle to and fro after every pixel.
     let best = (0..WALKS.len()).min_by_key(|&i| (-safe_for[i], misses_by[i] / 6));
     best.map_or(0, |i| walks[i])
@@ -82,10 +83,10 @@ fn best_walk(attempt: &Attempt) -> i32 {
 
 fn would_hit(attempt: &Attempt) -> bool {
     let column = attempt.player.x + Player::WIDTH / 2;
-    let mut ahead = attempt.bubbles.iter().flat_map(|&bubble| path(bubble, FLIGHT));
-    ahead.any(|(number, bubble)| {
-        let (bounds, tip) =
-            (bubble.bounds(), Player::TOP - number * (BUBBLE_MOVE_MS / STEP_MS) as i32);
-        (bounds.x + 1..bounds.right()).contains(&column) && bounds.bottom() > tip
-    })
+    let mut is_hit = false;
+    foresee(attempt, FLIGHT, &mut |number, bounds| {
+        let tip = Player::TOP - number * (BUBBLE_MOVE_MS / STEP_MS) as i32;
+        is_hit |= (bounds.x + 1..bounds.right()).contains(&column) && bounds.bottom() > tip;
+    });
+    is_hit
 }

@@ -7,7 +7,7 @@ mod draw;
 pub mod rules;
 mod sound;
 
-use tockade_sdk::{Canvas, Game, Icon, Input, Pad, Random, Sound};
+use tockade_sdk::{Canvas, EitherPad, Game, Icon, Input, Pad, Random, Sound};
 
 use crate::rules::Phase;
 
@@ -15,6 +15,8 @@ pub struct BubbleTrouble {
     pub state: rules::State,
     effects: draw::Effects,
     sound: Option<Sound>,
+    player: EitherPad,
+    /// The player's as last read, for the prompts.
     pad: Pad,
     bot: demo::Bot,
     /// The operator has skipped a level of this game, or made its player invulnerable.
@@ -29,19 +31,25 @@ impl Game for BubbleTrouble {
 
     /// The rules leave nothing to chance: only the demo's player does.
     fn new(random: Random) -> Self {
-        let (state, effects, sound, pad) = Default::default();
-        Self { state, effects, sound, pad, bot: demo::Bot::new(random), was_helped: false }
+        let (state, effects, sound, player, pad) = Default::default();
+        Self { state, effects, sound, player, pad, bot: demo::Bot::new(random), was_helped: false }
     }
 
     fn update(&mut self, input: &Input) {
+        if matches!(self.state.phase, Phase::Title | Phase::GameOver | Phase::Won) {
+            self.player.release();
+        }
+        self.pad = self.player.follow(input);
+        let mut own = Input::from(self.pad);
+        own.key = input.key;
+
         let lives = self.state.lives;
-        let shot = self.state.step(input);
+        let shot = self.state.step(&own);
         if !self.state.paused {
             self.effects.step(shot);
         }
         self.sound =
             if self.state.lives < lives { Some(sound::HIT) } else { shot.map(|_| sound::POP) };
-        self.pad = input.pads[0];
         self.was_helped |= self.state.invulnerable || matches!(input.key, Some(b'n' | b'N'));
         self.was_helped &= self.state.phase != Phase::Title;
     }

@@ -37,6 +37,16 @@ pub fn controls(input: &Input, in_play: bool) -> Controls {
     Controls { keys: keys | own_keys(input.switches, in_play), joypad, byte: input.key }
 }
 
+/// Against the CPU, the lower paddle belongs to `player`, whichever pad that is. Beside the four
+/// keys, the joypad only ever works the upper one.
+pub fn for_one_player(mut input: Input, player: Pad) -> Input {
+    let [lower, upper] = input.pads;
+    if lower.is_fitted() || !is_joypad(upper) {
+        input.pads = [player, Pad::default()];
+    }
+    input
+}
+
 /// Only steering needs to know of a held key. One that was pressed for the high scores, and is
 /// still down when the game comes back, must not count again.
 fn own_keys(Switches { held, pressed }: Switches, in_play: bool) -> u8 {

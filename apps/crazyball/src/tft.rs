@@ -23,23 +23,33 @@ const FIGURE_COLUMNS: [i32; 2] = [4, 162];
 
 const WELCOME: [&str; 4] =
     ["Welcome to mini Project!", "This is the Final Lab.", "Are you ready?", "OK! Let's start."];
+const AIM: [&str; 2] = ["Return the ball with your paddle.", "One miss ends the game."];
+const CONTROLS: [&str; 4] = [
+    "        Lower: keys   Upper: JoyPad",
+    "Move    KEY2, KEY0    Left, Right  ",
+    "Boost   KEY_UP        Up           ",
+    "Pause   KEY1          Start        ",
+];
 
 pub fn frame(scene: &mut Scene, state: &State) {
     match state.phase {
+        Phase::Welcome if state.welcome_lines() == 0 => {}
         Phase::Welcome => {
+            title(scene);
             let lines = WELCOME.into_iter().take(state.welcome_lines() as usize);
             for (y, line) in (280..).step_by(60).zip(lines) {
                 scene.centred_text(y, Font::PLAIN, BLUE, line);
             }
         }
         Phase::Difficulty => {
+            title(scene);
             prompt(scene, QUESTION_ROW, "Please select the difficulty level:");
             menu(scene, Font::PLAIN.times(2), ["Easy", "Hard"], state.hard);
         }
-        Phase::Direction(number) => direction(scene, number),
+        Phase::Direction(number) => direction(scene, state, number),
         Phase::Opponent => {
             prompt(scene, QUESTION_ROW, "Please select who you would like to play with:");
-            let choices = ["Play with another user with JoyPad.", "Play with CPU."];
+            let choices = ["Play with another user with JoyPad.", "Play with CPU, using the keys."];
             menu(scene, Font::PLAIN, choices, state.against_cpu);
         }
         Phase::Countdown => countdown(scene, state),
@@ -48,9 +58,24 @@ pub fn frame(scene: &mut Scene, state: &State) {
             court(scene, state);
             if state.phase == Phase::Paused {
                 scene.banner(380, Font::PLAIN.times(2), [WHITE, RED], "You are in STOP mode");
+                scene.centred_text(450, Font::PLAIN, BLACK, "Press KEY1 to go on.");
             }
         }
         Phase::Over { winner } => over(scene, state, winner),
+    }
+}
+
+/// The name and the aim go above a page's own words, and the controls below them.
+fn title(scene: &mut Scene) {
+    let large = Font::PLAIN.times(4);
+    scene.text(60, 36, large, RED, "Crazy");
+    scene.text(260, 36, large, BLUE, "Ball");
+    for (y, line) in (132..).step_by(28).zip(AIM) {
+        scene.centred_text(y, Font::PLAIN, BLACK, line);
+    }
+    scene.fill(Rect::new(60, 622, 360, 2), BLUE);
+    for (y, line) in [596, 634, 662, 690].into_iter().zip(CONTROLS) {
+        scene.centred_text(y, Font::PLAIN, BLACK, line);
     }
 }
 
@@ -63,18 +88,19 @@ fn menu(scene: &mut Scene, font: Font, choices: [&str; 2], is_second: bool) {
         let is_chosen = place == usize::from(is_second);
         scene.banner(y, font, if is_chosen { [WHITE, BLUE] } else { [BLUE, WHITE] }, choice);
     }
+    scene.centred_text(ADVICE_ROW - 42, Font::PLAIN, BLACK, "KEY_UP and KEY1 choose.");
     prompt(scene, ADVICE_ROW, "Press KEY0 to enter.");
 }
 
-fn direction(scene: &mut Scene, number: Option<u8>) {
-    prompt(scene, QUESTION_ROW, "Use USART for a random direction.");
-    match number {
-        Some(number) => {
-            let text = format_args!("The random number received is: {number}");
-            scene.centred_text(ANSWER_ROWS[0], Font::PLAIN, BLUE, text);
-        }
-        None => prompt(scene, ADVICE_ROW, "Or press KEY0 to draw one."),
-    }
+fn direction(scene: &mut Scene, state: &State, number: Option<u8>) {
+    let Some(number) = number else {
+        prompt(scene, QUESTION_ROW, "Press KEY0 for a random direction.");
+        return scene.centred_text(ANSWER_ROWS[1], Font::SMALL, BLACK, "Or send 0 to 7 by USART.");
+    };
+    let way = if state.rally.dx > 0 { "right" } else { "left" };
+    prompt(scene, QUESTION_ROW, format_args!("The ball will set off to the {way}."));
+    let text = format_args!("The random number received is: {number}");
+    scene.centred_text(ANSWER_ROWS[0], Font::PLAIN, BLUE, text);
 }
 
 fn countdown(scene: &mut Scene, state: &State) {
@@ -83,6 +109,8 @@ fn countdown(scene: &mut Scene, state: &State) {
     if let Some(count) = state.count() {
         scene.centred_text(320, Font::PLAIN.times(10), BLUE, count);
     }
+    scene.centred_text(600, Font::PLAIN, BLACK, "KEY2 and KEY0 move the lower paddle.");
+    scene.centred_text(640, Font::PLAIN, BLACK, "Watch out: every sixth bounce hides the ball!");
 }
 
 fn figures(scene: &mut Scene, State { rally, .. }: &State) {
@@ -122,8 +150,8 @@ fn over(scene: &mut Scene, state: &State, winner: Side) {
     scene.centred_text(60, Font::PLAIN.times(4), RED, "Game Over");
     let winner = if winner == Side::Upper { "Upper" } else { "Lower" };
     scene.centred_text(648, Font::PLAIN.times(2), BLUE, format_args!("{winner} Player Wins!"));
-    if let Some(score) = state.score_to_beat() {
-        scene.centred_text(694, Font::PLAIN, BLUE, format_args!("Score to beat: {score}"));
+    if let Some(score) = state.solo_score() {
+        scene.centred_text(694, Font::PLAIN, BLUE, format_args!("Your score: {score}"));
     }
     if state.phase_ms >= DEAF_MS {
         prompt(scene, 730, "Press KEY0 to play again.");

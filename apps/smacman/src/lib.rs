@@ -83,6 +83,10 @@ impl Game for Smacman {
     fn is_at_title(&self) -> bool {
         self.state.phase == Phase::Splash && self.state.seats.bot_in_ms().is_none()
     }
+
+    fn is_paused(&self) -> bool {
+        self.state.phase == Phase::Paused
+    }
 }
 
 /// Players with sticks stand side by side. Players who tilt face each other across the panel, with

@@ -65,6 +65,17 @@ test("a game that is not running offers Boot, and takes over from the last", asy
   assert.equal(await page.getByLabel("Air").isVisible(), false);
 });
 
+test("the players' controls are blue and green, like their paddles in Smacman", async () => {
+  /** The index of the strongest of red, green and blue. */
+  const hue = (/** @type {number} */ number) =>
+    page.getByRole("group", { name: `Player ${number}` }).evaluate((controls) => {
+      const tint = getComputedStyle(controls).getPropertyValue("--tint");
+      const levels = (tint.match(/\w\w/g) ?? []).map((level) => parseInt(level, 16));
+      return levels.indexOf(Math.max(...levels));
+    });
+  assert.deepEqual([await hue(1), await hue(2)], [2, 1]);
+});
+
 test("one tap of Space starts the game, and the arrows walk", async () => {
   await page.getByLabel("Playing").getByText("02/001 title").waitFor();
   assert.equal(await isPlaying(), false);

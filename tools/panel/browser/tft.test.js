@@ -93,6 +93,8 @@ test("keys, joypad and serial port work the menus, by keyboard and by pointer", 
   await page.getByLabel("Byte to send").click();
   await page.keyboard.type("fa\n");
   await page.keyboard.press("Digit4");
+  await untilShown(SECOND_ROW, BLUE, 300);
+  await page.keyboard.press("ArrowUp");
   await untilShown(FIRST_ROW, BLUE, 300);
   await page.keyboard.press("KeyF");
   await untilShown(LOWER_ROW, BLACK);

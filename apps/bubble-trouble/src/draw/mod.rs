@@ -12,11 +12,11 @@ use tockade_sdk::{Button, Canvas, Pad, Rect};
 
 use crate::rules::{Phase, State};
 
-/// `pad` is player 1's, for the names of its controls and whether it is being heard.
+/// `pad` is the player's, for the names of its controls and whether it is being heard.
 pub fn frame(canvas: &mut Canvas, state: &State, effects: &Effects, pad: Pad) {
     let (tick, prompt) = (effects.tick(), prompt(pad));
     match state.phase {
-        Phase::Title => pages::title(canvas, tick, prompt),
+        Phase::Title => pages::title(canvas, tick, controls(pad), prompt),
         Phase::GameOver => pages::game_over(canvas, state, tick, prompt),
         Phase::Won => pages::won(canvas, state, tick, prompt),
         _ => {
@@ -33,10 +33,16 @@ pub fn frame(canvas: &mut Canvas, state: &State, effects: &Effects, pad: Pad) {
     }
 }
 
+/// What to call the controls that walk and that shoot.
+fn controls(pad: Pad) -> [&'static str; 2] {
+    let has_one_button = pad.name_of(Button::A) != "A";
+    [if pad.is_tilt() { "TILT" } else { "STICK" }, if has_one_button { "FIRE" } else { "A" }]
+}
+
 fn prompt(pad: Pad) -> &'static str {
-    match pad.name_of(Button::A) {
+    match controls(pad) {
         _ if pad.is_lost() => "NO PAD SIGNAL",
-        "A" => "PRESS A",
+        [_, "A"] => "PRESS A",
         _ => "PRESS FIRE",
     }
 }

@@ -7,22 +7,27 @@ use super::effects::burst;
 use super::{backdrop, play};
 use crate::rules::{DEAF_MS, Size, State};
 
-/// The row that the cast stands on.
+/// The row that the cast stands on. At the title it is higher, to leave room for the controls.
 const STAGE: i32 = 54;
+const TITLE_STAGE: i32 = 44;
 const SKY: Rect = Rect { height: STAGE, ..Canvas::AREA };
-const HERO_TOP: i32 = STAGE - art::HERO_STANDING.height();
+const HERO_HEIGHT: i32 = art::HERO_STANDING.height();
+const HERO_TOP: i32 = STAGE - HERO_HEIGHT;
 
-pub fn title(canvas: &mut Canvas, tick: i32, prompt: &str) {
-    canvas.gradient(SKY, rgb(0x000020), rgb(0x381868));
-    backdrop::stars(canvas, SKY, 18, tick);
-    canvas.headline(3, Ink::ICE, tick, "BUBBLE");
+pub fn title(canvas: &mut Canvas, tick: i32, [stick, button]: [&str; 2], prompt: &str) {
+    let sky = Rect { height: TITLE_STAGE, ..SKY };
+    canvas.gradient(sky, rgb(0x000020), rgb(0x381868));
+    backdrop::stars(canvas, Rect { height: 24, ..sky }, 12, tick);
+    canvas.headline(1, Ink::ICE, tick, "BUBBLE");
     // Three spaces are as wide as a letter.
-    canvas.headline(16, Ink::GOLD, tick - 12, "TR   UBLE");
-    canvas.sprite(18, 17 + sine(tick - 31, 1), art::bubble(Size::Large).0);
+    canvas.headline(12, Ink::GOLD, tick - 12, "TR   UBLE");
+    canvas.sprite(18, 13 + sine(tick - 31, 1), art::bubble(Size::Large).0);
+    canvas.legend(25, tick, &[["", "POP ALL BUBBLES"]]);
     chase(canvas, tick);
-    stage(canvas);
+    canvas.fill(Rect { y: TITLE_STAGE, height: 1, ..sky }, rgb(0x585890));
     // A glint runs along the stage, so that no frame is like the last.
-    (0..6).for_each(|tail| canvas.blend((tick - tail) & 63, STAGE, CYAN, 32 - tail * 5));
+    (0..6).for_each(|tail| canvas.blend((tick - tail) & 63, TITLE_STAGE, CYAN, 32 - tail * 5));
+    canvas.legend(46, tick, &[[stick, "TO DODGE"], [button, "TO SHOOT"]]);
     invite(canvas, tick, prompt);
 }
 
@@ -36,13 +41,13 @@ fn chase(canvas: &mut Canvas, tick: i32) {
         if heading > 0 { x } else { Canvas::AREA.width - width - x }
     };
     for (size, behind, height) in
-        [(Size::Small, 40, 9), (Size::Medium, 29, 11), (Size::Large, 16, 13)]
+        [(Size::Small, 40, 8), (Size::Medium, 29, 6), (Size::Large, 16, 4)]
     {
-        let y = STAGE - size.pixels() - hop(tick + behind * 3, height);
+        let y = TITLE_STAGE - size.pixels() - hop(tick * 2 + behind * 3, height);
         canvas.sprite(place(behind, size.pixels()), y, art::bubble(size).0);
     }
     let x = place(0, art::HERO_WALKING.width());
-    canvas.sprite(x, HERO_TOP, play::walking(x, heading));
+    canvas.sprite(x, TITLE_STAGE - HERO_HEIGHT, play::walking(x, heading));
 }
 
 pub fn game_over(canvas: &mut Canvas, state: &State, tick: i32, prompt: &str) {
@@ -76,16 +81,12 @@ pub fn won(canvas: &mut Canvas, state: &State, tick: i32, prompt: &str) {
 }
 
 fn result(canvas: &mut Canvas, state: &State, tick: i32, prompt: &str) {
-    stage(canvas);
+    canvas.fill(Rect { y: STAGE, height: 1, ..SKY }, rgb(0xB0B8D8));
+    canvas.fill(Rect { y: STAGE + 1, height: 1, ..SKY }, rgb(0x303858));
     canvas.caption(30, rgb(0xE0A8FF), format_args!("SCORE {}", state.score));
     if state.phase_ms + STEP_MS >= DEAF_MS {
         invite(canvas, tick, prompt);
     }
-}
-
-fn stage(canvas: &mut Canvas) {
-    canvas.fill(Rect { y: STAGE, height: 1, ..SKY }, rgb(0xB0B8D8));
-    canvas.fill(Rect { y: STAGE + 1, height: 1, ..SKY }, rgb(0x303858));
 }
 
 fn invite(canvas: &mut Canvas, tick: i32, prompt: &str) {

@@ -134,7 +134,9 @@ impl Attempt {
             core::mem::swap(hit, &mut shot);
         }
         // No level has more than six bubbles at once, so there is room.
-        self.bubbles.extend(shot.halves().into_iter().flatten());
+        if let Some(halves) = shot.halves() {
+            let _ = self.bubbles.extend_from_slice(&halves);
+        }
         Some(shot)
     }
 }

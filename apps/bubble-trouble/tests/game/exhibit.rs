@@ -2,7 +2,7 @@
 
 use bubble_trouble::BubbleTrouble;
 use bubble_trouble::rules::{Phase, Size, State};
-use tockade_sdk::{Button, Canvas, Control, Game, Input, Pad, Random, STEP_MS, Sound};
+use tockade_sdk::{Button, Control, Game, Input, Pad, Random, STEP_MS, Sound};
 
 use crate::picture::{game, picture};
 use crate::{bubble_at, fire, playing, playing_with};
@@ -50,31 +50,46 @@ fn a_touch_and_the_end_of_the_time_sound_alike() {
     assert_eq!(effects(untouchable, Pad::AT_REST, 33_000), [Sound::new(2, 4)]);
 }
 
-fn says(state: State, pad: Pad, y: i32, text: &str) -> bool {
+fn says(state: State, pad: Pad, text: &str) -> bool {
     let mut game = game(state);
     game.update(&pad.into());
-    let (shown, mut wanted) = (picture(&game), Canvas::default());
-    wanted.centred_text(y, tockade_sdk::rgb(0xFFFFFF), text);
-    let points = (0..64).flat_map(|x| (y..y + 5).map(move |y| (x, y)));
-    let (inked, bare): (Vec<_>, Vec<_>) =
-        points.partition(|&(x, y)| wanted.get(x, y) != Canvas::BLACK.get(x, y));
-    let ink = shown.get(inked[0].0, inked[0].1);
-    let is_ink = |&(x, y): &(i32, i32)| shown.get(x, y) == ink;
-    inked.iter().all(is_ink) && !bare.iter().any(is_ink)
+    picture(&game).says(text)
 }
 
 #[test]
-fn the_prompt_names_the_button_that_the_pad_has() {
-    assert!(says(State::default(), Pad::AT_REST.fitted_with(WIRED), 58, "PRESS A"));
-    assert!(says(State::default(), Pad::AT_REST.fitted_with(RADIO), 58, "PRESS FIRE"));
+fn the_title_gives_the_aim_and_names_the_controls_that_the_pad_has() {
+    for (controls, lines) in [
+        (WIRED, ["STICK TO DODGE", "A TO SHOOT", "PRESS A"]),
+        (RADIO, ["STICK TO DODGE", "FIRE TO SHOOT", "PRESS FIRE"]),
+        (&[Control::Tilt, Control::A], ["TILT TO DODGE", "FIRE TO SHOOT", "PRESS FIRE"]),
+    ] {
+        for line in lines.into_iter().chain(["POP ALL BUBBLES"]) {
+            assert!(says(State::default(), Pad::AT_REST.fitted_with(controls), line), "{line}");
+        }
+    }
+}
+
+#[test]
+fn either_pad_starts_a_game_and_plays_it_while_the_other_is_ignored() {
+    for player in [0, 1] {
+        let mut game = game(State::default());
+        let mut step = |own: Pad, other: Pad| {
+            game.update(&if player == 0 { [own, other] } else { [other, own] }.into());
+            game.state.clone()
+        };
+        assert_eq!(step(fire(), Pad::AT_REST).phase, Phase::Intro);
+        let (right, left) = (Pad::AT_REST.pushing(Pad::FULL, 0), fire().pushing(-Pad::FULL, 0));
+        let state = (0..95).map(|_| step(right, left)).reduce(|_, last| last).unwrap();
+        assert_eq!((state.attempt.player.x, state.attempt.arrow), (39, None));
+    }
 }
 
 #[test]
 fn a_lost_pad_is_reported_and_the_game_goes_on() {
     let pad = Pad::AT_REST.fitted_with(RADIO);
-    assert!(says(State::default(), pad.lost(), 58, "NO PAD SIGNAL"));
-    assert!(says(playing(1), pad.lost(), 9, "NO PAD SIGNAL"));
-    assert!(!says(playing(1), pad, 9, "NO PAD SIGNAL"));
+    assert!(says(State::default(), pad.lost(), "NO PAD SIGNAL"));
+    assert!(says(playing(1), pad.lost(), "NO PAD SIGNAL"));
+    assert!(!says(playing(1), pad, "NO PAD SIGNAL"));
 
     let mut game = game(playing(1));
     game.update(&pad.lost().into());

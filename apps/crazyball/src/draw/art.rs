@@ -1,6 +1,6 @@
 //! The game's colours and shapes.
 
-use tockade_sdk::{Canvas, Colour, Icon, Rect, icon, mix, rgb};
+use tockade_sdk::{Canvas, Colour, Icon, Rect, Sprite, icon, mix, rgb, sprite};
 
 use crate::rules::BallColour;
 
@@ -13,6 +13,16 @@ pub const BLUE: Colour = rgb(0x3080FF);
 pub const GREEN: Colour = rgb(0x28E040);
 /// The colours that the ball can be seen in.
 pub const RAINBOW: [Colour; 5] = [RED, YELLOW, BLUE, GREEN, INK];
+
+/// Up, down, left and right.
+pub const ARROWS: Sprite = sprite!(
+    &[('#', YELLOW)],
+    "..... ..... ...#. .#...",
+    "..#.. ##### ..##. .##..",
+    ".###. .###. .###. .###.",
+    "##### ..#.. ..##. .##..",
+    "..... ..... ...#. .#...",
+);
 
 pub fn colour(colour: BallColour) -> Colour {
     RAINBOW.get(colour as usize).copied().unwrap_or(PAPER)

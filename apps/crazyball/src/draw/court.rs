@@ -3,7 +3,7 @@
 use tockade_sdk::{Button, Canvas, Colour, Control, Ink, Pad, Rect, STEP_MS, mix, rgb, sine};
 
 use super::art::{self, BLUE, GREY, INK, PAPER, RED, YELLOW, lozenge, sphere};
-use super::prompt;
+use super::{name, prompt};
 use crate::rules::{BallColour, DEAF_MS, FIRST_DISC_MS, PADDLE_LENGTH, Rally, Side, State};
 
 const DIVIDER: i32 = 39;
@@ -17,31 +17,35 @@ fn scale(length: i32) -> i32 {
 
 pub fn playing(canvas: &mut Canvas, state: &State, pad: Pad, tick: i32) {
     court(canvas, state);
-    if state.rally.boosted {
-        canvas.text(45, 53, mix(YELLOW, RED, 10 + sine(tick * 4, 10)), "FAST");
-        for (row, lag) in [(50, 0), (60, 11)] {
+    figures(canvas, state);
+    if state.ball_colour() == BallColour::Paper {
+        // Otherwise a visitor would take the missing ball for a fault.
+        aside(canvas, INK, ["BALL", "HIDES"]);
+    } else if state.rally.boosted {
+        canvas.text(45, 47, mix(YELLOW, RED, 10 + sine(tick * 4, 10)), "FAST");
+        for (row, lag) in [(44, 0), (54, 11)] {
             let streak = Rect::new(FIGURES - 8 + (tick + lag) % 32, row, 8, 1);
             if let Some(streak) = streak.intersection(Rect::new(FIGURES, 0, 23, 64)) {
                 canvas.fill(streak, rgb(0x905010));
             }
         }
     } else if pad.has(Control::B) {
-        canvas.text(43, 51, rgb(0x485070), "B TO");
-        canvas.text(43, 57, rgb(0x485070), "BOOST");
+        aside(canvas, rgb(0x606890), ["B TO", "BOOST"]);
     }
 }
 
 pub fn paused(canvas: &mut Canvas, state: &State, tick: i32) {
     playing(canvas, state, Pad::default(), 0);
-    lozenge(canvas, Rect::new(0, 19, DIVIDER, 27), rgb(0x181830));
-    canvas.big_text(2, 21, Ink::EMBER, "STOP");
+    let plate = Rect::new(0, 19, DIVIDER, 25);
+    lozenge(canvas, plate, rgb(0x181830));
+    canvas.text(8, 22, YELLOW, "PAUSED");
     let colour = mix(GREY, INK, 16 + sine(tick, 16));
-    canvas.text(10, 33, colour, "PRESS");
-    canvas.text(10, 39, colour, "START");
+    canvas.text(10, 30, colour, "PRESS");
+    canvas.text(10, 36, colour, "START");
 }
 
 pub fn over(canvas: &mut Canvas, state: &State, winner: Side, pad: Pad, tick: i32) {
-    let verdict = if winner == Side::Upper { "UPPER WINS" } else { "LOWER WINS" };
+    let verdict = format_args!("{} WINS", name(state, winner));
     let discs = state.discs();
     for (out, &(colour, radius)) in (1..).zip(discs) {
         // The newest swells to its size.
@@ -53,20 +57,18 @@ pub fn over(canvas: &mut Canvas, state: &State, winner: Side, pad: Pad, tick: i3
             art::colour(colour),
         );
     }
-    // The words take turns, and stay clear of the end at which the ball lies.
-    let (words_row, prompt_row) = if winner == Side::Upper { (5, 52) } else { (55, 5) };
+    // The words take turns, and stay clear of the ball's end and of the SDK's footer.
+    let (words_row, prompt_row) = if winner == Side::Upper { (5, 50) } else { (51, 5) };
     if discs.is_empty() {
         canvas.headline(15, Ink::EMBER, tick, "GAME");
         canvas.headline(28, Ink::EMBER, tick - 12, "OVER");
         canvas.centred_text(words_row, YELLOW, verdict);
-        if let Some(score) = state.score_to_beat() {
-            canvas.centred_text(43, INK, format_args!("TO BEAT: {score}"));
+        if let Some(score) = state.solo_score() {
+            canvas.centred_text(43, INK, format_args!("SCORE {score}"));
         }
     } else {
-        match (state.phase_ms / 1500 % 3, state.score_to_beat()) {
-            (0, Some(score)) => {
-                canvas.centred_text(words_row, INK, format_args!("TO BEAT: {score}"))
-            }
+        match (state.phase_ms / 1500 % 3, state.solo_score()) {
+            (0, Some(score)) => canvas.centred_text(words_row, INK, format_args!("SCORE {score}")),
             (1, _) => canvas.centred_text(words_row, RED, "GAME OVER"),
             _ => canvas.centred_text(words_row, YELLOW, verdict),
         }
@@ -95,16 +97,31 @@ fn court(canvas: &mut Canvas, state: &State) {
     }
     paddles(canvas, rally);
     canvas.fill(Rect::new(DIVIDER, 0, 1, 64), BLUE);
+}
 
-    let [lower, upper] = rally.scores;
-    let figures = [('U', upper), ('L', lower), ('B', rally.bounces), ('T', rally.seconds())];
-    for (y, (letter, number)) in (2..).step_by(12).zip(figures) {
-        let number = number.min(9999);
-        let digits = number.checked_ilog10().unwrap_or(0) as i32 + 1;
-        canvas.text(FIGURES + 1, y, RED, letter);
-        canvas.text(64 - 4 * digits, y, rgb(0xFF7060), number);
-        canvas.fill(Rect::new(FIGURES + 1, y + 8, 21, 1), rgb(0x301018));
+/// Each player's score is at that player's end of the court.
+fn figures(canvas: &mut Canvas, state: &State) {
+    let rally = &state.rally;
+    for (side, y) in [(Side::Upper, 1), (Side::Lower, 58)] {
+        canvas.text(FIGURES, y, INK, name(state, side));
+        number(canvas, y, YELLOW, rally.scores[side as usize]);
     }
+    for (y, label, count) in [(16, "BOUNCE", rally.bounces), (30, "TIME", rally.seconds())] {
+        canvas.text(FIGURES, y, RED, label);
+        number(canvas, y + 6, rgb(0xFF7060), count);
+    }
+}
+
+/// Against the right edge.
+fn number(canvas: &mut Canvas, y: i32, colour: Colour, number: u32) {
+    let number = number.min(999);
+    let digits = number.checked_ilog10().unwrap_or(0) as i32 + 1;
+    canvas.text(65 - 4 * digits, y, colour, number);
+}
+
+fn aside(canvas: &mut Canvas, colour: Colour, [first, second]: [&str; 2]) {
+    canvas.text(FIGURES, 44, colour, first);
+    canvas.text(FIGURES, 50, colour, second);
 }
 
 /// A fading line behind the ball, as far back as the nearest wall or paddle.

@@ -3,10 +3,11 @@
 use tockade_sdk::{Button, Canvas, Control, Ink, Pad, Rect, hop, mix, rgb, sine};
 
 use super::art::{self, BLUE, GREY, INK, PAPER, RAINBOW, YELLOW, lozenge, sphere};
-use super::prompt;
+use super::{name, prompt};
 use crate::pads::lacks_up_and_down;
-use crate::rules::{Rally, State};
+use crate::rules::{Rally, Side, State};
 
+const CHOICE_ROWS: [i32; 2] = [41, 49];
 const PROMPT_ROW: i32 = 57;
 
 pub fn welcome(canvas: &mut Canvas, lines: u32, tick: i32) {
@@ -29,6 +30,7 @@ pub fn welcome(canvas: &mut Canvas, lines: u32, tick: i32) {
 
 pub fn difficulty(canvas: &mut Canvas, hard: bool, pad: Pad, tick: i32) {
     logo(canvas, tick);
+    canvas.legend(28, tick, &[["", "RETURN THE BALL"], steering(pad)]);
     menu(canvas, ["EASY", "HARD"], hard, pad, tick);
 }
 
@@ -43,37 +45,39 @@ pub fn direction(canvas: &mut Canvas, chosen: Option<u8>, pad: Pad, tick: i32) {
         let length = ((dx * dx + dy * dy) * 256).unsigned_abs().isqrt() as i32;
         let along = |far: i32| (FOOT.0 + dx * far * 16 / length, FOOT.1 + dy * far * 16 / length);
         let ray = if direction == lit { YELLOW } else { rgb(0x283868) };
-        for far in (7..23).filter(|far| (far - tick / 4) & 3 != 0 || direction != lit) {
+        for far in (7..29).filter(|far| (far - tick / 4) & 3 != 0 || direction != lit) {
             let (x, y) = along(far);
             canvas.set(x, y, ray);
-        }
-        if direction == lit {
-            let (x, y) = along(27);
-            canvas.text(x - 1, y - 2, INK, direction);
         }
     }
     sphere(canvas, FOOT, 3, art::RED);
     match chosen {
-        Some(direction) => canvas.centred_text(13, YELLOW, format_args!("GOT {direction}")),
+        Some(_) => canvas.centred_text(13, YELLOW, "THIS WAY!"),
         None => {
-            canvas.centred_text(13, INK, "SEND 0-7");
-            prompt(canvas, PROMPT_ROW, tick, format_args!("OR PRESS {}", pad.name_of(Button::A)));
+            canvas.centred_text(13, INK, "RANDOM SERVE");
+            prompt(canvas, PROMPT_ROW, tick, format_args!("PRESS {}", pad.name_of(Button::A)));
         }
     }
 }
 
-pub fn opponent(canvas: &mut Canvas, cpu: bool, pad: Pad, tick: i32) {
+pub fn opponent(canvas: &mut Canvas, cpu: bool, has_one_pad: bool, pad: Pad, tick: i32) {
     heading(canvas, tick);
-    canvas.centred_text(18, INK, "WHO IS UPPER?");
-    menu(canvas, ["2 PLAYERS", "CPU"], cpu, pad, tick);
+    canvas.centred_text(14, YELLOW, "WHO PLAYS?");
+    let [first, second] =
+        if cpu { ["EACH RETURN", "SCORES A POINT"] } else { ["THE FIRST TO", "MISS LOSES"] };
+    canvas.legend(24, tick, &[["", first], ["", second]]);
+    if has_one_pad {
+        choice(canvas, CHOICE_ROWS[1], "1 PLAYER", tick);
+        prompt(canvas, PROMPT_ROW, tick, format_args!("PRESS {}", pad.name_of(Button::A)));
+    } else {
+        menu(canvas, ["2 PLAYERS", "1 PLAYER"], cpu, pad, tick);
+    }
 }
 
-pub fn countdown(canvas: &mut Canvas, state: &State, pad: Pad) {
-    for (paddle_row, text_row, who) in
-        [(0, 3, if state.against_cpu { "CPU" } else { "PLAYER 2" }), (63, 56, "PLAYER 1")]
-    {
+pub fn countdown(canvas: &mut Canvas, state: &State, pad: Pad, tick: i32) {
+    for (paddle_row, text_row, side) in [(0, 3, Side::Upper), (63, 56, Side::Lower)] {
         canvas.fill(Rect::new(24, paddle_row, 15, 1), INK);
-        canvas.centred_text(text_row, INK, who);
+        canvas.centred_text(text_row, INK, name(state, side));
     }
     match state.count() {
         Some(count) => {
@@ -87,12 +91,13 @@ pub fn countdown(canvas: &mut Canvas, state: &State, pad: Pad) {
         }
         None => canvas.centred_big_text(16, Ink::GOLD, "VS"),
     }
-    canvas.centred_text(35, GREY, if pad.is_tilt() { "TILT MOVES" } else { "STICK MOVES" });
-    for (control, y, job) in [(Control::B, 41, "B BOOSTS"), (Control::Start, 47, "START STOPS")] {
-        if pad.has(control) {
-            canvas.centred_text(y, GREY, job);
-        }
-    }
+    let line = |control, line| if pad.has(control) { line } else { ["", ""] };
+    let boost = line(Control::B, ["B", "TO BOOST"]);
+    canvas.legend(35, tick, &[steering(pad), boost, line(Control::Start, ["START", "TO PAUSE"])]);
+}
+
+fn steering(pad: Pad) -> [&'static str; 2] {
+    [if pad.is_tilt() { "TILT" } else { "STICK" }, "TO MOVE"]
 }
 
 /// Each letter of CRAZY is one of the ball's colours, and they change places.
@@ -111,17 +116,22 @@ fn heading(canvas: &mut Canvas, tick: i32) {
     canvas.fill(Rect::new(2, 9, 59, 1), rgb(0x283868));
 }
 
-fn menu(canvas: &mut Canvas, choices: [&str; 2], second: bool, pad: Pad, tick: i32) {
-    for (choice, y, chosen) in [(choices[0], 29, !second), (choices[1], 39, second)] {
-        if chosen {
-            lozenge(canvas, Rect::new(10, y, 43, 9), BLUE);
-            let nudge = hop(tick * 2, 3);
-            sphere(canvas, (7 - nudge, y + 4), 2, art::RED);
-            sphere(canvas, (55 + nudge, y + 4), 2, art::RED);
-        }
-        canvas.centred_text(y + 2, if chosen { PAPER } else { BLUE }, choice);
-    }
-    let ways = if lacks_up_and_down(pad) { "LEFT OR RIGHT" } else { "UP OR DOWN" };
-    canvas.centred_text(50, GREY, ways);
+/// Arrows beside the other choice show which way to push for it.
+fn menu(canvas: &mut Canvas, choices: [&str; 2], is_second: bool, pad: Pad, tick: i32) {
+    let (chosen, other) = (usize::from(is_second), usize::from(!is_second));
+    choice(canvas, CHOICE_ROWS[chosen], choices[chosen], tick);
+    let y = CHOICE_ROWS[other] + 1;
+    canvas.centred_text(y, BLUE, choices[other]);
+    let arrow = art::ARROWS.frame(other as i32 + if lacks_up_and_down(pad) { 2 } else { 0 });
+    canvas.sprite(5, y, arrow);
+    canvas.sprite(53, y, arrow);
     prompt(canvas, PROMPT_ROW, tick, format_args!("PRESS {}", pad.name_of(Button::A)));
+}
+
+fn choice(canvas: &mut Canvas, y: i32, text: &str, tick: i32) {
+    lozenge(canvas, Rect::new(10, y, 43, 7), BLUE);
+    canvas.centred_text(y + 1, PAPER, text);
+    let nudge = hop(tick * 2, 3);
+    sphere(canvas, (7 - nudge, y + 3), 2, art::RED);
+    sphere(canvas, (55 + nudge, y + 3), 2, art::RED);
 }

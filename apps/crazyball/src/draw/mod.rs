@@ -8,21 +8,28 @@ mod menus;
 use core::fmt::Arguments;
 
 pub use art::ICON;
-use tockade_sdk::{Canvas, Pad, Rect, mix, sine};
+use tockade_sdk::{Canvas, Rect, mix, sine};
 
-use crate::rules::{Phase, State};
+use crate::CrazyBall;
+use crate::rules::{Phase, Side, State};
 
-pub fn frame(canvas: &mut Canvas, state: &State, pad: Pad, tick: i32) {
+pub fn frame(canvas: &mut Canvas, game: &CrazyBall) {
+    let (state, pad, tick) = (&game.state, game.pad, game.tick.into());
     match state.phase {
         Phase::Welcome => menus::welcome(canvas, state.welcome_lines(), tick),
         Phase::Difficulty => menus::difficulty(canvas, state.hard, pad, tick),
         Phase::Direction(direction) => menus::direction(canvas, direction, pad, tick),
-        Phase::Opponent => menus::opponent(canvas, state.against_cpu, pad, tick),
-        Phase::Countdown => menus::countdown(canvas, state, pad),
+        Phase::Opponent => menus::opponent(canvas, state.against_cpu, game.has_one_pad, pad, tick),
+        Phase::Countdown => menus::countdown(canvas, state, pad, tick),
         Phase::Playing => court::playing(canvas, state, pad, tick),
         Phase::Paused => court::paused(canvas, state, tick),
         Phase::Over { winner } => court::over(canvas, state, winner, pad, tick),
     }
+}
+
+fn name(state: &State, side: Side) -> &'static str {
+    let names = if state.against_cpu { ["YOU", "CPU"] } else { ["P1", "P2"] };
+    names[side as usize]
 }
 
 /// A red bar with writing cut out of it, whose top row is `y`.

@@ -107,7 +107,11 @@ impl State {
                 self.rally = Rally::serve(direction, self.hard);
                 return self.confirm(Phase::Direction(Some(direction)));
             }
-            Phase::Direction(_) if self.phase_ms >= DIRECTION_MS => self.enter(Phase::Opponent),
+            Phase::Direction(_) if self.phase_ms >= DIRECTION_MS => {
+                // A visitor who is alone, and only confirms, must have someone to play against.
+                self.against_cpu = true;
+                self.enter(Phase::Opponent);
+            }
             Phase::Opponent if presses.confirm() => return self.confirm(Phase::Countdown),
             Phase::Opponent => return pick(&mut self.against_cpu, presses),
             Phase::Countdown if self.phase_ms >= COUNTDOWN_MS => self.enter(Phase::Playing),
@@ -155,7 +159,7 @@ impl State {
     }
 
     /// The CPU never loses, so a game against it is for the lower player's score.
-    pub fn score_to_beat(&self) -> Option<u32> {
+    pub fn solo_score(&self) -> Option<u32> {
         self.against_cpu.then_some(self.rally.scores[Side::Lower as usize])
     }
 

@@ -78,6 +78,18 @@ fn the_direction_is_awaited_for_ever_and_then_shown_for_two_seconds() {
 }
 
 #[test]
+fn a_visitor_who_only_confirms_plays_against_the_cpu_every_time() {
+    let mut state = at(Phase::Difficulty);
+    for _ in 0..2 {
+        while state.phase != Phase::Playing {
+            tap(&mut state, key(KEY0));
+        }
+        assert!(state.against_cpu);
+        wait_out_phase(&mut state);
+    }
+}
+
+#[test]
 fn key0_draws_any_direction_at_random() {
     let draw = |seed| {
         let mut state = State::new(Random::new(seed));

@@ -42,10 +42,32 @@ fn either_pad_works_the_menus_and_sideways_confirms_nothing() {
 
 #[test]
 fn a_pad_with_no_up_and_down_picks_by_left_and_right() {
-    let mut game = game(at(Phase::Opponent));
-    for (x, cpu) in [(1, true), (-1, false)] {
+    let mut game = game(at(Phase::Difficulty));
+    for (x, hard) in [(1, true), (-1, false)] {
         let pad = stick(x, 0).fitted_with(&[Control::X, Control::A]);
-        assert_eq!((tap(&mut game, 0, pad), game.state.against_cpu), (Some(Sound::BLIP), cpu));
+        assert_eq!((tap(&mut game, 0, pad), game.state.hard), (Some(Sound::BLIP), hard));
+    }
+}
+
+#[test]
+fn with_one_pad_the_cpu_is_the_only_opponent() {
+    let mut game = game(at(Phase::Opponent));
+    game.update(&stick(0, -1).fitted_with(&[Control::X, Control::Y, Control::A]).into());
+    assert!(game.state.against_cpu);
+}
+
+#[test]
+fn against_the_cpu_the_lower_paddle_goes_to_the_pad_that_chose_that() {
+    for player in [0, 1] {
+        let mut game = game(at(Phase::Opponent));
+        tap(&mut game, player, stick(0, 1));
+        tap(&mut game, player, press(Button::A));
+        while game.state.phase != Phase::Playing {
+            game.update(&Input::default());
+        }
+        tap(&mut game, player, stick(1, 0));
+        tap(&mut game, 1 - player, stick(-1, 0));
+        assert_eq!(game.state.rally.paddles[Side::Lower as usize], 225);
     }
 }
 
@@ -98,7 +120,7 @@ fn the_demo_plays_the_cpu_clicking_at_each_bounce_until_it_loses_and_starts_agai
     };
     assert!(game.is_at_title() && game.music() == Some(Sound::MENU_MUSIC));
     let clicks = play_while(&mut game, |phase| phase != Phase::Over { winner: Side::Upper });
-    assert!(game.state.score_to_beat() >= Some(3) && !game.is_at_title());
+    assert!(game.state.solo_score() >= Some(3) && !game.is_at_title());
     assert_eq!(
         (clicks, game.effect(), game.music()),
         (game.state.rally.bounces, Some(Sound::LOSE), None)

@@ -74,6 +74,7 @@ fn the_ball_has_five_colours_and_then_leaves_no_trace() {
     });
     assert_eq!(hues.collect::<String>(), "RYBGW.");
     let hidden = picture(&state);
+    assert!(hidden.says("BALL") && hidden.says("HIDES"));
     (state.rally.x, state.rally.y) = (70, 400);
     assert!(hidden == picture(&state));
     state.phase = OVER;
@@ -81,13 +82,13 @@ fn the_ball_has_five_colours_and_then_leaves_no_trace() {
 }
 
 #[test]
-fn the_figures_are_red_and_a_boost_says_fast() {
+fn each_figure_has_a_name_and_a_boost_says_fast() {
     let mut state = playing(0, false);
     (state.rally.scores, state.rally.bounces, state.rally.elapsed_ms) = ([12, 13], 456, 78_999);
     let canvas = picture(&state);
-    for (letter, number) in [("U", "13"), ("L", "12"), ("B", "456"), ("T", "78")] {
-        assert!(says(&canvas, letter, "R.") && says(&canvas, number, "R."));
-    }
+    assert!(["P2  13", "P1  12", "BOUNCE", "456", "TIME", "78"].iter().all(|it| canvas.says(it)));
+    state.against_cpu = true;
+    assert!(["CPU 13", "YOU 12"].iter().all(|text| picture(&state).says(text)));
     let has_fast =
         |state: &State| ["Y.", "R."].iter().any(|hues| says(&picture(state), "FAST", hues));
     assert!(!has_fast(&state));
@@ -108,7 +109,7 @@ fn the_welcome_starts_blank_and_asks_if_you_are_ready() {
 #[test]
 fn a_menus_choice_is_cut_out_of_blue_and_its_prompt_out_of_red() {
     for (phase, choices) in
-        [(Phase::Difficulty, ["EASY", "HARD"]), (Phase::Opponent, ["2 PLAYERS", "CPU"])]
+        [(Phase::Difficulty, ["EASY", "HARD"]), (Phase::Opponent, ["2 PLAYERS", "1 PLAYER"])]
     {
         for second in [false, true] {
             let mut state = at(phase);
@@ -122,16 +123,31 @@ fn a_menus_choice_is_cut_out_of_blue_and_its_prompt_out_of_red() {
 }
 
 #[test]
-fn the_direction_page_names_the_exhibits_button_as_well_as_the_bytes() {
+fn the_title_gives_the_aim_and_the_control() {
+    let canvas = picture(&at(Phase::Difficulty));
+    assert!(canvas.says("RETURN THE BALL") && canvas.says("STICK TO MOVE"));
+}
+
+#[test]
+fn the_direction_page_asks_only_for_a_button_that_the_exhibit_has() {
     let mut game = game(at(Phase::Direction(None)));
     for (controls, prompt) in
-        [(&[Control::A, Control::B][..], "OR PRESS A"), (&[Control::A], "OR PRESS BUTTON")]
+        [(&[Control::A, Control::B][..], "PRESS A"), (&[Control::A], "PRESS BUTTON")]
     {
         game.update(&Pad::default().fitted_with(controls).into());
-        assert!(says(&drawn(&game), "SEND 0-7", "W.") && says(&drawn(&game), prompt, ".R"));
+        let canvas = drawn(&game);
+        assert!(canvas.says("RANDOM SERVE") && canvas.says(prompt) && !canvas.says("SEND"));
     }
     game.update(&Input::typed(6));
-    assert!(says(&drawn(&game), "GOT 6", "Y."));
+    assert!(drawn(&game).says("THIS WAY!"));
+}
+
+#[test]
+fn the_last_screen_calls_a_score_against_the_cpu_a_score_and_no_record() {
+    let mut state = at(OVER);
+    (state.against_cpu, state.rally.scores) = (true, [7, 8]);
+    let canvas = picture(&state);
+    assert!(canvas.says("CPU WINS") && canvas.says("SCORE 7") && !canvas.says("BEAT"));
 }
 
 #[test]
@@ -141,10 +157,10 @@ fn a_pause_says_how_to_go_on() {
 
 #[test]
 fn the_last_screen_names_the_winner_and_then_grows_discs_round_the_middle() {
-    assert!(says(&picture_at(OVER, 0), "UPPER WINS", "Y."));
+    assert!(says(&picture_at(OVER, 0), "P2 WINS", "Y."));
     let mut state = playing(3, false);
     wait_out_phase(&mut state);
-    assert!(says(&picture(&state), "LOWER WINS", "Y."));
+    assert!(says(&picture(&state), "P1 WINS", "Y."));
     let canvas = picture_at(OVER, 7000);
     assert!(says(&canvas, "GAME OVER", "R."));
     let radius: String = (12..=32).map(|x| hue(&canvas, (x, 32))).collect();

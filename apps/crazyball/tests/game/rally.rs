@@ -176,7 +176,7 @@ fn the_cpu_keeps_its_paddle_under_the_ball_and_never_loses() {
             assert_eq!(state.phase, Phase::Playing);
             assert_eq!(state.rally.paddles[UPPER], (state.rally.x - 40).clamp(0, 400));
         }
-        assert_eq!(state.score_to_beat(), Some(20));
+        assert_eq!(state.solo_score(), Some(20));
     }
-    assert_eq!(playing(0, false).score_to_beat(), None);
+    assert_eq!(playing(0, false).solo_score(), None);
 }

@@ -45,32 +45,30 @@ fn press(keys: u8) -> Input {
 }
 
 #[test]
-fn each_page_has_the_originals_words() {
+fn the_title_gives_the_aim_and_every_control() {
+    for state in [after(Phase::Welcome, 500), at(Phase::Difficulty)] {
+        let words = words(&state);
+        let wanted = ["Return the ball", "One miss ends", "KEY2, KEY0", "KEY_UP", "KEY1", "JoyPad"];
+        assert!(wanted.iter().all(|it| words.contains(it)), "{words}");
+    }
+}
+
+#[test]
+fn each_page_has_its_words() {
     let welcome = "Welcome to mini Project!|This is the Final Lab.|Are you ready?|OK! Let's start.";
+    assert_eq!(words(&after(Phase::Welcome, 480)), "");
     for (phase, ms, expected) in [
-        (Phase::Welcome, 480, ""),
-        (Phase::Welcome, 500, "Welcome to mini Project!"),
         (Phase::Welcome, 2000, welcome),
-        (
-            Phase::Difficulty,
-            0,
-            "Please select the difficulty level:|Easy|Hard|Press KEY0 to enter.",
-        ),
-        (
-            Phase::Direction(Some(5)),
-            0,
-            "Use USART for a random direction.|The random number received is: 5",
-        ),
-        (
-            Phase::Opponent,
-            0,
-            "Please select who you would like to play with:|Play with another user with JoyPad.|\
-             Play with CPU.|Press KEY0 to enter.",
-        ),
+        (Phase::Difficulty, 0, "Please select the difficulty level:|Easy|Hard|"),
+        (Phase::Direction(None), 0, "Press KEY0 for a random direction.|Or send 0 to 7 by USART."),
+        (Phase::Direction(Some(2)), 0, "to the right.|The random number received is: 2"),
+        (Phase::Opponent, 0, "Play with another user with JoyPad.|Play with CPU, using the keys."),
+        (Phase::Opponent, 0, "KEY_UP and KEY1 choose.|Press KEY0 to enter."),
         (Phase::Countdown, 1000, "You are playing with another user with JoyPad.|3"),
         (OVER, 0, "Game Over|Upper Player Wins!|Death review"),
     ] {
-        assert_eq!(words(&after(phase, ms)), expected);
+        let words = words(&after(phase, ms));
+        assert!(words.contains(expected), "{words}");
     }
     let mut state = at(Phase::Paused);
     (state.rally.scores, state.rally.bounces, state.rally.elapsed_ms) = ([12, 13], 456, 78_999);
@@ -78,7 +76,7 @@ fn each_page_has_the_originals_words() {
     assert_eq!(
         words(&state),
         "Acceleration.|Number of Bounces:|456|Upper Player Score:|13|Lower Player Score:|12|\
-         Time:|78|You are in STOP mode"
+         Time:|78|You are in STOP mode|Press KEY1 to go on."
     );
 }
 
@@ -289,4 +287,14 @@ fn a_score_against_the_cpu_is_kept_though_nobody_signs_it() {
         }
     });
     assert_eq!(kernel.values[&b"scores"[..]][1..8], *b"---\x07\0\0\0");
+}
+
+#[test]
+fn the_key_that_clears_the_high_scores_does_not_confirm_the_menu_behind_them() {
+    let table = [&b"\x01OLD\x07\0\0\0"[..], &[0; 28]].concat();
+    fake::with(|kernel| kernel.values.insert(b"scores".into(), table));
+    run(|state, kernel| {
+        assert!(matches!(state.phase, Phase::Welcome | Phase::Difficulty), "{:?}", state.phase);
+        kernel.switches[3].presses += u32::from(state.phase_ms == 5000);
+    });
 }

@@ -13,6 +13,7 @@ pub const DEEP_PINK: Colour = rgb(0xB82880);
 
 /// All that is in one player's colour.
 pub struct Livery {
+    /// A number and not the colour, since a cabinet's buttons may be of any colour.
     pub name: &'static str,
     pub light: Colour,
     pub body: Colour,
@@ -28,7 +29,7 @@ const fn hide(light: u32, body: u32, shade: u32) -> [(char, Colour); 5] {
 }
 
 const BLUE: Livery = Livery {
-    name: "BLUE",
+    name: "P1",
     light: rgb(0x90C0FF),
     body: rgb(0x2870FF),
     faint: rgb(0x3050A0),
@@ -38,7 +39,7 @@ const BLUE: Livery = Livery {
 };
 
 const GREEN: Livery = Livery {
-    name: "GREEN",
+    name: "P2",
     light: rgb(0xA8FF90),
     body: rgb(0x28E040),
     faint: rgb(0x208038),

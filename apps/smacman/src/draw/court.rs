@@ -61,18 +61,23 @@ pub fn border(canvas: &mut Canvas) {
     canvas.outline(Rect::new(1, 1, 62, 62), PINK);
 }
 
-/// The scores, the pot, and an invitation to take the bot's seat.
+/// The scores, the pot, whose paddle is which, and an invitation to take the bot's seat.
 fn figures(canvas: &mut Canvas, state: &State, pads: &[Pad; 2], tick: i32) {
-    for (side, score_row, bot_row) in [(Side::Blue, 25, 10), (Side::Green, 34, 48)] {
+    for (side, score_row, name_row) in [(Side::Blue, 25, 10), (Side::Green, 34, 48)] {
         let (faint, pad) = (livery(side).faint, pads[side as usize]);
         canvas.text(4, score_row, faint, state.scores[side as usize]);
         if !state.seats[side].bot {
-            continue;
-        }
-        if tick & 128 != 0 && pad.is_fitted() && !pad.is_lost() {
-            canvas.centred_text(bot_row, faint, format_args!("{} TO JOIN", pad.name_of(Button::A)));
+            if state.scores == [0; 2] {
+                canvas.centred_text(name_row, faint, livery(side).name);
+            }
+        } else if tick & 128 != 0 && pad.is_fitted() && !pad.is_lost() {
+            canvas.centred_text(
+                name_row,
+                faint,
+                format_args!("{} TO JOIN", pad.name_of(Button::A)),
+            );
         } else {
-            canvas.centred_text(bot_row, faint, "BOT");
+            canvas.centred_text(name_row, faint, "BOT");
         }
     }
     let width = if state.court.pot < 10 { 8 } else { 12 };

@@ -10,23 +10,30 @@ use crate::rules::{DEAF_MS, Seat, Side, State};
 /// How strongly, in 32nds, a rally that has stopped shows behind the scores.
 const GHOST: i32 = 11;
 
-pub fn splash(canvas: &mut Canvas, state: &State, pads: &[Pad; 2], tick: i32) {
-    const STAGE: i32 = 35;
-    sky(canvas, STAGE);
-    canvas.headline(3, Ink::GOLD, tick, "SMACMAN");
+/// The two ways to win a rally, which the title gives in turn.
+const AIMS: [[&str; 2]; 2] =
+    [["FEED THE BALL TO", "YOUR OWN MONSTER"], ["OR HIT IT PAST", "THE OTHER PADDLE"]];
+const AIM_TICKS: usize = 150;
 
-    // The giants bat the ball between their jaws, and never quite get it.
-    let across = (tick + 16) & 63;
-    let across = across.min(64 - across);
-    canvas.sprite(14 + across * 31 / 32, STAGE - 9 - hop((tick + 16) * 2, 9), art::BALL);
-    for (side, x, near) in [(Side::Blue, 1, across), (Side::Green, 48, 32 - across)] {
-        let giant = art::giant(side, i32::from(near > 12)).mirrored(side == Side::Green);
-        canvas.sprite(x, STAGE - giant.height() - i32::from(near < 5), giant);
+pub fn splash(canvas: &mut Canvas, state: &State, pads: &[Pad; 2], tick: i32) {
+    const STAGE: i32 = 28;
+    sky(canvas, STAGE);
+    canvas.headline(1, Ink::GOLD, tick, "SMACMAN");
+    canvas.legend(15, tick, &[["FIRST", ""], ["TO 100", ""]]);
+
+    // Each giant snaps at a ball that bounces in front of it.
+    for (side, x, ball_x, lag) in [(Side::Blue, 0, 14, 0), (Side::Green, 49, 45, 32)] {
+        let height = hop(tick * 2 + lag, 9);
+        canvas.sprite(ball_x, STAGE - art::BALL.height() - height, art::BALL);
+        let giant = art::giant(side, i32::from(height > 6)).mirrored(side == Side::Green);
+        canvas.sprite(x, STAGE - giant.height(), giant);
     }
 
-    let steering = if pads[0].is_tilt() { "TILT TO MOVE" } else { "STICK TO MOVE" };
-    canvas.centred_text(39, rgb(0x9080C0), steering);
-    for (side, y) in [(Side::Blue, 47), (Side::Green, 56)] {
+    let [first, second] = AIMS[tick as usize / AIM_TICKS % AIMS.len()];
+    let stick = if pads[0].is_tilt() { "TILT" } else { "STICK" };
+    canvas.legend(31, tick * 2, &[["", first], ["", second], [stick, "TO MOVE"]]);
+    let blue_row = if canvas.is_short() { 45 } else { 49 };
+    for (side, y) in [(Side::Blue, blue_row), (Side::Green, 57)] {
         seat(canvas, y, state, side, pads[side as usize], tick);
     }
 }
@@ -47,6 +54,7 @@ pub fn scored(canvas: &mut Canvas, state: &State, winner: Side, tick: i32) {
     court::monsters(canvas, rally, tick, 32 - age.min(32 - GHOST));
     sparks(canvas, (rally.ball.x.at, rally.ball.y.at), RED, age);
     scores(canvas, state);
+    canvas.caption(7, rgb(0xB0A0E0), "FIRST TO 100");
     let row = [18, 41][winner as usize];
     canvas.text(44, row - hop(age.min(16) * 4, 3), GOLD, format_args!("+{}", rally.pot));
     let eaten =
@@ -68,7 +76,12 @@ pub fn won(canvas: &mut Canvas, state: &State, winner: Side, pads: &[Pad; 2], ti
         let x = 4 + scatter(launch, 10) + rocket % 2 * 46;
         sparks(canvas, (x, 6 + scatter(launch + 50, 32)), colour, time % 32);
     }
-    canvas.headline(3, colours.ink, tick, colours.name);
+    canvas.headline(
+        3,
+        colours.ink,
+        tick,
+        if state.seats[winner].bot { "BOT" } else { colours.name },
+    );
     canvas.headline(16, Ink::GOLD, tick - 12, "WINS");
     let giant = art::giant(winner, tick / 16);
     canvas.sprite(24, STAGE - giant.height() - hop(tick * 2, 7), giant);
@@ -120,6 +133,10 @@ fn seat(canvas: &mut Canvas, y: i32, state: &State, side: Side, pad: Pad, tick: 
         _ if ready => say(colours.body, format_args!("{} READY", colours.name)),
         Some(ms) => say(GOLD, format_args!("BOT IN {}", ms.div_ceil(1000))),
         None if pad_lost => say(pulse(RED), format_args!("PAD {} LOST", side as usize + 1)),
-        None => say(pulse(colours.light), format_args!("PRESS {}", pad.name_of(Button::A))),
+        None => match pad.name_of(Button::A) {
+            "A" => say(pulse(colours.light), format_args!("{} PRESS A", colours.name)),
+            // A longer name leaves no room for the player's.
+            button => say(pulse(colours.light), format_args!("PRESS {button}")),
+        },
     }
 }

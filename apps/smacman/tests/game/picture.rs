@@ -97,7 +97,7 @@ fn inside_a_pink_border_only_the_paddles_ball_and_monsters_are_bright() {
 #[test]
 fn the_title_names_the_controls_that_the_exhibit_has() {
     for (controls, prompts) in
-        [(STICK, ["STICK TO MOVE", "PRESS A"]), (TILT, ["TILT TO MOVE", "PRESS BUTTON"])]
+        [(STICK, ["STICK TO MOVE", "P2 PRESS A"]), (TILT, ["TILT TO MOVE", "PRESS BUTTON"])]
     {
         let pad = Pad::default().fitted_with(controls);
         let canvas = picture_after(State::new(Random::new(1)), [pad; 2]);
@@ -106,10 +106,29 @@ fn the_title_names_the_controls_that_the_exhibit_has() {
 }
 
 #[test]
+fn the_title_gives_the_target_and_both_ways_to_score() {
+    let mut game = Smacman::new(Random::new(1));
+    for aim in [["FEED THE BALL TO", "YOUR OWN MONSTER"], ["OR HIT IT PAST", "THE OTHER PADDLE"]] {
+        let canvas = picture(&game);
+        assert!(aim.into_iter().chain(["FIRST", "TO 100"]).all(|line| says(&canvas, line)));
+        (0..150).for_each(|_| game.update(&Default::default()));
+    }
+}
+
+#[test]
+fn the_first_rally_says_whose_paddle_is_which_and_the_scores_give_the_target() {
+    let mut state = playing();
+    let canvas = picture_after(state.clone(), Default::default());
+    assert!(canvas.says("P1") && canvas.says("P2"));
+    win_rally(&mut state, Side::Blue, 1);
+    assert!(picture_after(state, Default::default()).says("FIRST TO 100"));
+}
+
+#[test]
 fn a_ready_player_is_told_when_the_bot_will_come() {
     let pad = Pad::default().fitted_with(STICK);
     let canvas = picture_after(State::new(Random::new(1)), [pad.pressing(Button::A), pad]);
-    assert!(says(&canvas, "BLUE READY") && says(&canvas, "BOT IN 10"));
+    assert!(says(&canvas, "P1 READY") && says(&canvas, "BOT IN 10"));
 }
 
 #[test]
@@ -124,12 +143,12 @@ fn a_pause_shows_the_scores_large_in_their_colours_and_names_a_lost_pad() {
 
 #[test]
 fn the_last_screen_names_the_winner_and_shows_a_score_past_99() {
-    for (side, name) in [(Side::Blue, "BLUE"), (Side::Green, "GREEN")] {
+    for (side, name) in [(Side::Blue, "P1"), (Side::Green, "P2")] {
         let mut state = playing();
         win_rally(&mut state, side, 104);
         let canvas = picture_after(state, Default::default());
         assert!(says(&canvas, "104") && shouts(&canvas, "WINS"));
-        assert!(shouts(&canvas, "BLUE") == (name == "BLUE"));
+        assert!(shouts(&canvas, "P1") == (name == "P1"));
     }
 }
 

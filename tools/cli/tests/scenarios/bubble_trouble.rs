@@ -7,6 +7,7 @@ use bubble_trouble::rules::{LIVES, Phase, State};
 use tockade_bench::{Change, Picture};
 use tockade_sdk::{Button, Game, Pad, Random, STEP_MS};
 
+use crate::reading::says;
 use crate::rig::{BUILDER, assert_scan_untouched, guests, passed, play, play_traced};
 
 /// By now the MP3 module and the radios have started.
@@ -113,6 +114,34 @@ fn it_is_won_by_radio_with_its_sounds() {
 }
 
 #[test]
+fn a_visitor_at_the_second_pad_chooses_it_is_told_how_to_play_and_leave_and_plays() {
+    let (report, _) = play_traced(
+        &BUILDER,
+        r#"exhibit = "arcade"
+        until_ms = 4500
+        steps = [
+          { at_ms = 300, every_ms = 1200, times = 2, set = "a2", to = 1 },
+          { at_ms = 400, every_ms = 1200, times = 2, set = "a2", to = 0 },
+          { at_ms = 1400, snapshot = "second-pad-title.png" },
+          { at_ms = 3100, set = "x2", to = 4095 },
+          { at_ms = 4000, snapshot = "second-pad-play.png" },
+        ]"#,
+    );
+    let [title, play] = [0, 1].map(|shot| report.snapshots[shot].picture.clone());
+    passed(report);
+    for line in ["POP ALL BUBBLES", "STICK TO DODGE", "A TO SHOOT", "HOLD START: MENU"] {
+        assert!(says(&title, line), "{line}");
+    }
+    assert!(coat(&play) > 48 && !says(&play, "MENU"));
+}
+
+/// The first column of the hero's coat.
+fn coat(picture: &Picture) -> usize {
+    let is_coat = |[red, green, blue]: [u8; 3]| green > 200 && red.max(blue) < green - 20;
+    (0..64).find(|&x| is_coat(picture.pixel(x, 54))).unwrap()
+}
+
+#[test]
 fn the_player_stops_when_the_pad_dies_and_walks_on_when_it_is_back() {
     let (report, _) = play_traced(
         &BUILDER,
@@ -132,10 +161,8 @@ fn the_player_stops_when_the_pad_dies_and_walks_on_when_it_is_back() {
         ]"#,
     );
     let seen = |picture: &Picture| {
-        let is_coat = |[red, green, blue]: [u8; 3]| green > 200 && red.max(blue) < green - 20;
         let is_warning = |[red, green, _]: [u8; 3]| red > 200 && green < 80;
-        let coat = (0..64).find(|&x| is_coat(picture.pixel(x, 54))).unwrap();
-        (coat, (0..64).any(|x| is_warning(picture.pixel(x, 9))))
+        (coat(picture), (0..64).any(|x| is_warning(picture.pixel(x, 9))))
     };
     let seen: Vec<_> = report.snapshots.iter().map(|it| seen(&it.picture)).collect();
     passed(report);

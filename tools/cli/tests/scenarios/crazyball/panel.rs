@@ -30,7 +30,7 @@ pub fn play(until_ms: u32, steps: &str) -> (NodeReport, Vec<Picture>) {
 }
 
 #[test]
-fn a_typed_direction_is_served_and_two_returns_are_the_score_to_beat_against_the_cpu() {
+fn a_typed_direction_is_served_and_two_returns_are_the_score_against_the_cpu() {
     let steps = r##"{ at_ms = 4000, snapshot = "crazyball-title.png" },
         { at_ms = 5000, snapshot = "crazyball-direction.png" },
         { at_ms = 9500, snapshot = "crazyball-countdown.png" },
@@ -45,7 +45,7 @@ fn a_typed_direction_is_served_and_two_returns_are_the_score_to_beat_against_the
         { at_ms = 42300, expect_pixel = [32, 32], colour = "#28E040" },"##;
     let (main, pictures) = play(42_300, &(AGAINST_THE_CPU.on_arcade() + steps));
     // The TFT's test has the same script, and the same score.
-    assert!(says(&pictures[4], "TO BEAT: 2"));
+    assert!(says(&pictures[4], "SCORE 2"));
     assert_eq!(main.sound.unwrap().played["01/014"], 3);
 }
 
@@ -57,6 +57,8 @@ fn two_visitors_with_no_console_play_on_hard_with_a_boost_until_one_misses() {
         { at_ms = 4000, set = "y2", to = 2048 },
         { at_ms = 4100, every_ms = 200, times = 2, set = "a2", to = 1 },
         { at_ms = 4200, every_ms = 200, times = 2, set = "a2", to = 0 },
+        { at_ms = 6360, set = "y1", to = 0 },
+        { at_ms = 6460, set = "y1", to = 2048 },
         { at_ms = 6500, set = "start1", to = 1 },
         { at_ms = 6600, set = "start1", to = 0 },
         { at_ms = 11600, set = "b2", to = 1 },
@@ -68,5 +70,5 @@ fn two_visitors_with_no_console_play_on_hard_with_a_boost_until_one_misses() {
     );
     let played = main.sound.unwrap().played;
     assert_eq!((played["01/011"], played["01/012"]), (1, 1), "{played:?}");
-    assert!(says(&pictures[0], "HARD") && says(&pictures[0], "UP OR DOWN"));
+    assert!(says(&pictures[0], "HARD") && says(&pictures[0], "RETURN THE BALL"));
 }

@@ -89,6 +89,7 @@ fn bit(name: &str) -> u8 {
         "b" => joypad::B,
         "select" => joypad::SELECT,
         "start" => joypad::START,
+        "up" => joypad::UP,
         "down" => joypad::DOWN,
         "left" => joypad::LEFT,
         "right" => joypad::RIGHT,
@@ -100,7 +101,6 @@ fn bit(name: &str) -> u8 {
 pub const AGAINST_THE_CPU: Script = Script(&[
     (4000, 100, Act::Key("key0", "a1", 1)),
     (4400, 20, Act::Byte(3)),
-    (6600, 100, Act::Key("key1", "y1", 4095)),
     (7000, 100, Act::Key("key0", "a1", 1)),
     (13_000, 100, Act::Key("key1", "start1", 1)),
     (14_000, 100, Act::Key("key1", "start1", 1)),
@@ -112,6 +112,7 @@ pub const AGAINST_THE_JOYPAD: Script = Script(&[
     (3900, 60, Act::Joypad("down", "y2", 4095)),
     (4000, 100, Act::Joypad("a", "a2", 1)),
     (4400, 20, Act::Byte(7)),
+    (6600, 100, Act::Joypad("up", "y2", 0)),
     (7000, 100, Act::Joypad("start", "start2", 1)),
     (11_900, 1300, Act::Joypad("left", "x2", 0)),
     (14_300, 100, Act::Joypad("select", "b2", 1)),

@@ -36,12 +36,15 @@ fn shows(picture: &Picture, scene: &Scene) -> bool {
     picture.pixels().iter().map(packed).eq(expected)
 }
 
-/// A new place in the table is the only white on its row of the board.
-fn has_first_place(picture: &Picture, text: &str) -> bool {
-    let (mut model, white) = (Scene::new(rgb(0)), rgb(0xFFFFFF));
-    model.text(120, 275, Font::PLAIN.times(2), white, text);
-    (275..315).flat_map(|y| (120..420).map(move |x| (x, y))).all(|(x, y)| {
-        (picture.pixel(x, y) == [255; 3]) == (model.get(x as i32, y as i32) == Some(white))
+/// Whether a colour is in just the places where this text has it.
+fn has_text(picture: &Picture, (x, y): (i32, i32), font: Font, colour: u32, text: &str) -> bool {
+    let mut model = Scene::new(rgb(0));
+    model.text(x, y, font, rgb(colour), text);
+    let columns = x..x + text.len() as i32 * font.width();
+    (y..y + font.height()).flat_map(|y| columns.clone().map(move |x| (x, y))).all(|(x, y)| {
+        let [red, green, blue] = picture.pixel(x as usize, y as usize);
+        let shown = rgb(u32::from_be_bytes([0, red, green, blue]));
+        (shown == rgb(colour)) == (model.get(x, y) == Some(rgb(colour)))
     })
 }
 
@@ -67,8 +70,15 @@ fn it_is_played_to_its_end_against_the_cpu_with_the_keys_and_earns_a_place() {
     let (main, pictures) = play("cpu", 31_000, &(AGAINST_THE_CPU.on_tft() + initials), &looks_ms);
     assert_follows(&AGAINST_THE_CPU, &pictures, &looks_ms);
     let end = AGAINST_THE_CPU.game_at(27_500);
-    assert!(Scene::of(&end).texts().any(|text| text == "Score to beat: 2"));
-    assert!(has_first_place(pictures.last().unwrap(), "BAA           2"));
+    assert!(Scene::of(&end).texts().any(|text| text == "Your score: 2"));
+    let [.., initials, table] = &pictures[..] else { panic!("snapshots are missing") };
+    let large = Font::PLAIN.times(2);
+    // KEY1 is Down, and has moved down a column of letters from A to B.
+    assert!(has_text(initials, (150, 292), large, 0xA0A8D0, "A"));
+    assert!(has_text(initials, (135, 338), Font::PLAIN.times(5), 0xFFD010, "B"));
+    assert!(has_text(initials, (150, 456), large, 0xA0A8D0, "C"));
+    assert!(has_text(initials, (90, 566), Font::PLAIN, 0xFFD010, "KEY0"));
+    assert!(has_text(table, (120, 275), large, 0xFFFFFF, "BAA           2"));
     assert_eq!(main.beeps, Some(end.state.rally.bounces));
 }
 
@@ -86,10 +96,10 @@ fn it_is_played_to_its_end_against_the_joypad_and_the_panel_comes_to_the_same_sc
            { at_ms = 16500, snapshot = 'crazyball-same-end.png' },";
     let (_, pictures) = super::panel::play(16_500, &steps);
     let [lower, upper] = rally.scores;
-    for (row, number) in [(2, upper), (14, lower), (26, rally.bounces)] {
+    for (row, number) in [(1, upper), (58, lower), (22, rally.bounces)] {
         assert!(says_on(&pictures[0], row, &format!(" {number}")), "row {row}");
     }
-    assert!(says(&pictures[1], "LOWER WINS"));
+    assert!(says(&pictures[1], "P1 WINS"));
 }
 
 #[test]

@@ -36,6 +36,7 @@ fn the_bot_takes_the_empty_seat_in_the_arcade_and_plays_all_three_levels_to_a_wi
           { at_ms = 260000, snapshot = "smacman-level-3.png" },
           # The loser's points earn a place, so the initials and the table come first.
           { at_ms = 324000, set = "y1", to = 4095 },
+          { at_ms = 324100, set = "y1", to = 2048 },
           { at_ms = 325000, snapshot = "smacman-won.png" },
           { at_ms = 325000, set = "start2", to = 1 },
           { at_ms = 325500, snapshot = "smacman-again.png" },
@@ -45,8 +46,9 @@ fn the_bot_takes_the_empty_seat_in_the_arcade_and_plays_all_three_levels_to_a_wi
     let [title, won, again] = [0, 3, 4].map(|shot| report.snapshots[shot].picture.clone());
     let main = passed(report);
     assert_scan_untouched(&main);
-    assert!(says(&title, "BLUE READY") && says(&title, "BOT IN 9"));
-    assert!((100..110).any(|score| says(&won, &score.to_string())) && says(&won, "PRESS A"));
+    assert!(says(&title, "P1 READY") && says(&title, "BOT IN 9"));
+    assert!((100..110).any(|score| says(&won, &score.to_string())));
+    assert!(says(&won, "PRESS A") || says(&won, "HOLD START: MENU"));
     assert!(says(&again, "STICK TO MOVE"));
 
     let played = main.sound.unwrap().played;
