@@ -83,7 +83,7 @@ impl Cabinet {
 
     /// X goes from one end to the other every `period_ms`.
     fn swing(&self, period_ms: u32, ms: u32) {
-        self.stick[0].set(if ms / period_ms % 2 == 0 { 0 } else { 4095 });
+        self.stick[0].set(if (ms / period_ms).is_multiple_of(2) { 0 } else { 4095 });
     }
 
     fn tap_fire(&self, ms: u32) {
@@ -212,7 +212,11 @@ fn a_loose_wiper_is_masked_within_seconds_and_until_it_settles() {
         let wiper = |ms| {
             cabinet.swing(period_ms, ms);
             // A loose supply wire shakes both axes, and neither is company for the other.
-            cabinet.stick[1].set(if (ms + 60) / period_ms % 2 == 0 { 300 } else { 3000 });
+            cabinet.stick[1].set(if ((ms + 60) / period_ms).is_multiple_of(2) {
+                300
+            } else {
+                3000
+            });
         };
         assert!(cabinet.play(12, wiper).is_some_and(|second| second < within_s), "{period_ms}");
         cabinet.play(36, wiper);

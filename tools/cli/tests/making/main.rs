@@ -225,3 +225,22 @@ fn the_copy_of_the_sdk_follows_the_command() {
     Game::at(&user.path("upgraded")).unwrap().supply_sdk(&Sources::own()).unwrap();
     assert!(user.read(changed) == current && !user.path(dropped).exists());
 }
+
+#[test]
+fn a_game_that_hangs_in_new_gives_way_to_the_menu_within_five_seconds_of_the_press() {
+    let user = user_with("frozen");
+    let new = "fn new(random: Random) -> Self {";
+    user.edit("frozen/src/main.rs", new, &format!("{new}\nwhile core::hint::black_box(true) {{}}"));
+    let arcade = include_str!("../../../../kernel-config/arcade.toml");
+    let devices = arcade.split("[nodes.main.apps]").next().unwrap();
+    let apps = "[nodes.main.apps]\nlauncher = {}\nfrozen.path = 'frozen'\nsmacman = {}";
+    user.write("own.toml", &format!("{devices}{apps}"));
+    let steps = "
+        { at_ms = 200, set = 'a1', to = 1 },
+        { at_ms = 300, set = 'a1', to = 0 },
+        { at_ms = 3000, expect_process = 'frozen', state = 'running' },
+        { at_ms = 5200, expect_process = 'frozen', state = 'set-aside', faults = 1 },
+        { at_ms = 5200, expect_playing = '01/017' }";
+    user.write("play.toml", &format!("exhibit = 'own.toml'\nuntil_ms = 5200\nsteps = [{steps}]"));
+    user.runs(".", &["play", "play.toml"]);
+}

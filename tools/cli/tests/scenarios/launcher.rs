@@ -116,6 +116,43 @@ fn a_game_booted_from_the_console_outlives_the_launcher_and_start_leads_back() {
 }
 
 #[test]
+fn leaving_a_title_brings_back_a_terminated_launcher_and_counts_no_play() {
+    let main = play(&format!(
+        r#"exhibit = "arcade"
+        until_ms = 4300
+        steps = [
+          {{ at_ms = 300, console = "boot bubble-trouble" }},
+          {{ at_ms = 500, console = "terminate launcher" }},
+          {{ at_ms = 700, set = "start1", to = 1 }},
+          {{ at_ms = 2600, expect_process = "launcher", {ENDED} }},
+          {{ at_ms = 2800, expect_process = "launcher", {LIVE}, restarts = 0 }},
+          {{ at_ms = 2800, set = "start1", to = 0 }},
+          {{ at_ms = 3500, expect_playing = "01/017" }},
+          {{ at_ms = 3500, console = "service" }},
+          {{ at_ms = 3700, console = "audits" }},
+        ]"#
+    ));
+    let printed = main.console.split_whitespace().collect::<Vec<_>>().join(" ");
+    assert!(printed.contains("plays 0 abandoned 0"), "{printed}");
+}
+
+#[test]
+fn a_loose_wiper_stops_turning_the_menu_and_the_demos_begin() {
+    play(&format!(
+        r#"{}
+        until_ms = 5000
+        steps = [
+          {{ at_ms = 100, every_ms = 140, times = 35, set = "x1", to = 300 }},
+          {{ at_ms = 170, every_ms = 140, times = 35, set = "x1", to = 3800 }},
+          {{ at_ms = 2000, expect_console = "stick 1 X: stuck, so ignored" }},
+          {{ at_ms = 5000, expect_playing = "nothing" }},
+          {{ at_ms = 5000, expect_no_console = "working again" }},
+        ]"#,
+        impatient_arcade("wiper"),
+    ));
+}
+
+#[test]
 fn a_background_app_cannot_draw_make_a_sound_read_the_controls_or_launch() {
     play(&format!(
         r#"exhibit = "arcade"
