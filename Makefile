@@ -6,7 +6,7 @@ TOOLCHAIN := scripts/with-toolchain
 DEV       := scripts/with-toolchain --dev
 
 HOST_ONLY := tockade tockade-bench tockade-config tockade-harness tockade-image tockade-loader \
-             tockade-panel tockade-sound
+             tockade-output tockade-panel tockade-sound
 FIRMWARE  := -Zbuild-std=core --target thumbv7em-none-eabi --features tockade-nucleo-f429zi/wired \
              --workspace $(addprefix --exclude ,$(HOST_ONLY))
 

@@ -16,11 +16,10 @@ mod transcript;
 mod waves;
 
 use std::io;
-use std::path::PathBuf;
 
 pub use action::Action;
 pub use air::{Air, Station};
-pub use bench::{Bench, Firmware, Process};
+pub use bench::{Bench, Cards, Firmware, Process};
 pub use complaint::Complaint;
 pub use devices::{
     Audio, Decoding, Digits, Format, Link, NO_FAULT, PAD_BUTTONS, Playing, ScanFigures,
@@ -59,8 +58,9 @@ pub enum Error {
     Install(#[from] tockade_loader::Error),
     #[error(transparent)]
     Emulator(#[from] emulator::Error),
-    #[error("cannot write {}", path.display())]
-    Unwritable { path: PathBuf, source: io::Error },
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Output(#[from] tockade_output::Error),
     #[error("cannot write the trace")]
     Trace(#[source] io::Error),
 }

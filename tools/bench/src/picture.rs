@@ -1,9 +1,5 @@
 //! What a display shows.
 
-use std::fs::File;
-use std::io::{self, BufWriter};
-use std::path::Path;
-
 /// One pixel an LED or a dot of a TFT, with gamma undone, so that it is close to what the app drew.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Picture {
@@ -51,15 +47,6 @@ impl Picture {
     /// The CRC-32 of [`rgb`](Self::rgb), as in a trace.
     pub fn hash(&self) -> u32 {
         crc32fast::hash(self.rgb())
-    }
-
-    pub fn save_png(&self, path: &Path) -> io::Result<()> {
-        let file = BufWriter::new(File::create(path)?);
-        let mut encoder = png::Encoder::new(file, self.width as u32, self.height() as u32);
-        encoder.set_color(png::ColorType::Rgb);
-        let mut writer = encoder.write_header()?;
-        writer.write_image_data(self.rgb())?;
-        Ok(writer.finish()?)
     }
 }
 

@@ -28,10 +28,8 @@ fn arcade<'a>(emulator: &'a mut Emulator, builder: &Builder) -> (Exhibit, Bench<
 #[test]
 fn a_recording_replays_exactly_however_the_live_run_was_paced() {
     let (mut emulator, builder) = tools();
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("take.toml");
     let (exhibit, mut bench) = arcade(&mut emulator, &builder);
-    let mut recorder = Recorder::create(&path, &exhibit, Path::new("arcade")).unwrap();
+    let mut recorder = Recorder::new(&exhibit, &mut bench).unwrap();
 
     let (mut trace, mut console) = (Vec::new(), String::new());
     let bounce = Duration::from_millis(30);
@@ -52,12 +50,12 @@ fn a_recording_replays_exactly_however_the_live_run_was_paced() {
             bench.processes("main").unwrap();
         }
         bench.apply("main", &action).unwrap();
-        recorder.record(bench.now(), "main", &action).unwrap();
+        recorder.record(bench.now(), "main", &action);
     }
     trace.extend(bench.finish());
     let (scan, processes) = (bench.nodes()[0].scan(), bench.processes("main").unwrap());
 
-    let scenario = Scenario::load(&path).unwrap();
+    let scenario = Scenario::parse(&recorder.text(), Path::new(".")).unwrap();
     let (report, replayed) = scenario.play_traced(&mut emulator, &builder).unwrap();
     assert_eq!(replayed.iter().zip(&trace).find(|(replayed, live)| replayed != live), None);
     assert_eq!(replayed.len(), trace.len());
@@ -87,19 +85,18 @@ fn a_recording_replays_exactly_from_flash_that_a_game_was_installed_in() {
 
     let exhibit = Exhibit::load("arcade").unwrap();
     let built = builder.build(&exhibit, &Overrides::default()).unwrap().remove(0);
-    let mut recorder = Recorder::in_memory(&exhibit, Path::new("arcade")).unwrap();
-    recorder.start_from("main", &built.flash, &kept).unwrap();
     let firmware = Firmware { flash: kept, symbols: built.symbols };
     let mut bench = Bench::new(&mut emulator, &exhibit, [firmware]).unwrap();
+    let mut recorder = Recorder::new(&exhibit, &mut bench).unwrap();
     let mut trace = Vec::new();
     // A ping, which takes the console for the loader, and an exit, which gives it back.
     for bytes in [&b"\xFC\x01"[..], b"\xFC\x22", b"list\r"] {
         trace.extend(bench.advance(Duration::from_millis(150)).unwrap());
         bench.apply("main", &Action::console(bytes)).unwrap();
-        recorder.record(bench.now(), "main", &Action::console(bytes)).unwrap();
+        recorder.record(bench.now(), "main", &Action::console(bytes));
     }
     trace.extend(bench.advance(Duration::from_millis(150)).unwrap());
-    recorder.end_at(bench.now()).unwrap();
+    recorder.end_at(bench.now());
     trace.extend(bench.finish());
     assert!(bench.take_console_bytes("main").unwrap().contains(&0xFC));
 

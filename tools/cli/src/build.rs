@@ -35,6 +35,7 @@ fn game(game: &Game) -> miette::Result<String> {
 
 fn exhibit(exhibit: &Exhibit) -> miette::Result<String> {
     let builder = Builder::new(&Toolchain::find()?);
+    builder.check_saving(exhibit)?;
     let images = builder.build(exhibit, &Overrides::default())?;
     let folder = builder.save(exhibit, &images)?;
 

@@ -4,7 +4,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use tockade_config::Sources;
-use tockade_sound::Card;
+use tockade_sound::{Card, Image};
 
 use crate::ExhibitArg;
 
@@ -22,6 +22,8 @@ pub fn main(args: Args) -> miette::Result<ExitCode> {
     let default = || tockade_image::exhibit_folder(&exhibit).join("card");
     let folder = args.output.unwrap_or_else(default);
     let card = Card::for_exhibit(&sources, &exhibit)?;
+    let image_path = tockade_image::exhibit_folder(&exhibit).join("card.img");
+    let image_file = Image::claim(&image_path)?;
     card.write(&folder)?;
 
     let mut report = format!("{}\n", folder.display());
@@ -29,7 +31,6 @@ pub fn main(args: Args) -> miette::Result<ExitCode> {
         report += &format!("  {:28} {:6.2} s\n", track.path(), track.duration.as_secs_f32());
     }
     crate::print(&report)?;
-    let image = tockade_image::exhibit_folder(&exhibit).join("card.img");
-    card.image()?.write(&image)?;
-    crate::print(&format!("{}\n", image.display()))
+    card.image()?.write(image_file)?;
+    crate::print(&format!("{}\n", image_path.display()))
 }

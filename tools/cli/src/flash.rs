@@ -1,7 +1,7 @@
 //! `tockade flash`: programs a board through its debug probe, and leaves its stored scores alone.
 
 use std::{
-    env, fs,
+    env,
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     path::{Path, PathBuf},
     process::{Command, ExitCode},
@@ -14,6 +14,7 @@ use tockade_abi::{
 };
 use tockade_config::{Exhibit, names};
 use tockade_image::{Builder, Overrides, Toolchain, cache_folder};
+use tockade_output::{Ledger, OnEdit};
 
 use crate::loader::image::Image;
 
@@ -57,7 +58,7 @@ pub fn main(args: Args) -> miette::Result<ExitCode> {
         );
     };
     let bank_1 = bank_1(&args)?;
-    let blank = keep(&[0xFF; JOURNAL.len as usize])?;
+    let blank = keep("journal", &[0xFF; JOURNAL.len as usize])?;
     // The journal goes first, because the board may start between one command and the next.
     let writes = [(JOURNAL.start, text(&blank)?), (FLASH_BANK_1.start, text(&bank_1)?)];
 
@@ -84,24 +85,25 @@ fn bank_1(args: &Args) -> miette::Result<PathBuf> {
     let given = args.image.as_deref().map(Image::read).transpose()?;
     let built = args.exhibit.as_deref().map(|exhibit| build(exhibit, args)).transpose()?;
     let (Some(image), Some(path)) = (given, &args.image) else {
-        return built.map(|(_, path)| path).ok_or_else(|| miette!("an exhibit is needed"));
+        let (node, image) = built.ok_or_else(|| miette!("an exhibit is needed"))?;
+        return keep(&node, &image.0);
     };
-    if let Some((built, built_path)) = built {
+    if let Some((node, built)) = built {
         ensure!(
             built.part(FIRMWARE) == image.part(FIRMWARE),
             help = "to write it all the same, leave out the exhibit",
-            "{} has another kernel or other settings than this exhibit's {}",
+            "{} has another kernel or other settings than this exhibit's node `{node}`",
             path.display(),
-            built_path.file_name().unwrap_or_default().display(),
         );
     }
     match image.part(FLASH_BANK_1) {
         all if all == image.0 => std::path::absolute(path).into_diagnostic(),
-        part => keep(part),
+        part => keep("bank-1", part),
     }
 }
 
-fn build(exhibit: &Path, args: &Args) -> miette::Result<(Image, PathBuf)> {
+/// The chosen node's name and image.
+fn build(exhibit: &Path, args: &Args) -> miette::Result<(String, Image)> {
     let exhibit = Exhibit::load(exhibit)?;
     let nodes = || exhibit.nodes.iter().map(|node| node.name.as_str());
     // One board's image would drive the wrong pins of another.
@@ -117,25 +119,16 @@ fn build(exhibit: &Path, args: &Args) -> miette::Result<(Image, PathBuf)> {
     };
     let builder = Builder::new(&Toolchain::find()?);
     let mut images = builder.build(&exhibit, &Overrides::default())?;
-    // Saving would replace the very file that --image is most likely to name.
-    let folder =
-        if args.image.is_none() { builder.save(&exhibit, &images)? } else { PathBuf::new() };
-    Ok((Image(images.swap_remove(index).flash), folder.join(format!("{node}.bin"))))
+    Ok((node.clone(), Image(images.swap_remove(index).flash)))
 }
 
-/// A file that outlasts this command, so that what a dry run prints can be run by hand.
-fn keep(bytes: &[u8]) -> miette::Result<PathBuf> {
-    let (folder, key) =
-        (cache_folder().join("flash"), BuildHasherDefault::<DefaultHasher>::new().hash_one(bytes));
-    let path = folder.join(format!("{key:016x}.bin"));
-    let write = || {
-        fs::create_dir_all(&folder)?;
-        let draft = tempfile::NamedTempFile::new_in(&folder)?;
-        fs::write(&draft, bytes)?;
-        draft.persist(&path).map_err(std::io::Error::from)
-    };
-    write().into_diagnostic().with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(path)
+/// A file that outlasts this command, so that what a dry run prints can be run by hand. Its folder
+/// is named for its contents, so that no later build changes it.
+fn keep(name: &str, bytes: &[u8]) -> miette::Result<PathBuf> {
+    let key = BuildHasherDefault::<DefaultHasher>::new().hash_one(bytes);
+    let (folder, name) = (cache_folder().join(format!("flash/{key:016x}")), format!("{name}.bin"));
+    Ledger::open(&folder, OnEdit::Refuse)?.write(&[(name.clone(), bytes.into())])?;
+    Ok(folder.join(name))
 }
 
 impl Tool {

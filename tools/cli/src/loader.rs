@@ -11,9 +11,13 @@ use std::{
 };
 
 use miette::{Context, IntoDiagnostic, bail, ensure};
-use tockade_abi::map::APP_FLASH;
+use tockade_abi::{
+    Span,
+    map::{APP_FLASH, FLASH},
+};
 use tockade_image::tockloader_python;
 use tockade_loader::{Layout, Port, Verdict, find_port};
+use tockade_output::Output;
 
 use self::{
     command::{Command, Line},
@@ -24,6 +28,8 @@ use self::{
 const BOARD: &str = "nucleof4";
 /// In the exit code of `launch.py`.
 const WROTE: i32 = 64;
+/// What a running board lets a client read: the kernel's attributes, its apps and one blank page.
+const READABLE_ON_BOARD: Span = Span::new(APP_FLASH.start - 1024, 1024 + APP_FLASH.len + 512);
 
 #[derive(clap::Args)]
 #[command(arg_required_else_help = true)]
@@ -66,7 +72,7 @@ pub fn main(args: Args) -> miette::Result<ExitCode> {
     );
     let Some(command) = args.command.as_ref().filter(|_| !args.version) else {
         ensure!(args.version, help = "`tockade loader --help` lists them", "a command is needed");
-        return Ok(exit_code(status(tockloader()?.arg("--version"))? == 0));
+        return Ok(exit_code(status(tockloader(None)?.arg("--version"))? == 0));
     };
     let apps = command.apps()?;
     let folder = tempfile::tempdir().into_diagnostic()?;
@@ -77,14 +83,18 @@ pub fn main(args: Args) -> miette::Result<ExitCode> {
     };
 
     let succeeded = match (command, &args.flash_file) {
-        (Command::InspectTab { .. }, _) => run(tockloader()?, &line(Layout::default())?, &[])? == 0,
+        (Command::InspectTab { .. }, _) => {
+            run(tockloader(None)?, &line(Layout::default())?, &[])? == 0
+        }
         (Command::Listen { .. }, Some(_)) => bail!("an image has no console to listen to"),
         (_, Some(path)) => {
             let image = Image::read(path)?;
+            command.check_within(Span::new(FLASH.start, image.0.len() as u32))?;
             let line = line(Layout::of(image.part(APP_FLASH)))?;
             on_image(&line, &image, path, folder.path())?
         }
         (_, None) => {
+            command.check_within(READABLE_ON_BOARD)?;
             let mut port = Port::open(&find_port(args.port.as_deref(), args.node.as_deref())?)?;
             let listens = matches!(command, Command::Listen { .. });
             let layout = if listens { Layout::default() } else { port.survey()? };
@@ -99,24 +109,22 @@ fn on_image(line: &Line, image: &Image, path: &Path, folder: &Path) -> miette::R
     let copy = folder.join("image.bin");
     fs::write(&copy, &image.0).into_diagnostic()?;
     let channel = ["--board".as_ref(), BOARD.as_ref(), "--flash-file".as_ref(), copy.as_os_str()];
-    if run(tockloader()?, line, &channel)? != 0 {
+    if run(tockloader(None)?, line, &channel)? != 0 {
         return Ok(false);
     }
     let changed = Image::read(&copy)?;
     if changed.0 != image.0 {
-        changed.replace(path)?;
+        Output::edit(path, image.0.clone())?.write(&changed.0)?;
     }
     Ok(true)
 }
 
 /// The port stays open meanwhile, so that the board's last line cannot be missed.
 fn on_board(line: &Line, port: &mut Port) -> miette::Result<bool> {
-    let mut python = tockloader_python()?;
-    python.args(["-c", include_str!("loader/launch.py")]).arg(port.path());
-    python.arg(port.patience().as_secs().to_string());
     // Without --serial it takes any debug probe that it finds, even when it is given a port.
     let channel = ["--serial".as_ref(), "--port".as_ref(), port.path().as_os_str()];
-    let code = run(python, line, &channel[usize::from(line.command == "listen")..])?;
+    let code =
+        run(tockloader(Some(port))?, line, &channel[usize::from(line.command == "listen")..])?;
     if code & WROTE == 0 {
         return Ok(code == 0);
     }
@@ -125,9 +133,13 @@ fn on_board(line: &Line, port: &mut Port) -> miette::Result<bool> {
     Ok(code == WROTE && verdict == Verdict::Done)
 }
 
-fn tockloader() -> miette::Result<process::Command> {
+fn tockloader(port: Option<&Port>) -> miette::Result<process::Command> {
     let mut python = tockloader_python()?;
-    python.args(["-c", "from tockloader.main import main; main()"]);
+    python.args(["-c", include_str!("loader/launch.py")]);
+    match port {
+        Some(port) => python.arg(port.path()).arg(port.patience().as_secs().to_string()),
+        None => python.args(["", "0"]),
+    };
     Ok(python)
 }
 

@@ -1,15 +1,18 @@
 //! `tockade play`: a scenario, headless and as fast as it will go.
 
-use std::fs::File;
-use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+mod outputs;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use miette::{IntoDiagnostic, bail};
+use miette::IntoDiagnostic;
 use tockade_bench::emulator::Emulator;
 use tockade_bench::{Error, Report, Scenario};
 use tockade_image::{Builder, Toolchain};
+use tockade_output::Output;
+
+use self::outputs::{TRACE, TraceWriter, VCD, write_vcd};
 
 /// An expectation failed, or a model complained.
 const FAILED: u8 = 1;
@@ -67,30 +70,23 @@ fn play(args: &Args) -> miette::Result<Report> {
         let from = args.vcd_from_ms.unwrap_or_default();
         scenario.capture(args.vcd_node.as_deref(), from, args.vcd_to_ms)?;
     }
+    let trace = args.trace.as_deref().map(|path| TRACE.claim(path)).transpose()?;
+    let vcd = args.vcd.as_deref().map(|path| VCD.claim(path)).transpose()?;
+    let snapshots = scenario.claim_snapshots()?;
+    Output::check_distinct(trace.iter().chain(&vcd).chain(&snapshots))?;
+
     let toolchain = Toolchain::find()?;
     let images = scenario.build(&Builder::new(&toolchain))?;
-    let mut trace = args.trace.as_deref().map(|path| create(path, "trace", "jsonl")).transpose()?;
-    let vcd = args.vcd.as_deref().map(|path| create(path, "dump", "vcd")).transpose()?;
     let mut emulator = Emulator::start(&toolchain).map_err(Error::from)?;
-
+    let mut trace = trace.map(TraceWriter::new).transpose()?;
     let report = scenario.play_images(&mut emulator, images, |line| {
-        let Some(trace) = &mut trace else { return Ok(()) };
-        serde_json::to_writer(&mut *trace, &line).map_err(io::Error::from)?;
-        writeln!(trace)
+        trace.as_mut().map_or(Ok(()), |trace| trace.push(&line))
     })?;
-    trace.map_or(Ok(()), |mut trace| trace.flush()).map_err(Error::Trace)?;
-    if let (Some(path), Some(file), Some(waves)) = (&args.vcd, vcd, &report.waves) {
-        waves.write_vcd(file).map_err(|source| Error::Unwritable { path: path.clone(), source })?;
-    }
-    Ok(report)
-}
 
-fn create(path: &Path, what: &str, usual_extension: &str) -> miette::Result<BufWriter<File>> {
-    // `play --trace a.toml b.toml` is an easy slip, and would wipe out a scenario or an exhibit.
-    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-        let help = format!("use a name such as {what}.{usual_extension}");
-        bail!(help = help, "a {what} cannot go in {}", path.display());
-    }
-    let file = File::create(path).map_err(|source| Error::Unwritable { path: path.into(), source });
-    Ok(BufWriter::new(file?))
+    // Trouble with one file must not cost the other.
+    let traced = trace.map_or(Ok(()), TraceWriter::finish);
+    let dumped =
+        vcd.zip(report.waves.as_ref()).map_or(Ok(()), |(vcd, waves)| write_vcd(vcd, waves));
+    traced.and(dumped)?;
+    Ok(report)
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,7 +21,7 @@ use tockade_bench::{Bench, Firmware, Recorder};
 use tockade_config::{Exhibit, Sources, names};
 use tockade_image::{Builder, Game, NodeImage, Overrides, Toolchain};
 use tockade_loader::{Announcement, Console, Running};
-use tockade_panel::{Panel, Recordings, Saves};
+use tockade_panel::{Panel, Recording, RecordingFile, Saves};
 
 use self::keeper::FlashKeeper;
 use self::store::Store;
@@ -116,10 +116,7 @@ pub fn main(args: Args) -> miette::Result<ExitCode> {
 fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miette::Result<()> {
     let exhibit = &subject.exhibit;
     let image = args.image.as_deref().map(Firmware::read).transpose()?;
-    let real = |path: &Option<PathBuf>| path.as_ref()?.canonicalize().ok();
-    if image.is_some() && real(&args.image) == real(&args.record) {
-        bail!(help = "use a name such as play.toml", "the recording cannot go in the image's file");
-    }
+    let output = args.record.as_deref().map(RecordingFile::claim).transpose()?;
     let watched = if args.watch { subject.games.as_slice() } else { &[] };
     let saves = watched.iter().map(Saves::of).collect::<Result<Vec<_>, _>>()?;
     let prepared = prepare(exhibit, watched, stop);
@@ -137,11 +134,12 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
     if let Some(store) = store.as_ref().filter(|_| !args.fresh) {
         keeper.restore(store, exhibit)?;
     }
-    let bench = Bench::new(&mut emulator, exhibit, keeper.firmware())?;
+    let mut bench = Bench::new(&mut emulator, exhibit, keeper.firmware())?;
 
-    // Not before now, so that a run which never starts leaves an older recording and flash alone.
-    let recordings = record(args, subject, &keeper)?;
+    let mut recording = Recording::new(Recorder::new(exhibit, &mut bench)?);
     let _announcement = announce(subject, &panel, store.as_ref())?;
+    // Not before now, so that a run which never starts leaves an older recording and flash alone.
+    let file = output.map(|output| recording.keep_in(output));
     store.into_iter().for_each(|store| keeper.keep_in(store));
     for (game, saves) in watched.iter().zip(saves) {
         let runs_it =
@@ -152,8 +150,8 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
     if !args.no_open {
         open_browser(&panel.url());
     }
-    let outcome = panel.run(exhibit, bench, recordings, &mut keeper, stop);
-    if let Some(path) = &args.record {
+    let outcome = panel.run(exhibit, bench, recording, &mut keeper, stop);
+    if let Some(path) = file.map(RecordingFile::finish).transpose()? {
         _ = writeln!(io::stderr(), "The recording is in {}", path.display());
     }
     Ok(outcome?)
@@ -190,22 +188,6 @@ fn prepare(exhibit: &Exhibit, watched: &[Game], stop: &AtomicBool) -> miette::Re
             _ => return Err(error.into()),
         }
     }
-}
-
-fn record(args: &Args, subject: &Subject, keeper: &FlashKeeper) -> miette::Result<Recordings> {
-    let Subject { exhibit, loaded_as, guest, games } = subject;
-    let start = |mut recorder: Recorder| {
-        guest.iter().try_for_each(|game| recorder.with_game(&game.folder))?;
-        for (built, flash) in keeper.nodes() {
-            // A game's sources move on, so a recording must carry all that it ran.
-            let rebuildable = if games.is_empty() { built.flash.as_slice() } else { &[] };
-            recorder.start_from(&built.name, rebuildable, flash)?;
-        }
-        Ok::<_, tockade_bench::Error>(recorder)
-    };
-    let create = |path: &Path| start(Recorder::create(path, exhibit, loaded_as)?);
-    let memory = start(Recorder::in_memory(exhibit, loaded_as)?)?;
-    Ok(Recordings { memory, file: args.record.as_deref().map(create).transpose()? })
 }
 
 /// Tells other commands, and then the user, where the run is.

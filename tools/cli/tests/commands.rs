@@ -1,9 +1,9 @@
-//! `check`, `build` and `wiring`, run from a folder outside the checkout.
+//! `check`, `build`, `flash` and `wiring`, run from a folder outside the checkout.
 
 use std::{fs, path::Path, process::Command};
 
 /// The exit code, output and errors of a command, in a folder that holds `my.toml`.
-fn tockade(arguments: [&str; 2], file: &str) -> (Option<i32>, String, String) {
+fn tockade<const N: usize>(arguments: [&str; N], file: &str) -> (Option<i32>, String, String) {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("my.toml"), file).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_tockade"));
@@ -23,6 +23,34 @@ fn the_arcade_checks_builds_and_has_a_wiring_sheet() {
     assert_eq!(code, Some(0), "{errors}");
     let image = Path::new(output.lines().next().unwrap());
     assert!(image.ends_with("target/exhibits/arcade/main.bin") && image.is_file(), "{output}");
+}
+
+#[test]
+fn an_edited_image_outlives_a_build_and_a_dry_run() {
+    let file = include_str!("../../../kernel-config/arcade.toml");
+    let file = format!(
+        "{}[nodes.main.apps]\nlauncher = {{}}",
+        file.split("[nodes.main.apps]").next().unwrap()
+    );
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../target/exhibits/my");
+    _ = fs::remove_dir_all(&folder);
+    for idle in ["idle_s = 61", "idle_s = 62"] {
+        let (code, _, errors) = tockade(["build", "my.toml"], &file.replace("idle_s = 60", idle));
+        assert_eq!(code, Some(0), "{errors}");
+    }
+    let mut edited = fs::read(folder.join("main.bin")).unwrap();
+    edited[0x7_0000] ^= 1;
+    fs::write(folder.join("main.bin"), &edited).unwrap();
+
+    let (code, _, errors) = tockade(["build", "my.toml"], &file);
+    assert!(code == Some(1) && errors.contains("main.bin is not a built file"), "{errors}");
+    let (code, output, errors) = tockade(["flash", "my.toml", "--dry-run"], &file);
+    assert_eq!(code, Some(0), "{errors}");
+    let flashed = output.split_whitespace().find(|word| word.ends_with("main.bin")).unwrap();
+    assert!(
+        fs::read(flashed).unwrap() != edited
+            && fs::read(folder.join("main.bin")).unwrap() == edited
+    );
 }
 
 #[test]

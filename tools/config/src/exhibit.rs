@@ -47,7 +47,7 @@ impl Exhibit {
             }
         };
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::read(sources, &name, Document::read(path)?, path.parent().unwrap_or(path))
+        Self::read(sources, &name, Document::read(path)?, Some(path.parent().unwrap_or(path)))
     }
 
     /// Reads `text` as if it were the file `<name>.toml`.
@@ -56,15 +56,21 @@ impl Exhibit {
             &Sources::own(),
             name,
             Document::new(&format!("{name}.toml"), text),
-            ".".as_ref(),
+            Some(".".as_ref()),
         )
+    }
+
+    /// The same, for a run whose flash is already made. The nodes have no apps, so no game's folder
+    /// need exist.
+    pub fn parse_without_apps(name: &str, text: &str) -> Result<Self, Error> {
+        Self::read(&Sources::own(), name, Document::new(&format!("{name}.toml"), text), None)
     }
 
     fn read(
         sources: &Sources,
         name: &str,
         document: Document,
-        folder: &Path,
+        folder: Option<&Path>,
     ) -> Result<Self, Error> {
         let apps = sources.apps();
         let (title, scene, nodes) = document.parse(|keys| {

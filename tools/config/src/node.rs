@@ -59,13 +59,14 @@ pub struct App {
 }
 
 impl Node {
-    /// `house_rules` are the exhibit's, for a node that has none of its own.
+    /// `house_rules` are the exhibit's, for a node that has none of its own. `folder` is where the
+    /// paths of apps start from; with none, the apps are passed over.
     pub(crate) fn read(
         value: &Value,
         house_rules: HouseRules,
         default_pan: u16,
         known_apps: &[AppSource],
-        folder: &Path,
+        folder: Option<&Path>,
     ) -> Option<Self> {
         let name = plain_name(value);
         value.table(|keys| {
@@ -78,7 +79,8 @@ impl Node {
             let mut console = Console::ST_LINK;
             keys.set("console", &mut console, |pins| Console::read(pins, &mut claims));
             let devices = read_devices(&devices, &mut claims);
-            let apps = read_apps(&entries(keys, "apps", MAX_PROCESSES), known_apps, folder);
+            let apps = entries(keys, "apps", MAX_PROCESSES);
+            let apps = folder.map(|it| read_apps(&apps, known_apps, it)).unwrap_or_default();
             Some(Self { name, idle_s, loading, console, devices, apps, place: value.key_place() })
         })
     }

@@ -73,6 +73,9 @@ pub enum Error {
     #[error(transparent)]
     #[diagnostic(transparent)]
     Fit(#[from] tockade_config::document::Mistakes),
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Output(#[from] tockade_output::Error),
     #[error("cannot {verb} {}", path.display())]
     Io { verb: &'static str, path: PathBuf, source: io::Error },
 }

@@ -8,6 +8,7 @@ use std::{
 };
 
 use tockade_config::Sources;
+use tockade_output::{Ledger, OnEdit};
 use toml::{Table, Value};
 
 use crate::{Error, cache, cannot};
@@ -21,7 +22,8 @@ pub(crate) fn manifest(folder: &Path) -> Result<Table, Error> {
     text.parse().map_err(|error| Error::Manifest { path, reason: format!("{error}") })
 }
 
-/// Writes only what differs, so that nothing is compiled again for no reason.
+/// Writes only what differs, so that nothing is compiled again for no reason. The copy must match
+/// the kernel, so a file that the user has edited there is set aside.
 pub(crate) fn supply(sources: &Sources, game: &Path) -> Result<(), Error> {
     let (root, copy) = (sources.root(), game.join(COPY));
     let mut workspace = manifest(root)?;
@@ -29,20 +31,23 @@ pub(crate) fn supply(sources: &Sources, game: &Path) -> Result<(), Error> {
     if let Some(table) = workspace.get_mut("workspace").and_then(Value::as_table_mut) {
         table.retain(|key, _| !["members", "exclude"].contains(&key));
     }
-    let mut wanted = BTreeSet::from([copy.join("Cargo.toml")]);
-    cache::write(&copy.join(".gitignore"), b"*\n")?;
-    cache::write(&copy.join("Cargo.toml"), workspace.to_string().as_bytes())?;
-
+    let name_in =
+        |base: &Path, file: &Path| file.strip_prefix(base).unwrap_or(file).display().to_string();
+    let mut files = vec![
+        (".gitignore".to_owned(), b"*\n".to_vec()),
+        ("Cargo.toml".to_owned(), workspace.to_string().into()),
+    ];
     for folder in crates(root, &workspace)? {
         for file in cache::files_in(&root.join(folder)) {
-            let to = copy.join(file.strip_prefix(root).unwrap_or(&file));
-            cache::write(&to, &fs::read(&file).map_err(cannot("read", &file))?)?;
-            wanted.insert(to);
+            files.push((name_in(root, &file), fs::read(&file).map_err(cannot("read", &file))?));
         }
     }
-    for stale in cache::files_in(&copy).iter().filter(|file| !wanted.contains(*file)) {
-        // Another `tockade` may have been quicker.
-        fs::remove_file(stale).ok();
+    let mut ledger = Ledger::open(&copy, OnEdit::SetAside)?;
+    ledger.write(&files)?;
+    for name in cache::files_in(&copy).iter().map(|file| name_in(&copy, file)) {
+        if files.iter().all(|(wanted, _)| *wanted != name) {
+            ledger.remove(&name)?;
+        }
     }
 
     // A game starts from the versions that the SDK was tested with. Cargo drops the rest.

@@ -138,7 +138,7 @@ test("each paddle goes the way that its key points, though the players face each
   await page.keyboard.up("KeyA");
   for (const name of ["pad1", "pad2"]) {
     await until(recorded, (text) => text.includes(`node = "${name}", set = "tilt", to = 0 `));
-    assert.ok((await recorded()).includes(`node = "${name}", set = "tilt", to = -600 `));
+    await until(recorded, (text) => text.includes(`node = "${name}", set = "tilt", to = -600 `));
   }
 });
 
@@ -185,7 +185,8 @@ test("the air's sliders spoil packets, and every radio counts them", async () =>
   const spoilt = () =>
     Promise.all([count("pad2", "lost"), count("main", "duplicated"), count("main", "corrupted")]);
   await until(spoilt, (counts) => counts.every((it) => it > 0));
-  assert.match(await recorded(), /air = { loss = 0.2, duplication = 0.2, corruption = 0.05 }/);
+  const air = "air = { loss = 0.2, duplication = 0.2, corruption = 0.05 }";
+  await until(recorded, (text) => text.includes(air));
   for (const slider of await page.getByRole("slider").all()) await slider.fill("0");
 });
 
@@ -236,7 +237,8 @@ test("a pad's fault and its power touch that pad alone", async () => {
     (shown) => shown === "    ",
   );
   assert.equal(await node("pad1").getByRole("switch").isChecked(), true);
-  assert.match(await recorded(), /node = "pad1", fault = "digits", is = "unplugged"/);
+  const fault = 'node = "pad1", fault = "digits", is = "unplugged"';
+  await until(recorded, (text) => text.includes(fault));
   assert.equal(await page.getByLabel("Complaints").isVisible(), false);
 });
 

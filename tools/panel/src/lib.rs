@@ -23,7 +23,7 @@ mod protocol;
 mod pty;
 mod publisher;
 mod readings;
-mod recordings;
+mod recording;
 mod remote;
 mod scene;
 mod server;
@@ -42,7 +42,7 @@ use tockade_bench::Bench;
 use tockade_config::Exhibit;
 use tockade_image::Builder;
 
-pub use crate::recordings::Recordings;
+pub use crate::recording::{Recording, RecordingFile};
 pub use crate::watch::Saves;
 
 use crate::layout::Layout;
@@ -130,7 +130,7 @@ impl Panel {
         self,
         exhibit: &Exhibit,
         bench: Bench,
-        recordings: Recordings,
+        recording: Recording,
         keeper: &mut dyn Keeper,
         stop: &AtomicBool,
     ) -> Result<(), Error> {
@@ -138,7 +138,7 @@ impl Panel {
         let layout = Arc::new(Layout::of(exhibit, bench.nodes(), &sounds));
         let server = Server::start(self.listener, layout.clone(), sounds, self.remote);
         let server = server.map_err(Error::Server)?;
-        let live = Live::new(bench, recordings, self.ports, keeper, &layout, &server.feed);
+        let live = Live::new(bench, recording, self.ports, keeper, &layout, &server.feed);
         let outcome = live.run(self.requests, stop);
         server.close(match outcome {
             Ok(()) => "The exhibit was stopped.",

@@ -21,7 +21,7 @@ use crate::protocol::{Addressed, Command, Hazard, Level, Request, TabId};
 use crate::publisher::Publisher;
 use crate::remote::{Order, Origin};
 use crate::typist::Typist;
-use crate::{Keeper, Recordings, joypad, scene};
+use crate::{Keeper, Recording, joypad, scene};
 
 /// Half a frame of a game at 50 a second, so that no picture is missed.
 pub const STEP: Duration = Duration::from_millis(10);
@@ -31,7 +31,7 @@ const MAX_ORDERS: usize = 4;
 
 pub struct Live<'a, 'emulator> {
     bench: Bench<'emulator>,
-    recordings: Recordings,
+    recording: Recording,
     ports: Vec<Port>,
     keeper: &'a mut dyn Keeper,
     layout: &'a Layout,
@@ -45,7 +45,7 @@ pub struct Live<'a, 'emulator> {
 impl<'a, 'emulator> Live<'a, 'emulator> {
     pub fn new(
         bench: Bench<'emulator>,
-        recordings: Recordings,
+        recording: Recording,
         ports: Vec<Port>,
         keeper: &'a mut dyn Keeper,
         layout: &'a Layout,
@@ -60,12 +60,13 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         let typists = layout.nodes.iter().map(|_| Typist::default()).collect();
         let publisher = Publisher::new(layout, feed);
         let jobs = Jobs::new(&Vec::from_iter(layout.nodes.iter().map(|node| node.name.as_str())));
-        Self { bench, recordings, ports, keeper, layout, publisher, jobs, controls, typists }
+        Self { bench, recording, ports, keeper, layout, publisher, jobs, controls, typists }
     }
 
     pub fn run(mut self, requests: Receiver<Request>, stop: &AtomicBool) -> Result<(), Error> {
         let outcome = self.step_until(&requests, stop);
-        outcome.and(self.recordings.extend(self.bench.now()))?;
+        self.recording.recorder().end_at(self.bench.now());
+        outcome?;
         (0..self.ports.len()).try_for_each(|node| self.keeper.tend(&mut self.bench, node))
     }
 
@@ -93,7 +94,7 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             if is_status_due {
                 status_due = Instant::now() + STATUS_PERIOD;
                 self.publish_status(start.elapsed())?;
-                self.recordings.extend(self.bench.now())?;
+                self.recording.recorder().end_at(self.bench.now());
             }
             if is_hurried {
                 pacer = Pacer::new(Instant::now());
@@ -192,12 +193,13 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
                 _ = reply.send(layout.find(&app).map(|app| app.flash.start));
             }
             Request::Scenario(reply) => {
-                self.recordings.extend(self.bench.now())?;
-                if self.recordings.memory.is_full() {
+                let mut recorder = self.recording.recorder();
+                recorder.end_at(self.bench.now());
+                if recorder.is_full() {
                     let message = "The scenario ends early: it can be no longer.";
                     self.jobs.warn(message, self.bench.now());
                 }
-                _ = reply.send(self.recordings.memory.text());
+                _ = reply.send(recorder.text());
             }
         }
         Ok(())
@@ -287,7 +289,10 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
     fn apply(&mut self, node: usize, action: &Action) -> Result<(), Error> {
         let node = &self.layout.nodes[node].name;
         match self.bench.apply(node, action) {
-            Ok(()) => self.recordings.record(self.bench.now(), node, action),
+            Ok(()) => {
+                self.recording.record(self.bench.now(), node, action);
+                Ok(())
+            }
             // Such as more typing than a slow emulator can take. No tab may end the run.
             Err(Error::Refused { message, .. }) => {
                 eprintln!("Ignored: {message}");

@@ -11,7 +11,7 @@ use std::{
 use tockade_abi::driver::sound::STOCK_FOLDER;
 use tockade_config::{App, Exhibit, Node, Sources};
 
-use crate::{Error, Tune, cannot, notation::MAX_TEXT_BYTES, wav};
+use crate::{Error, Tune, cannot, notation::MAX_TEXT_BYTES, signature};
 
 /// Making one reads and checks every tune, and renders none.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,8 @@ pub struct Track {
     pub file: u8,
     pub title: String,
     pub duration: Duration,
+    /// The tune, as it was written.
+    pub text: String,
     tune: Tune,
     source: PathBuf,
 }
@@ -71,6 +73,10 @@ impl Card {
                 tracks.push(track);
             }
         }
+        Self::of(tracks)
+    }
+
+    pub fn of(mut tracks: Vec<Track>) -> Result<Self, Error> {
         tracks.sort_by_key(Track::number);
         match tracks.array_windows().find(|[first, second]| first.number() == second.number()) {
             Some([first, second]) => Err(Error::ClaimedTwice {
@@ -94,37 +100,40 @@ impl Card {
 }
 
 impl Track {
+    /// Reads `text` as if it were the file `source`, such as `01/008-coin.tune`.
+    pub fn parse(source: PathBuf, text: String) -> Result<Self, Error> {
+        let Some((folder, file, title)) = name(&source) else {
+            return Err(Error::Misnamed(source));
+        };
+        let tune = Tune::parse(&source.to_string_lossy(), &text)?;
+        Ok(Self { folder, file, title, duration: tune.duration(), text, tune, source })
+    }
+
+    /// Such as `01/008-coin`.
+    pub fn name(&self) -> String {
+        format!("{:02}/{:03}-{}", self.folder, self.file, self.title)
+    }
+
     /// Where it goes on the card, such as `01/008-coin.wav`.
     pub fn path(&self) -> String {
-        format!("{:02}/{:03}-{}.wav", self.folder, self.file, self.title)
+        self.name() + ".wav"
     }
 
     /// The bytes of that file.
     pub fn render(&self) -> Vec<u8> {
-        wav::file(&[self.tune.samples(), self.signature()].concat())
+        signature::signed_wav(&self.tune.samples(), self.number())
     }
 
-    /// The last two milliseconds of the file, far too quiet to hear, by which it is told from a
-    /// user's own. It is not a tag, which a module might play as sound.
-    pub(crate) fn signature(&self) -> Vec<i16> {
-        let bytes = b"tockade".iter().chain([&self.folder, &self.file]);
-        bytes.flat_map(|&byte| (0..8).map(move |bit| i16::from(byte >> bit & 1))).collect()
-    }
-
-    fn number(&self) -> (u8, u8) {
+    pub(crate) fn number(&self) -> (u8, u8) {
         (self.folder, self.file)
     }
 
     fn read(source: PathBuf) -> Result<Self, Error> {
-        let Some((folder, file, title)) = name(&source) else {
-            return Err(Error::Misnamed(source));
-        };
         let mut bytes = Vec::new();
         File::open(&source)
             .and_then(|file| file.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes))
             .map_err(cannot("read", &source))?;
-        let tune = Tune::parse(&source.to_string_lossy(), &String::from_utf8_lossy(&bytes))?;
-        Ok(Self { folder, file, title, duration: tune.duration(), tune, source })
+        Self::parse(source, String::from_utf8_lossy(&bytes).into())
     }
 }
 
@@ -139,19 +148,25 @@ fn name(source: &Path) -> Option<(u8, u8, String)> {
 
 fn tracks_in(sounds: &Path) -> Result<Vec<Track>, Error> {
     let mut paths = Vec::new();
-    for entry in entries(sounds)? {
+    for entry in visible(sounds)? {
         // A tune outside any numbered folder is refused by its name, rather than passed over.
-        paths.extend(if entry.is_dir() { entries(&entry)? } else { vec![entry] });
+        paths.extend(if entry.is_dir() { visible(&entry)? } else { vec![entry] });
     }
     paths.retain(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("tune")));
     paths.into_iter().map(Track::read).collect()
 }
 
-/// In order, less the hidden files that editors and desktops leave about.
+/// Less the hidden files that editors and desktops leave about.
+fn visible(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut paths = entries(folder)?;
+    paths.retain(|path| !path.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b"."));
+    Ok(paths)
+}
+
+/// In order.
 pub(crate) fn entries(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let mut entries = entries.map_err(cannot("read", folder))?;
-    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     entries.sort_by_key(fs::DirEntry::file_name);
     Ok(entries.iter().map(fs::DirEntry::path).collect())
 }

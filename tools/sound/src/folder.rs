@@ -1,61 +1,65 @@
 //! Writes a card's files into a folder, which may be the card itself and hold other things.
 
 use std::{
-    fs::{self, File},
-    io::{self, Read, Seek, SeekFrom, Write},
+    fs,
     path::{Path, PathBuf},
 };
 
-use crate::{Card, Error, Track, cannot, card::entries, wav};
+use tockade_output::{Output, is_draft, lock_folder};
+
+use crate::{Card, Error, Track, cannot, card::entries, signature};
 
 impl Card {
-    /// Replaces earlier renderings of the same tracks, and touches no other file.
+    /// Leaves this card's tracks in `root`, and none that an earlier card put there. No other
+    /// file is touched. Two commands that write to one folder take turns.
     pub fn write(&self, root: &Path) -> Result<(), Error> {
-        let earlier = self.tracks().iter().map(|track| earlier_renderings(track, root));
-        let earlier = earlier.collect::<Result<Vec<_>, _>>()?;
-        for (track, earlier) in self.tracks().iter().zip(earlier) {
-            let path = root.join(track.path());
-            replace(&path, &earlier, |file| file.write_all(&track.render()))
-                .map_err(cannot("write", &path))?;
+        let _lock = lock_folder(root).map_err(cannot("write", root))?;
+        let mut leftovers = self.survey(root)?;
+        let claim = |track: &Track| {
+            let number = track.number();
+            let is_ours = move |file: &Path| signature::is_on(file, number);
+            Output::claim(&root.join(track.path()), "a track", is_ours)
+        };
+        let outputs = self.tracks().iter().map(claim).collect::<Result<Vec<_>, _>>()?;
+
+        // Removing first makes room on a full card, and never leaves two files with one number.
+        leftovers.retain(|path| outputs.iter().all(|output| output.path() != path));
+        for path in &leftovers {
+            fs::remove_file(path).map_err(cannot("remove", path))?;
         }
+        for (track, mut output) in self.tracks().iter().zip(outputs) {
+            output.write(&track.render())?;
+        }
+        // This fails for a folder that still holds anything.
+        leftovers.iter().filter_map(|path| path.parent()).for_each(|it| _ = fs::remove_dir(it));
         Ok(())
     }
-}
 
-/// A module goes by the first three characters of a name alone, so any other file that shares
-/// them might be played instead.
-fn earlier_renderings(track: &Track, root: &Path) -> Result<Vec<PathBuf>, Error> {
-    let folder = root.join(format!("{:02}", track.folder));
-    let mut rivals = if folder.exists() { entries(&folder)? } else { Vec::new() };
-    let number = format!("{:03}", track.file);
-    rivals
-        .retain(|path| path.file_name().unwrap_or_default().to_string_lossy().starts_with(&number));
-    let signature = wav::bytes(&track.signature());
-    for rival in &rivals {
-        if !rival.is_file() || !ends_with(rival, &signature).map_err(cannot("read", rival))? {
-            return Err(Error::InTheWay { found: rival.clone(), track: track.path() });
+    /// Lists the files that earlier runs left. A module goes by the first three characters of a
+    /// name alone, so a file of the user's with a track's number might be played instead.
+    fn survey(&self, root: &Path) -> Result<Vec<PathBuf>, Error> {
+        let mut ours = Vec::new();
+        let folders = (1..=99).map(|number| (number, root.join(format!("{number:02}"))));
+        for (folder, path) in folders.filter(|(_, path)| path.is_dir()) {
+            for path in entries(&path)? {
+                let Some(file) = track_number(&path) else {
+                    ours.extend(is_draft(&path).then_some(path));
+                    continue;
+                };
+                let is_ours = path.is_file()
+                    && signature::is_on(&path, (folder, file)).map_err(cannot("read", &path))?;
+                if is_ours {
+                    ours.push(path);
+                } else if let Some(track) = self.track(folder, file) {
+                    return Err(Error::InTheWay { found: path, track: track.path() });
+                }
+            }
         }
+        Ok(ours)
     }
-    Ok(rivals)
 }
 
-fn ends_with(path: &Path, ending: &[u8]) -> io::Result<bool> {
-    let (mut file, mut tail) = (File::open(path)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(ending.len() as u64)))?;
-    file.read_to_end(&mut tail)?;
-    Ok(tail == ending)
-}
-
-/// A full card or a pulled one leaves no half of a file behind.
-pub(crate) fn replace(
-    path: &Path,
-    earlier: &[PathBuf],
-    write: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
-    let folder = path.parent().unwrap_or(path);
-    fs::create_dir_all(folder)?;
-    let unfinished = folder.join(".tockade-unfinished");
-    write(&mut File::create(&unfinished)?)?;
-    earlier.iter().try_for_each(fs::remove_file)?;
-    fs::rename(unfinished, path)
+fn track_number(path: &Path) -> Option<u8> {
+    let digits = path.file_name()?.as_encoded_bytes().get(..3)?;
+    str::from_utf8(digits).ok().filter(|_| digits[0].is_ascii_digit())?.parse().ok()
 }

@@ -2,15 +2,16 @@
 
 use std::{
     collections::BTreeSet,
-    fs::{self, File},
+    fs,
     io::{self, Cursor, Write},
     ops::Range,
     path::Path,
 };
 
 use fatfs::{Date, DateTime, FatType, FileSystem, FormatVolumeOptions, FsOptions, Time};
+use tockade_output::Output;
 
-use crate::{Card, Error, cannot, folder};
+use crate::{Card, Error};
 
 const BLOCK_BYTES: usize = 512;
 const CLUSTER_BYTES: usize = 8 << 10;
@@ -64,18 +65,18 @@ impl Image {
         Ok(Self { bytes, files })
     }
 
-    /// Replaces an earlier image, unless that has been changed and so may hold the user's files.
+    /// Refuses an image that has been changed, since it may hold the user's files.
+    pub fn claim(path: &Path) -> Result<Output, Error> {
+        Ok(Output::claim(path, "a card's image", is_as_written)?)
+    }
+
     /// The empty end of the card takes no room on most disks.
-    pub fn write(&self, path: &Path) -> Result<(), Error> {
-        if path.exists() && !is_as_written(path).map_err(cannot("read", path))? {
-            return Err(Error::ImageChanged(path.to_owned()));
-        }
+    pub fn write(&self, mut output: Output) -> Result<(), Error> {
         let used = self.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        let write = |file: &mut File| {
+        Ok(output.write_with(|file| {
             file.write_all(&self.bytes[..used])?;
             file.set_len(self.bytes.len() as u64)
-        };
-        folder::replace(path, &[], write).map_err(cannot("write", path))
+        })?)
     }
 }
 
@@ -88,7 +89,7 @@ fn is_as_written(path: &Path) -> io::Result<bool> {
         return Ok(false);
     }
     let disk = fs::read(path)?;
-    Ok(disk.get(SEAL).is_some_and(|seal| seal == seal_of(&disk)))
+    Ok(disk.starts_with(&[0; SEAL.start]) && disk.get(SEAL) == Some(&seal_of(&disk)))
 }
 
 fn write_partition_table(disk: &mut [u8]) {

@@ -10,6 +10,7 @@ mod card;
 mod folder;
 mod image;
 mod notation;
+mod signature;
 mod synth;
 mod tune;
 mod wav;
@@ -47,12 +48,12 @@ pub enum Error {
     #[error("{} and {} are both track {folder:02}/{file:03}", first.display(), second.display())]
     #[diagnostic(help("give each app a folder of its own, and each tune a number of its own"))]
     ClaimedTwice { folder: u8, file: u8, first: PathBuf, second: PathBuf },
-    #[error("{} has the number of the track {track}, and was not made from it", found.display())]
+    #[error("{} has the number of the track {track}, and is yours or has been edited", found.display())]
     #[diagnostic(help("nothing was written; move that file away, or choose another folder"))]
     InTheWay { found: PathBuf, track: String },
-    #[error("{} has been changed since it was written, and may hold files of yours", .0.display())]
-    #[diagnostic(help("it was left as it is; move it away or delete it, to get a new one"))]
-    ImageChanged(PathBuf),
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Output(#[from] tockade_output::Error),
     #[error("cannot put the sounds in a card's image")]
     Image(#[source] io::Error),
 }

@@ -1,15 +1,16 @@
 //! An exhibit on the bench: emulated boards, wired to models of their devices.
 
+mod cards;
 mod probe;
 
 use std::path::Path;
 use std::time::Duration;
 
 use tockade_abi::map::APP_FLASH;
-use tockade_config::{Exhibit, Kind, Sources, names};
+use tockade_config::{Exhibit, names};
 use tockade_image::{NodeImage, Symbols};
-use tockade_sound::Card;
 
+pub use self::cards::Cards;
 pub use self::probe::Process;
 use crate::air::Ether;
 use crate::devices::{Buses, Model};
@@ -53,6 +54,7 @@ pub struct Bench<'a> {
     stations: Vec<Station>,
     ether: Ether,
     scene: Option<Scene>,
+    cards: Cards,
     complaints: Vec<Complaint>,
 }
 
@@ -66,24 +68,37 @@ impl<'a> Bench<'a> {
         exhibit: &Exhibit,
         images: impl IntoIterator<Item: Into<Firmware>>,
     ) -> Result<Self, Error> {
+        Self::with_cards(emulator, exhibit, images, Cards::read(exhibit)?)
+    }
+
+    /// As [`new`](Self::new), with these sounds in place of those of the exhibit's apps.
+    pub fn with_cards(
+        emulator: &'a mut Emulator,
+        exhibit: &Exhibit,
+        images: impl IntoIterator<Item: Into<Firmware>>,
+        cards: Cards,
+    ) -> Result<Self, Error> {
         let images: Vec<Firmware> = images.into_iter().map(Into::into).collect();
         assert_eq!(images.len(), exhibit.nodes.len(), "each node needs one image");
         emulator.load(&images.iter().map(|image| image.flash.as_slice()).collect::<Vec<_>>())?;
         let mut nodes = Vec::new();
         for (node, image) in exhibit.nodes.iter().zip(images) {
-            let plays = node.devices.iter().any(|device| matches!(device.kind, Kind::Mp3(_)));
-            let card = if plays { Card::for_node(&Sources::own(), node)? } else { Card::default() };
+            let card = cards.modules.get(&node.name).cloned().unwrap_or_default();
             let mut node = Node::new(node, image.symbols, &card).in_scene(exhibit);
             for (socket, _) in node.parts().filter(|(it, _)| it.state().blocks_read().is_some()) {
-                let image = Card::for_exhibit(&Sources::own(), exhibit)?.image()?;
-                socket.insert(Duration::ZERO, image.bytes);
+                socket.insert(Duration::ZERO, cards.socket.image()?.bytes);
             }
             node.symbols_as_of = emulator.counters(nodes.len())?.flash_changes;
             nodes.push(node);
         }
         let scene = Scene::of(exhibit, &nodes);
         let (stations, complaints) = Default::default();
-        Ok(Self { emulator, nodes, stations, ether: Ether::new(0), scene, complaints })
+        Ok(Self { emulator, nodes, stations, ether: Ether::new(0), scene, cards, complaints })
+    }
+
+    /// What the cards held at the start.
+    pub fn cards(&self) -> &Cards {
+        &self.cards
     }
 
     /// Virtual time.

@@ -1,6 +1,7 @@
 //! Scenarios: what to do to an exhibit and when, and what to expect of it.
 
 mod expect;
+mod firmware;
 mod install;
 mod measure;
 mod patch;
@@ -8,6 +9,8 @@ mod play;
 mod read;
 mod record;
 mod report;
+mod saved;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 mod verbs;
@@ -18,10 +21,12 @@ use std::time::Duration;
 use tockade_config::document::Document;
 use tockade_config::{Exhibit, names};
 use tockade_image::Overrides;
+use tockade_output::Output;
 
 use self::expect::Expectation;
 use self::patch::Patch;
-use crate::{Action, Error, Waves};
+use self::saved::Saved;
+use crate::{Action, Cards, Error, Node, Waves};
 
 pub use record::Recorder;
 pub use report::{Failure, NodeReport, Report, Snapshot, SoundReport};
@@ -43,6 +48,8 @@ pub struct Scenario {
     image: Option<Vec<u8>>,
     /// Laid over each node's image.
     patches: Vec<Patch>,
+    /// In place of the tunes of the exhibit's apps.
+    cards: Option<Cards>,
     /// In order of time, and then of the file.
     steps: Vec<Step>,
     /// With nothing in them yet.
@@ -97,6 +104,21 @@ impl Scenario {
         };
         self.waves = Some(Waves::new(node, from, to, self.until)?);
         Ok(())
+    }
+
+    /// Checks that the snapshots would replace only earlier ones, and gives each file once.
+    pub fn claim_snapshots(&self) -> Result<Vec<Output>, Error> {
+        let (nodes, mut outputs) = (Node::unwired(&self.exhibit), Vec::new());
+        for step in &self.steps {
+            if let Verb::Snapshot(path) = &step.verb {
+                let node = nodes.iter().find(|node| node.name() == step.node);
+                let picture = node.and_then(Node::picture).expect("checked on reading");
+                outputs.push(snapshot::claim(path, picture)?);
+            }
+        }
+        outputs.sort_by(|one, other| one.file().cmp(&other.file()));
+        outputs.dedup_by(|one, other| one.file() == other.file());
+        Ok(outputs)
     }
 
     pub fn exhibit(&self) -> &Exhibit {

@@ -1,4 +1,4 @@
-//! The parts of a node's flash that differ from a fresh build, as a scenario carries them.
+//! A part of a node's flash, or all of it, as a scenario carries it.
 
 use std::fmt;
 use std::io::Read;
@@ -11,7 +11,6 @@ use tockade_config::Exhibit;
 use tockade_config::document::Value;
 
 const ERASED: u8 = 0xFF;
-const BLOCK_BYTES: usize = 1024;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Patch {
@@ -22,20 +21,14 @@ pub struct Patch {
 }
 
 impl Patch {
-    /// What makes `built` into `booted`. Each is erased beyond its end, but an empty `built` is
-    /// unknown, and all of it is replaced.
-    pub fn between(node: &str, built: &[u8], booted: &[u8]) -> Vec<Self> {
-        let is_known = !built.is_empty();
-        let (built, booted) = (whole(built.to_vec()), whole(booted.to_vec()));
-        let pairs = built.chunks(BLOCK_BYTES).zip(booted.chunks(BLOCK_BYTES)).enumerate();
-        let changed: Vec<_> =
-            pairs.filter(|(_, (old, new))| !is_known || old != new).map(|(at, _)| at).collect();
-        let patch = |run: &[usize]| {
-            let offset = run[0] * BLOCK_BYTES;
-            let bytes = booted[offset..][..run.len() * BLOCK_BYTES].to_vec();
-            Self { node: node.into(), offset, bytes }
-        };
-        changed.chunk_by(|block, next| block + 1 == *next).map(patch).collect()
+    /// All of a node's flash, which is erased beyond the end of `flash`.
+    pub fn whole(node: &str, flash: Vec<u8>) -> Self {
+        Self { node: node.into(), offset: 0, bytes: whole(flash) }
+    }
+
+    /// Whether this is all of that node's flash.
+    pub fn covers(&self, node: &str) -> bool {
+        self.node == node && self.bytes.len() == FLASH.len as usize
     }
 
     pub fn apply(&self, flash: &mut Vec<u8>) {
@@ -55,7 +48,7 @@ impl Patch {
             failed |= patch.is_none();
             patch.map(|patch| all.push(patch))
         })?;
-        Some(all)
+        (!failed).then_some(all)
     }
 
     fn read(value: &Value, exhibit: &Exhibit) -> Option<Self> {

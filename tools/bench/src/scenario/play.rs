@@ -1,17 +1,16 @@
 //! Plays a scenario on the bench, as fast as it will go.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::io;
 use std::time::{Duration, Instant};
-use std::{fs, io};
 
-use tockade_image::{Builder, Symbols};
+use tockade_image::Builder;
 
 use super::expect::{Expectation, Sight};
 use super::install::Installs;
-use super::{Failure, NodeReport, Report, Scenario, Snapshot, SoundReport, Step, Verb};
+use super::{Failure, NodeReport, Report, Scenario, Snapshot, SoundReport, Step, Verb, snapshot};
 use crate::emulator::Emulator;
-use crate::{Action, Bench, Change, Error, Firmware, Picture, Playing, State, TraceLine};
+use crate::{Action, Bench, Cards, Change, Error, Firmware, Playing, State, TraceLine};
 
 /// The longest between two writes of the trace, in virtual time.
 const STRIDE: Duration = Duration::from_secs(1);
@@ -38,35 +37,6 @@ impl Scenario {
         Ok((report, trace))
     }
 
-    /// What each node is to boot.
-    pub fn build(&self, builder: &Builder) -> Result<Vec<Firmware>, Error> {
-        let mut to_build = self.exhibit.clone();
-        let main = self.exhibit.main_node();
-        let main_index = self.exhibit.nodes.iter().take_while(|it| it.name != main.name).count();
-        if self.image.is_some() {
-            to_build.nodes.remove(main_index);
-        }
-        let patch = |node: &str, flash: &mut Vec<u8>| {
-            self.patches.iter().filter(|patch| patch.node == node).for_each(|it| it.apply(flash));
-        };
-        let mut images = Vec::new();
-        if !to_build.nodes.is_empty() {
-            for image in builder.build(&to_build, &self.overrides)? {
-                let mut flash = image.flash.clone();
-                patch(&image.name, &mut flash);
-                let is_patched = flash != image.flash;
-                let symbols =
-                    if is_patched { builder.symbols(&image, &flash) } else { image.symbols };
-                images.push(Firmware { flash, symbols });
-            }
-        }
-        if let Some(mut flash) = self.image.clone() {
-            patch(&main.name, &mut flash);
-            images.insert(main_index, Firmware { flash, symbols: Symbols::default() });
-        }
-        Ok(images)
-    }
-
     /// Plays what [`build`](Self::build) gave, and hands each line of the trace over as it comes.
     pub fn play_images(
         &self,
@@ -74,8 +44,9 @@ impl Scenario {
         images: Vec<Firmware>,
         trace: impl FnMut(TraceLine) -> io::Result<()>,
     ) -> Result<Report, Error> {
+        let cards = self.cards.clone().map_or_else(|| Cards::read(&self.exhibit), Ok)?;
         let mut run = Run {
-            bench: Bench::new(emulator, &self.exhibit, images)?,
+            bench: Bench::with_cards(emulator, &self.exhibit, images, cards)?,
             trace,
             consoles: self
                 .exhibit
@@ -170,8 +141,7 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
             }
             Verb::Snapshot(path) => {
                 let picture = self.bench.node(node)?.picture().expect("checked on reading").clone();
-                save(&picture, path)
-                    .map_err(|source| Error::Unwritable { path: path.clone(), source })?;
+                snapshot::save(path, &picture)?;
                 self.snapshots.push(Snapshot { at, path: path.clone(), picture });
             }
         }
@@ -226,9 +196,4 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
             waves: self.bench.take_waves(),
         })
     }
-}
-
-fn save(picture: &Picture, path: &Path) -> io::Result<()> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    picture.save_png(path)
 }

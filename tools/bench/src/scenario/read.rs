@@ -8,10 +8,10 @@ use tockade_config::document::{Document, Table, Value, mistake};
 use tockade_config::{Exhibit, RESTART_POLICIES, Sources, names};
 use tockade_image::{Game, Overrides};
 
-use super::{MAX_SNAPSHOTS, MAX_STEPS, MAX_TIME, Patch, Scenario, Step, Verb, verbs};
+use super::{MAX_SNAPSHOTS, MAX_STEPS, MAX_TIME, Patch, Saved, Scenario, Step, Verb, verbs};
 use crate::node::MAX_BACKLOG_BYTES;
 use crate::trace::Millis;
-use crate::{Action, Error, Firmware, Node};
+use crate::{Action, Cards, Error, Firmware, Node};
 
 pub const APP_FILES: [&str; 2] = ["tab", "tbf"];
 
@@ -19,17 +19,20 @@ pub fn scenario(document: &Document, folder: &Path) -> Result<Scenario, Error> {
     // A mistake in the exhibit's own file is shown in that file.
     let mut exhibit_error = None;
     let scenario = document.parse(|keys| {
-        let exhibit = keys.required("exhibit").and_then(|value| {
-            exhibit(&value, folder)?.map_err(|error| exhibit_error = Some(error)).ok()
+        let (named, saved) = (keys.required("exhibit"), keys.optional("saved"));
+        let start = named.and_then(|named| {
+            start(&named, saved.as_ref(), folder)?.map_err(|error| exhibit_error = Some(error)).ok()
         });
         let until = keys.required("until_ms").and_then(|value| time(&value));
-        let (overrides, games, image) = firmware(keys, folder);
+        let (overrides, games, image) = firmware(keys, folder, saved.is_some());
         let seed = seed(keys);
         let (flash, list) = (keys.optional("flash"), keys.optional("steps"));
 
-        let exhibit = with_games(exhibit?, &games);
-        let patches = flash.and_then(|it| Patch::read_all(&it, &exhibit)).unwrap_or_default();
-        let mut reader = StepReader::new(&exhibit, until.unwrap_or(MAX_TIME), folder);
+        let (exhibit, mut patches, cards) = start?;
+        let exhibit = with_games(exhibit, &games);
+        patches.extend(flash.and_then(|it| Patch::read_all(&it, &exhibit)).unwrap_or_default());
+        let mut reader =
+            StepReader::new(&exhibit, cards.as_ref(), until.unwrap_or(MAX_TIME), folder);
         if let Some(list) = list {
             list.list(|step| step.table(|keys| reader.read(&step, keys)))?;
         }
@@ -42,6 +45,7 @@ pub fn scenario(document: &Document, folder: &Path) -> Result<Scenario, Error> {
             overrides,
             image,
             patches,
+            cards,
             steps,
             waves: None,
         })
@@ -85,6 +89,22 @@ pub fn existing(value: &Value, path: PathBuf) -> Option<PathBuf> {
     Some(path)
 }
 
+/// The exhibit, and the flash and cards that are saved with it, if any.
+type Start = (Exhibit, Vec<Patch>, Option<Cards>);
+
+fn start(
+    named: &Value,
+    saved: Option<&Value>,
+    folder: &Path,
+) -> Option<Result<Start, tockade_config::Error>> {
+    Some(match saved {
+        Some(saved) => {
+            Saved::read(saved, named.text()?)?.map(|it| (it.exhibit, it.flash, Some(it.cards)))
+        }
+        None => exhibit(named, folder)?.map(|exhibit| (exhibit, Vec::new(), None)),
+    })
+}
+
 fn exhibit(value: &Value, folder: &Path) -> Option<Result<Exhibit, tockade_config::Error>> {
     let text = value.text()?;
     if text.contains(['.', '/']) {
@@ -95,9 +115,19 @@ fn exhibit(value: &Value, folder: &Path) -> Option<Result<Exhibit, tockade_confi
     Some(Exhibit::load(value.choice("exhibit", &choices)?))
 }
 
-fn firmware(keys: &mut Table, folder: &Path) -> (Overrides, Vec<Game>, Option<Vec<u8>>) {
-    let (apps, restart) = (keys.optional("apps"), keys.optional("restart"));
-    let image = keys.optional("image").and_then(|image| {
+fn firmware(
+    keys: &mut Table,
+    folder: &Path,
+    is_saved: bool,
+) -> (Overrides, Vec<Game>, Option<Vec<u8>>) {
+    let [apps, restart, image] = ["apps", "restart", "image"].map(|key| match keys.optional(key) {
+        Some(value) if is_saved => {
+            let help = "delete the `saved` keys, to play the steps on a fresh build";
+            value.refuse(format!("`{key}` cannot go with the flash in `saved`"), help)
+        }
+        value => value,
+    });
+    let image = image.and_then(|image| {
         if let Some(other) = apps.as_ref().or(restart.as_ref()) {
             let message = format!("`image` cannot go with `{}`", other.name());
             return image.refuse(message, "an image already holds its apps and their policies");
@@ -148,6 +178,7 @@ fn flash(value: &Value, folder: &Path) -> Option<Vec<u8>> {
 struct StepReader<'a> {
     nodes: Vec<Node>,
     exhibit: &'a Exhibit,
+    cards: Option<&'a Cards>,
     main: String,
     until: Duration,
     folder: &'a Path,
@@ -157,10 +188,25 @@ struct StepReader<'a> {
 }
 
 impl<'a> StepReader<'a> {
-    fn new(exhibit: &'a Exhibit, until: Duration, folder: &'a Path) -> Self {
+    fn new(
+        exhibit: &'a Exhibit,
+        cards: Option<&'a Cards>,
+        until: Duration,
+        folder: &'a Path,
+    ) -> Self {
         let nodes = Node::unwired(exhibit);
         let main = exhibit.main_node().name.clone();
-        Self { nodes, exhibit, main, until, folder, steps: Vec::new(), bytes: 0, snapshots: 0 }
+        Self {
+            nodes,
+            exhibit,
+            cards,
+            main,
+            until,
+            folder,
+            steps: Vec::new(),
+            bytes: 0,
+            snapshots: 0,
+        }
     }
 
     fn read(&mut self, step: &Value, keys: &mut Table) -> Option<()> {
@@ -177,7 +223,7 @@ impl<'a> StepReader<'a> {
         let verb = verbs::read(
             step,
             keys,
-            &verbs::Scope { node, exhibit: self.exhibit, folder: self.folder },
+            &verbs::Scope { node, exhibit: self.exhibit, cards: self.cards, folder: self.folder },
         );
         let (node, verb, (first, every, count)) = (node.name().to_owned(), verb?, times?);
 

@@ -1,32 +1,28 @@
-//! Writes down live actions as a scenario that replays them exactly.
+//! Writes down live actions as a scenario that replays them exactly, with no other file.
 
-use std::fs::File;
-use std::io::{self, Seek, SeekFrom, Write};
-use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use tockade_config::{Exhibit, Sources, names, nucleo};
+use tockade_config::{Exhibit, nucleo};
 
-use super::{MAX_STEPS, MAX_TIME, Patch};
+use super::{MAX_STEPS, MAX_TIME, Patch, Saved};
 use crate::node::MAX_BACKLOG_BYTES;
 use crate::trace::spaced_hex;
-use crate::{Action, Air, Error};
+use crate::{Action, Air, Bench, Error};
 
 /// Under the size of file that can be read back.
 const MAX_FILE_BYTES: usize = 15 << 20;
 
-/// It is a whole scenario after every call, so a run that is killed still leaves one in its file.
+const ABOUT_SAVED: &str = "
+# The rest is what the run began from. To play the steps on a fresh build instead, delete it, and
+# give the path of any exhibit's file in `exhibit` and of any guest's folder in `apps`.
+";
+
 pub struct Recorder {
-    file: Option<(PathBuf, File)>,
-    /// What its paths are relative to. With none they are absolute.
-    folder: Option<PathBuf>,
     main: String,
-    /// The keys that come before the steps.
+    /// The scenario up to the end of its last step.
     head: String,
-    /// The key `flash`, if any node started from other flash than a build's.
-    flash: String,
-    /// The list of steps so far, which is all that follows those but for its end and `until_ms`.
-    list: String,
+    /// What follows `until_ms`.
+    tail: String,
     until: Duration,
     steps: usize,
     bytes: usize,
@@ -34,72 +30,41 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// `loaded_as` is the name or path that [`Exhibit::load`] was given.
-    pub fn create(path: &Path, exhibit: &Exhibit, loaded_as: &Path) -> Result<Self, Error> {
-        let create = || {
-            let (own, _) = exhibit_file(loaded_as)?;
-            if path.canonicalize().is_ok_and(|scenario| scenario == own) {
-                return Err(io::Error::other("it is the exhibit's own file"));
-            }
-            let folder = std::path::absolute(path)?.with_file_name("").canonicalize()?;
-            let recorder = Self::new(exhibit, loaded_as, Some(folder))?;
-            Ok(Self { file: Some((path.into(), File::create(path)?)), ..recorder })
-        };
-        let mut recorder =
-            create().map_err(|source| Error::Unwritable { path: path.into(), source })?;
-        recorder.rewrite()?;
-        Ok(recorder)
+    /// Begins a recording of a bench that has not run yet.
+    pub fn new(exhibit: &Exhibit, bench: &mut Bench) -> Result<Self, Error> {
+        let mut flash = Vec::new();
+        for node in &exhibit.nodes {
+            flash.push(Patch::whole(&node.name, bench.flash(&node.name)?));
+        }
+        Ok(Self::starting_from(&Saved {
+            exhibit: exhibit.clone(),
+            flash,
+            cards: bench.cards().clone(),
+        }))
     }
 
-    /// One with no file, whose [`text`](Self::text) can be played from any folder.
-    pub fn in_memory(exhibit: &Exhibit, loaded_as: &Path) -> Result<Self, Error> {
-        Self::new(exhibit, loaded_as, None).map_err(missing(loaded_as))
-    }
-
-    fn new(exhibit: &Exhibit, loaded_as: &Path, folder: Option<PathBuf>) -> io::Result<Self> {
-        let (file, built_in) = exhibit_file(loaded_as)?;
-        let name = built_in.unwrap_or_else(|| way_to(&file, folder.as_deref()));
-        Ok(Self {
-            file: None,
-            folder,
-            main: exhibit.main_node().name.clone(),
-            head: format!("exhibit = {}\n", quoted(&name)),
-            flash: String::new(),
-            list: "steps = [\n".into(),
+    pub(super) fn starting_from(saved: &Saved) -> Self {
+        Self {
+            main: saved.exhibit.main_node().name.clone(),
+            head: format!("exhibit = {}\nsteps = [\n", quoted(&saved.exhibit.name)),
+            tail: format!("{ABOUT_SAVED}{saved}"),
             until: Duration::ZERO,
             steps: 0,
             bytes: 0,
             full: false,
-        })
-    }
-
-    /// Says, once, that the main node runs the game in this folder, and has its sounds.
-    pub fn with_game(&mut self, folder: &Path) -> Result<(), Error> {
-        let game = folder.canonicalize().map_err(missing(folder))?;
-        self.head += &format!("apps = [{}]\n", quoted(&way_to(&game, self.folder.as_deref())));
-        self.rewrite()
-    }
-
-    /// Says, once for a node, that it booted other flash than playing the scenario would build. The
-    /// difference goes in the scenario, and with an empty `built` all of it does.
-    pub fn start_from(&mut self, node: &str, built: &[u8], booted: &[u8]) -> Result<(), Error> {
-        for patch in Patch::between(node, built, booted) {
-            let open = self.flash.strip_suffix("]\n").unwrap_or("flash = [\n");
-            self.flash = format!("{open}  {patch},\n]\n");
         }
-        self.rewrite()
     }
 
     /// The scenario so far.
     pub fn text(&self) -> String {
-        [&self.head, &self.flash, &self.list, &self.tail()].map(String::as_str).concat()
+        format!("{}]\nuntil_ms = {}\n{}", self.head, millis(self.until), self.tail)
     }
 
-    /// Adds an action that [`Bench::apply`](crate::Bench::apply) accepted at this time.
-    pub fn record(&mut self, at: Duration, node: &str, action: &Action) -> Result<(), Error> {
+    /// Adds an action that [`Bench::apply`] accepted at this time.
+    pub fn record(&mut self, at: Duration, node: &str, action: &Action) {
         if let Action::Inject { bytes, .. } = action {
             if bytes.is_empty() {
-                return Ok(());
+                return;
             }
             self.bytes += bytes.len();
         }
@@ -107,79 +72,26 @@ impl Recorder {
             if node == self.main { String::new() } else { format!(" node = {},", quoted(node)) };
         let step = format!("  {{ at_ms = {},{node} {} }},\n", millis(at), verb(action));
         self.steps += 1;
-        let fits = self.steps <= MAX_STEPS
-            && self.bytes <= MAX_BACKLOG_BYTES
-            && self.steps_end() + step.len() <= MAX_FILE_BYTES
-            && at <= MAX_TIME;
-        self.write(if fits { &step } else { "" }, at)?;
-        self.full |= !fits;
-        Ok(())
+        self.end_at(at);
+        self.full |= self.steps > MAX_STEPS
+            || self.bytes > MAX_BACKLOG_BYTES
+            || self.head.len() + step.len() + self.tail.len() > MAX_FILE_BYTES;
+        if !self.full {
+            self.head += &step;
+        }
     }
 
     /// Makes the scenario last until `now`. Call it now and then, and at the end.
-    pub fn end_at(&mut self, now: Duration) -> Result<(), Error> {
-        self.write("", now)?;
-        self.full |= now > MAX_TIME;
-        Ok(())
+    pub fn end_at(&mut self, now: Duration) {
+        if !self.full {
+            self.until = now.min(MAX_TIME);
+            self.full = now > MAX_TIME;
+        }
     }
 
     /// Whether the recording has ended early, at one of the limits of a scenario.
     pub fn is_full(&self) -> bool {
         self.full
-    }
-
-    fn tail(&self) -> String {
-        format!("]\nuntil_ms = {}\n", millis(self.until))
-    }
-
-    /// Where in the text the next step goes.
-    fn steps_end(&self) -> usize {
-        self.head.len() + self.flash.len() + self.list.len()
-    }
-
-    fn write(&mut self, step: &str, until: Duration) -> Result<(), Error> {
-        if self.full {
-            return Ok(());
-        }
-        let from = self.steps_end();
-        self.list += step;
-        self.until = until.min(MAX_TIME);
-        self.save(from, &format!("{step}{}", self.tail()))
-    }
-
-    fn rewrite(&mut self) -> Result<(), Error> {
-        self.save(0, &self.text())
-    }
-
-    /// Replaces the file's text from this place on.
-    fn save(&mut self, from: usize, text: &str) -> Result<(), Error> {
-        let Some((path, file)) = &mut self.file else { return Ok(()) };
-        let mut write = || {
-            file.seek(SeekFrom::Start(from as u64))?;
-            file.write_all(text.as_bytes())?;
-            file.set_len((from + text.len()) as u64)
-        };
-        write().map_err(|source| Error::Unwritable { path: path.clone(), source })
-    }
-}
-
-/// And its name, if it is built in.
-fn exhibit_file(loaded_as: &Path) -> io::Result<(PathBuf, Option<String>)> {
-    let name = names::normal(&loaded_as.to_string_lossy());
-    let built_in = Sources::own().exhibits().into_iter().find(|(known, _)| *known == name);
-    let file = built_in.as_ref().map_or(loaded_as, |(_, file)| file).canonicalize()?;
-    Ok((file, built_in.map(|_| name)))
-}
-
-fn way_to(target: &Path, from: Option<&Path>) -> String {
-    let relative = from.and_then(|folder| pathdiff::diff_paths(target, folder));
-    Path::new(".").join(relative.as_deref().unwrap_or(target)).to_string_lossy().into_owned()
-}
-
-fn missing(path: &Path) -> impl FnOnce(io::Error) -> Error {
-    move |error| Error::Refused {
-        message: format!("cannot find {}: {error}", path.display()),
-        help: "a recording names it".into(),
     }
 }
 

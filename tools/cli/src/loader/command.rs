@@ -7,6 +7,7 @@ use std::{
 };
 
 use miette::{Context, IntoDiagnostic, bail, ensure};
+use tockade_abi::Span;
 use tockade_config::names;
 use tockade_loader::{App, Layout};
 
@@ -117,6 +118,18 @@ impl Command {
             });
         }
         Ok(apps)
+    }
+
+    /// tockloader shows a part of a read that goes outside the flash, or nothing, as a success.
+    pub fn check_within(&self, readable: Span) -> miette::Result<()> {
+        let &Self::Read { address, length } = self else { return Ok(()) };
+        let end = address.checked_add(length);
+        ensure!(
+            address >= readable.start && end.is_some_and(|end| end <= readable.end()),
+            help = format!("only {readable} can be read"),
+            "cannot read {length} bytes at {address:#010x}"
+        );
+        Ok(())
     }
 
     /// Any TABs that the line names are put in `folder`.

@@ -1,13 +1,8 @@
 //! Image files, as `tockade build` writes them.
 
-use std::{
-    fs::{self, File},
-    io::{self, Read, Write},
-    path::Path,
-};
+use std::{fs::File, io::Read, path::Path};
 
 use miette::{Context, IntoDiagnostic, ensure};
-use tempfile::NamedTempFile;
 use tockade_abi::{
     Span,
     map::{APP_FLASH, FLASH, FLASH_BANK_1},
@@ -37,21 +32,5 @@ impl Image {
 
     pub fn part(&self, span: Span) -> &[u8] {
         &self.0[(span.start - FLASH.start) as usize..][..span.len as usize]
-    }
-
-    /// Replaces an existing file in one step, so that a failure leaves it whole.
-    pub fn replace(&self, path: &Path) -> miette::Result<()> {
-        let replace = || {
-            let path = path.canonicalize()?;
-            let permissions = fs::metadata(&path)?.permissions();
-            if permissions.readonly() {
-                return Err(io::ErrorKind::PermissionDenied.into());
-            }
-            let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-            draft.write_all(&self.0)?;
-            draft.as_file().set_permissions(permissions)?;
-            draft.persist(&path).map(drop).map_err(io::Error::from)
-        };
-        replace().into_diagnostic().with_context(|| format!("cannot write {}", path.display()))
     }
 }

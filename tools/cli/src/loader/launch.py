@@ -1,9 +1,11 @@
-"""Runs stock tockloader on one serial port: launch.py PORT PATIENCE_SECONDS ARGUMENTS...
+"""Runs stock tockloader: launch.py PORT PATIENCE_SECONDS ARGUMENTS...
 
-tockloader itself is untouched. It is given a pyserial that lists only this port, which may be a
-pty, and that waits for a slow reply. It exits with 1 if it failed, plus WROTE if it wrote.
+tockloader itself is untouched. Unless PORT is empty, it is given a pyserial that lists only this
+port, which may be a pty, and that waits for a slow reply. It exits with 1 if it failed or logged
+an error, plus WROTE if it wrote.
 """
 
+import logging
 import sys
 import time
 
@@ -48,18 +50,27 @@ class Port(serial.Serial):  # type: ignore[misc]
         raise serial.SerialException("the board does not answer")
 
 
-if sys.argv[1] != "listen":
-    serial.Serial = Port
-serial.tools.list_ports.comports = lambda *_: [ListPortInfo(path)]
+def note_error(record: logging.LogRecord) -> bool:
+    """After some errors, such as a refused read, tockloader carries on and exits with 0."""
+    global failed
+    failed |= record.levelno >= logging.ERROR
+    return True
+
+
+if path:
+    if sys.argv[1] != "listen":
+        serial.Serial = Port
+    serial.tools.list_ports.comports = lambda *_: [ListPortInfo(path)]
 
 failed = False
+logging.getLogger().addFilter(note_error)
 try:
     tockloader.main.main()
 except SystemExit as ending:
-    failed = bool(ending.code)
+    failed |= bool(ending.code)
 except KeyboardInterrupt:
     failed = True
 except OSError as error:
-    print(f"[ERROR  ] {path}: {error}", file=sys.stderr)
+    print(f"[ERROR  ] {path or 'tockloader'}: {error}", file=sys.stderr)
     failed = True
 sys.exit(failed + WROTE * Port.wrote)

@@ -3,7 +3,8 @@
 
 use std::{fs, path::Path};
 
-use miette::{Context, IntoDiagnostic};
+use miette::Context;
+use tockade_output::Output;
 use toml::de::{DeTable, DeValue};
 
 /// Gives a line that says what it changed, if anything.
@@ -11,9 +12,13 @@ pub fn keep_out(game: &Path) -> miette::Result<String> {
     for outer in game.ancestors().skip(1) {
         let path = outer.join("Cargo.toml");
         let inside = game.strip_prefix(outer).unwrap_or(game).to_string_lossy();
-        if let Some(text) = fs::read_to_string(&path).ok().and_then(|it| excluding(&it, &inside)) {
-            let failure = || format!("cannot add `{inside}` to `exclude` in {}", path.display());
-            fs::write(&path, text).into_diagnostic().with_context(failure)?;
+        let Ok(old) = fs::read_to_string(&path) else { continue };
+        if let Some(new) = excluding(&old, &inside) {
+            Output::edit(&path, old.into())
+                .and_then(|mut manifest| manifest.write(new.as_bytes()))
+                .with_context(|| {
+                    format!("cannot add `{inside}` to `exclude` in {}", path.display())
+                })?;
             return Ok(format!("Added `{inside}` to `exclude` in {}\n", path.display()));
         }
     }

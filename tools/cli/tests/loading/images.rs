@@ -91,6 +91,17 @@ fn tockloaders_traps_are_absorbed() {
 }
 
 #[test]
+fn an_error_that_tockloader_carries_on_from_is_a_failure() {
+    let folder = folder();
+    let image = write(&folder, "main.bin", &IMAGE.flash);
+    assert!(succeeded(loader(&image, &["read", "0x0803FFF0", "16"])).contains("TOCK"));
+
+    let (mut damaged, checksum) = (IMAGE.flash.clone(), offset(APP_FLASH.start) + 12);
+    damaged[checksum] ^= 1;
+    assert_failed(loader(&write(&folder, "damaged.bin", &damaged), &["list"]), "Checksum mismatch");
+}
+
+#[test]
 fn a_mistake_is_named_and_leaves_the_image_alone() {
     let folder = folder();
     let (image, game) = (write(&folder, "main.bin", &IMAGE.flash), tab_of(APPS[1]));
@@ -107,6 +118,9 @@ fn a_mistake_is_named_and_leaves_the_image_alone() {
         (&["update", &new], "no app named `new` is installed"),
         (&["disable-app", "smackman"], "`smacman`"),
         (&["uninstall", APPS[1], APPS[0]], "`launcher` is sticky"),
+        (&["read", "0", "16"], "cannot read 16 bytes at 0x00000000"),
+        (&["read", "0x080FFFF8", "16"], "only 0x08000000..0x08100000 can be read"),
+        (&["read", "0xFFFFFFFF", "16"], "cannot read 16 bytes"),
         (&["install", &new, "--openocd"], "through a debug probe"),
         (&["install", &new, "--prob"], "unexpected argument"),
     ] {

@@ -58,6 +58,10 @@ fn with_loading_off_games_can_be_listed_but_not_changed() {
     assert!(refusal.starts_with("the board refused: loading is"), "{refusal}");
     assert!(board.flash().starts_with(&image.flash));
 
+    assert!(succeeded(board.loader(&["read", "0x0803FFF0", "16"])).contains("TOCK"));
+    assert_failed(board.loader(&["read", "0x08100000", "16"]), "can be read");
+    assert_failed(board.tockloader(&["read", "0x08100000", "16"]), "Expected return type");
+
     // As `tockade run` would, so that no flag is needed.
     let listed = board.serve(|port| {
         let consoles = vec![Console { node: "main".into(), port: port.into() }];

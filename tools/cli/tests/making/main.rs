@@ -75,6 +75,10 @@ fn a_game_builds_for_every_slot_and_plays_as_the_manual_says() {
     user.write("flap/play.toml", examples.find(|it| it.contains("until_ms")).unwrap());
     user.runs("flap", &["play", "play.toml"]);
 
+    user.write("flap/target/flap.tab", "signed by hand");
+    user.is_told("flap", &["build"], &["flap.tab is not a built file"]);
+    fs::remove_file(user.path("flap/target/flap.tab")).unwrap();
+
     user.write("flap/hero.png", "painted over");
     user.is_told("flap", &["build"], &["hero.png is not a PNG"]);
 }
@@ -224,6 +228,7 @@ fn the_copy_of_the_sdk_follows_the_command() {
     user.write(dropped, "an older SDK");
     Game::at(&user.path("upgraded")).unwrap().supply_sdk(&Sources::own()).unwrap();
     assert!(user.read(changed) == current && !user.path(dropped).exists());
+    assert_eq!(user.read(&changed.replace(".tockade", ".tockade/.set-aside")), "an older SDK");
 }
 
 #[test]

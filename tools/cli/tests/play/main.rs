@@ -1,5 +1,6 @@
 //! `tockade play` as a command: what it prints and writes, and how it exits.
 
+mod files;
 mod played;
 
 use std::collections::HashMap;
@@ -83,14 +84,6 @@ fn a_bad_scenario_exits_2_and_shows_the_line() {
 #[test]
 fn so_does_an_app_that_is_not_one() {
     play("exhibit = 'arcade'\nuntil_ms = 1\napps = ['junk.tab']", &[]).was_refused("junk.tab");
-}
-
-#[test]
-fn a_trace_never_replaces_a_scenario() {
-    let scenario = "exhibit = 'arcade'\nuntil_ms = 1\nimage = 'idle.bin'";
-    let played = play(scenario, &["--trace", "runs/it.toml"]);
-    played.was_refused("a trace cannot go in runs/it.toml");
-    assert_eq!(played.file("runs/it.toml"), scenario.as_bytes());
 }
 
 #[test]

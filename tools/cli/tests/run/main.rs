@@ -4,5 +4,6 @@ mod browser;
 mod endings;
 mod flash;
 mod rig;
+mod saving;
 mod server;
 mod watch;

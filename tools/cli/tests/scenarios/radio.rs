@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::io::{Read, Write};
-use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -172,11 +171,11 @@ fn an_exhibit_hears_neither_another_in_the_room_nor_a_numbered_copy_of_itself() 
 
 #[test]
 fn pads_in_bad_air_replay_exactly_however_the_live_run_was_paced() {
-    let (exhibit, path) = (Exhibit::load("smacman").unwrap(), scratch().join("bad-air.toml"));
+    let exhibit = Exhibit::load("smacman").unwrap();
     let images = BUILDER.build(&exhibit, &Overrides::default()).unwrap();
     let mut emulator = emulator();
     let mut bench = Bench::new(&mut emulator, &exhibit, images).unwrap();
-    let mut recorder = Recorder::create(&path, &exhibit, Path::new("smacman")).unwrap();
+    let mut recorder = Recorder::new(&exhibit, &mut bench).unwrap();
 
     let fault = |device: &str, is: &str| Action::Fault { device: device.into(), is: is.into() };
     let mut trace = bench.advance(ms(READY_MS)).unwrap();
@@ -188,16 +187,18 @@ fn pads_in_bad_air_replay_exactly_however_the_live_run_was_paced() {
         ("main", Action::Inject { device: "xbee".into(), bytes: vec![0xDE; 300] }),
     ] {
         bench.apply(node, &action).unwrap();
-        recorder.record(bench.now(), node, &action).unwrap();
+        recorder.record(bench.now(), node, &action);
         for span_us in [16_667, 400, 133_100, 9_999, 261_000] {
             trace.extend(bench.advance(Duration::from_micros(span_us)).unwrap());
         }
     }
-    recorder.end_at(bench.now()).unwrap();
+    recorder.end_at(bench.now());
     trace.extend(bench.finish());
 
-    let (report, replayed) =
-        Scenario::load(&path).unwrap().play_traced(&mut emulator, &BUILDER).unwrap();
+    let (report, replayed) = Scenario::parse(&recorder.text(), scratch())
+        .unwrap()
+        .play_traced(&mut emulator, &BUILDER)
+        .unwrap();
     assert_eq!(replayed.iter().zip(&trace).find(|(replayed, live)| replayed != live), None);
     assert_eq!(replayed.len(), trace.len());
     assert!(sent(&trace).any(|bytes| bytes == [0xDE, 0x74, 0xAD, 0x0D, 0xAD]), "pad 2 is tilted");

@@ -79,6 +79,10 @@ impl Document {
         read().map_err(|source| Error::Unreadable { path: path.to_owned(), source })
     }
 
+    pub fn text(&self) -> &str {
+        self.0.inner()
+    }
+
     /// Gives the top table to `read`. Any key that it does not ask for is a mistake.
     pub fn parse<T>(&self, read: impl FnOnce(&mut Table) -> Option<T>) -> Result<T, Mistakes> {
         let top = DeTable::parse(self.0.inner()).map_err(|error| self.not_toml(&error))?;

@@ -3,6 +3,7 @@
 mod apps;
 
 use std::{
+    collections::BTreeMap,
     env, fs, panic,
     path::{Path, PathBuf},
     thread,
@@ -14,6 +15,7 @@ use tockade_abi::{
     map::{APP_FLASH, FLASH_BANK_1, KERNEL_FLASH, SERVICE_FLASH},
 };
 use tockade_config::{Exhibit, Node, Sources};
+use tockade_output::{Ledger, OnEdit};
 
 use crate::{
     Error, Game, Symbols, Toolchain, cache, cache_folder, cannot,
@@ -161,28 +163,36 @@ impl Builder {
         images.collect()
     }
 
-    /// Writes `<node>.bin`, `<node>.elf` and `<app>.tab`, and says into which folder.
+    /// Refuses before the build what [`save`](Self::save) would refuse after it.
+    pub fn check_saving(&self, exhibit: &Exhibit) -> Result<(), Error> {
+        let names = exhibit.nodes.iter().flat_map(|node| {
+            let tabs = node.apps.iter().map(|app| format!("{}.tab", app.name));
+            tabs.chain(["bin", "elf"].map(|extension| format!("{}.{extension}", node.name)))
+        });
+        Ok(Ledger::open(&self.folder_of(exhibit), OnEdit::Refuse)?.check(names)?)
+    }
+
+    /// Writes `<node>.bin`, `<node>.elf` and `<app>.tab`, and says into which folder. If any of
+    /// those has been edited, it writes none.
     pub fn save(&self, exhibit: &Exhibit, images: &[NodeImage]) -> Result<PathBuf, Error> {
-        let folder = self.output.join("exhibits").join(&exhibit.name);
-        let copy = |from: &Path, to: String| {
-            cache::write(&folder.join(to), &fs::read(from).map_err(cannot("read", from))?)
-        };
-        for image in images {
-            cache::write(&folder.join(format!("{}.bin", image.name)), &image.flash)?;
-            copy(&image.kernel_elf, format!("{}.elf", image.name))?;
+        let mut files = BTreeMap::new();
+        for NodeImage { name, flash, kernel_elf, .. } in images {
+            let elf = fs::read(kernel_elf).map_err(cannot("read", kernel_elf))?;
+            files.extend([(format!("{name}.bin"), flash.clone()), (format!("{name}.elf"), elf)]);
         }
-        for node in &exhibit.nodes {
-            for app in &node.apps {
-                let variants = self.listed(app)?;
-                let variants =
-                    variants.map_err(|output| Error::Build { what: app.name.clone(), output })?;
-                cache::write(
-                    &folder.join(format!("{}.tab", app.name)),
-                    &tab(&app.name, &variants)?,
-                )?;
-            }
+        for app in exhibit.nodes.iter().flat_map(|node| &node.apps) {
+            let variants = self.listed(app)?;
+            let variants =
+                variants.map_err(|output| Error::Build { what: app.name.clone(), output })?;
+            files.insert(format!("{}.tab", app.name), tab(&app.name, &variants)?);
         }
+        let folder = self.folder_of(exhibit);
+        Ledger::open(&folder, OnEdit::Refuse)?.write(&Vec::from_iter(files))?;
         Ok(folder)
+    }
+
+    fn folder_of(&self, exhibit: &Exhibit) -> PathBuf {
+        self.output.join("exhibits").join(&exhibit.name)
     }
 
     /// The TAB of any app among the sources, linked for every slot that it fits.
@@ -196,8 +206,11 @@ impl Builder {
 
     /// Builds a game for every slot that it fits, and writes its [TAB](Game::tab_path).
     pub fn game(&self, game: &Game) -> Result<BuiltGame, Error> {
+        let (path, name) = (game.tab_path(), format!("{}.tab", game.name));
+        let ledger = || Ledger::open(&path.with_file_name(""), OnEdit::Refuse);
+        ledger()?.check([&name])?;
         let built = self.game_at(game, None)?;
-        cache::write(&game.tab_path(), &built.tab)?;
+        ledger()?.write(&[(name, built.tab.clone())])?;
         Ok(built)
     }
 

@@ -1,6 +1,6 @@
 //! Gathering tracks, and writing them to a folder.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeMap, fs, path::Path, thread};
 
 use tempfile::TempDir;
 use tockade_config::Sources;
@@ -25,6 +25,22 @@ fn card(files: &[&str]) -> Result<Card, Error> {
 
 fn paths(card: &Card) -> Vec<String> {
     card.tracks().iter().map(Track::path).collect()
+}
+
+/// Every file, hidden ones too, and every folder.
+fn contents(root: &Path) -> BTreeMap<String, Vec<u8>> {
+    let children = |folder: &Path| {
+        fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path())
+    };
+    let all = children(root).flat_map(|path| children(&path).chain([path]));
+    let name = |path: &Path| path.strip_prefix(root).unwrap().display().to_string();
+    all.map(|path| (name(&path), fs::read(&path).unwrap_or_default())).collect()
+}
+
+fn written_alone(card: &Card) -> BTreeMap<String, Vec<u8>> {
+    let output = TempDir::new().unwrap();
+    card.write(output.path()).unwrap();
+    contents(output.path())
 }
 
 #[test]
@@ -84,12 +100,70 @@ fn writing_again_replaces_only_earlier_renderings() {
 }
 
 #[test]
+fn one_card_after_another_leaves_the_last_and_the_users_files() {
+    let output = TempDir::new().unwrap();
+    let at = |name| output.path().join(name);
+    let first = ["02/001-a", "02/002-b", "03/001-c", "04/001-d", "04/002-e"];
+    let first = first.map(|name| format!("one/sounds/{name}.tune"));
+    card(&first.each_ref().map(String::as_str)).unwrap().write(output.path()).unwrap();
+
+    let mut edited = fs::read(at("04/001-d.wav")).unwrap();
+    edited[100] ^= 1;
+    let copied = fs::read(at("02/002-b.wav")).unwrap();
+    let theirs = [("04/001-d.wav", edited), ("04/009-copy.wav", copied)];
+    theirs.iter().for_each(|(name, bytes)| fs::write(at(name), bytes).unwrap());
+    put(&at("03/.tockade-unfinished"), "a run that was killed");
+
+    let last = card(&["two/sounds/02/001-z.tune"]).unwrap();
+    last.write(output.path()).unwrap();
+    let mut expected = written_alone(&last);
+    expected.extend(theirs.map(|(name, bytes)| (name.to_owned(), bytes)));
+    expected.insert("04".into(), Vec::new());
+    let found = contents(output.path());
+    assert!(found == expected, "{:?}", found.keys());
+}
+
+#[test]
+fn cards_written_at_once_leave_one_of_them_whole() {
+    let cards = [2, 3, 4, 5].map(|folder| {
+        let tunes = [2, folder + 1].map(|it| format!("one/sounds/{it}/001-from-{folder}.tune"));
+        card(&[&tunes[0], &tunes[1]]).unwrap()
+    });
+    let alone = cards.each_ref().map(written_alone);
+    for _ in 0..5 {
+        let output = TempDir::new().unwrap();
+        thread::scope(|scope| {
+            cards.iter().for_each(|card| _ = scope.spawn(|| card.write(output.path()).unwrap()));
+        });
+        let found = contents(output.path());
+        assert!(alone.contains(&found), "{:?}", found.keys());
+    }
+}
+
+#[test]
+fn a_track_from_before_checksums_is_replaced() {
+    let output = TempDir::new().unwrap();
+    let sample = |byte: u8| (0..8).flat_map(move |bit| [byte >> bit & 1, 0]);
+    let old: Vec<_> = b"some sound, and tockade\x01\x01".iter().copied().flat_map(sample).collect();
+    fs::create_dir(output.path().join("01")).unwrap();
+    fs::write(output.path().join("01/001-blip.wav"), old).unwrap();
+    let card = card(&[]).unwrap();
+    card.write(output.path()).unwrap();
+    assert!(contents(output.path()) == written_alone(&card));
+}
+
+#[test]
 fn a_users_file_with_a_tracks_number_stops_the_whole_write() {
     let card = card(&["one/sounds/02/001-tune.tune"]).unwrap();
     let another_track = card.track(1, 1).unwrap().render();
-    for (name, bytes) in
-        [("001-tune.wav", &b"theirs"[..]), ("001.mp3", b""), ("001-tune.wav", &another_track)]
-    {
+    let mut edited = card.track(2, 1).unwrap().render();
+    edited[100] ^= 1;
+    for (name, bytes) in [
+        ("001-tune.wav", &b"theirs"[..]),
+        ("001.mp3", b""),
+        ("001-tune.wav", &another_track),
+        ("001-tune.wav", &edited),
+    ] {
         let output = TempDir::new().unwrap();
         let theirs = output.path().join("02").join(name);
         fs::create_dir(output.path().join("02")).unwrap();

@@ -16,7 +16,7 @@ fn every_track_is_where_the_image_says_and_the_file_is_the_same_each_time() {
     }
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("new/card.img");
-    card.image().unwrap().write(&path).unwrap();
+    card.image().unwrap().write(Image::claim(&path).unwrap()).unwrap();
     assert!(fs::read(path).unwrap() == image.bytes);
 }
 
@@ -25,15 +25,15 @@ fn an_earlier_image_is_replaced_unless_somebody_has_changed_it() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("card.img");
     let [old, new] = [1, 2].map(|byte| Image::of(&[("A.WAV".into(), vec![byte])]).unwrap());
-    old.write(&path).unwrap();
-    new.write(&path).unwrap();
+    old.write(Image::claim(&path).unwrap()).unwrap();
+    new.write(Image::claim(&path).unwrap()).unwrap();
     assert!(fs::read(&path).unwrap() == new.bytes);
 
-    let mut changed = old.bytes;
-    changed[40 << 20] = 1;
-    for theirs in [&changed[..], b"notes"] {
+    let (mut changed, mut bootable) = (old.bytes, new.bytes);
+    (changed[40 << 20], bootable[0]) = (1, 1);
+    for theirs in [&changed[..], &bootable, b"notes"] {
         fs::write(&path, theirs).unwrap();
-        assert!(matches!(new.write(&path), Err(Error::ImageChanged(_))));
+        assert!(matches!(Image::claim(&path), Err(Error::Output(_))));
         assert!(fs::read(&path).unwrap() == theirs);
     }
 }

@@ -3,12 +3,21 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use tockade_sound::Card;
+
 use super::*;
 
-fn recorder(folder: &Path) -> (Recorder, PathBuf) {
-    let (exhibit, path) = (folder.join("two.toml"), folder.join("runs/take.toml"));
-    fs::create_dir(folder.join("runs")).unwrap();
-    (Recorder::create(&path, &Exhibit::load(&exhibit).unwrap(), &exhibit).unwrap(), path)
+fn saved(exhibit: Exhibit) -> Saved {
+    let flash = exhibit.nodes.iter().map(|it| Patch::whole(&it.name, it.name.clone().into()));
+    Saved { flash: flash.collect(), cards: Cards::read(&exhibit).unwrap(), exhibit }
+}
+
+fn two_nodes() -> Recorder {
+    Recorder::starting_from(&saved(Exhibit::parse("two", TWO_NODES).unwrap()))
+}
+
+fn read_back(text: &str) -> Result<Scenario, Error> {
+    Scenario::parse(text, Path::new("/nowhere"))
 }
 
 fn any_action() -> impl Strategy<Value = Action> {
@@ -37,104 +46,119 @@ fn any_action() -> impl Strategy<Value = Action> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 64,
+        cases: 24,
         rng_seed: RngSeed::Fixed(2),
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
 
     #[test]
-    fn a_recording_reads_back_exactly_after_every_action(
-        actions in prop::collection::vec((0..8_000_000_000_000u64, any::<bool>(), any_action()), 0..9),
+    fn a_recording_reads_back_exactly(
+        actions in prop::collection::vec((0..2_000_000_000_000u64, any::<bool>(), any_action()), 0..30),
     ) {
-        let folder = folder();
-        let (mut recorder, path) = recorder(folder.path());
+        let mut recorder = two_nodes();
         let (mut at, mut done) = (Duration::ZERO, Vec::new());
         for (pause_ns, on_pad, action) in actions {
             at += Duration::from_nanos(pause_ns);
             let node = if on_pad { "pad" } else { "main" };
-            recorder.record(at, node, &action).unwrap();
+            recorder.record(at, node, &action);
             done.push(Step { at, node: node.into(), verb: Verb::Do(action) });
-            prop_assert_eq!(&Scenario::load(&path).unwrap().steps, &done);
         }
-        recorder.end_at(at + ms(7)).unwrap();
-        prop_assert_eq!(Scenario::load(&path).unwrap().until, at + ms(7));
+        recorder.end_at(at + ms(7));
+        let scenario = read_back(&recorder.text()).unwrap();
+        prop_assert_eq!((scenario.steps, scenario.until), (done, at + ms(7)));
     }
 }
 
 #[test]
-fn a_recording_carries_what_its_flash_had_beyond_a_build() {
+fn a_recording_carries_its_exhibit_its_flash_and_its_sounds() {
     let folder = folder();
-    let (mut recorder, path) = recorder(folder.path());
-    let built: Vec<u8> = (0..1 << 20).map(|at: u32| at.wrapping_mul(at).to_le_bytes()[1]).collect();
-    let mut booted = [built.clone(), vec![0xFF; 1 << 20]].concat();
-    for at in [0, 0x4_0123, 0x10_0000, 0x1F_FFFF] {
-        booted[at] ^= 0x10;
-    }
-    recorder.record(ms(1), "pad", &Action::Power(false)).unwrap();
-    recorder.start_from("pad", &built, &built).unwrap();
-    assert!(!recorder.text().contains("flash"));
-    recorder.start_from("main", &built, &booted).unwrap();
-    assert!(recorder.text().len() < 6000);
-    recorder.start_from("pad", &[], &booted).unwrap();
-    recorder.record(ms(2), "pad", &Action::Power(true)).unwrap();
-    assert_eq!(fs::read_to_string(&path).unwrap(), recorder.text());
+    let sounds = folder.path().join("mine/sounds/10");
+    fs::create_dir_all(&sounds).unwrap();
+    fs::write(sounds.join("1 My Tune.tune"), "# \"\"\" ''' \\\r\nvoice v square\r\nv c5").unwrap();
+    let stock = include_str!("../../../../../kernel-config/smacman.toml");
+    let text = format!("{stock}[nodes.main.apps.mine]\r\npath = 'mine'");
+    fs::write(folder.path().join("My.Foyer.toml"), &text).unwrap();
+    let saved = saved(Exhibit::load(folder.path().join("My.Foyer.toml")).unwrap());
+    folder.close().unwrap();
 
-    let scenario = Scenario::load(&path).unwrap();
-    for (node, mut flash) in [("main", built), ("pad", vec![0; 2 << 20])] {
-        scenario.patches.iter().filter(|it| it.node == node).for_each(|it| it.apply(&mut flash));
-        assert!(flash == booted, "{node}");
-    }
-    assert_eq!(scenario.steps.len(), 2);
+    let recording = Recorder::starting_from(&saved).text();
+    let step = "steps = [{ at_ms = 0, node = 'music', expect_streamed = '10/001' },";
+    let scenario = read_back(&recording.replacen("steps = [", step, 1)).unwrap();
+    assert_eq!(
+        (scenario.exhibit.name.as_str(), scenario.exhibit.document.text()),
+        ("My.Foyer", &*text)
+    );
+    assert!(scenario.exhibit.main_node().devices == saved.exhibit.main_node().devices);
+    assert!(scenario.patches == saved.flash);
+    let tunes = |cards: Cards| {
+        let tunes =
+            |card: &Card| card.tracks().iter().map(|it| (it.name(), it.text.clone())).collect();
+        [tunes(&cards.modules["main"]), tunes(&cards.socket)]
+    };
+    let read: [Vec<_>; 2] = tunes(scenario.cards.unwrap());
+    assert!(read.iter().all(|card| card.last().unwrap().0 == "10/001-my-tune"));
+    assert_eq!(read, tunes(saved.cards));
+    read_back(&recording.replace('\n', "\r\n")).unwrap();
 }
 
 #[test]
-fn a_recording_with_no_file_plays_from_any_folder() {
-    let folder = folder();
-    let own = folder.path().join("two.toml");
-    let recorder = Recorder::in_memory(&Exhibit::load(&own).unwrap(), &own).unwrap();
-    let elsewhere = tempfile::tempdir().unwrap();
-    assert_eq!(Scenario::parse(&recorder.text(), elsewhere.path()).unwrap().exhibit.name, "two");
+fn what_cannot_go_with_a_saved_run_is_refused() {
+    let text = two_nodes().text();
+    for (changed, mistake) in [
+        (format!("{text}restart = 'never'"), "`restart` cannot go with"),
+        (format!("{text}saved.mp3.pad = {{}}"), "`pad` is not a node with an MP3 module"),
+        (format!("{text}saved.sd_card.'02/001-a' = 'la'"), "02/001-a.tune has a mistake"),
+        (text.replace("  { node = \"pad\"", "#"), "all of the flash of node `pad`"),
+        (text.replace("hub75", "hub57"), "hub57"),
+    ] {
+        let error = format!("{:?}", read_back(&changed).map(drop).unwrap_err());
+        assert!(error.contains(mistake), "{mistake}");
+    }
 }
 
 #[test]
 fn a_recording_holds_keys_rowing_and_bots() {
-    let folder = folder();
-    let (path, exhibit) = (folder.path().join("take.toml"), Exhibit::load("helm").unwrap());
-    let mut recorder = Recorder::create(&path, &exhibit, Path::new("helm")).unwrap();
+    let mut recorder = Recorder::starting_from(&saved(Exhibit::load("helm").unwrap()));
     let actions = [
         Action::Touch { device: "key".into(), rom: Some(crate::key_rom(7)), bounce: ms(30) },
         Action::Touch { device: "key".into(), rom: None, bounce: ms(0) },
         Action::Row { left: 4, right: -4 },
         Action::set("bot", 1),
     ];
-    actions.iter().for_each(|action| recorder.record(ms(1), "helm2", action).unwrap());
-    let verbs: Vec<_> =
-        Scenario::load(&path).unwrap().steps.into_iter().map(|it| it.verb).collect();
-    assert_eq!(verbs, actions.map(Verb::Do));
+    actions.iter().for_each(|action| recorder.record(ms(1), "helm2", action));
+    let text = recorder.text();
+    // Without what is saved, the steps play on a fresh build.
+    for text in [&text, text.split("saved.").next().unwrap()] {
+        let verbs: Vec<_> = read_back(text).unwrap().steps.into_iter().map(|it| it.verb).collect();
+        assert_eq!(verbs, actions.clone().map(Verb::Do));
+    }
 }
 
 #[test]
 fn a_recording_ends_where_it_would_outgrow_a_scenario() {
-    let folder = folder();
-    let (mut recorder, path) = recorder(folder.path());
+    let mut recorder = two_nodes();
     for at in 1..=3 {
         assert_eq!(recorder.is_full(), at == 3);
-        recorder.record(ms(at), "main", &Action::console(vec![0; 600_000])).unwrap();
+        recorder.record(ms(at), "main", &Action::console(vec![0; 600_000]));
     }
-    recorder.end_at(ms(9)).unwrap();
-    let scenario = Scenario::load(&path).unwrap();
+    recorder.end_at(ms(9));
+    let scenario = read_back(&recorder.text()).unwrap();
     assert_eq!((scenario.steps.len(), scenario.until), (1, ms(2)));
 }
 
 #[test]
-fn a_recording_names_a_built_in_exhibit_and_never_overwrites_an_exhibit() {
-    let folder = folder();
-    let (path, arcade) = (folder.path().join("take.toml"), Exhibit::load("arcade").unwrap());
-    Recorder::create(&path, &arcade, Path::new("arcade")).unwrap();
-    assert!(fs::read_to_string(&path).unwrap().starts_with("exhibit = \"arcade\"\n"));
-
-    let own = folder.path().join("two.toml");
-    assert!(Recorder::create(&own, &Exhibit::load(&own).unwrap(), &own).is_err());
-    assert_eq!(fs::read_to_string(&own).unwrap(), TWO_NODES);
+fn a_recording_from_before_they_were_self_contained_is_still_read() {
+    let text = r#"exhibit = "./two.toml"
+flash = [
+  { node = "pad", address = 0x08100000, data = "eJxjYAAAAAIAAQ==" },
+]
+steps = [
+  { at_ms = 10, node = "pad", set = "fire", to = 1 },
+]
+until_ms = 20
+"#;
+    let (scenario, mut flash) = (Scenario::parse(text, folder().path()).unwrap(), Vec::new());
+    scenario.patches[0].apply(&mut flash);
+    assert_eq!((&flash[0xF_FFFF..][..4], scenario.steps.len()), (&[0xFF, 0, 0, 0xFF][..], 1));
 }

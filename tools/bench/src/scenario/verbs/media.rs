@@ -96,8 +96,11 @@ fn sound_file(value: &Value, scope: &Scope) -> Option<Vec<u8>> {
 
 fn track(value: &Value, scope: &Scope) -> Option<Vec<u8>> {
     let (folder, file) = track_numbers(value)?;
-    let card =
-        accepted(value, Card::for_exhibit(&Sources::own(), scope.exhibit).map_err(Into::into))?;
+    let card = match scope.cards {
+        Some(cards) => Ok(cards.socket.clone()),
+        None => Card::for_exhibit(&Sources::own(), scope.exhibit),
+    };
+    let card = accepted(value, card.map_err(Into::into))?;
     match card.track(folder, file) {
         Some(track) => Some(track.render()),
         None => {

@@ -14,7 +14,7 @@ use super::expect::{DEFAULT_TOLERANCE, Expectation, SILENCE};
 use super::{Verb, read};
 use crate::devices::track_number;
 use crate::node::MAX_BACKLOG_BYTES;
-use crate::{Action, Air, Error, Node, Picture, State};
+use crate::{Action, Air, Cards, Error, Node, Picture, State};
 
 const LONGEST_BOUNCE: Duration = Duration::from_secs(1);
 /// Text to look for is kept once for each repetition.
@@ -25,6 +25,8 @@ const LONGEST_DIGITS: &str = "8.8.:8.8.";
 pub struct Scope<'a> {
     pub node: &'a Node,
     pub exhibit: &'a Exhibit,
+    /// Those of a saved run.
+    pub cards: Option<&'a Cards>,
     pub folder: &'a Path,
 }
 

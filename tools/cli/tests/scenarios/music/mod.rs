@@ -91,7 +91,7 @@ fn an_mp3_file_on_a_card_of_the_users_own_loops_too() {
     fs::write(scratch().join("music-own.mp3"), &file).unwrap();
     fs::write(scratch().join("music-own.toml"), EXHIBIT).unwrap();
     let card = Image::of(&[("01/012 My Song.mp3".into(), file)]).unwrap();
-    card.write(&scratch().join("music-own.img")).unwrap();
+    card.write(Image::claim(&scratch().join("music-own.img")).unwrap()).unwrap();
     play(
         "exhibit = 'music-own.toml'
         until_ms = 4000

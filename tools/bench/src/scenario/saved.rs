@@ -1,0 +1,87 @@
+//! The key `saved`: all that a recorded run began from, so that its scenario needs no other file.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use tockade_config::document::Value;
+use tockade_config::{Exhibit, Kind};
+use tockade_sound::{Card, Track};
+
+use super::Patch;
+use crate::Cards;
+
+pub struct Saved {
+    pub exhibit: Exhibit,
+    /// All of each node's flash: the kernel, its settings, the games and the scores.
+    pub flash: Vec<Patch>,
+    pub cards: Cards,
+}
+
+impl Saved {
+    /// `name` is the exhibit's. The inner error is a mistake in the exhibit's own text.
+    pub fn read(value: &Value, name: &str) -> Option<Result<Self, tockade_config::Error>> {
+        value.table(|keys| {
+            let (text, flash) = (keys.required("exhibit"), keys.required("flash"));
+            let (modules, socket) = (keys.optional("mp3"), keys.optional("sd_card"));
+            let exhibit = match Exhibit::parse_without_apps(name, text?.text()?) {
+                Ok(exhibit) => exhibit,
+                Err(error) => return Some(Err(error)),
+            };
+            let flash = whole_flash(&flash?, &exhibit)?;
+            let cards = Cards {
+                modules: modules.and_then(|it| read_modules(&it, &exhibit)).unwrap_or_default(),
+                socket: socket.and_then(|it| read_card(&it)).unwrap_or_default(),
+            };
+            Some(Ok(Self { exhibit, flash, cards }))
+        })
+    }
+}
+
+fn whole_flash(list: &Value, exhibit: &Exhibit) -> Option<Vec<Patch>> {
+    let flash = Patch::read_all(list, exhibit)?;
+    match exhibit.nodes.iter().find(|node| !flash.iter().any(|it| it.covers(&node.name))) {
+        Some(node) => list.must_be(format!("a list with all of the flash of node `{}`", node.name)),
+        None => Some(flash),
+    }
+}
+
+fn read_modules(table: &Value, exhibit: &Exhibit) -> Option<BTreeMap<String, Card>> {
+    let read = |card: Value| {
+        let mut devices = exhibit.node(&card.name()).into_iter().flat_map(|node| &node.devices);
+        if !devices.any(|device| matches!(device.kind, Kind::Mp3(_))) {
+            return card.refuse(
+                format!("`{}` is not a node with an MP3 module", card.name()),
+                "remove it",
+            );
+        }
+        Some((card.name(), read_card(&card)?))
+    };
+    table.entries()?.into_iter().map(read).collect()
+}
+
+fn read_card(table: &Value) -> Option<Card> {
+    const HELP: &str = "give each track a name such as \"04/001-title\", and the text of its tune";
+    let read = |tune: Value| {
+        let track = Track::parse(format!("{}.tune", tune.name()).into(), tune.text()?.into());
+        track.map_or_else(|error| tune.refuse(error.to_string(), HELP), Some)
+    };
+    let tracks = table.entries()?.into_iter().map(read).collect::<Option<_>>()?;
+    Card::of(tracks).map_or_else(|error| table.refuse(error.to_string(), HELP), Some)
+}
+
+/// As dotted keys, so that a key which the user adds after them is still the scenario's own.
+impl fmt::Display for Saved {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "saved.exhibit = {}", toml::Value::from(self.exhibit.document.text()))?;
+        let modules = self.cards.modules.iter().map(|(node, card)| (format!("mp3.{node}"), card));
+        for (key, card) in modules.chain([("sd_card".into(), &self.cards.socket)]) {
+            for track in card.tracks() {
+                let text = toml::Value::from(track.text.as_str());
+                writeln!(f, "saved.{key}.\"{}\" = {text}", track.name())?;
+            }
+        }
+        writeln!(f, "saved.flash = [")?;
+        self.flash.iter().try_for_each(|patch| writeln!(f, "  {patch},"))?;
+        writeln!(f, "]")
+    }
+}
