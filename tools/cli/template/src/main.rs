@@ -1,11 +1,11 @@
 //! Fly through the gaps, which get tighter. Any button flaps.
 #![cfg_attr(target_os = "none", no_std, no_main)]
 use tockade_sdk::{Canvas, Game, Input, Random, Rect, Sound, Sprite, png, rgb};
+#[cfg(test)]
 mod tests;
 tockade_sdk::game!(Flight);
 const HERO: Sprite = png!("hero.png", frame = (8, 6));
 const GROUND: i32 = 58 * 16; // The hero's `y` and `speed` are in 16ths of a pixel.
-
 struct Flight {
     y: i32,
     speed: i32,

@@ -1,5 +1,4 @@
 //! `tockade test` runs these on your computer. One update is 20 ms of play.
-#![cfg(test)]
 
 use tockade_sdk::{Button, Pad};
 
