@@ -72,7 +72,9 @@ fn read_card(table: &Value) -> Option<Card> {
 /// As dotted keys, so that a key which the user adds after them is still the scenario's own.
 impl fmt::Display for Saved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "saved.exhibit = {}", toml::Value::from(self.exhibit.document.text()))?;
+        // An escaped CR would be doubled, and so break the TOML, if git gave this file CRLF too.
+        let exhibit = self.exhibit.document.text().replace("\r\n", "\n");
+        writeln!(f, "saved.exhibit = {}", toml::Value::from(exhibit))?;
         let modules = self.cards.modules.iter().map(|(node, card)| (format!("mp3.{node}"), card));
         for (key, card) in modules.chain([("sd_card".into(), &self.cards.socket)]) {
             for track in card.tracks() {

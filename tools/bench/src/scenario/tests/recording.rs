@@ -87,7 +87,7 @@ fn a_recording_carries_its_exhibit_its_flash_and_its_sounds() {
     let scenario = read_back(&recording.replacen("steps = [", step, 1)).unwrap();
     assert_eq!(
         (scenario.exhibit.name.as_str(), scenario.exhibit.document.text()),
-        ("My.Foyer", &*text)
+        ("My.Foyer", &*text.replace('\r', ""))
     );
     assert!(scenario.exhibit.main_node().devices == saved.exhibit.main_node().devices);
     assert!(scenario.patches == saved.flash);
