@@ -1,9 +1,12 @@
 //! A strip of WS2812B LEDs, sent by SPI and DMA so that no interrupt can put a gap in a frame.
+//!
+//! Noise can give the LEDs any colours, and so any current, and they cannot be read. So the frame
+//! is sent again and again, even if it is dark.
 
 use tockade_abi::driver::{EXISTS, strip};
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
 use tockade_kernel::hil::{SPI_HZ, SpiOut};
-use tockade_kernel::{Capsule, Command, Interface, Micros, System};
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
 
 use crate::tenancy::Tenancy;
 
@@ -16,6 +19,7 @@ const LEAD_BYTES: usize = 1;
 const BYTES_PER_LED: usize = 9;
 /// Parts made since 2017 need 280 microseconds of quiet to take a frame.
 const LATCH_BYTES: usize = (300 * SPI_HZ).div_ceil(8 * 1_000_000) as usize;
+const REFRESH_PERIOD: Micros = Micros::from_millis(250);
 const POLL_PERIOD: Micros = Micros::from_millis(1);
 
 pub fn buffer_bytes(settings: settings::Ws2812) -> usize {
@@ -28,7 +32,7 @@ pub struct Ws2812<S> {
     tenancy: Tenancy,
     /// Red, green and blue, as the app asked for them.
     colours: heapless::Vec<[u8; 3], MOST_LEDS>,
-    is_sent: bool,
+    next_frame: Instant,
 }
 
 impl<S: SpiOut> Ws2812<S> {
@@ -36,7 +40,7 @@ impl<S: SpiOut> Ws2812<S> {
     pub fn new(spi: S, settings: settings::Ws2812) -> Self {
         let colours =
             core::iter::repeat_n([0; 3], usize::from(settings.leds).min(MOST_LEDS)).collect();
-        Self { spi, settings, tenancy: Tenancy::default(), colours, is_sent: false }
+        Self { spi, settings, tenancy: Tenancy::default(), colours, next_frame: Instant(0) }
     }
 }
 
@@ -62,25 +66,27 @@ impl<S: SpiOut> Capsule for Ws2812<S> {
             }
             _ => return Err(ErrorCode::NoSupport),
         }
-        self.is_sent = false;
-        system.wake_at(system.now());
+        self.next_frame = Instant(0);
+        system.wake_at(self.next_frame);
         Ok(Reply::Done)
     }
 
     fn service(&mut self, system: &mut System) {
         if self.tenancy.has_ended(system) {
             self.colours.fill([0; 3]);
-            self.is_sent = false;
+            self.next_frame = Instant(0);
         }
-        if self.is_sent {
-            return;
+        let now = system.round_began();
+        if now < self.next_frame {
+            return system.wake_at(self.next_frame);
         }
         let Some(buffer) = self.spi.buffer() else {
-            return system.wake_at(system.now() + POLL_PERIOD);
+            return system.wake_at(now + POLL_PERIOD);
         };
         encode(&self.colours, self.settings.limit_ma.into(), buffer);
         self.spi.send(buffer_bytes(self.settings));
-        self.is_sent = true;
+        self.next_frame = now + REFRESH_PERIOD;
+        system.wake_at(self.next_frame);
     }
 }
 

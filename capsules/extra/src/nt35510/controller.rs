@@ -108,7 +108,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
     pub fn set_look(&mut self, is_lit: bool, is_inverted: bool) {
         if self.is_running() {
             if core::mem::replace(&mut self.is_inverted, is_inverted) != is_inverted {
-                self.order(if is_inverted { command::INVERT_ON } else { command::INVERT_OFF });
+                self.send_inversion();
             }
             self.backlight.set_high(is_lit);
         }
@@ -178,8 +178,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
             Step::SetUp => {
                 setup::writes().for_each(|(command, parameters)| self.set(command, parameters));
                 self.set(command::TEARING_ON, &[0]);
-                self.set(command::ORIENTATION, &[0]);
-                self.set(command::PIXEL_FORMAT, &[RGB565]);
+                self.send_layout();
                 self.order(command::SLEEP_OUT);
                 (Step::Clear, SETTLING)
             }
@@ -199,9 +198,21 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
             }
             Step::Check => {
                 self.health.set(None, system);
+                // Noise on the bus can turn any command into one of these, and it would last.
+                self.send_layout();
+                self.send_inversion();
                 (Step::Check, CHECK_PERIOD)
             }
         }
+    }
+
+    fn send_layout(&mut self) {
+        self.set(command::ORIENTATION, &[0]);
+        self.set(command::PIXEL_FORMAT, &[RGB565]);
+    }
+
+    fn send_inversion(&mut self) {
+        self.order(if self.is_inverted { command::INVERT_ON } else { command::INVERT_OFF });
     }
 
     fn begin_fill(&mut self, area: Area, colour: u16) {

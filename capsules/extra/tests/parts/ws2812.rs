@@ -68,3 +68,20 @@ proptest! {
         prop_assert!(drawn <= most + 1e-6 && drawn > most - 75.0, "{drawn} of {most}");
     }
 }
+
+#[test]
+fn the_frame_is_sent_four_times_a_second_before_during_and_after_a_game() {
+    let (harness, game, sent) = rig(2, 1000);
+    let assert_refreshed = |expected: [u8; 6]| {
+        assert_eq!(received(&harness, &sent), expected);
+        let (_, frame) = sent.take().pop().unwrap();
+        harness.advance(1000);
+        let frames: Vec<_> = sent.borrow().iter().map(|(_, frame)| frame.clone()).collect();
+        assert_eq!(frames, vec![frame; 4]);
+    };
+    assert_refreshed([0; 6]);
+    game.command(Driver::Strip, FILL, 0x40_40_40, 0).unwrap();
+    assert_refreshed([0x40; 6]);
+    game.exit(0, 0);
+    assert_refreshed([0; 6]);
+}

@@ -32,6 +32,18 @@ fn after_a_power_cut_of_its_own_the_canvas_comes_back_with_no_help() {
 }
 
 #[test]
+fn settings_that_noise_has_changed_are_put_right_at_the_next_check() {
+    let rig = Rig::new();
+    rig.harness.advance(1000);
+    rig.glass.chip.borrow_mut().parameters.extend([(0x3600, 0xC0), (0x3A00, 0x77)]);
+    rig.glass.chip.borrow_mut().is_inverted = true;
+    rig.harness.advance(260);
+    let chip = rig.glass.chip.borrow();
+    assert_eq!([0x3600, 0x3A00].map(|address| chip.parameters[&address]), [0, 0x55]);
+    assert!(!chip.is_inverted);
+}
+
+#[test]
 fn at_full_size_the_app_is_told_once_to_draw_everything_again() {
     let rig = Rig::full_size();
     rig.fill([0, 0, 480, 800], WHITE);

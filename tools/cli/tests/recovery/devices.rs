@@ -56,3 +56,21 @@ fn a_jammed_button_and_stick_are_reported_and_the_demos_begin_all_the_same() {
     );
     play("arcade", 32_400, &steps);
 }
+
+#[test]
+fn a_scrambled_strip_is_within_its_limit_again_in_a_quarter_of_a_second_with_or_without_its_app() {
+    let steps = "
+        { at_ms = 600, fault = 'strip', is = 'scrambled' },
+        { at_ms = 1000, console = 'terminate balloons' },
+        { at_ms = 1300, fault = 'strip', is = 'scrambled' },
+        { at_ms = 1560, expect_strip = 60, colour = '#000000' }";
+    let (_, trace) = play("balloons", 2500, steps);
+    let currents = trace.iter().filter_map(|line| match line.change {
+        Change::Strip { milliamps, .. } => Some((line.at.as_millis(), milliamps)),
+        _ => None,
+    });
+    let currents: Vec<_> = currents.collect();
+    let overloads: Vec<_> = currents.windows(2).filter(|pair| pair[0].1 > 1000).collect();
+    assert_eq!(overloads.len(), 2, "{currents:?}");
+    assert!(overloads.iter().all(|it| it[1].1 <= 1000 && it[1].0 - it[0].0 < 260), "{currents:?}");
+}
