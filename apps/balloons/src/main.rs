@@ -69,16 +69,17 @@ impl Booth {
     }
 
     fn show(&self, before: Option<&Game>, game: &Game) -> Result<(), ErrorCode> {
-        for (index, servo) in self.balloons.iter().enumerate() {
-            if let Some(width_ns) = changed(before, game, |it| it.balloons[index].pulse_ns()) {
-                servo.set_pulse_ns(width_ns)?;
-            }
-        }
+        // The gate goes first. Resting servos start in turn, and its time open is already running.
         match changed(before, game, Game::is_dispensing) {
             // The gate opens at the short end of its travel, to which the kernel brings this.
             Some(true) => self.prize.set_pulse_ns(0)?,
             Some(false) => self.prize.park()?,
             None => {}
+        }
+        for (index, servo) in self.balloons.iter().enumerate() {
+            if let Some(width_ns) = changed(before, game, |it| it.balloons[index].pulse_ns()) {
+                servo.set_pulse_ns(width_ns)?;
+            }
         }
         changed(before, game, |it| it.shown).map_or(Ok(()), Marquee::show)?;
         changed(before, game, Game::strip_colour).map_or(Ok(()), exhibit::fill_strip)?;

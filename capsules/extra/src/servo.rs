@@ -1,4 +1,5 @@
-//! Hobby servos. An app says where to go; travel, speed, parking and rest are enforced here.
+//! Hobby servos. An app says where to go; travel, speed, parking, rest and the order of
+//! starting are enforced here.
 
 use tockade_abi::driver::{EXISTS, servo};
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
@@ -8,10 +9,25 @@ use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
 use crate::tenancy::Tenancy;
 
 pub const PULSES_PER_SECOND: u32 = 50;
-const HALF_PERIOD: Micros = Micros(1_000_000 / PULSES_PER_SECOND as u64 / 2);
+const PERIOD: Micros = Micros(1_000_000 / PULSES_PER_SECOND as u64);
+const HALF_PERIOD: Micros = Micros(PERIOD.0 / 2);
 /// This near a period's end, nobody could say which pulse a new width would go to.
 const TOO_LATE: Micros = Micros(25);
 const FULL_DEGREES: u32 = 180;
+/// A servo draws its stall current as it starts, and several at once brown out a small supply.
+const START_GAP: Micros = Micros::from_millis(100);
+
+#[derive(Clone, Copy)]
+enum State {
+    Resting,
+    /// It has no pulses yet, and is in line to start.
+    Waiting {
+        since: Instant,
+    },
+    Pulsing {
+        moved_at: Instant,
+    },
+}
 
 pub struct Servo<P> {
     pin: P,
@@ -21,8 +37,7 @@ pub struct Servo<P> {
     width_ns: u32,
     next_width_ns: u32,
     period_end: Instant,
-    /// When it last moved. `None` until its first pulse.
-    moved_at: Option<Instant>,
+    state: State,
 }
 
 impl<P: PwmPin> Servo<P> {
@@ -37,7 +52,7 @@ impl<P: PwmPin> Servo<P> {
             width_ns,
             next_width_ns,
             period_end: Instant(0),
-            moved_at: None,
+            state: State::Waiting { since: Instant(0) },
         }
     }
 
@@ -45,18 +60,30 @@ impl<P: PwmPin> Servo<P> {
         (ns(self.settings.min_us.into()), ns(self.settings.max_us.into()))
     }
 
-    fn aim(&mut self, width_ns: u32) {
+    fn aim(&mut self, width_ns: u32, now: Instant) {
         let (min, max) = self.travel_ns();
         self.target_ns = width_ns.min(max).max(min);
+        if matches!(self.state, State::Resting) && self.target_ns != self.width_ns {
+            self.state = State::Waiting { since: now };
+        }
     }
 
-    fn park(&mut self) {
-        self.aim(ns(self.settings.park_us.into()));
+    fn park(&mut self, now: Instant) {
+        self.aim(ns(self.settings.park_us.into()), now);
+    }
+
+    fn waiting_since(&self) -> Option<Instant> {
+        if let State::Waiting { since } = self.state { Some(since) } else { None }
+    }
+
+    fn is_under_way(&self) -> bool {
+        self.next_width_ns != self.width_ns || self.waiting_since().is_some()
     }
 
     /// Loads the next pulse, at most a step from this one however often it is called. Says when to
     /// call again.
     fn drive(&mut self, now: Instant) -> Instant {
+        let State::Pulsing { moved_at } = self.state else { return Instant::NEVER };
         let left = self.pin.period_ends_in();
         let next_period = now + left + TOO_LATE;
         if left < TOO_LATE {
@@ -71,7 +98,8 @@ impl<P: PwmPin> Servo<P> {
         let reach = self.width_ns.saturating_sub(step_ns)..=self.width_ns + step_ns;
         self.next_width_ns = self.target_ns.clamp(*reach.start(), *reach.end());
         let is_moving = self.next_width_ns != self.width_ns;
-        let moved_at = *self.moved_at.insert(self.moved_at.filter(|_| !is_moving).unwrap_or(now));
+        let moved_at = if is_moving { now } else { moved_at };
+        self.state = State::Pulsing { moved_at };
 
         let rest_at = match self.settings.rest_ms {
             0 => Instant::NEVER,
@@ -79,6 +107,7 @@ impl<P: PwmPin> Servo<P> {
         };
         if now >= rest_at {
             self.pin.set_high_ns(0);
+            self.state = State::Resting;
             return Instant::NEVER;
         }
         self.pin.set_high_ns(self.next_width_ns);
@@ -93,11 +122,29 @@ fn ns(us: u32) -> u32 {
 pub struct Servos<P, const N: usize> {
     servos: [Servo<P>; N],
     tenancy: Tenancy,
+    /// No servo's pulses begin before this.
+    next_start: Instant,
 }
 
-impl<P, const N: usize> Servos<P, N> {
+impl<P: PwmPin, const N: usize> Servos<P, N> {
     pub fn new(servos: [Servo<P>; N]) -> Self {
-        Self { servos, tenancy: Tenancy::default() }
+        Self { servos, tenancy: Tenancy::default(), next_start: Instant(0) }
+    }
+
+    /// Starts the servo that has waited longest, if the last start was long enough ago.
+    fn start_next(&mut self, system: &mut System) {
+        let waiting = self.servos.iter_mut().filter(|servo| servo.waiting_since().is_some());
+        let Some(servo) = waiting.min_by_key(|servo| servo.waiting_since()) else { return };
+        let now = system.now();
+        if now >= self.next_start {
+            (servo.state, servo.period_end) = (State::Pulsing { moved_at: now }, now);
+            system.wake_at(servo.drive(now));
+            // Too near a period's end, `drive` loads nothing, and the first pulse is a period later.
+            let has_loaded = servo.period_end > now;
+            let first_pulse = if has_loaded { servo.period_end } else { now + PERIOD };
+            self.next_start = first_pulse + TOO_LATE + START_GAP;
+        }
+        system.wake_at(self.next_start);
     }
 }
 
@@ -131,7 +178,7 @@ impl<P: PwmPin, const N: usize> Capsule for Servos<P, N> {
         };
         system.require_foreground(command.caller)?;
         let (old_target_ns, was_still) = (servo.target_ns, servo.target_ns == servo.next_width_ns);
-        servo.aim(width_ns);
+        servo.aim(width_ns, system.now());
         if was_still
             && servo.target_ns != old_target_ns
             && let Some(moves) = system.wear().moves.get_mut(index as usize)
@@ -140,17 +187,20 @@ impl<P: PwmPin, const N: usize> Capsule for Servos<P, N> {
         }
         let again = servo.drive(system.now());
         system.wake_at(again);
+        self.start_next(system);
         Ok(Reply::Done)
     }
 
     fn service(&mut self, system: &mut System) {
         if self.tenancy.has_ended(system) {
-            self.servos.iter_mut().for_each(Servo::park);
+            let now = system.now();
+            self.servos.iter_mut().for_each(|servo| servo.park(now));
         }
+        self.start_next(system);
         for servo in &mut self.servos {
             let again = servo.drive(system.now());
             system.wake_at(again);
-            if servo.next_width_ns != servo.width_ns {
+            if servo.is_under_way() {
                 system.note_motion();
             }
         }

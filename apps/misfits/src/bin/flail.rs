@@ -9,9 +9,12 @@ tockade_platform::main!(flail, stack_bytes = 1024);
 
 /// Longer than the time between pulses.
 const PAUSE_MS: u32 = 25;
+/// The time between one servo's first pulse and the next one's.
+const START_GAP_MS: u32 = 120;
 
 fn flail() -> Result<(), ErrorCode> {
     let servos = command::<u32>(Driver::Servo, servo::COUNT, 0, 0)?;
+    alarm::sleep_ms(servos * START_GAP_MS)?;
     let ask = |how, width| {
         (0..servos).try_for_each(|servo| command::<()>(Driver::Servo, how, servo, width))
     };

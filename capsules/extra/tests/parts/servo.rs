@@ -40,7 +40,7 @@ fn assert_within_limits(pin: &Pwm) {
 #[test]
 fn each_servo_goes_its_own_way_at_top_speed() {
     let (harness, game, pins) = rig(SETTINGS);
-    harness.advance(30);
+    harness.advance(910);
     let before = pins[7].pulses().len();
     game.command(Driver::Servo, SET_PULSE_NS, 7, 1_004_800).unwrap();
     harness.advance(100);
@@ -132,4 +132,54 @@ fn pulses_stop_at_rest_and_only_a_new_position_wakes_them() {
     let (harness, _, pins) = rig(settings::Servo { rest_ms: 0, ..SETTINGS });
     harness.advance(5000);
     assert_eq!(pins[0].last_pulse(), PARK_NS);
+}
+
+/// The millisecond of each first pulse after none, and whose it is, in order of time.
+fn starts(pins: &[Pwm]) -> Vec<(usize, usize)> {
+    let mut starts = Vec::new();
+    for (servo, pin) in pins.iter().enumerate() {
+        let pulses = pin.pulses();
+        let periods = (1..pulses.len()).filter(|&it| pulses[it - 1] == 0 && pulses[it] != 0);
+        starts.extend(periods.map(|period| (20 * period, servo)));
+    }
+    starts.sort_unstable();
+    starts
+}
+
+#[test]
+fn servos_start_one_at_a_time_at_boot_and_after_a_rest_in_the_order_asked_for() {
+    let (harness, game, pins) = rig(SETTINGS);
+    harness.advance(3000);
+    assert_eq!(starts(&pins), Vec::from_iter((0..8).map(|servo| (20 + 120 * servo, servo))));
+    for servo in [5, 2, 7, 0] {
+        game.command(Driver::Servo, SET_PULSE_US, servo, 1500).unwrap();
+        harness.advance(1);
+    }
+    harness.advance(1000);
+    assert_eq!(starts(&pins)[8..], [(3020, 5), (3140, 2), (3260, 7), (3380, 0)]);
+    pins.iter().for_each(assert_within_limits);
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    #[test]
+    fn no_orders_or_crashes_start_two_servos_within_100_ms_or_leave_one_unparked(
+        orders in prop::collection::vec((prop_oneof![0..40_u64, 19_960..20_040_u64, 0..300_000_u64], 0..9_u32, 600..1500_u32), 60),
+    ) {
+        let (harness, game, pins) = rig(settings::Servo { rest_ms: 60, ..SETTINGS });
+        for (wait_us, servo, width_us) in orders {
+            harness.advance_by(Micros(wait_us));
+            if game.command(Driver::Servo, SET_PULSE_US, servo, width_us).is_err() {
+                game.crash();
+            }
+        }
+        game.exit(0, 0);
+        harness.advance(2000);
+        let starts = starts(&pins);
+        prop_assert!(starts.windows(2).all(|pair| pair[1].0 - pair[0].0 >= 100), "{starts:?}");
+        for pin in &pins {
+            prop_assert_eq!(pin.pulses().into_iter().rfind(|&width| width != 0), Some(PARK_NS));
+        }
+    }
 }

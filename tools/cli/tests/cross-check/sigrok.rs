@@ -53,7 +53,7 @@ fn sigrok_reads_the_console_the_max7219s_the_strip_and_a_servo_from_the_wires() 
     }
     assert!(sent == shown && !sent.is_empty(), "{sent:?} {shown:?}");
 
-    // 2000 us in every 20 ms.
-    let duties = decoded(&played, 1000, "pwm:data=prize", "pwm=duty-cycle");
-    assert!(duties.len() > 1 && duties.iter().all(|duty| duty == "10.000000%"), "{duties:?}");
+    // 600 us in every 20 ms.
+    let duties = decoded(&played, 1000, "pwm:data=balloon1", "pwm=duty-cycle");
+    assert!(duties.len() > 1 && duties.iter().all(|duty| duty == "3.000000%"), "{duties:?}");
 }

@@ -230,7 +230,7 @@ fn nothing_twitches_at_boot_restart_or_reset() {
         let type_at = |round| f64::from(round) * (100.0 + f64::from(round) / 4.0);
         let steps =
             (1..=41).map(|it| format!("{{ at_ms = {}, console = '{command}' }},", type_at(it)));
-        let text = "exhibit = 'balloons'\nrestart = 'always'\nuntil_ms = 4700\nsteps";
+        let text = "exhibit = 'balloons'\nrestart = 'always'\nuntil_ms = 5000\nsteps";
         let (report, trace) =
             play_traced(&BUILDER, &format!("{text} = [{}]", steps.collect::<String>()));
         let main = passed(report);
@@ -271,8 +271,8 @@ fn the_exhibits_file_sets_how_fast_balloons_rise_and_can_start_in_test_mode() {
 #[test]
 fn an_app_that_asks_for_every_pulse_width_gets_only_the_travel() {
     booth_with("flail.toml", "[nodes.main.apps.flail]\ndrivers = ['alarm', 'console', 'servo']");
-    let done = "{ at_ms = 4000, expect_console = 'flail: done with 4 servos' }";
-    let (_, trace) = play("flail.toml", 4000, done);
+    let done = "{ at_ms = 4500, expect_console = 'flail: done with 4 servos' }";
+    let (_, trace) = play("flail.toml", 4500, done);
     for (servo, ends_us) in
         BALLOONS.map(|it| (it, [600.0, 1250.0])).into_iter().chain([("prize", [800.0, 2000.0])])
     {
