@@ -4,7 +4,7 @@
 //! But it asks for a CRC after each thing that it writes. And whenever it is going to write several,
 //! it first reads the kernel's attributes, and last erases the page at the end of the list.
 
-use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
+use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
 use tockade_abi::Span;
 use tockade_abi::map::APP_FLASH;
 use tockade_kernel::{Micros, System};
@@ -30,6 +30,10 @@ const MOST_RETRIES: u8 = 60;
 const PERCENT_SENT: u32 = 90;
 const PAGES_AT_HALF_WAY: u32 = 24;
 const PERCENT_COMMITTING: u8 = 95;
+/// They take about 20 ms. A client may ask for a CRC of every app while those run, and drive motors.
+const MOST_CRC_BYTES_AT_ONCE: u32 = 16 * 1024;
+
+static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
 #[repr(C)]
 pub struct Transfer<'a> {
@@ -54,6 +58,8 @@ pub struct Progress {
     /// The commit was found at boot, and may be stale.
     is_commit_in_doubt: bool,
     retries: u8,
+    /// A CRC that is part done, and the address that it has reached.
+    crc: Option<(Digest<'static, u32, NoTable>, u32)>,
 }
 
 impl<'a> Transfer<'a> {
@@ -106,12 +112,16 @@ impl<'a> Transfer<'a> {
     }
 
     pub fn crc(&mut self, apps: &[u8], span: Span) -> Step<u32> {
-        const CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
         self.wait_until_readable()?;
         self.progress.is_mid_object &= !self.draft.is_sent(offset_of(span.start));
-        let mut digest = CRC.digest();
-        for address in span.start..span.end() {
+        let (mut digest, from) = self.progress.crc.take().unwrap_or((CRC.digest(), span.start));
+        let to = span.end().min(from + MOST_CRC_BYTES_AT_ONCE);
+        for address in from..to {
             digest.update(&[self.byte(apps, address)]);
+        }
+        if to < span.end() {
+            self.progress.crc = Some((digest, to));
+            return Err(Halt::Wait);
         }
         Ok(digest.finalize())
     }

@@ -1,7 +1,9 @@
 //! The port is shared with the console, and flash with storage. Clients come and go as they please.
 
+use crc::{CRC_32_ISO_HDLC, Crc};
 use tockade_abi::Driver;
 use tockade_abi::driver::console;
+use tockade_abi::map::APP_FLASH;
 
 use crate::apps::{game, slot};
 use crate::board::Board;
@@ -37,6 +39,17 @@ fn listing_silences_a_chatty_game_but_does_not_hold_it_up() {
     board.advance(100);
     assert!(board.serial().take_text().contains("chatter"));
     assert_eq!(board.flash.operations(), 0);
+}
+
+#[test]
+fn a_crc_of_all_the_apps_is_worked_out_in_pieces_so_that_the_kernel_goes_on() {
+    let board = one_game();
+    board.ping().unwrap();
+    let (apps, began) = (board.chip().apps, board.now());
+    let expected = Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(&apps);
+    assert_eq!(board.crc(APP_FLASH.start, apps.len()).unwrap(), expected.to_le_bytes());
+    // The harness's CPU takes no time, so this is all pauses between pieces.
+    assert!((board.now() - began).millis() >= 15);
 }
 
 #[test]
