@@ -10,7 +10,8 @@ public sealed class Watchdog : Peripheral
     const uint Feed = 0xAAAA, Unlock = 0x5555, Start = 0xCCCC, Top = 0xFFF;
 
     /// The LSI's typical rate. A chip's own is anywhere from 17 to 47 kHz.
-    const long Cycle = Timeline.Second / 32_000;
+    const long TypicalKhz = 32, FastestKhz = 47;
+    const long Cycle = Timeline.Millisecond / TypicalKhz;
 
     /// How long a setting takes to reach the counter, which has a supply and a clock of its own.
     const long UpdateTime = 5 * Cycle;
@@ -81,6 +82,10 @@ public sealed class Watchdog : Peripheral
         unlocked = key == Unlock;
         if (key == Feed)
         {
+            if (running && (reload.InUse - count) * FastestKhz > (reload.InUse + 1) * TypicalKhz)
+            {
+                Complain($"it was fed too late for a chip whose LSI runs at {FastestKhz} kHz");
+            }
             (count, countedAt) = (reload.InUse, Now);
         }
         else if (key == Start && !running)

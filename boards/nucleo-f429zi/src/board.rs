@@ -30,6 +30,8 @@ const CONSOLE_BAUD: u32 = 115_200;
 pub struct Board {
     processor: Processor,
     watchdog: watchdog::Watchdog,
+    /// Whether any device is one that a hung kernel would leave running.
+    has_actuators: bool,
     boot: Boot,
     manifest: &'static Manifest,
     regions: Regions,
@@ -64,6 +66,7 @@ impl Board {
         let board = Self {
             processor,
             watchdog,
+            has_actuators: false,
             boot,
             manifest: Manifest::read(regions.manifest).expect("the image has a manifest"),
             regions,
@@ -107,7 +110,7 @@ impl Board {
         let [green, blue, red] = self.leds;
         let standard: &mut [&mut dyn Capsule] = &mut [
             // First, so that it is fed before a neighbour stalls on an erase.
-            &mut Watchdog::new(self.watchdog),
+            &mut Watchdog::new(self.watchdog, self.has_actuators),
             &mut Alarm::default(),
             &mut loader,
             &mut &storage,

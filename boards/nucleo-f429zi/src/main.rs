@@ -10,11 +10,13 @@ mod memory;
 
 use cortex_m::peripheral::SCB;
 use cortex_m_rt::{entry, exception};
+use tockade_kernel::hil::Timeout;
 use tockade_stm32f4::rcc::CPU_HZ;
 use tockade_stm32f4::usart::send_last_words;
+use tockade_stm32f4::watchdog;
 
 /// Turns of a delay loop, of two or three cycles each. That is time for a probe to attach, and far
-/// less than the watchdog allows.
+/// less than the watchdog's long timeout.
 const REPEATED_PANIC_PAUSE: u32 = CPU_HZ / 2;
 
 mod wiring {
@@ -85,6 +87,7 @@ extern "C" fn kernel_fault(pc: u32) -> ! {
 
     // A kernel that panics at every boot must not shut a probe out, nor wear the flash with boots.
     if last_run::was_panic() {
+        watchdog::set_timeout(Timeout::Long);
         cortex_m::asm::delay(REPEATED_PANIC_PAUSE);
     }
     SCB::sys_reset()

@@ -168,6 +168,12 @@ fn set_field(register: &ReadWrite<u32>, index: u8, width: u8, value: u32) {
 
 pub struct Input(Pin);
 
+impl Input {
+    pub(crate) fn set_pull(&mut self, pull: Pull) {
+        set_field(&self.0.port().pupdr, self.0.number(), 2, pull as u32);
+    }
+}
+
 impl InputPin for Input {
     fn is_high(&self) -> bool {
         self.0.is_high()

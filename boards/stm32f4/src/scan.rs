@@ -12,7 +12,7 @@
 //! darkens the panel first, and only then tries again.
 
 use core::cell::Cell;
-use core::sync::atomic::{AtomicBool, Ordering};
+use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 use critical_section::Mutex;
 use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
@@ -43,6 +43,8 @@ static IS_SWAPPING: AtomicBool = AtomicBool::new(false);
 /// The handler restarts the stream only once between two of the kernel's checks, or an error that
 /// keeps coming back would leave no time for anything else.
 static MAY_RESTART: AtomicBool = AtomicBool::new(true);
+/// Transfer errors that the kernel has not been told of.
+static ERRORS: AtomicU32 = AtomicU32::new(0);
 
 /// The timer, and its channel from 1 to 4, that drives the clock pin.
 #[derive(Clone, Copy)]
@@ -156,6 +158,10 @@ impl Scanner for Scan {
         (0..MOST_POLLS).any(|_| count.get() != first)
     }
 
+    fn take_errors(&mut self) -> u32 {
+        ERRORS.swap(0, Ordering::Relaxed)
+    }
+
     fn restart(&mut self) {
         with_playing(Program::restart);
     }
@@ -226,6 +232,7 @@ impl Program {
         let has_failed = DMA2.has_transfer_error(self.route.stream) || !stream.cr.is_set(CR::EN);
         DMA2.clear_flags(self.route.stream);
         if has_failed {
+            ERRORS.fetch_add(1, Ordering::Relaxed);
             if MAY_RESTART.swap(false, Ordering::Relaxed) { self.restart() } else { self.stop() }
         } else if IS_SWAPPING.load(Ordering::Relaxed) {
             self.steer();

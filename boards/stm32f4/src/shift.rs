@@ -7,6 +7,8 @@ use crate::rcc::CPU_HZ;
 
 /// 3 microseconds. A 4021 needs a third of that at 5 V, and is slower at 3.3 V.
 const PULSE_CYCLES: u32 = 3 * (CPU_HZ / 1_000_000);
+/// 20 microseconds, in which the chip's 40 kOhm resistor charges a few metres of cable.
+const SETTLING_CYCLES: u32 = 20 * (CPU_HZ / 1_000_000);
 
 pub struct ShiftRegister {
     latch: Output,
@@ -33,6 +35,20 @@ impl ShiftIn for ShiftRegister {
             pulse(&mut self.clock, false);
             levels | level << bit
         })
+    }
+
+    /// A 4021 drives its output both ways, so only an open wire follows both of the pin's resistors.
+    /// The ninth bit would not tell: it is low on an original joypad, but high on many copies.
+    fn is_connected(&mut self) -> bool {
+        if !self.data.is_high() {
+            return true;
+        }
+        let [is_driven_high, _] = [Pull::Down, Pull::Up].map(|pull| {
+            self.data.set_pull(pull);
+            cortex_m::asm::delay(SETTLING_CYCLES);
+            self.data.is_high()
+        });
+        is_driven_high
     }
 }
 

@@ -12,7 +12,7 @@ use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
 use tock_registers::registers::ReadWrite;
 use tock_registers::{register_bitfields, register_structs};
 use tockade_cortex_m::enable_interrupt;
-use tockade_kernel::hil::Serial;
+use tockade_kernel::hil::{Reception, Serial};
 
 use crate::gpio::{Pin, Pull, Speed};
 use crate::rcc::{APB1_HZ, APB2_HZ, Gate};
@@ -31,7 +31,7 @@ register_structs! {
 }
 
 register_bitfields![u32,
-    SR [FE 1, ORE 3, RXNE 5, TC 6, TXE 7],
+    SR [FE 1, NF 2, ORE 3, RXNE 5, TC 6, TXE 7],
     CR1 [RE 2, TE 3, RXNEIE 5, TXEIE 7, UE 13],
     CR3 [HDSEL 3],
 ];
@@ -72,6 +72,7 @@ fn registers(unit: usize) -> Mmio<Registers> {
 #[repr(C)] // Small fields first, where short instructions reach them.
 struct Queues {
     losses: u32,
+    reception: Reception,
     to_send: Deque<u8, 256>,
     received: Deque<u8, 1024>,
 }
@@ -81,7 +82,12 @@ const MOST_IN_USE: usize = 4;
 
 /// Handed out in order, as ports are started.
 static QUEUES: [Mutex<RefCell<Queues>>; MOST_IN_USE] = [const {
-    Mutex::new(RefCell::new(Queues { received: Deque::new(), to_send: Deque::new(), losses: 0 }))
+    Mutex::new(RefCell::new(Queues {
+        losses: 0,
+        reception: Reception { clean: 0, garbled: 0 },
+        to_send: Deque::new(),
+        received: Deque::new(),
+    }))
 }; _];
 
 static PORTS_STARTED: AtomicU8 = AtomicU8::new(0);
@@ -179,6 +185,10 @@ impl Serial for Usart {
         with_queues(self.place, |queues| core::mem::take(&mut queues.losses))
     }
 
+    fn take_reception(&mut self) -> Reception {
+        with_queues(self.place, |queues| core::mem::take(&mut queues.reception))
+    }
+
     fn set_baud(&mut self, baud: u32) {
         let bus_hz = if let Gate::Apb2(_) = UNITS[self.unit].gate { APB2_HZ } else { APB1_HZ };
         registers(self.unit).brr.set((bus_hz + baud / 2) / baud);
@@ -198,6 +208,10 @@ pub(crate) fn on_interrupt(number: u16) -> bool {
             let kept = is_sound && queues.received.push_back(byte).is_ok();
             queues.losses =
                 queues.losses.saturating_add(u32::from(!kept || status.is_set(SR::ORE)));
+            let Reception { clean, garbled } = &mut queues.reception;
+            let is_garbled = status.any_matching_bits_set(SR::FE::SET + SR::NF::SET);
+            let count = if is_garbled { garbled } else { clean };
+            *count = count.saturating_add(1);
             tell_kernel();
         }
         if status.is_set(SR::TXE) && port.cr1.is_set(CR1::TXEIE) {

@@ -1,29 +1,58 @@
-//! Feeds the watchdog. A capsule runs only while the kernel's loop does, so that needs no test.
+//! Feeds the watchdog, and chooses its timeout. A capsule runs only while the kernel's loop does,
+//! so a feed shows that the kernel is alive.
 
-use tockade_kernel::{Capsule, Instant, Micros, System, hil};
+use core::mem;
 
-const FEED_PERIOD: Micros = Micros::from_millis(1000);
+use tockade_kernel::hil::{self, Timeout};
+use tockade_kernel::{Capsule, Instant, Micros, System};
 
 pub struct Watchdog<W> {
     timer: W,
+    has_actuators: bool,
+    timeout: Timeout,
+    /// Whether apps were being loaded at the last service.
+    was_loading: bool,
     next_feed: Instant,
 }
 
 impl<W: hil::Watchdog> Watchdog<W> {
-    pub fn new(timer: W) -> Self {
-        Self { timer, next_feed: Instant(0) }
+    /// `has_actuators` says that the node has outputs which a hung kernel would leave on, such as
+    /// motors and pumps.
+    pub fn new(timer: W, has_actuators: bool) -> Self {
+        let (timeout, next_feed) = (Timeout::Long, Instant(0));
+        Self { timer, has_actuators, timeout, was_loading: false, next_feed }
+    }
+
+    /// Only the loader stalls the CPU for long, and every actuator is off while it loads. Their
+    /// capsules are serviced after this one, so the timeout stays short for one more service.
+    fn choose_timeout(&mut self, system: &System) -> Timeout {
+        let is_loading = system.is_loading();
+        let are_off = mem::replace(&mut self.was_loading, is_loading) && is_loading;
+        if self.has_actuators && !are_off { Timeout::Short } else { Timeout::Long }
+    }
+}
+
+/// Each leaves most of the timeout for the longest round of the kernel's loop.
+fn feed_period(timeout: Timeout) -> Micros {
+    match timeout {
+        Timeout::Short => Micros::from_millis(50),
+        Timeout::Long => Micros::from_millis(1000),
     }
 }
 
 impl<W: hil::Watchdog> Capsule for Watchdog<W> {
+    /// The timeout must be short again before the first app runs after a load.
     fn is_watchful(&self) -> bool {
-        false
+        self.has_actuators
     }
 
     fn service(&mut self, system: &mut System) {
-        let now = system.now();
-        if now >= self.next_feed {
-            self.next_feed = now + FEED_PERIOD;
+        let (now, timeout) = (system.now(), self.choose_timeout(system));
+        if mem::replace(&mut self.timeout, timeout) != timeout {
+            self.timer.set_timeout(timeout);
+            self.next_feed = now + feed_period(timeout);
+        } else if now >= self.next_feed {
+            self.next_feed = now + feed_period(timeout);
             // A reset is the only remedy left for a scan that a restart did not mend.
             if !system.is_scan_dead() {
                 self.timer.feed();

@@ -1,6 +1,6 @@
 //! Tells the console when a device fails and when it recovers, once each.
 
-use tockade_kernel::System;
+use tockade_kernel::{Instant, Micros, System};
 
 /// What is wrong with a device, in words for the console.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,5 +29,19 @@ impl Health {
         if core::mem::replace(&mut self.trouble, trouble) != trouble {
             system.announce(self.device, trouble.map_or("working again", |Trouble(news)| news));
         }
+    }
+}
+
+/// A sign of a device's state that counts only once it has lasted.
+#[derive(Default)]
+pub struct Symptom {
+    since: Option<Instant>,
+}
+
+impl Symptom {
+    /// Says whether it has been present at every look for `patience` or longer.
+    pub fn persists(&mut self, is_present: bool, patience: Micros, now: Instant) -> bool {
+        self.since = is_present.then(|| self.since.unwrap_or(now));
+        self.since.is_some_and(|since| now - since >= patience)
     }
 }

@@ -7,6 +7,8 @@ use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_kernel::hil::Serial;
 use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
 
+use crate::health::{Health, Symptom, Trouble};
+
 pub const RESET_BAUD: u32 = 9600;
 const SLOT_BAUD: u32 = 115_200;
 /// Low for 520 microseconds. A key answers by pulling some of the upper bits low.
@@ -21,10 +23,25 @@ const FAMILY: u8 = 0x01;
 const RESET_TIME: Micros = Micros(1300);
 const READ_TIME: Micros = Micros(7000);
 const PERIOD: Micros = Micros::from_millis(10);
-/// The probe rests when no app has asked about it for this long.
+/// When no app has asked for this long, the probe is only checked, once each [`IDLE_PERIOD`].
 const INTEREST: Micros = Micros::from_millis(1000);
+const IDLE_PERIOD: Micros = Micros::from_millis(250);
+/// A key that is being put to the probe can short it, or slip, for a moment.
+const FUMBLING_TIME: Micros = Micros::from_millis(1000);
+
+const SHORTED: Trouble = Trouble("the probe is shorted; check it and its wire");
+const UNREADABLE: Trouble = Trouble("a key cannot be read; clean the probe, or try another key");
 
 type Rom = [u8; 8];
+
+/// What one read found on the probe.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Found {
+    Nothing,
+    Short,
+    BadKey,
+    Key(Rom),
+}
 
 #[derive(Clone, Copy)]
 enum Step {
@@ -37,10 +54,13 @@ pub struct IButton<S> {
     wire: S,
     step: Step,
     step_ends: Instant,
-    next_read: Instant,
+    read_began: Instant,
     wanted_until: Instant,
     /// The last key, and how many reads in a row have given it.
     key: Option<(Rom, u32)>,
+    short: Symptom,
+    bad_key: Symptom,
+    health: Health,
 }
 
 impl<S: Serial> IButton<S> {
@@ -50,43 +70,47 @@ impl<S: Serial> IButton<S> {
             wire,
             step: Step::Waiting,
             step_ends: boot,
-            next_read: boot,
+            read_began: boot,
             wanted_until: boot,
             key: None,
+            short: Symptom::default(),
+            bad_key: Symptom::default(),
+            health: Health::new("ibutton"),
         }
     }
 
-    fn advance(&mut self, now: Instant) -> (Step, Instant) {
+    fn advance(&mut self, now: Instant, system: &mut System) -> (Step, Instant) {
         match self.step {
-            Step::Waiting if now >= self.wanted_until => {
-                self.key = None;
-                (Step::Waiting, Instant::NEVER)
-            }
             Step::Waiting => {
                 // A key that has just touched makes a pulse of its own.
                 while self.wire.receive().is_some() {}
                 self.wire.set_baud(RESET_BAUD);
                 self.wire.send(&[RESET]);
-                self.next_read = now + PERIOD;
+                self.read_began = now;
                 (Step::Resetting, now + RESET_TIME)
             }
-            // A shorted probe gives no echo, or one that is all low.
-            Step::Resetting if matches!(self.wire.receive(), None | Some(RESET | ZERO)) => {
-                self.conclude(None)
-            }
-            Step::Resetting => {
-                self.wire.set_baud(SLOT_BAUD);
-                self.wire.send(&core::array::from_fn::<_, 8, _>(|bit| {
-                    [ZERO, ONE][usize::from(READ_ROM >> bit & 1)]
-                }));
-                self.wire.send(&[ONE; 8 * size_of::<Rom>()]);
-                (Step::Reading, now + READ_TIME)
-            }
+            Step::Resetting => match self.wire.receive() {
+                // A shorted probe gives no echo, or one that is all low.
+                None | Some(ZERO) => self.conclude(Found::Short, now, system),
+                Some(RESET) => self.conclude(Found::Nothing, now, system),
+                Some(_) => {
+                    self.ask_for_rom();
+                    (Step::Reading, now + READ_TIME)
+                }
+            },
             Step::Reading => {
-                let rom = self.read_rom();
-                self.conclude(rom)
+                let found = self.read_rom().map_or(Found::BadKey, Found::Key);
+                self.conclude(found, now, system)
             }
         }
+    }
+
+    fn ask_for_rom(&mut self) {
+        self.wire.set_baud(SLOT_BAUD);
+        self.wire.send(&core::array::from_fn::<_, 8, _>(|bit| {
+            [ZERO, ONE][usize::from(READ_ROM >> bit & 1)]
+        }));
+        self.wire.send(&[ONE; 8 * size_of::<Rom>()]);
     }
 
     fn read_rom(&mut self) -> Option<Rom> {
@@ -100,10 +124,31 @@ impl<S: Serial> IButton<S> {
         (command == READ_ROM && rom[0] == FAMILY && is_sound).then_some(rom)
     }
 
-    fn conclude(&mut self, rom: Option<Rom>) -> (Step, Instant) {
-        let reads = self.key.filter(|&(last, _)| Some(last) == rom).map_or(0, |(_, reads)| reads);
-        self.key = rom.map(|rom| (rom, reads.saturating_add(1)));
-        (Step::Waiting, self.next_read)
+    fn conclude(&mut self, found: Found, now: Instant, system: &mut System) -> (Step, Instant) {
+        let is_wanted = now < self.wanted_until;
+        self.key = match (found, self.key) {
+            (Found::Key(rom), Some((last, reads))) if is_wanted && rom == last => {
+                Some((rom, reads.saturating_add(1)))
+            }
+            (Found::Key(rom), _) if is_wanted => Some((rom, 1)),
+            _ => None,
+        };
+        self.report(found, now, system);
+        (Step::Waiting, self.read_began + if is_wanted { PERIOD } else { IDLE_PERIOD })
+    }
+
+    fn report(&mut self, found: Found, now: Instant, system: &mut System) {
+        let is_shorted = self.short.persists(found == Found::Short, FUMBLING_TIME, now);
+        let is_unreadable = self.bad_key.persists(found == Found::BadKey, FUMBLING_TIME, now);
+        let trouble = match found {
+            Found::Short if is_shorted => Some(SHORTED),
+            Found::BadKey if is_unreadable => Some(UNREADABLE),
+            Found::Short | Found::BadKey => self.health.trouble(),
+            // Only a good read shows that keys can be read again.
+            Found::Nothing => self.health.trouble().filter(|&trouble| trouble == UNREADABLE),
+            Found::Key(_) => None,
+        };
+        self.health.set(trouble, system);
     }
 }
 
@@ -119,9 +164,9 @@ impl<S: Serial> Capsule for IButton<S> {
                 system.require_foreground(command.caller)?;
                 let now = system.now();
                 self.wanted_until = now + INTEREST;
-                if self.step_ends == Instant::NEVER {
-                    self.step_ends = now;
-                    system.wake_at(now);
+                if let Step::Waiting = self.step {
+                    self.step_ends = self.step_ends.min(self.read_began + PERIOD);
+                    system.wake_at(self.step_ends);
                 }
                 let (rom, reads) = self.key.unwrap_or_default();
                 let rom = u64::from_le_bytes(rom);
@@ -134,7 +179,7 @@ impl<S: Serial> Capsule for IButton<S> {
     fn service(&mut self, system: &mut System) {
         let now = system.now();
         if now >= self.step_ends {
-            (self.step, self.step_ends) = self.advance(now);
+            (self.step, self.step_ends) = self.advance(now, system);
         }
         system.wake_at(self.step_ends);
     }

@@ -32,12 +32,12 @@ pub struct Mp3<S> {
 
 impl<S: Serial> Mp3<S> {
     pub fn new(serial: S, settings: settings::Mp3) -> Self {
-        let (decoder, player, owner, allowed_percent, due) = Default::default();
+        let (decoder, owner, allowed_percent, due) = Default::default();
         Self {
             serial,
             settings,
             decoder,
-            player,
+            player: Player::new(),
             owner,
             wishes: Wishes::new(),
             allowed_percent,
@@ -57,6 +57,7 @@ impl<S: Serial> Mp3<S> {
     fn attend(&mut self, mut heard: Option<u8>, system: &mut System) {
         self.allowed_percent = system.adjustments().volume_percent;
         self.wishes.set_loudest(self.settings.volume, self.allowed_percent);
+        self.player.note_garbled(self.serial.take_reception().garbled);
         while let Some(byte) = heard {
             if let Some(report) = self.decoder.push(byte) {
                 self.player.hear(report, &mut self.wishes, system);

@@ -8,12 +8,15 @@ use tockade_kernel::hil::ShiftIn;
 use tockade_kernel::{Capsule, Control, Instant, Micros, System};
 
 use crate::gamepad::Pad;
-use crate::health::{Health, Trouble};
+use crate::health::{Health, Symptom, Trouble};
 
 /// It also outlasts a contact's bounce.
 const READ_PERIOD: Micros = Micros::from_millis(10);
 const LONGEST_HOLD: Micros = Micros::from_millis(30_000);
+/// A plug that is being pushed home makes and breaks for less than this.
+const UNPLUGGED_TIME: Micros = Micros::from_millis(500);
 
+const UNPLUGGED: Trouble = Trouble("unplugged; check its plug and its data wire");
 const SHORTED: Trouble = Trouble("its data wire is held low, so it is ignored");
 const STUCK: Trouble = Trouble("a button is stuck, so ignored");
 
@@ -79,13 +82,22 @@ pub struct NesReader<'a, R> {
     down: Option<u8>,
     watches: [StuckWatch; KEYS],
     next_read: Instant,
+    open_wire: Symptom,
     health: Health,
 }
 
 impl<'a, R: ShiftIn> NesReader<'a, R> {
     pub fn new(pad: &'a NesPad, register: R) -> Self {
         let (watches, health) = (Default::default(), Health::new("nes-pad"));
-        Self { pad, register, down: None, watches, next_read: Instant(0), health }
+        Self {
+            pad,
+            register,
+            down: None,
+            watches,
+            next_read: Instant(0),
+            open_wire: Symptom::default(),
+            health,
+        }
     }
 
     /// Noise on the clock wire shifts every later key along by one. So it reads twice, and a key
@@ -118,7 +130,9 @@ impl<'a, R: ShiftIn> NesReader<'a, R> {
             }
         }
         let stuck = self.watches.iter().any(StuckWatch::is_stuck).then_some(STUCK);
-        self.health.set(is_shorted.then_some(SHORTED).or(stuck), system);
+        let is_open = read == 0 && !self.register.is_connected();
+        let unplugged = self.open_wire.persists(is_open, UNPLUGGED_TIME, now).then_some(UNPLUGGED);
+        self.health.set(is_shorted.then_some(SHORTED).or(unplugged).or(stuck), system);
     }
 }
 

@@ -7,12 +7,39 @@ use core::cell::Cell;
 
 use tockade_abi::driver::gamepad;
 use tockade_capsules_core::Contact;
-use tockade_kernel::System;
+use tockade_kernel::{Micros, System};
 use tockade_pad_wire::polled::Scores;
 
 pub use self::polled::PolledPads;
 pub use self::stream::StreamPad;
 use crate::gamepad::Pad;
+use crate::health::{Health, Symptom, Trouble};
+
+/// Longer than a pad takes to restart and to set up its radio.
+const LONGEST_SILENCE: Micros = Micros::from_millis(10_000);
+const UNHEARD: Trouble = Trouble("not heard; check the pad's power, its radio and its range");
+
+/// Tells the main node's console of a pad that stays lost, since nobody reads the pad's own.
+struct Absence {
+    silence: Symptom,
+    health: Health,
+}
+
+impl Absence {
+    fn new(name: &'static str) -> Self {
+        Self { silence: Symptom::default(), health: Health::new(name) }
+    }
+
+    /// While this node's own radio is out of order, the pad is not to blame.
+    fn watch(&mut self, pad: &RadioPad, can_hear: bool, system: &mut System) {
+        let is_silent = can_hear && pad.is_lost();
+        if self.silence.persists(is_silent, LONGEST_SILENCE, system.round_began()) {
+            self.health.set(Some(UNHEARD), system);
+        } else if !pad.is_lost() {
+            self.health.set(None, system);
+        }
+    }
+}
 
 /// What was last heard of one pad. [`PolledPads`] or [`StreamPad`] keeps it up to date.
 pub struct RadioPad {

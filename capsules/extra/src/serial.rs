@@ -2,8 +2,19 @@
 
 use tockade_abi::driver::{EXISTS, serial};
 use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::Serial;
-use tockade_kernel::{Capsule, Command, Interface, ProcessId, System};
+use tockade_kernel::hil::{Reception, Serial};
+use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+
+use crate::health::{Health, Trouble};
+
+/// One garbled byte is normal as a sender is plugged in or switched on. A second this soon is not.
+const RECURRENCE: Micros = Micros::from_millis(10_000);
+/// Some bytes at a wrong rate arrive clean by chance. So the line works again only after this many
+/// in a row, and this long after the last garbled one.
+const CLEAN_RUN_BYTES: u32 = 4;
+const CLEAN_RUN_TIME: Micros = Micros::from_millis(1000);
+
+const GARBLED: Trouble = Trouble("bytes arrive garbled; check the sender's baud rate");
 
 pub struct SerialPort<S> {
     port: S,
@@ -12,11 +23,43 @@ pub struct SerialPort<S> {
     oldest: Option<u8>,
     /// The reader has had an upcall, and has not found the port empty since.
     is_told: bool,
+    last_garbled: Option<Instant>,
+    /// Bytes since then.
+    clean_run: u32,
+    health: Health,
 }
 
 impl<S: Serial> SerialPort<S> {
     pub fn new(port: S) -> Self {
-        Self { port, reader: None, oldest: None, is_told: false }
+        Self {
+            port,
+            reader: None,
+            oldest: None,
+            is_told: false,
+            last_garbled: None,
+            clean_run: 0,
+            health: Health::new("serial"),
+        }
+    }
+
+    fn watch_line(&mut self, system: &mut System) {
+        let (Reception { clean, garbled }, now) =
+            (self.port.take_reception(), system.round_began());
+        if garbled > 0 {
+            let last = self.last_garbled.replace(now);
+            self.clean_run = 0;
+            if garbled > 1 || last.is_some_and(|last| now - last < RECURRENCE) {
+                self.health.set(Some(GARBLED), system);
+            }
+            return;
+        }
+        self.clean_run = self.clean_run.saturating_add(clean);
+        if let Some(last) = self.last_garbled.filter(|_| self.clean_run >= CLEAN_RUN_BYTES) {
+            match last + CLEAN_RUN_TIME {
+                later if now < later => system.wake_at(later),
+                _ => self.health.set(None, system),
+            }
+        }
     }
 }
 
@@ -40,6 +83,7 @@ impl<S: Serial> Capsule for SerialPort<S> {
 
     fn service(&mut self, system: &mut System) {
         system.count("serial bytes lost", self.port.take_losses());
+        self.watch_line(system);
         let foreground = system.foreground();
         if foreground != self.reader {
             // What was meant for one process never reaches the next.

@@ -8,8 +8,6 @@ mod port;
 mod setup;
 mod watch;
 
-use core::mem;
-
 use tockade_abi::ErrorCode;
 use tockade_abi::driver::radio::{MAX_PAYLOAD_BYTES, UNKNOWN_SENDER};
 use tockade_abi::settings::{self, XbeeMode};
@@ -22,8 +20,9 @@ pub use self::inbox::Arrival;
 use self::inbox::Inbox;
 use self::outbox::Outbox;
 use self::port::Port;
-use self::setup::{Setup, Trouble};
+use self::setup::Setup;
 use self::watch::{Remedy, Watch};
+use crate::health::Health;
 
 /// The names of the tallies on the console.
 pub mod tally {
@@ -59,7 +58,7 @@ pub struct Xbee<S> {
     settings: settings::Xbee,
     port: Port<S>,
     setup: Setup,
-    announced: Option<Trouble>,
+    health: Health,
     watch: Watch,
     decoder: Decoder,
     inbox: Inbox,
@@ -80,7 +79,7 @@ impl<S: Serial> Xbee<S> {
             settings,
             port: Port::new(serial, settings.baud),
             setup: Setup::new(settings),
-            announced: None,
+            health: Health::new("xbee"),
             watch: Watch::default(),
             decoder: Decoder::new(settings.mode == XbeeMode::EscapedApi),
             inbox: Inbox::default(),
@@ -106,6 +105,11 @@ impl<S: Serial> Xbee<S> {
     /// Whether what is sent now would go straight to the module.
     pub fn is_ready(&self, now: Instant) -> bool {
         self.setup.is_done() && now >= self.settled
+    }
+
+    /// Whether the module has its settings, for all that anyone knows.
+    pub fn is_trusted(&self) -> bool {
+        self.setup.is_trusted()
     }
 
     /// Starts keeping what arrives.
@@ -181,7 +185,7 @@ impl<S: Serial> Xbee<S> {
         let now = system.now();
         self.take_in(now, system);
         if self.setup.is_done() && now >= self.watch.window_ends() {
-            self.judge(now);
+            self.judge(now, system.last_input());
         }
         self.owes_ping = self.owes_ping && self.queue_frame(PING).is_err();
         let due = self.setup.tick(&mut self.port, now);
@@ -236,6 +240,8 @@ impl<S: Serial> Xbee<S> {
     }
 
     fn take_in(&mut self, now: Instant, system: &mut System) {
+        let garbled = self.port.serial.take_reception().garbled;
+        self.setup.note_garbled(garbled, self.port.baud());
         while let Some(byte) = self.port.serial.receive() {
             self.last_byte = now;
             self.watch.traffic.bytes = self.watch.traffic.bytes.saturating_add(1);
@@ -293,11 +299,11 @@ impl<S: Serial> Xbee<S> {
         });
     }
 
-    fn judge(&mut self, now: Instant) {
-        let remedy = if self.is_transparent() {
-            self.watch.judge_transparent(self.is_listening, now)
-        } else {
-            self.watch.judge_api(self.port.time_for(1), now)
+    fn judge(&mut self, now: Instant, last_input: Instant) {
+        let remedy = match (self.is_transparent(), self.is_listening) {
+            (true, true) => self.watch.judge_listener(now),
+            (true, false) => self.watch.judge_sender(last_input, now),
+            (false, _) => self.watch.judge_api(self.port.time_for(1), now),
         };
         match remedy {
             Some(Remedy::Ping) => self.owes_ping = true,
@@ -321,14 +327,6 @@ impl<S: Serial> Xbee<S> {
         system.count(tally::BAD_SUMS, dropped.bad_sums);
         system.count(tally::UNREAD, self.inbox.take_dropped_bytes());
 
-        let trouble = self.setup.trouble();
-        if mem::replace(&mut self.announced, trouble) != trouble {
-            let news = match trouble {
-                Some(Trouble::Silent) => "not answering; check its power and wiring",
-                Some(Trouble::Refusing) => "refuses its settings; is it an 802.15.4 module?",
-                None => "working",
-            };
-            system.announce("xbee", news);
-        }
+        self.health.set(self.setup.trouble(), system);
     }
 }

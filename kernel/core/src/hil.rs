@@ -46,6 +46,9 @@ pub trait ShiftIn {
     /// Latches the inputs and gives their levels, the first out in bit 0. It is done on return,
     /// in some 50 microseconds.
     fn read(&mut self) -> u8;
+
+    /// Whether anything drives the data wire. It takes up to 40 microseconds.
+    fn is_connected(&mut self) -> bool;
 }
 
 /// Sends bytes with no gap between them and no help from the CPU, most significant bit first, at
@@ -116,8 +119,22 @@ pub trait Serial {
     /// How many arriving bytes have been lost or garbled since the last call.
     fn take_losses(&mut self) -> u32;
 
+    /// What the receiver has made of the line since the last call. A port that cannot tell has
+    /// nothing to report.
+    fn take_reception(&mut self) -> Reception {
+        Reception::default()
+    }
+
     /// Garbles any byte that is on the wire.
     fn set_baud(&mut self, baud: u32);
+}
+
+/// Counts of arriving bytes, whether or not there was room to keep them.
+#[derive(Clone, Copy, Default)]
+pub struct Reception {
+    pub clean: u32,
+    /// With a framing error or noise, as many are when the sender has another baud rate.
+    pub garbled: u32,
 }
 
 /// One device on a shared I2C bus.
@@ -162,6 +179,12 @@ pub trait Scanner {
     /// Whether words are going out.
     fn is_playing(&mut self) -> bool;
 
+    /// How many bus errors have stopped the scan since the last call. The scanner may have
+    /// restarted itself after each. One that cannot tell has none to report.
+    fn take_errors(&mut self) -> u32 {
+        0
+    }
+
     /// Plays the front buffer again from its start, whatever state the hardware was left in.
     fn restart(&mut self);
 }
@@ -184,7 +207,18 @@ pub trait Flash {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FlashError;
 
-/// Resets the board unless it is fed every few seconds.
+/// Resets the board unless it is fed in time. It starts with the long timeout.
 pub trait Watchdog {
     fn feed(&mut self);
+
+    /// Also feeds it. The new timeout is in force on return, which can take 25 milliseconds.
+    fn set_timeout(&mut self, timeout: Timeout);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timeout {
+    /// Under a second, but over a third of one.
+    Short,
+    /// Over five seconds, which outlasts any flash operation that stalls the CPU.
+    Long,
 }

@@ -105,17 +105,20 @@ impl Board {
     }
 
     pub fn pwm(
-        &self,
+        &mut self,
         pin: Pin,
         timer: PwmTimer,
         channel: u8,
         hz: u32,
         settings: settings::Pwm,
     ) -> PwmOutput<PwmPin> {
+        self.has_actuators = true;
         PwmOutput::new(PwmPin::new(pin, timer, channel, hz), settings)
     }
 
-    pub fn output(&self, pin: Pin, settings: settings::Output) -> Output<gpio::Output> {
+    pub fn output(&mut self, pin: Pin, settings: settings::Output) -> Output<gpio::Output> {
+        // It may switch a pump or a solenoid.
+        self.has_actuators = true;
         Output::new(pin.into_output(!settings.active_high, Speed::UpTo2Mhz), settings)
     }
 

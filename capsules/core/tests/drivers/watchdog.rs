@@ -5,21 +5,38 @@ use std::rc::Rc;
 
 use tockade_capsules_core::Watchdog;
 use tockade_harness::{Clock, Harness, Setup};
-use tockade_kernel::hil;
+use tockade_kernel::hil::{self, Timeout};
 
-/// Keeps the millisecond of each feed.
+type Log<T> = Rc<RefCell<Vec<T>>>;
+
+/// Keeps the millisecond of each feed, and each timeout that is set.
 #[derive(Clone, Default)]
-struct Timer(Clock, Rc<RefCell<Vec<u64>>>);
+struct Timer {
+    clock: Clock,
+    feeds: Log<u64>,
+    timeouts: Log<Timeout>,
+}
 
 impl hil::Watchdog for Timer {
     fn feed(&mut self) {
-        self.1.borrow_mut().push(self.0.now().0 / 1000);
+        self.feeds.borrow_mut().push(self.clock.now().0 / 1000);
+    }
+
+    fn set_timeout(&mut self, timeout: Timeout) {
+        self.timeouts.borrow_mut().push(timeout);
+        self.feed();
     }
 }
 
-fn boot(apps: &[&str]) -> (Harness, Rc<RefCell<Vec<u64>>>) {
+fn boot_node(apps: &[&str], has_actuators: bool) -> (Harness, Timer) {
     let timer = Timer::default();
-    (Setup::new(&timer.0).capsule(Watchdog::new(timer.clone())).apps(apps).boot(), timer.1)
+    let watchdog = Watchdog::new(timer.clone(), has_actuators);
+    (Setup::new(&timer.clock).capsule(watchdog).apps(apps).boot(), timer)
+}
+
+fn boot(apps: &[&str]) -> (Harness, Log<u64>) {
+    let (board, timer) = boot_node(apps, false);
+    (board, timer.feeds)
 }
 
 #[test]
@@ -47,4 +64,28 @@ fn it_goes_hungry_for_as_long_as_the_scan_is_dead() {
         board.advance(1900);
     }
     assert_eq!(feeds.take(), [0, 1000, 4000, 5000]);
+}
+
+#[test]
+fn a_node_with_actuators_has_the_short_timeout_and_is_fed_every_50_ms() {
+    let (board, timer) = boot_node(&["spinner"], true);
+    board.advance(220);
+    assert_eq!(timer.timeouts.take(), [Timeout::Short]);
+    assert_eq!(timer.feeds.take(), [0, 50, 100, 150, 200]);
+}
+
+#[test]
+fn its_timeout_is_long_only_from_after_the_actuators_stop_until_before_an_app_runs() {
+    let (board, timer) = boot_node(&["game"], true);
+    board.advance(10);
+    timer.timeouts.take();
+    board.system(|system| system.set_loading(Some(0)));
+    board.advance(1);
+    assert_eq!(timer.timeouts.take(), []);
+    board.advance(50);
+    assert_eq!(timer.timeouts.take(), [Timeout::Long]);
+
+    board.system(|system| system.set_loading(None));
+    board.app("game").start();
+    assert_eq!(timer.timeouts.take(), [Timeout::Short]);
 }

@@ -7,10 +7,16 @@ use tockade_kernel::{Instant, Micros, System};
 use super::levels::{Levels, Look};
 use super::waveform::Waveform;
 use crate::display::canvas::Canvas;
+use crate::health::{Health, Symptom, Trouble};
 
 /// A scan that stops leaves one row lit, so it is not left for long.
 const CHECK_PERIOD: Micros = Micros::from_millis(20);
 const MOST_RESTARTS: u8 = 5;
+/// The scan works again once it has run for this long, so a run of faults is reported as one.
+const STEADY_TIME: Micros = Micros::from_millis(1000);
+
+const DMA_ERROR: Trouble = Trouble("a DMA error stopped the scan; check the board's supply");
+const STALLED: Trouble = Trouble("the scan had stopped; starting it again");
 
 #[derive(Clone, Copy)]
 enum State {
@@ -31,6 +37,8 @@ pub struct Presenter<S> {
     waveform: Waveform,
     state: State,
     next_check: Instant,
+    health: Health,
+    playing: Symptom,
     levels: Levels,
 }
 
@@ -44,6 +52,8 @@ impl<S: Scanner> Presenter<S> {
             state: State::Dark,
             next_check: Instant(0) + CHECK_PERIOD,
             restarts: 0,
+            health: Health::new("panel"),
+            playing: Symptom::default(),
         }
     }
 
@@ -55,7 +65,7 @@ impl<S: Scanner> Presenter<S> {
             self.prepare_back_buffer();
             self.state = State::Swapping;
         } else if now >= self.next_check {
-            self.check(system);
+            self.check(now, system);
             self.next_check = now + CHECK_PERIOD;
         }
         system.wake_at(self.next_check);
@@ -81,18 +91,25 @@ impl<S: Scanner> Presenter<S> {
     }
 
     /// If restarts do not help, the watchdog is left to reset the board.
-    fn check(&mut self, system: &mut System) {
-        if self.scanner.is_playing() {
+    fn check(&mut self, now: Instant, system: &mut System) {
+        let (is_playing, errors) = (self.scanner.is_playing(), self.scanner.take_errors());
+        if self.restarts == 0 {
+            system.count("scan restarts", errors.max((!is_playing).into()));
+        }
+        if is_playing {
             self.restarts = 0;
         } else {
-            if self.restarts == 0 {
-                system.announce("panel", "the scan had stopped; starting it again");
-                system.count("scan restarts", 1);
-            }
             self.restarts = self.restarts.saturating_add(1);
             self.scanner.restart();
         }
         system.set_scan_dead(self.restarts > MOST_RESTARTS);
+
+        let is_sound = is_playing && errors == 0;
+        if self.playing.persists(is_sound, STEADY_TIME, now) {
+            self.health.set(None, system);
+        } else if !is_sound && self.health.is_well() {
+            self.health.set(Some(if errors > 0 { DMA_ERROR } else { STALLED }), system);
+        }
     }
 
     fn prepare_back_buffer(&mut self) {

@@ -6,6 +6,7 @@ use tockade_kernel::{Instant, Micros, System};
 
 use super::frame::{Order, Report};
 use super::wishes::{Cue, Wishes};
+use crate::health::{Health, Trouble};
 
 /// The longest frame, and 20 ms of quiet. Quicker orders are lost, or reset the module.
 const PACE: Micros = Micros::from_millis(31);
@@ -16,10 +17,15 @@ const SETTLING: Micros = Micros::from_millis(200);
 const START_LAG: Micros = Micros::from_millis(350);
 const QUESTION_PERIOD: Micros = Micros::from_millis(1000);
 const MOST_UNANSWERED: u8 = 3;
+/// A module that loses its supply can garble a byte as it goes.
+const MOST_GLITCHES: u32 = 1;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+const NO_CARD: Trouble = Trouble("no card");
+const SILENT: Trouble = Trouble("not answering");
+const GARBLED: Trouble = Trouble("its bytes arrive garbled; check that its baud rate is 9600");
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
-    #[default]
     Off,
     /// Not every clone says when this is over.
     Booting,
@@ -38,24 +44,17 @@ enum Deck {
     Playing(Cue),
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-enum Health {
-    #[default]
-    Well,
-    NoCard,
-    Dead,
-}
-
-#[derive(Default)]
 #[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Player {
-    health: Health,
     unanswered: u8,
     told_of_missing: bool,
     told_of_restart: bool,
     volume: Option<u8>,
     stage: Stage,
     last_order: Option<Order>,
+    /// Since the module was last understood.
+    garbled_bytes: u32,
+    health: Health,
     /// When to move on from this stage, or to ask the next question.
     due: Instant,
     quiet_until: Instant,
@@ -64,6 +63,26 @@ pub struct Player {
 }
 
 impl Player {
+    pub fn new() -> Self {
+        Self {
+            unanswered: 0,
+            told_of_missing: false,
+            told_of_restart: false,
+            volume: None,
+            stage: Stage::Off,
+            last_order: None,
+            garbled_bytes: 0,
+            health: Health::new("mp3"),
+            due: Instant(0),
+            quiet_until: Instant(0),
+            started_by: Instant(0),
+        }
+    }
+
+    pub fn note_garbled(&mut self, bytes: u32) {
+        self.garbled_bytes = self.garbled_bytes.saturating_add(bytes);
+    }
+
     /// Whatever is playing must stop or start afresh, even if the same track is wished for.
     pub fn disown_track(&mut self) {
         if let Stage::Ready(deck @ Deck::Playing(_)) = &mut self.stage {
@@ -77,6 +96,7 @@ impl Player {
 
         let now = system.now();
         let was_asked = matches!(self.last_order, Some(Order::AskStatus));
+        self.garbled_bytes = 0;
         if matches!(self.stage, Ready(_)) {
             self.unanswered = 0;
         }
@@ -84,13 +104,13 @@ impl Player {
             (Booting, Booted | CardIn) => self.enter(Settling, now + SETTLING),
             (Settling | Probing, Booted | CardIn) => self.due = now + SETTLING,
             (Probing, FileCount(1..)) => {
-                self.set_health(Health::Well, system);
+                self.health.set(None, system);
                 self.volume = None;
                 self.enter(Ready(Deck::Unknown), now + QUESTION_PERIOD);
             }
             (Probing, Unable) if !matches!(self.last_order, Some(Order::AskFileCount)) => {}
             (Probing, FileCount(0) | Unable | NotFound) | (Probing | Ready(_), CardOut) => {
-                self.set_health(Health::NoCard, system);
+                self.health.set(Some(NO_CARD), system);
                 self.told_of_missing = false;
                 self.enter(Settling, now + QUESTION_PERIOD);
             }
@@ -192,7 +212,8 @@ impl Player {
             return None;
         }
         if self.unanswered == MOST_UNANSWERED {
-            self.set_health(Health::Dead, system);
+            let trouble = if self.garbled_bytes > MOST_GLITCHES { GARBLED } else { SILENT };
+            self.health.set(Some(trouble), system);
             self.stage = Stage::Off;
         }
         let order = match self.stage {
@@ -213,16 +234,5 @@ impl Player {
 
     fn enter(&mut self, stage: Stage, due: Instant) {
         (self.stage, self.due, self.unanswered) = (stage, due, 0);
-    }
-
-    fn set_health(&mut self, health: Health, system: &mut System) {
-        if mem::replace(&mut self.health, health) != health {
-            let news = match health {
-                Health::Well => "working again",
-                Health::NoCard => "no card",
-                Health::Dead => "not answering",
-            };
-            system.announce("mp3", news);
-        }
     }
 }

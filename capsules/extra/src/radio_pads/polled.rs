@@ -5,7 +5,7 @@ use tockade_kernel::hil::Serial;
 use tockade_kernel::{Capsule, Instant, Micros, System};
 use tockade_pad_wire::polled::{self, Decoder, Message, Seat};
 
-use super::RadioPad;
+use super::{Absence, RadioPad};
 use crate::xbee::{Xbee, tally};
 
 const SLOT: Micros = Micros::from_millis(polled::SLOT_MS);
@@ -20,6 +20,7 @@ pub struct PolledPads<'a, S> {
     /// Blue's, and then green's if there is one.
     pads: &'a [&'a RadioPad],
     timers: [Timers; 2],
+    absences: [Absence; 2],
     /// Whose slot this is.
     asked: Seat,
     slot_ends: Instant,
@@ -40,6 +41,7 @@ impl<'a, S: Serial> PolledPads<'a, S> {
             xbee,
             pads,
             timers: Default::default(),
+            absences: ["radio-pad 1", "radio-pad 2"].map(Absence::new),
             asked: Seat::Blue,
             slot_ends: Instant::NEVER,
             decoder: Decoder::default(),
@@ -76,11 +78,12 @@ impl<'a, S: Serial> PolledPads<'a, S> {
     }
 
     /// A pad is judged as a slot ends, so a reply that is due just as its time runs out still counts.
-    fn end_slot(&mut self, now: Instant) {
-        for (pad, timers) in self.pads.iter().zip(self.timers) {
+    fn end_slot(&mut self, now: Instant, system: &mut System) {
+        for ((pad, timers), absence) in self.pads.iter().zip(self.timers).zip(&mut self.absences) {
             if now >= timers.lost_at {
                 pad.lose();
             }
+            absence.watch(pad, self.xbee.is_trusted(), system);
         }
         self.asked = self.asked.other();
         // Slots keep their beat, unless the kernel has missed a whole one.
@@ -105,7 +108,7 @@ impl<S: Serial> Capsule for PolledPads<'_, S> {
 
         let is_ready = self.xbee.is_ready(now);
         if now >= self.slot_ends {
-            self.end_slot(now);
+            self.end_slot(now, system);
             if is_ready {
                 self.poll(system);
             }

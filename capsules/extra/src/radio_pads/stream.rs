@@ -4,19 +4,20 @@ use tockade_kernel::hil::Serial;
 use tockade_kernel::{Capsule, Instant, Micros, System};
 use tockade_pad_wire::stream::{SILENCE_MS, Sample};
 
-use super::RadioPad;
+use super::{Absence, RadioPad};
 use crate::xbee::Xbee;
 
 pub struct StreamPad<'a, S> {
     xbee: Xbee<S>,
     pad: &'a RadioPad,
     lost_at: Instant,
+    absence: Absence,
 }
 
 impl<'a, S: Serial> StreamPad<'a, S> {
     pub fn new(mut xbee: Xbee<S>, pad: &'a RadioPad) -> Self {
         xbee.listen();
-        Self { xbee, pad, lost_at: Instant(0) }
+        Self { xbee, pad, lost_at: Instant(0), absence: Absence::new("radio-pad") }
     }
 }
 
@@ -32,6 +33,11 @@ impl<S: Serial> Capsule for StreamPad<'_, S> {
             self.pad.hear(x, fire);
             self.lost_at = now + Micros::from_millis(SILENCE_MS);
         });
-        if now < self.lost_at { system.wake_at(self.lost_at) } else { self.pad.lose() }
+        if now < self.lost_at {
+            system.wake_at(self.lost_at)
+        } else {
+            self.pad.lose()
+        }
+        self.absence.watch(self.pad, self.xbee.is_trusted(), system);
     }
 }

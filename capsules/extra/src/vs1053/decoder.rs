@@ -1,7 +1,10 @@
 //! Starts a VS1053, feeds it one file after another, and starts it again when it goes wrong.
+//!
+//! A DREQ that never falls is put to a test, at whatever rate the app supplies bytes. In mid-file
+//! the ring is filled and then sent at once, which is faster than any sound plays. Between files
+//! the chip is reset, during which DREQ must be low.
 
 use core::convert::Infallible;
-use core::mem;
 use core::task::{Poll, ready};
 
 use tockade_kernel::hil::{InputPin, OutputPin, SpiBus};
@@ -46,8 +49,9 @@ const HEAD_START_BYTES: usize = 4096;
 const RESET_PULSE: Micros = Micros::from_millis(2);
 const CHECK_PERIOD: Micros = Micros::from_millis(1000);
 
-/// No sound plays this fast: 48 kHz in 16-bit stereo is 192. Only a tag is taken faster.
-const MOST_BYTES_PER_MS: u64 = 205;
+/// DREQ is in doubt once it has stayed high for this many bytes. It may be stuck, but the decoder
+/// may only be passing over a tag, or getting no more than it plays.
+const DOUBTFUL_BYTES: usize = 32 * 1024;
 
 const SILENT: Trouble = Trouble("not answering");
 const STUCK: Trouble = Trouble("stuck, with DREQ low; resetting it");
@@ -95,10 +99,10 @@ pub struct Decoder<'a, B, I, O> {
     attenuation: u8,
     attenuation_sent: Option<u8>,
     next_check: Instant,
-    /// Of files, since the last check.
-    bytes_sent: u32,
-    /// A check has found it playing, and taking bytes too fast. A tag's end can do that once.
-    is_suspect: bool,
+    /// Of files, since DREQ was last seen low.
+    unhindered_bytes: usize,
+    /// While DREQ is being tested: how many more bytes it may let through.
+    test_bytes_left: Option<usize>,
     health: Health,
 }
 
@@ -112,8 +116,8 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             attenuation: SILENCE,
             attenuation_sent: None,
             next_check: Instant(0),
-            bytes_sent: 0,
-            is_suspect: false,
+            unhindered_bytes: 0,
+            test_bytes_left: None,
             health: Health::new("vs1053"),
         }
     }
@@ -137,7 +141,8 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             return 0;
         }
         let taken = self.ring.push(bytes);
-        let has_enough = self.ring.len() >= HEAD_START_BYTES || self.ring.room() == 0;
+        let head_start = self.test_bytes_left.unwrap_or(HEAD_START_BYTES);
+        let has_enough = self.ring.len() >= head_start || self.ring.room() == 0;
         if self.file != File::Playing {
             self.file = if has_enough { File::Playing } else { File::Gathering };
         }
@@ -145,6 +150,8 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
     }
 
     pub fn finish(&mut self) {
+        // What is left of the file may be too little for the test.
+        self.test_bytes_left.take_if(|left| *left > self.ring.len());
         if self.has_file() {
             self.file = File::Ending;
         }
@@ -158,7 +165,7 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
     /// Does all that can be done now. False if the chip has failed, and any file with it.
     pub fn service(&mut self, system: &mut System) -> bool {
         let Poll::Ready(Err(trouble)) = self.run(system) else { return true };
-        if trouble == SILENT {
+        if trouble == SILENT || self.step == Step::Release {
             self.port.pause(CHECK_PERIOD, system);
         } else {
             system.count("decoder resets", 1);
@@ -181,10 +188,24 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
                 Step::AskStatus | Step::CheckStatus | Step::SetUp(_) => {
                     ready!(self.port.poll_request(system)).map_err(|Stuck| SILENT)?;
                 }
-                _ => ready!(self.port.poll_request(system)).map_err(|Stuck| STUCK)?,
+                _ => {
+                    let request = self.port.poll_request(system);
+                    if request.is_pending() {
+                        self.trust_dreq();
+                    }
+                    ready!(request).map_err(|Stuck| STUCK)?;
+                }
             }
             self.step = self.take_step(system)?;
         }
+    }
+
+    fn trust_dreq(&mut self) {
+        (self.unhindered_bytes, self.test_bytes_left) = (0, None);
+    }
+
+    fn doubts_dreq(&self) -> bool {
+        self.unhindered_bytes >= DOUBTFUL_BYTES
     }
 
     fn has_work(&self, now: Instant) -> bool {
@@ -200,11 +221,12 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             Step::Reset => {
                 port.hold_in_reset(true);
                 port.pause(RESET_PULSE, system);
-                (self.attenuation_sent, self.bytes_sent) = (None, 0);
+                self.attenuation_sent = None;
+                self.trust_dreq();
                 Step::Release
             }
             // A DREQ that is high even now cannot be trusted to hold data back.
-            Step::Release if port.is_requesting() => return Err(SILENT),
+            Step::Release if port.is_requesting() => return Err(GREEDY),
             Step::Release => {
                 port.hold_in_reset(false);
                 Step::AskStatus
@@ -231,24 +253,27 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
                 return Err(if has_run { FORGETFUL } else { SILENT });
             }
             Step::CheckClock => {
-                let next = system.now() + CHECK_PERIOD;
-                let Micros(elapsed) = next - mem::replace(&mut self.next_check, next);
-                let sent = u64::from(mem::take(&mut self.bytes_sent));
-                let is_too_fast = 1000 * sent > MOST_BYTES_PER_MS * elapsed;
-                self.is_suspect &= is_too_fast;
+                self.next_check = system.now() + CHECK_PERIOD;
                 self.health.set(None, system);
-                if is_too_fast { Step::AskFormat } else { Step::Play }
+                // Noise on the bus could have made it louder than the exhibit allows.
+                self.send_volume(system);
+                let needs_test = self.doubts_dreq() && self.test_bytes_left.is_none();
+                if needs_test { Step::AskFormat } else { Step::Play }
             }
             Step::AskFormat => {
                 port.ask(Register::Format, system);
                 Step::CheckFormat
             }
+            // Until it has found sound, it takes bytes as fast as they come.
+            Step::CheckFormat if port.answer() == 0 || self.file != File::Playing => Step::Play,
             Step::CheckFormat => {
-                if port.answer() != 0 && mem::replace(&mut self.is_suspect, true) {
-                    return Err(GREEDY);
+                self.test_bytes_left = Some(self.ring.len() + self.ring.room());
+                if self.ring.room() > 0 {
+                    self.file = File::Gathering;
                 }
                 Step::Play
             }
+            Step::Play if self.test_bytes_left == Some(0) => return Err(GREEDY),
             Step::Play => self.play(system),
 
             Step::AskFillByte => {
@@ -284,15 +309,20 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             }
             Step::CheckMode { .. } => {
                 self.file = File::None;
-                Step::Play
+                if self.doubts_dreq() { Step::Reset } else { Step::Play }
             }
         })
     }
 
+    fn send_volume(&mut self, system: &System) {
+        self.attenuation_sent = Some(self.attenuation);
+        self.port.write(Register::Volume, u16::from_be_bytes([self.attenuation; 2]), system);
+    }
+
     /// Does the most pressing part of [`has_work`](Self::has_work).
     fn play(&mut self, system: &System) -> Step {
-        if self.attenuation_sent.replace(self.attenuation) != Some(self.attenuation) {
-            self.port.write(Register::Volume, u16::from_be_bytes([self.attenuation; 2]), system);
+        if self.attenuation_sent != Some(self.attenuation) {
+            self.send_volume(system);
             Step::Play
         } else if system.now() >= self.next_check {
             // After a brown-out it still swallows data, but too slowly, and at full volume.
@@ -300,7 +330,8 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             Step::CheckClock
         } else if self.ring.len() > 0 {
             let chunk = self.ring.pop(CHUNK_BYTES);
-            self.bytes_sent += chunk.len() as u32;
+            self.unhindered_bytes = self.unhindered_bytes.saturating_add(chunk.len());
+            self.test_bytes_left = self.test_bytes_left.map(|it| it.saturating_sub(chunk.len()));
             self.port.send(chunk, system);
             Step::Play
         } else {

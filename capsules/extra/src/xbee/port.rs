@@ -17,6 +17,10 @@ impl<S: Serial> Port<S> {
         Self { serial, baud, quiet_from: Instant(0) }
     }
 
+    pub fn baud(&self) -> u32 {
+        self.baud
+    }
+
     /// Leaves the hardware alone if it can, since a change spoils any byte that is arriving.
     pub fn set_baud(&mut self, baud: u32) {
         if self.baud != baud {

@@ -12,6 +12,7 @@ use tockade_kernel::hil::Serial;
 use tockade_kernel::{Instant, Micros};
 
 use super::port::Port;
+use crate::health::Trouble;
 
 /// The silence that the module is told to want on each side of `+++`.
 pub const GUARD: Micros = Micros::from_millis(20);
@@ -38,6 +39,13 @@ const SEARCH: [(u32, Micros); 8] = [
 const ATTEMPTS: usize = 2 * SEARCH.len();
 /// By this one, all the likely places have been tried.
 const UNLIKELY_ATTEMPT: usize = 10;
+/// A module that loses its supply can garble a byte as it goes.
+const MOST_GLITCHES: u32 = 1;
+
+const SILENT: Trouble = Trouble("not answering; check its power and wiring, then its baud rate");
+const GARBLED: Trouble = Trouble("its bytes arrive garbled; set its baud rate to 9600");
+const REFUSING: Trouble = Trouble("refuses its settings; is it an 802.15.4 module?");
+const FORGETFUL: Trouble = Trouble("had lost its settings or its baud rate; check its power");
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Step {
@@ -54,12 +62,6 @@ enum Step {
     Done,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Trouble {
-    Silent,
-    Refusing,
-}
-
 pub struct Setup {
     settings: settings::Xbee,
     step: Step,
@@ -68,6 +70,9 @@ pub struct Setup {
     is_check: bool,
     has_differed: bool,
     has_saved: bool,
+    has_worked: bool,
+    /// At the exhibit's rate, since the module last answered.
+    garbled_bytes: u32,
     trouble: Option<Trouble>,
     /// What there is so far of the answer.
     line: Vec<u8, 8>,
@@ -83,6 +88,8 @@ impl Setup {
             is_check: false,
             has_differed: false,
             has_saved: false,
+            has_worked: false,
+            garbled_bytes: 0,
             trouble: None,
             line: Vec::new(),
         }
@@ -110,6 +117,13 @@ impl Setup {
 
     pub fn trouble(&self) -> Option<Trouble> {
         self.trouble
+    }
+
+    /// Counts bytes that arrived garbled. At any rate but the exhibit's, a sound module's do too.
+    pub fn note_garbled(&mut self, bytes: u32, baud: u32) {
+        if baud == self.settings.baud {
+            self.garbled_bytes = self.garbled_bytes.saturating_add(bytes);
+        }
     }
 
     /// Takes a byte from the module. Those that are no part of an answer go to `stray`.
@@ -149,7 +163,7 @@ impl Setup {
                 _ => {
                     // Or it would be deaf to `+++` until its command mode timed out.
                     port.write(b"ATCN\r", now);
-                    self.trouble = Some(Trouble::Refusing);
+                    self.trouble = Some(REFUSING);
                     self.try_elsewhere(Step::Hushing, port, now);
                 }
             }
@@ -161,7 +175,8 @@ impl Setup {
         self.is_check = false;
         self.attempt = (self.attempt + 1) % ATTEMPTS;
         if self.attempt == UNLIKELY_ATTEMPT {
-            self.trouble.get_or_insert(Trouble::Silent);
+            let is_garbled = self.garbled_bytes > MOST_GLITCHES;
+            self.trouble.get_or_insert(if is_garbled { GARBLED } else { SILENT });
         }
         self.enter(first, port, now);
     }
@@ -199,6 +214,7 @@ impl Setup {
             Step::Done => {
                 port.set_baud(self.settings.baud);
                 (self.is_check, self.trouble) = (false, None);
+                (self.has_worked, self.garbled_bytes) = (true, 0);
                 Instant::NEVER
             }
         };
@@ -218,7 +234,10 @@ impl Setup {
         let line = mem::take(&mut self.line);
         let found = str::from_utf8(&line).ok().and_then(|hex| u32::from_str_radix(hex, 16).ok());
         let wanted = self.parameters()[index].1;
-        self.has_differed |= found.is_some_and(|found| found != wanted);
+        if found.is_some_and(|found| found != wanted) {
+            self.has_differed = true;
+            self.trouble = self.trouble.or(self.has_worked.then_some(FORGETFUL));
+        }
         found == Some(wanted)
     }
 

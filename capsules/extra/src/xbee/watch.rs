@@ -7,6 +7,9 @@ use tockade_kernel::{Instant, Micros};
 const WINDOW: Micros = Micros::from_millis(2000);
 /// A transparent radio is checked after 1, 2, 4 and 8 bad windows, and then after this many more.
 const MOST_WINDOWS_UNCHECKED: u32 = 16;
+/// One that only sends is checked after this many windows, once the controls have lain still.
+const SENDER_WINDOWS: u32 = 5;
+const STILL_TIME: Micros = Micros::from_millis(4000);
 
 /// What came from the module in one window of time.
 #[derive(Default)]
@@ -27,6 +30,7 @@ pub enum Remedy {
 pub struct Watch {
     pub traffic: Traffic,
     window_ends: Instant,
+    /// In a row, with no sign that the module works.
     bad_windows: u32,
 }
 
@@ -41,10 +45,19 @@ impl Watch {
     }
 
     /// A module at the wrong rate gives framing errors, and one on the wrong channel gives nothing.
-    pub fn judge_transparent(&mut self, is_listening: bool, now: Instant) -> Option<Remedy> {
+    pub fn judge_listener(&mut self, now: Instant) -> Option<Remedy> {
         let Traffic { bytes, garbled_bytes, .. } = self.begin_window(now);
-        let bad = self.tally(!is_listening || bytes > garbled_bytes.saturating_mul(4));
+        let bad = self.tally(bytes > garbled_bytes.saturating_mul(4));
         let is_due = bad.is_power_of_two() || bad > 0 && bad.is_multiple_of(MOST_WINDOWS_UNCHECKED);
+        is_due.then_some(Remedy::Check)
+    }
+
+    /// A transparent module says nothing of what it sends, so only a check shows that it is alive.
+    /// A check loses no bytes but delays them, so it waits until nobody is playing.
+    pub fn judge_sender(&mut self, last_input: Instant, now: Instant) -> Option<Remedy> {
+        self.begin_window(now);
+        let is_due = self.bad_windows + 1 >= SENDER_WINDOWS && now - last_input >= STILL_TIME;
+        self.tally(is_due);
         is_due.then_some(Remedy::Check)
     }
 

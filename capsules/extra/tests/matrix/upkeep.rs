@@ -63,6 +63,9 @@ fn a_scan_that_stops_is_restarted_and_is_only_called_dead_if_that_fails() {
     assert!(is_dead());
     rig.harness.advance(300);
     assert!(!is_dead());
+    rig.harness.advance(1000);
+    let news = ["panel: the scan had stopped; starting it again", "panel: working again"];
+    assert_eq!(rig.harness.take_notices(), news);
 }
 
 #[test]

@@ -81,6 +81,10 @@ impl Decoder {
         self.registers[VOL]
     }
 
+    pub fn set_full_volume(&mut self) {
+        self.registers[VOL] = 0;
+    }
+
     fn restart(&mut self) {
         (self.registers, self.empty_at_ns, self.arriving) = ([0; 16], 0, Vec::new());
         (self.registers[MODE], self.registers[1]) = (0x4800, 0x48);

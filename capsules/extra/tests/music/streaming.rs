@@ -17,6 +17,7 @@ use crate::{boot, request};
 const CD_RATE: u64 = 176_400;
 /// Odd, so that writes and chunks fall everywhere in the kernel's buffer.
 const WRITE_BYTES: usize = 999;
+const GREEDY: &str = "vs1053: stuck, with DREQ high; resetting it";
 const WELL: &str = "vs1053: working again";
 
 struct Rig {
@@ -60,6 +61,14 @@ impl Rig {
         assert_eq!(self.write(file).and_then(|()| self.request(FINISH, 0)), Ok(()));
         let arrived = self.decoder.borrow_mut().files.pop().unwrap();
         assert!(arrived == [file, &[FILL; 2052]].concat(), "the decoder had other bytes");
+    }
+
+    /// Writes `len` bytes no faster than a slow card could supply them.
+    fn trickle(&self, len: usize, bytes_per_second: usize) -> Result<(), ErrorCode> {
+        pattern(1, len).chunks(bytes_per_second / 100).try_for_each(|piece| {
+            self.harness.advance(10);
+            self.write(piece)
+        })
     }
 
     fn set_fault(&self, fault: Option<Fault>) {
@@ -179,8 +188,47 @@ fn a_dreq_that_sticks_high_in_play_is_noticed() {
     rig.set_fault(None);
     rig.harness.advance(1100);
     rig.play(&pattern(2, 5000));
-    let news = ["vs1053: stuck, with DREQ high; resetting it", "vs1053: not answering", WELL];
-    assert_eq!(rig.harness.take_notices(), news);
+    assert_eq!(rig.harness.take_notices(), [GREEDY, WELL]);
+}
+
+#[test]
+fn that_is_noticed_however_slowly_the_app_supplies_bytes() {
+    let rig = Rig::new(16_000);
+    rig.harness.advance(100);
+    rig.decoder.borrow_mut().find_sound();
+    rig.set_fault(Some(Fault::DreqHigh));
+    assert_eq!(rig.trickle(120_000, 20_000), Err(ErrorCode::Fail));
+    assert_eq!(rig.harness.take_notices(), [GREEDY]);
+}
+
+#[test]
+fn that_is_noticed_between_files_that_are_too_short_to_test_it() {
+    let rig = Rig::new(16_000);
+    rig.play(&pattern(1, 5000));
+    rig.set_fault(Some(Fault::DreqHigh));
+    let play = |_| rig.write(&pattern(1, 5000)).and_then(|()| rig.request(FINISH, 0));
+    assert!((0..10).try_for_each(play).is_err());
+    assert_eq!(rig.harness.take_notices(), [GREEDY]);
+}
+
+#[test]
+fn an_app_that_cannot_keep_up_is_not_taken_for_that() {
+    for supplied in [50_000, 170_000] {
+        let rig = Rig::new(192_000);
+        rig.harness.advance(100);
+        rig.decoder.borrow_mut().find_sound();
+        assert_eq!(rig.trickle(4 * supplied, supplied), Ok(()));
+        assert_eq!(rig.harness.take_notices(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_volume_that_noise_has_changed_is_put_right_within_a_second() {
+    let rig = Rig::new(CD_RATE);
+    rig.play(&pattern(1, 5000));
+    rig.decoder.borrow_mut().set_full_volume();
+    rig.harness.advance(1010);
+    assert_eq!(rig.decoder.borrow().volume(), 0x1414);
 }
 
 #[test]
@@ -211,14 +259,14 @@ fn a_brown_out_is_noticed_and_the_app_is_told_even_if_it_was_not_waiting() {
 
 #[test]
 fn a_missing_decoder_or_a_dreq_that_is_always_high_is_reported_once() {
-    for fault in [Fault::Unplugged, Fault::DreqHigh] {
+    for (fault, news) in [(Fault::Unplugged, "vs1053: not answering"), (Fault::DreqHigh, GREEDY)] {
         let rig = Rig::with(CD_RATE, Some(fault));
         rig.harness.advance(10_000);
         assert_eq!(rig.write(&[0]), Err(ErrorCode::Off));
         rig.set_fault(None);
         rig.harness.advance(1100);
         rig.play(&pattern(2, 5000));
-        assert_eq!(rig.harness.take_notices(), ["vs1053: not answering", WELL]);
+        assert_eq!(rig.harness.take_notices(), [news, WELL]);
     }
 }
 

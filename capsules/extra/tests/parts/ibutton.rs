@@ -135,3 +135,39 @@ fn a_key_read_long_ago_is_not_remembered() {
     harness.advance(49);
     assert_eq!(read(&game), (5, KEY));
 }
+
+#[test]
+fn a_short_is_reported_once_whether_or_not_an_app_is_reading() {
+    for is_reading in [true, false] {
+        let (harness, game, contact) = rig();
+        harness.advance(2000);
+        for (touching, millis, news) in [
+            (Contact::Short, 700, None),
+            (Contact::Key(KEY), 500, None),
+            (Contact::Short, 5000, Some("ibutton: the probe is shorted; check it and its wire")),
+            (Contact::Nothing, 500, Some("ibutton: working again")),
+        ] {
+            contact.set(touching);
+            for _ in 0..millis / 100 {
+                is_reading.then(|| read(&game));
+                harness.advance(100);
+            }
+            assert_eq!(harness.take_notices(), news.as_slice());
+        }
+    }
+}
+
+#[test]
+fn a_key_that_never_reads_is_reported_until_one_does() {
+    let (harness, _, contact) = rig();
+    let unreadable = "ibutton: a key cannot be read; clean the probe, or try another key";
+    for (touching, news) in [
+        (Contact::Key([0xFF; 8]), Some(unreadable)),
+        (Contact::Nothing, None),
+        (Contact::Key(KEY), Some("ibutton: working again")),
+    ] {
+        contact.set(touching);
+        harness.advance(3000);
+        assert_eq!(harness.take_notices(), news.as_slice());
+    }
+}

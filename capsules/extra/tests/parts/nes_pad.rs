@@ -27,6 +27,7 @@ struct Joypad {
     /// The next read has a spurious clock at its start.
     slips: Cell<bool>,
     reads: Cell<u32>,
+    is_unplugged: Cell<bool>,
 }
 
 struct Cable(Rc<Joypad>);
@@ -35,6 +36,10 @@ impl ShiftIn for Cable {
     fn read(&mut self) -> u8 {
         self.0.reads.update(|reads| reads + 1);
         !self.0.down.get() >> u8::from(self.0.slips.take())
+    }
+
+    fn is_connected(&mut self) -> bool {
+        !self.0.is_unplugged.get()
     }
 }
 
@@ -109,6 +114,20 @@ fn a_spurious_clock_presses_nothing_and_lets_go_of_nothing() {
     rig.joypad.slips.set(true);
     assert_eq!(rig.hold(UP, 10).read(), (0, -2048, 0, 0));
     assert!(!rig.joypad.slips.get());
+}
+
+#[test]
+fn an_unplugged_pad_is_reported_once_but_a_moment_of_bad_contact_is_not() {
+    let rig = Rig::new(0);
+    for (is_unplugged, millis, news) in [
+        (true, 400, None),
+        (false, 20, None),
+        (true, 5000, Some("nes-pad: unplugged; check its plug and its data wire")),
+        (false, 20, Some("nes-pad: working again")),
+    ] {
+        rig.joypad.is_unplugged.set(is_unplugged);
+        assert_eq!(rig.hold(0, millis).harness.take_notices(), news.as_slice());
+    }
 }
 
 #[test]

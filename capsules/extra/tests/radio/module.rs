@@ -35,6 +35,7 @@ pub struct State {
     /// What the chip has sent as data, each byte with the time that it ended.
     pub sent: Vec<(Instant, u8)>,
     pub losses: u32,
+    reception: hil::Reception,
     pending: Parameters,
     chip_baud: u32,
     last_byte: Instant,
@@ -51,7 +52,7 @@ fn byte_time(baud: u32) -> Micros {
 
 impl State {
     fn baud(&self) -> u32 {
-        [9600, 19_200, 38_400, 57_600][self.active["BD"] as usize - 3]
+        [4800, 9600, 19_200, 38_400, 57_600][self.active["BD"] as usize - 2]
     }
 
     fn guard(&self) -> Micros {
@@ -203,14 +204,20 @@ impl hil::Serial for Module {
         loop {
             let (_, byte, baud) = state.to_chip.pop_front_if(|(end, ..)| *end <= now)?;
             if baud == state.chip_baud {
+                state.reception.clean += 1;
                 return Some(byte);
             }
             state.losses += 1;
+            state.reception.garbled += 1;
         }
     }
 
     fn take_losses(&mut self) -> u32 {
         mem::take(&mut self.state().losses)
+    }
+
+    fn take_reception(&mut self) -> hil::Reception {
+        mem::take(&mut self.state().reception)
     }
 
     fn set_baud(&mut self, baud: u32) {

@@ -299,3 +299,28 @@ fn after_a_megabyte_of_noise_the_next_stream_byte_is_understood() {
     (0..420).for_each(|_| main.hear([0x00]));
     assert_eq!(main.read(0).x, -2048);
 }
+
+#[test]
+fn a_pad_that_stays_silent_is_reported_once_unless_the_main_radio_is_to_blame() {
+    let unheard = |pad| format!("{pad}: not heard; check the pad's power, its radio and its range");
+    let main = Main::stream();
+    main.harness.advance(9000);
+    assert_eq!(main.harness.take_notices(), [""; 0]);
+    main.harness.advance(60_000);
+    assert_eq!(main.harness.take_notices(), [unheard("radio-pad")]);
+    main.module.say([0x3E]);
+    main.harness.advance(10);
+    assert_eq!(main.harness.take_notices(), ["radio-pad: working again"]);
+
+    main.module.state().is_dead = true;
+    main.harness.advance(60_000);
+    let notices = main.harness.take_notices();
+    assert!(
+        matches!(&notices[..], [line] if line.starts_with("xbee: not answering")),
+        "{notices:?}"
+    );
+
+    let main = Main::polled();
+    main.harness.advance(11_000);
+    assert_eq!(main.harness.take_notices(), ["radio-pad 1", "radio-pad 2"].map(unheard));
+}

@@ -72,6 +72,12 @@ pub struct Node {
 impl Node {
     /// With its app listening.
     pub fn boot(mode: XbeeMode, module: Module) -> Self {
+        let node = Self::sender(mode, module);
+        assert_eq!(node.app.command(Driver::Radio, LISTEN, 0, 0), Ok(Reply::Done));
+        node
+    }
+
+    pub fn sender(mode: XbeeMode, module: Module) -> Self {
         let policy = Policy { drivers: DriverSet::of(&[Driver::Radio]), ..Policy::default() };
         let harness = Setup::new(&module.clock)
             .capsule(Radio::new(Xbee::new(module.clone(), settings(mode))))
@@ -85,7 +91,6 @@ impl Node {
         app.allow_read_only(Driver::Radio, ALLOW_OUTGOING, outgoing);
         app.allow_read_write(Driver::Radio, ALLOW_INCOMING, incoming);
         app.subscribe(Driver::Radio, UPCALL_ARRIVED);
-        assert_eq!(app.command(Driver::Radio, LISTEN, 0, 0), Ok(Reply::Done));
         Self { harness, module, app, mode, outgoing, incoming }
     }
 

@@ -8,6 +8,9 @@ use tockade_capsules_extra::xbee::{Frame, tally};
 use crate::module::{Module, factory};
 use crate::rig::{MODES, Node, configured, random, tally};
 
+const SILENT: &str = "xbee: not answering; check its power and wiring, then its baud rate";
+const WELL: &str = "xbee: working again";
+
 #[test]
 fn a_new_module_costs_two_guard_times_and_one_write_of_its_flash() {
     for mode in MODES {
@@ -54,14 +57,11 @@ fn a_module_that_dies_is_reported_once_and_looked_for_until_it_is_back() {
         let node = Node::ready(mode);
         node.module.state().is_dead = true;
         node.harness.advance(600_000);
-        assert_eq!(
-            node.harness.take_notices(),
-            ["xbee: not answering; check its power and wiring"]
-        );
+        assert_eq!(node.harness.take_notices(), [SILENT]);
         assert_eq!(node.send(b"?"), Err(ErrorCode::Off));
         node.module.state().is_dead = false;
         assert!(node.ms_until_working() < 2500);
-        assert_eq!(node.harness.take_notices(), ["xbee: working"]);
+        assert_eq!(node.harness.take_notices(), [WELL]);
     }
 }
 
@@ -105,6 +105,8 @@ fn a_module_that_keeps_losing_its_settings_gets_them_back_but_is_written_once() 
             assert_eq!(node.module.state().active, configured(mode), "{mode:?}");
         }
         assert_eq!(node.module.state().flash_writes, 1);
+        let forgetful = "xbee: had lost its settings or its baud rate; check its power";
+        assert_eq!(node.harness.take_notices(), [forgetful, WELL].repeat(3));
     }
 }
 
@@ -148,4 +150,52 @@ fn an_apps_plus_signs_go_out_as_data_however_they_are_timed() {
     node.harness.advance(200);
     assert_eq!(node.module.state().knocks_answered, 1);
     assert_eq!(node.module.take_sent(), data);
+}
+
+#[test]
+fn a_module_at_a_rate_that_is_never_tried_is_reported_for_its_rate() {
+    for mode in MODES {
+        let (node, mut slow) = (Node::ready(mode), configured(mode));
+        slow.insert("BD", 2);
+        node.module.brown_out_to(slow);
+        for _ in 0..60 {
+            node.module.say(node.arrival(b"hello"));
+            node.harness.advance(500);
+        }
+        let garbled = "xbee: its bytes arrive garbled; set its baud rate to 9600";
+        assert_eq!(node.harness.take_notices(), [garbled]);
+        node.module.brown_out_to(factory());
+        node.ms_until_working();
+        assert_eq!(node.harness.take_notices(), [WELL]);
+    }
+}
+
+#[test]
+fn a_radio_that_only_sends_is_never_checked_in_play_and_loses_no_byte_to_a_check() {
+    for (is_played, checks) in [(true, 0), (false, 3)] {
+        let node = Node::sender(Transparent, Module::new(configured(Transparent)));
+        node.harness.advance(300);
+        let stream: Vec<u8> = (b'a'..=b'z').cycle().take(7000).collect();
+        for (count, &byte) in stream.iter().enumerate() {
+            if is_played && count % 600 == 0 {
+                node.harness.system(|system| system.note_input());
+            }
+            node.send(&[byte]).unwrap();
+            node.harness.advance(5);
+        }
+        assert_eq!(node.module.state().knocks_answered, 1 + checks);
+        assert_eq!((node.module.take_sent(), node.harness.take_notices()), (stream, vec![]));
+    }
+}
+
+#[test]
+fn a_radio_that_only_sends_is_reported_when_it_dies() {
+    let node = Node::sender(Transparent, Module::new(configured(Transparent)));
+    node.harness.advance(300);
+    node.module.state().is_dead = true;
+    node.harness.advance(15_000);
+    assert_eq!(node.harness.take_notices(), [SILENT]);
+    node.module.state().is_dead = false;
+    node.ms_until_working();
+    assert_eq!(node.harness.take_notices(), [WELL]);
 }

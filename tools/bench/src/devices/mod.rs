@@ -11,6 +11,7 @@ mod ht16k33;
 mod hub75;
 mod i2c;
 mod ibutton;
+mod inrush;
 mod knob;
 mod led;
 mod max7219;
@@ -48,6 +49,7 @@ pub(crate) use chip::Chip;
 pub use hub75::ScanFigures;
 pub(crate) use i2c::{I2cPlace, I2cTarget};
 pub use ibutton::key_rom;
+pub(crate) use inrush::Inrush;
 pub(crate) use knob::Knob;
 pub use nes_pad::PAD_BUTTONS;
 pub use nt35510::ScreenFigures;
@@ -164,6 +166,9 @@ pub(crate) trait Model: Send {
 
     /// The part now has the fault at this place in [`faults`](Self::faults), and no other.
     fn fail(&mut self, _at: Duration, _fault: usize, _wires: &mut Wires) {}
+
+    /// The chip has been given a fault, so the firmware is not to blame for what it leaves undone.
+    fn excuse_chip(&mut self) {}
 
     /// A part with a serial port is to send bytes to the chip.
     fn inject(&mut self, _at: Duration, _bytes: &[u8], _wires: &mut Wires) {}

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tockade_config::names;
 
-use crate::devices::{Chip, Device, State};
+use crate::devices::{Chip, Device, NO_FAULT, State};
 use crate::emulator::Input;
 use crate::{Action, Change, Error, Node, Pond};
 
@@ -48,6 +48,9 @@ impl Node {
                 })?;
                 let Some(index) = index else {
                     self.chip.fail(now, place);
+                    if known[place] != NO_FAULT {
+                        self.parts().for_each(|(model, _)| model.excuse_chip());
+                    }
                     return Ok(());
                 };
                 let Device { model, wires, fault, .. } = &mut self.devices[index];

@@ -9,7 +9,7 @@ use tockade_image::Symbols;
 use tockade_sound::Card;
 
 pub(crate) use self::apply::{MAX_BACKLOG_BYTES, check_image};
-use crate::devices::{self, Chip, Device, I2cPlace, Model, State, Wires};
+use crate::devices::{self, Chip, Device, I2cPlace, Inrush, Model, State, Wires};
 use crate::emulator::{Input, ResetCause, Signal};
 use crate::scene::Scene;
 use crate::transcript::Transcript;
@@ -32,6 +32,7 @@ pub struct Node {
     powered: bool,
     pub(crate) chip: Chip,
     supply: Wires,
+    inrush: Inrush,
     pub(crate) waves: Option<Waves>,
     /// Whom the chip last called on each I2C bus.
     pub(crate) addressed: Vec<I2cPlace>,
@@ -58,6 +59,7 @@ impl Node {
             received: Vec::new(),
             chip,
             supply: Wires::default(),
+            inrush: Inrush::default(),
             waves: None,
             addressed: Vec::new(),
         };
@@ -203,6 +205,7 @@ impl Node {
     pub(crate) fn collect(&mut self, trace: &mut Vec<TraceLine>, complaints: &mut Vec<Complaint>) {
         let devices = self.devices.iter_mut().map(|it| (it.name.as_str(), &mut it.wires));
         let own = [(SUPPLY, &mut self.supply), (Chip::NAME, &mut self.chip.wires)];
+        let earlier_lines = trace.len();
         for (device, wires) in own.into_iter().chain(devices) {
             let node = &self.name;
             trace.extend(wires.changes.drain(..).map(|(at, change)| TraceLine {
@@ -221,6 +224,7 @@ impl Node {
             self.received.append(&mut wires.received);
             self.printed.append(&mut wires.printed);
         }
+        self.inrush.judge(&trace[earlier_lines..], complaints);
     }
 
     /// Whether the console's next text may need `symbols`.

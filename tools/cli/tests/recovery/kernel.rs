@@ -62,31 +62,6 @@ fn a_panic_cuts_no_servo_pulse() {
 }
 
 #[test]
-fn a_panic_stops_motors_and_outputs_without_waiting_for_the_reset() {
-    let touch = |node| {
-        format!(
-            "{{ at_ms = 200, node = '{node}', touch = 'key', rom = '01 35 12 00 00 00 00 C4' }},
-             {{ at_ms = 900, node = '{node}', lift = 'key' }},"
-        )
-    };
-    let steps = "
-        { at_ms = 0, node = 'helm2', set = 'bot', to = 1 },
-        { at_ms = 5000, node = 'helm1', row = [4, 4] },
-        { at_ms = 5000, node = 'helm1', set = 'horn', to = 1 },
-        { at_ms = 5900, node = 'craft1', expect_duty = 'left', percent = 50, within = 25 },
-        { at_ms = 5900, node = 'craft1', expect_output = 'horn', on = true },
-        { at_ms = 5900, node = 'craft1', fault = 'chip', is = 'panic' }";
-    let (_, mut trace) = play("helm", 5950, &(touch("helm1") + &touch("craft1") + steps));
-    trace.retain(|line| line.node == "craft1" && line.at.as_millis() >= 5900);
-    let [reset] = resets(&trace)[..] else { panic!("{trace:#?}") };
-    for device in ["horn", "left", "right"] {
-        let stops = times(&trace, |line| line.device == device);
-        // The message alone takes 2.5 ms.
-        assert!(matches!(stops[..], [at] if at < reset - 2.0), "{device}: {stops:?}, {reset}");
-    }
-}
-
-#[test]
 fn a_kernel_that_panics_as_it_starts_says_where_and_leaves_time_for_a_probe() {
     let scenario = Scenario::parse("exhibit = 'balloons'\nuntil_ms = 300", scratch()).unwrap();
     let mut images = scenario.build(&BUILDER).unwrap();

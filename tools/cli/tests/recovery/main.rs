@@ -2,6 +2,8 @@
 
 mod devices;
 mod kernel;
+mod motors;
+mod reports;
 #[allow(dead_code, reason = "it is shared with other tests")]
 #[path = "../scenarios/rig.rs"]
 mod rig;
@@ -25,6 +27,12 @@ fn play(exhibit: &str, until_ms: u32, steps: &str) -> (Report, Vec<TraceLine>) {
 /// The milliseconds of the lines that are `wanted`.
 fn times(trace: &[TraceLine], wanted: impl Fn(&TraceLine) -> bool) -> Vec<f64> {
     trace.iter().filter(|line| wanted(line)).map(|line| line.at.as_secs_f64() * 1e3).collect()
+}
+
+/// The console's lines about one kind of device, less its name.
+fn news<'a>(report: &'a Report, node: &str, kind: &str) -> Vec<&'a str> {
+    let (lines, name) = (report.nodes[node].console.lines(), format!("{kind}: "));
+    lines.filter_map(|line| Some(line.split_once(&name)?.1)).collect()
 }
 
 fn resets(trace: &[TraceLine]) -> Vec<f64> {

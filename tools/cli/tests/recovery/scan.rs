@@ -2,16 +2,17 @@
 
 use tockade_bench::Change;
 
-use crate::{LIVE, is_lit, play, resets, times};
+use crate::{LIVE, is_lit, news, play, resets, times};
 
 /// Twenty times, out of step with both the refresh and the menu's frames. Gives the longest that a
 /// row went unlit, and the time of a refresh, in milliseconds.
-fn longest_gap_with(fault: &str) -> (f64, f64) {
+fn longest_gap_with(fault: &str, line: &str) -> (f64, f64) {
     let steps = format!(
         "{{ at_ms = 300, every_ms = 61.7, times = 20, fault = 'panel', is = '{fault}' }},
          {{ at_ms = 1700, expect_process = 'launcher', {LIVE}, restarts = 0 }}"
     );
-    let (report, trace) = play("arcade", 2000, &steps);
+    let (report, trace) = play("arcade", 2600, &steps);
+    assert_eq!(news(&report, "main", "panel"), [line, "working again"]);
     let (main, scan) = (&report.nodes["main"], report.nodes["main"].scan.unwrap());
     let frames = times(&trace, |line| matches!(line.change, Change::Picture { .. }));
     assert!(frames.last() > Some(&1700.0), "the menu has frozen");
@@ -21,13 +22,14 @@ fn longest_gap_with(fault: &str) -> (f64, f64) {
 
 #[test]
 fn a_transfer_error_costs_less_than_a_refresh() {
-    let (gap, refresh) = longest_gap_with("dma-error");
+    let (gap, refresh) =
+        longest_gap_with("dma-error", "a DMA error stopped the scan; check the board's supply");
     assert!((1.1..2.05).contains(&(gap / refresh)), "{gap} {refresh}");
 }
 
 #[test]
 fn a_stream_that_stalls_without_a_word_is_started_again_within_20_ms() {
-    let (gap, refresh) = longest_gap_with("dma-stall");
+    let (gap, refresh) = longest_gap_with("dma-stall", "the scan had stopped; starting it again");
     assert!((10.0..20.0 + 2.05 * refresh).contains(&gap), "{gap} {refresh}");
 }
 

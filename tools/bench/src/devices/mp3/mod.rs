@@ -21,6 +21,7 @@ use crate::emulator::Signal;
 pub use deck::Deck;
 
 const BAUD: u32 = 9600;
+const WRONG_BAUD: u32 = 19_200;
 const LOUDEST: u8 = 30;
 
 /// From a cause to the first byte about it. Real modules take 11 to 60 ms.
@@ -43,7 +44,7 @@ const ERROR: u8 = 0x40;
 const ACK: u8 = 0x41;
 const MEDIA_CARD: u16 = 2;
 
-const FAULTS: [(&str, Fault); 8] = [
+const FAULTS: [(&str, Fault); 9] = [
     (NO_FAULT, Fault::None),
     ("double-end", Fault::DoubleEnd),
     ("no-card", Fault::NoCard),
@@ -52,6 +53,7 @@ const FAULTS: [(&str, Fault); 8] = [
     ("no-ready", Fault::NoReady),
     ("resets", Fault::Resets),
     ("browned-out", Fault::BrownedOut),
+    ("wrong-baud", Fault::WrongBaud),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,6 +66,7 @@ enum Fault {
     NoReady,
     Resets,
     BrownedOut,
+    WrongBaud,
 }
 
 /// The value is the code in the module's error message.
@@ -303,7 +306,7 @@ impl Model for Mp3 {
                 if self.port.understands(baud) {
                     self.hear(byte, wires);
                     self.listen(wires);
-                } else {
+                } else if self.fault != Fault::WrongBaud {
                     self.complain(self.port.wrong_rate(baud), wires);
                 }
             }
@@ -328,7 +331,8 @@ impl Model for Mp3 {
         self.fault = new;
         self.resets_at = (new == Fault::Resets).then_some(at);
         let has_changed = |fault| (old == fault) != (new == fault);
-        if has_changed(Fault::Dead) || new == Fault::BrownedOut {
+        self.port.baud = if new == Fault::WrongBaud { WRONG_BAUD } else { BAUD };
+        if has_changed(Fault::Dead) || has_changed(Fault::WrongBaud) || new == Fault::BrownedOut {
             self.surprised = true;
             self.cold_start(wires);
         } else if has_changed(Fault::NoCard) && self.powered && self.starts_at.is_none() {

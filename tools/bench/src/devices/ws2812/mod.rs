@@ -19,6 +19,10 @@ const BITS_NS: [(RangeInclusive<f64>, f64); 2] = [(250.0..=550.0, 700.0), (650.0
 const LATCH_NS: RangeInclusive<f64> = 5_000.0..=280_000.0;
 /// A burst is told of only when it ends, so one may be under way for this long unheard.
 const LONGEST_BURST: Duration = Duration::from_millis(12);
+/// Noise can change what a strip shows at any time, and only a new frame mends that.
+const LONGEST_LIT: Duration = Duration::from_secs(1);
+/// The chip may stall for as long as it takes to erase its flash, but only with the strip dark.
+const LONGEST_DARK: Duration = Duration::from_secs(3);
 const BITS_PER_LED: usize = 24;
 const COLOUR_MA: u32 = 20;
 const FAULTS: [&str; 3] = [NO_FAULT, "scrambled", "dead-led"];
@@ -43,6 +47,10 @@ pub struct Ws2812 {
     colours: Vec<[u8; 3]>,
     /// How many LEDs the data reaches.
     working: usize,
+    /// When it will have waited too long for a frame.
+    stale_at: Option<Duration>,
+    /// The chip has been made to fail, and has not started again.
+    is_chip_excused: bool,
     noise: fastrand::Rng,
 }
 
@@ -63,6 +71,8 @@ impl Ws2812 {
             objections: Vec::new(),
             colours: vec![[0; 3]; settings.leds.into()],
             working: settings.leds.into(),
+            stale_at: None,
+            is_chip_excused: false,
             noise: fastrand::Rng::with_seed(2812),
         }
     }
@@ -134,6 +144,25 @@ impl Ws2812 {
         self.objections.dedup();
         self.objections.drain(..).for_each(|message| wires.complain(at, message));
         self.show(at, colours, wires);
+        if !leds.is_empty() {
+            self.expect_frame(at);
+        }
+    }
+
+    fn is_lit(&self) -> bool {
+        self.colours.iter().any(|&colour| colour != [0; 3])
+    }
+
+    fn expect_frame(&mut self, from: Duration) {
+        self.stale_at = Some(from + if self.is_lit() { LONGEST_LIT } else { LONGEST_DARK });
+    }
+
+    fn complain_of_neglect(&self, at: Duration, wires: &mut Wires) {
+        if milliamps(&self.colours) > self.limit_ma {
+            wires.complain(at, format!("it is left drawing over {} mA", self.limit_ma));
+        } else {
+            wires.complain(at, "it is left unrefreshed, so noise could scramble it for good");
+        }
     }
 
     fn show(&mut self, at: Duration, colours: Vec<[u8; 3]>, wires: &mut Wires) {
@@ -166,6 +195,7 @@ impl Model for Ws2812 {
         self.bits.clear();
         self.cut(at, wires);
         self.show(at, vec![[0; 3]; self.colours.len()], wires);
+        (self.stale_at, self.is_chip_excused) = (None, false);
     }
 
     fn sense(&mut self, at: Duration, signal: &Signal, wires: &mut Wires) {
@@ -176,7 +206,11 @@ impl Model for Ws2812 {
             Signal::Port(pins) if level(pins, self.pin) == Some(Level::High) => {
                 wires.complain(at, "its wire idles high");
             }
-            Signal::Reset(_) => self.cut(at, wires),
+            Signal::Reset(_) => {
+                self.cut(at, wires);
+                self.is_chip_excused = false;
+                self.expect_frame(at);
+            }
             _ => {}
         }
     }
@@ -189,6 +223,15 @@ impl Model for Ws2812 {
         } else if now >= quiet_at && !self.bits.is_empty() {
             self.latch(quiet_at, wires);
         }
+        if let Some(at) = self.stale_at.take_if(|at| *at < now)
+            && !self.is_chip_excused
+        {
+            self.complain_of_neglect(at, wires);
+        }
+    }
+
+    fn excuse_chip(&mut self) {
+        self.is_chip_excused = true;
     }
 
     fn faults(&self) -> Vec<&'static str> {
@@ -199,7 +242,11 @@ impl Model for Ws2812 {
         let mut colours = self.colours.clone();
         self.working = colours.len();
         match FAULTS[fault] {
-            "scrambled" if self.powered => self.noise.fill(colours.as_flattened_mut()),
+            "scrambled" if self.powered => {
+                self.noise.fill(colours.as_flattened_mut());
+                let limit = at + LONGEST_LIT;
+                self.stale_at = Some(self.stale_at.map_or(limit, |due| due.min(limit)));
+            }
             "dead-led" => self.working /= 2,
             _ => {}
         }

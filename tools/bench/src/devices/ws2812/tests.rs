@@ -77,3 +77,28 @@ fn a_dead_led_cuts_off_the_rest_and_a_frame_cures_a_scramble() {
     send(rig.fail("dead-led"), BIT_NS, encode("010101 020202")).pass(ms(20));
     assert_eq!(rig.part.colours, [[1; 3], scrambled]);
 }
+
+#[test]
+fn a_strip_that_is_left_without_frames_is_complained_of_once() {
+    for (grb, patience_ms) in [("010101 000000", 1000), ("000000 000000", 3000)] {
+        let mut rig = strip();
+        send(&mut rig, BIT_NS, [encode(grb), vec![0; 120]].concat());
+        assert_eq!(rig.pass(ms(patience_ms)).complaints(), [""; 0]);
+        let complaint = "it is left unrefreshed, so noise could scramble it for good";
+        assert_eq!(rig.pass(ms(1)).pass(ms(5000)).complaints(), [complaint]);
+    }
+}
+
+#[test]
+fn a_scrambled_strip_may_be_over_its_limit_for_a_second_unless_the_chip_was_made_to_hang() {
+    let limited = || Rig::new(Ws2812::new(PIN, settings::Ws2812 { leds: 20, limit_ma: 62 }));
+    let mut rig = limited();
+    assert_eq!(rig.fail("scrambled").pass(ms(1000)).complaints(), [""; 0]);
+    assert_eq!(rig.pass(ms(1)).complaints(), ["it is left drawing over 62 mA"]);
+
+    let mut rig = limited();
+    rig.fail("scrambled").part.excuse_chip();
+    assert_eq!(rig.pass(ms(8000)).complaints(), [""; 0]);
+    rig.sense(Signal::Reset(crate::emulator::ResetCause::Watchdog));
+    assert_eq!(rig.pass(ms(1001)).complaints().len(), 1);
+}

@@ -32,14 +32,18 @@ const BUFFER_BYTES: usize = 202;
 /// Firmware has to try several rates to find a module's, so only a longer run is a mistake.
 const MAX_GARBLED_BYTES: usize = 100;
 
+/// A rate that the module has, but that no exhibit uses.
+const WRONG_BAUD: u32 = 4800;
+
 const MODEM_STATUS: u8 = 0x8A;
 
-const FAULTS: [(&str, Fault); 5] = [
+const FAULTS: [(&str, Fault); 6] = [
     (NO_FAULT, Fault::None),
     ("dead", Fault::Dead),
     ("browned-out", Fault::BrownedOut),
     ("out-of-range", Fault::OutOfRange),
     ("lost-acks", Fault::LostAcks),
+    ("wrong-baud", Fault::WrongBaud),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,6 +53,7 @@ enum Fault {
     BrownedOut,
     OutOfRange,
     LostAcks,
+    WrongBaud,
 }
 
 /// The value is the modem status that tells of it.
@@ -233,8 +238,9 @@ impl Xbee {
         }
         self.out_of_step = true;
         self.garbled_bytes += 1;
-        // The chip cannot know that a brown-out has changed the rate.
-        if self.garbled_bytes == MAX_GARBLED_BYTES && self.fault != Fault::BrownedOut {
+        // The chip cannot know that a fault has changed the rate.
+        let is_excused = matches!(self.fault, Fault::BrownedOut | Fault::WrongBaud);
+        if self.garbled_bytes == MAX_GARBLED_BYTES && !is_excused {
             self.complain(self.port.wrong_rate(baud), wires);
         }
         self.port.garble(byte, baud)
@@ -314,7 +320,7 @@ impl Xbee {
 
     fn apply(&mut self) {
         self.live = self.staged.clone();
-        self.port.baud = self.live.baud();
+        self.port.baud = if self.fault == Fault::WrongBaud { WRONG_BAUD } else { self.live.baud() };
     }
 
     /// Forgets all but the flash, and starts again if it can.
@@ -386,7 +392,8 @@ impl Model for Xbee {
 
     fn fail(&mut self, at: Duration, fault: usize, wires: &mut Wires) {
         let old = std::mem::replace(&mut self.fault, FAULTS[fault].1);
-        if old == Fault::Dead || matches!(self.fault, Fault::Dead | Fault::BrownedOut) {
+        let swaps_module = |fault| matches!(fault, Fault::Dead | Fault::WrongBaud);
+        if swaps_module(old) || swaps_module(self.fault) || self.fault == Fault::BrownedOut {
             self.out_of_step = true;
             self.power(at, self.powered, wires);
         }
