@@ -2,16 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import {
-  assertInView,
-  boxOf,
-  DESKTOP,
-  openExhibit,
-  openTab,
-  PHONE,
-  rewrite,
-  until,
-} from "./rig.js";
+import { assertInView, boxOf, openExhibit, openTab, rewrite, until } from "./rig.js";
 
 const { browser, run, page } = await openExhibit(["balloons"]);
 
@@ -48,9 +39,6 @@ test("a newcomer is told what to do, and every control is in view", async () => 
   ];
   for (const part of [...controls, ...(await page.getByRole("button").all())])
     await assertInView(part);
-  await page.setViewportSize(PHONE);
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width);
-  await page.setViewportSize(DESKTOP);
 });
 
 test("the slider reaches the matrix and the strip through the firmware", async () => {
@@ -85,19 +73,36 @@ test("the pointer, a finger and the keys are one laser, which lights one sensor 
   await untilLit();
 });
 
-test("a game with the laser held on one balloon scores for it, and drops a prize", async () => {
+test("a lost game in which the laser moved sounds its tune, and drops a prize", async () => {
   await page.keyboard.down("Digit1");
   await untilLit(1);
   await page.getByRole("button", { name: "Wave here" }).hover();
   await printed("Playing at difficulty 100");
-  // Two more than with no laser: the seconds that the others spent below the line.
-  await printed("Lost with 20 points");
+  // The laser goes back once the first balloon has sunk, which it does by the board's clock.
+  const top = (await boxOf(balloon(1))).y;
+  await page.keyboard.down("Digit2");
+  await until(
+    () => boxOf(balloon(1)),
+    ({ y }) => y > top + 10,
+  );
+  await page.keyboard.up("Digit2");
+  await printed("Lost with");
   await page.keyboard.up("Digit1");
+  await page.getByText("Last tone 330 Hz").waitFor();
   await page.getByLabel("Prizes: 1").waitFor();
 });
 
-test("in test mode one balloon sinks on the page as its pulses lengthen", async () => {
+test("with no second player, the A key does what Space does", async () => {
   await key("Enter");
+  await printed("Testing");
+  await page.mouse.move(0, 0);
+  await page.keyboard.down("KeyA");
+  await page.getByRole("button", { name: "Wave here", pressed: true }).waitFor();
+  await page.keyboard.up("KeyA");
+  await page.getByRole("button", { name: "Wave here", pressed: false }).waitFor();
+});
+
+test("in test mode one balloon sinks on the page as its pulses lengthen", async () => {
   await key("Sink 2");
   await until(
     () => Promise.all([1, 2, 3].map(async (number) => (await boxOf(balloon(number))).y)),

@@ -76,6 +76,22 @@ test("the players' controls are blue and green, like their paddles in Smacman", 
   assert.deepEqual([await hue(1), await hue(2)], [2, 1]);
 });
 
+test("a newcomer who takes PRESS A for the A key is told to press Space", async () => {
+  const advice = page.getByText("For the A button, press Space");
+  const isOverPanel = async () => {
+    const [panel, { y }] = await Promise.all([boxOf(page.getByLabel("LED panel")), boxOf(advice)]);
+    return y < panel.y + panel.height;
+  };
+  assert.equal(await advice.isVisible(), false, "a touch screen has no keys to explain");
+  await page.keyboard.press("KeyA");
+  assert.equal(await isOverPanel(), true);
+  await assertInView(advice);
+  // Once player 2 has used another key, the A key is meant for Left.
+  await page.keyboard.press("KeyD");
+  await page.keyboard.press("KeyA");
+  assert.equal(await isOverPanel(), false);
+});
+
 test("one tap of Space starts the game, and the arrows walk", async () => {
   await page.getByLabel("Playing").getByText("02/001 title").waitFor();
   assert.equal(await isPlaying(), false);
@@ -198,6 +214,18 @@ test("the console runs commands, shows markup as text and keeps its keys from th
   assert.equal(await isPlaying(), false);
 });
 
+test("Up and Down go through the console's earlier commands", async () => {
+  for (const [key, line] of [
+    ["ArrowUp", "tock$ list"],
+    ["ArrowUp", "tock$ <b>a b</b>"],
+    ["ArrowDown", "tock$ list"],
+    ["ArrowDown", "tock$"],
+  ]) {
+    await page.keyboard.press(key);
+    await until(lines, (all) => all.at(-1)?.trim() === line);
+  }
+});
+
 test("Ctrl-] takes the console back after attach, and Esc gives the keys to the game", async () => {
   await page.keyboard.type("attach\n");
   await log.getByText("Ctrl-]").waitFor();
@@ -214,6 +242,7 @@ test("a second tab sees the same console and works the same board", async () => 
   const other = await browser.newPage();
   await other.goto(run.url.href);
   await other.getByRole("log").getByText("tock$ list").waitFor();
+  await other.getByText("Hold 3 s for the service menu").waitFor();
   await other.getByRole("button", { name: "user" }).hover();
   await other.mouse.down();
   await page.getByRole("button", { name: "user", pressed: true }).waitFor();

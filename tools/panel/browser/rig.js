@@ -16,7 +16,7 @@ import { inspect } from "node:util";
 import { chromium } from "playwright-core";
 
 /** Only a test that is going to fail waits this long. */
-const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = 120_000;
 export const DESKTOP = { width: 1280, height: 720 };
 export const PHONE = { width: 360, height: 640 };
 const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];

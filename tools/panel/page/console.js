@@ -10,7 +10,7 @@ const HINT = "Click and type help";
 const DETACH = "\x1d";
 
 /** @type {Record<string, string | undefined>} */
-const KEYS = { Enter: "\r", Backspace: "\b" };
+const KEYS = { Enter: "\r", Backspace: "\b", ArrowUp: "\x1b[A", ArrowDown: "\x1b[B" };
 /** @type {Record<string, string | undefined>} */
 const CONTROL_KEYS = { "]": DETACH, c: "\x03", u: "\x15" };
 

@@ -21,6 +21,11 @@ fn the_page_works_in_chromium() {
 }
 
 #[test]
+fn every_exhibit_fits_phones_and_laptops_in_chromium() {
+    node_test("geometry.test.js");
+}
+
+#[test]
 fn radio_pads_faults_and_sound_work_in_chromium() {
     node_test("radio.test.js");
 }

@@ -49,9 +49,9 @@ export function gamepad(wiring, { deck, seats, isStarted, send, signal }) {
   const { player, tilt } = wiring;
   const scales = scalesOf(wiring, () => (player === 1 && isStarted(FACE_TO_FACE) ? -1 : 1));
   const report = createMixer(scales, send);
-  const keys = seats.take(player, report);
-  const root = element("div", { class: "player", role: "group", "aria-label": `Player ${player}` });
   const isHandHeld = deck.matches(".hand-held");
+  const keys = seats.take(player, report, { showsA: !isHandHeld && wiring.a !== null });
+  const root = element("div", { class: "player", role: "group", "aria-label": `Player ${player}` });
   const shell = isHandHeld ? deck : root;
   shell.style.order = String(player);
   shell.dataset.side = player % 2 ? "first" : "second";
@@ -70,15 +70,17 @@ export function gamepad(wiring, { deck, seats, isStarted, send, signal }) {
   whileDragged(grip, (pointer) => report("stick", pointer ? lean(grip, pointer) : {}), signal);
   if (scales.x || scales.y) root.append(stick);
 
+  const mounts = element("div", { class: "mounts" });
   const buttons = BUTTONS.flatMap(([role, label]) => {
     const input = wiring[role];
     if (!input) return [];
     // Games call a radio pad's one button FIRE or BUTTON, as the exhibits' files do.
     const cap = element("button", { class: "push" }, isHandHeld ? input : label);
     whilePressed(cap, (down) => report(role, { [role]: Number(down) }), signal);
-    root.append(element("div", { class: `mount ${role}` }, cap, keyCap(role)));
+    mounts.append(element("div", { class: `mount ${role}` }, cap, keyCap(role)));
     return [{ cap, input }];
   });
+  root.append(mounts);
   deck.append(root);
 
   return {

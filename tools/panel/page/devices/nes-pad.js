@@ -17,7 +17,9 @@ const BUTTONS = ["select", "start", "b", "a"];
 export function nesPad({ name, player, bits }, { deck, seats, send, signal }) {
   const report = createSwitches(Object.fromEntries(bits.map((it) => [it, `${name}.${it}`])), send);
   /** @type {Record<string, string> | undefined} */
-  const codes = seats.take(player, (source, pad) => report(source, switchesOf(pad)));
+  const codes = seats.take(player, (source, pad) => report(source, switchesOf(pad)), {
+    showsA: true,
+  });
 
   const caps = bits.map((role) => {
     const key = element("kbd", {}, keyLabel(codes?.[role] ?? ""));
@@ -27,12 +29,14 @@ export function nesPad({ name, player, bits }, { deck, seats, send, signal }) {
   });
   /** @param {string} role */
   const capOf = (role) => caps[bits.indexOf(role)];
+  /** @param {string} role */
+  const labelled = (role) => element("div", {}, element("small", {}, role), capOf(role));
   deck.append(
     element(
       "div",
       { class: "joypad", role: "group", "aria-label": `Player ${player}` },
       element("div", { class: "cross" }, ...CROSS.map(capOf)),
-      ...BUTTONS.map((role) => element("div", {}, element("small", {}, role), capOf(role))),
+      element("div", { class: "row" }, ...BUTTONS.map(labelled)),
     ),
   );
 

@@ -26,6 +26,9 @@ export const KEY_SETS = [
   },
 ];
 
+/** With no second player to move, the A key is the A button that the games ask for. */
+const SPARE_A = "KeyA";
+
 /** @type {Record<string, string | undefined>} */
 const ARROWS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
 
@@ -58,11 +61,14 @@ export function watchKeyboard(players, signal) {
   /** @type {EventTarget | null} What was last clicked, unless Tab has been pressed since. */
   let clicked = null;
 
+  /** @param {string} code */
+  const meaningOf = (code) => (code === SPARE_A && players.length === 1 ? KEY_SETS[0].a : code);
+
   /** @param {string[]} codes */
   function report(codes) {
     down = codes;
     /** @type {(code: string) => number} */
-    const button = (code) => Number(down.includes(code));
+    const button = (code) => Number(down.map(meaningOf).includes(code));
     /** @type {(less: string, more: string) => number} Of two opposite keys, the later wins. */
     const axis = (less, more) => Math.sign(down.indexOf(more) - down.indexOf(less));
     KEY_SETS.forEach(({ left, right, up, down: back, a, b, start, select }, seat) => {
@@ -80,14 +86,18 @@ export function watchKeyboard(players, signal) {
     if (target instanceof HTMLSelectElement && target !== clicked) return false;
     // Enter works a button that was reached with Tab. Space never does: it is for firing.
     if (target instanceof HTMLButtonElement && code === "Enter") return false;
-    return KEY_SETS.slice(0, players.length).some((keys) => Object.values(keys).includes(code));
+    return KEY_SETS.slice(0, players.length).flatMap(Object.values).includes(meaningOf(code));
   }
 
   /** @param {KeyboardEvent} event */
   function onKey(event) {
     if (event.code === "Tab") clicked = null;
     const forGame = isForGame(event);
-    if (forGame) event.preventDefault();
+    if (forGame) {
+      event.preventDefault();
+      // A tablet can have a keyboard too, and then gets the keys' captions.
+      document.body.classList.add("has-keyboard");
+    }
     // macOS reports no release of a key while Command is down.
     if (event.metaKey) report([]);
     else if (event.type === "keyup") report(down.filter((code) => code !== event.code));

@@ -51,7 +51,7 @@ export function balloons(plan, { main }, { stage, deck, keypad, seats, sendTo, s
     element(
       "div",
       { class: "balloon", role: "img", "aria-label": `Balloon ${number}` },
-      element("kbd", {}, String(number)),
+      element("b", {}, String(number)),
     ),
   );
   const lanes = bodies.map((body) => element("div", { class: "lane" }, body));
