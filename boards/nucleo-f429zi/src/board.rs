@@ -1,5 +1,6 @@
 //! The Nucleo's own parts, and the drivers that every exhibit has.
 
+mod budget;
 mod devices;
 
 use cortex_m::peripheral::SCB;
@@ -18,7 +19,7 @@ use tockade_stm32f4::adc::AnalogPin;
 use tockade_stm32f4::clock::Clock;
 use tockade_stm32f4::flash::Flash;
 use tockade_stm32f4::gpio::{Input, Output, Pin, Pins, Pull, Speed};
-use tockade_stm32f4::usart::{Uart, Usart};
+use tockade_stm32f4::usart::{Buffers, Uart, Usart};
 use tockade_stm32f4::{rcc, rng, watchdog};
 
 use crate::memory::Regions;
@@ -26,6 +27,7 @@ use crate::memory::Regions;
 const ST_LINK_CLOCK_HZ: u32 = 8_000_000;
 pub const CONSOLE_PORT: Uart = Uart::Usart3;
 const CONSOLE_BAUD: u32 = 115_200;
+const STANDARD_CAPSULES: usize = 11;
 
 pub struct Board {
     processor: Processor,
@@ -62,7 +64,10 @@ impl Board {
             )
         };
         let processor = Processor::new(core.SCB, core.MPU);
-        let console = Usart::new(CONSOLE_PORT, tx, rx, CONSOLE_BAUD);
+        let (to_send, received) =
+            cortex_m::singleton!(: ([u8; 256], [u8; 1024]) = ([0; _], [0; _]))
+                .expect("this runs once");
+        let console = Usart::new(CONSOLE_PORT, tx, rx, CONSOLE_BAUD, Buffers { to_send, received });
         let board = Self {
             processor,
             watchdog,
@@ -81,12 +86,14 @@ impl Board {
     }
 
     /// Starts the apps, with the standard drivers and `devices`.
-    pub fn run(
+    pub fn run<const DEVICES: usize>(
         self,
         buttons: &[&Switch<Input>],
         analog_inputs: &[&AnalogPin],
-        devices: &mut [&mut dyn Capsule],
+        devices: &mut [&mut dyn Capsule; DEVICES],
     ) -> ! {
+        // The wiring has one capsule for all devices of a kind, so no exhibit comes near this.
+        const { assert!(STANDARD_CAPSULES + DEVICES <= MAX_CAPSULES) };
         let Self { processor, boot, manifest, regions, user_button, .. } = self;
         let flash = &Flash::start();
         let ledger = cortex_m::singleton!(: Ledger = Ledger::default()).expect("this runs once");
@@ -108,7 +115,7 @@ impl Board {
         console.report_on(&storage);
 
         let [green, blue, red] = self.leds;
-        let standard: &mut [&mut dyn Capsule] = &mut [
+        let standard: &mut [&mut dyn Capsule; STANDARD_CAPSULES] = &mut [
             // First, so that it is fed before a neighbour stalls on an erase.
             &mut Watchdog::new(self.watchdog, self.has_actuators),
             &mut Alarm::default(),
@@ -139,7 +146,8 @@ impl Board {
 #[inline(never)]
 fn enlist<'c>(some: &'c mut [&mut dyn Capsule], all: &mut Vec<&'c mut dyn Capsule, MAX_CAPSULES>) {
     for capsule in some {
-        assert!(all.push(&mut **capsule).is_ok(), "there are not too many capsules");
+        // `Board::run` is compiled only if there is room.
+        all.push(&mut **capsule).ok();
     }
 }
 

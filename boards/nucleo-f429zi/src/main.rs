@@ -30,6 +30,7 @@ mod wiring {
     use tockade_capsules_extra::radio_pads::{PolledPads, RadioPad, StreamPad};
     use tockade_capsules_extra::sensors::Sensors;
     use tockade_capsules_extra::servo::Servos;
+    use tockade_kernel::Group;
     use tockade_stm32f4::adc::AdcUnit;
     use tockade_stm32f4::gpio::{Pin, Pins};
     use tockade_stm32f4::i2c::I2cUnit;

@@ -12,6 +12,7 @@ pub mod gpio;
 pub mod i2c;
 pub mod pwm;
 pub mod rcc;
+mod ring;
 pub mod rng;
 pub mod scan;
 pub mod shift;

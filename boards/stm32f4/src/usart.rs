@@ -4,10 +4,8 @@
 //! busy for longer than that. So the interrupt handler itself moves bytes to and from the queues.
 
 use core::cell::RefCell;
-use core::sync::atomic::{AtomicU8, Ordering};
 
 use critical_section::Mutex;
-use heapless::Deque;
 use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
 use tock_registers::registers::ReadWrite;
 use tock_registers::{register_bitfields, register_structs};
@@ -16,6 +14,7 @@ use tockade_kernel::hil::{Reception, Serial};
 
 use crate::gpio::{Pin, Pull, Speed};
 use crate::rcc::{APB1_HZ, APB2_HZ, Gate};
+use crate::ring::Ring;
 use crate::{Mmio, tell_kernel};
 
 register_structs! {
@@ -73,31 +72,22 @@ fn registers(unit: usize) -> Mmio<Registers> {
 struct Queues {
     losses: u32,
     reception: Reception,
-    to_send: Deque<u8, 256>,
-    received: Deque<u8, 1024>,
+    to_send: Ring,
+    received: Ring,
 }
 
-/// The console, and three devices.
-const MOST_IN_USE: usize = 4;
-
-/// Handed out in order, as ports are started.
-static QUEUES: [Mutex<RefCell<Queues>>; MOST_IN_USE] = [const {
+/// In the order of [`Uart`].
+static QUEUES: [Mutex<RefCell<Queues>>; UNITS.len()] = [const {
     Mutex::new(RefCell::new(Queues {
         losses: 0,
         reception: Reception { clean: 0, garbled: 0 },
-        to_send: Deque::new(),
-        received: Deque::new(),
+        to_send: Ring::new(&mut []),
+        received: Ring::new(&mut []),
     }))
 }; _];
 
-static PORTS_STARTED: AtomicU8 = AtomicU8::new(0);
-/// For the interrupt handler, each unit's place in [`QUEUES`].
-static PLACES: [AtomicU8; UNITS.len()] = [const { AtomicU8::new(0) }; _];
-
-fn with_queues<R>(place: u8, work: impl FnOnce(&mut Queues) -> R) -> R {
-    critical_section::with(|section| {
-        work(&mut QUEUES[usize::from(place) % MOST_IN_USE].borrow_ref_mut(section))
-    })
+fn with_queues<R>(unit: usize, work: impl FnOnce(&mut Queues) -> R) -> R {
+    critical_section::with(|section| work(&mut QUEUES[unit].borrow_ref_mut(section)))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -107,29 +97,34 @@ enum Wires {
     ReceiveOnly,
 }
 
+/// The RAM for a port's queues, which each user sizes for its own traffic.
+pub struct Buffers {
+    pub to_send: &'static mut [u8],
+    pub received: &'static mut [u8],
+}
+
 pub struct Usart {
     unit: usize,
-    place: u8,
 }
 
 impl Usart {
-    pub fn new(uart: Uart, tx: Pin, rx: Pin, baud: u32) -> Self {
+    pub fn new(uart: Uart, tx: Pin, rx: Pin, baud: u32, buffers: Buffers) -> Self {
         let function = UNITS[uart as usize].alternate_function;
         // Before the receiver is on, and pulled up, so that with the cable out it hears no noise.
         rx.into_alternate(function, Pull::Up, Speed::UpTo2Mhz);
-        let port = Self::start(uart, baud, Wires::Both);
+        let port = Self::start(uart, baud, Wires::Both, buffers);
         tx.into_alternate(function, Pull::None, Speed::UpTo2Mhz);
         port
     }
 
-    pub fn receiver(uart: Uart, rx: Pin, baud: u32) -> Self {
+    pub fn receiver(uart: Uart, rx: Pin, baud: u32, buffers: Buffers) -> Self {
         rx.into_alternate(UNITS[uart as usize].alternate_function, Pull::Up, Speed::UpTo2Mhz);
-        Self::start(uart, baud, Wires::ReceiveOnly)
+        Self::start(uart, baud, Wires::ReceiveOnly, buffers)
     }
 
     /// On one open-drain wire, so that each byte sent comes back as other parts leave it.
-    pub fn single_wire(uart: Uart, tx: Pin, baud: u32) -> Self {
-        let port = Self::start(uart, baud, Wires::Shared);
+    pub fn single_wire(uart: Uart, tx: Pin, baud: u32, buffers: Buffers) -> Self {
+        let port = Self::start(uart, baud, Wires::Shared, buffers);
         tx.open_drain().into_alternate(
             UNITS[port.unit].alternate_function,
             Pull::Up,
@@ -138,11 +133,12 @@ impl Usart {
         port
     }
 
-    fn start(uart: Uart, baud: u32, wires: Wires) -> Self {
-        let place = PORTS_STARTED.fetch_add(1, Ordering::Relaxed);
-        assert!(usize::from(place) < MOST_IN_USE);
-        PLACES[uart as usize].store(place, Ordering::Relaxed);
-        let mut port = Self { unit: uart as usize, place };
+    fn start(uart: Uart, baud: u32, wires: Wires, buffers: Buffers) -> Self {
+        let mut port = Self { unit: uart as usize };
+        with_queues(port.unit, |queues| {
+            queues.to_send = Ring::new(buffers.to_send);
+            queues.received = Ring::new(buffers.received);
+        });
         let (Unit { gate, interrupt, .. }, registers) = (&UNITS[port.unit], registers(port.unit));
         gate.open();
         port.set_baud(baud);
@@ -158,13 +154,12 @@ impl Usart {
 
 impl Serial for Usart {
     fn room(&self) -> usize {
-        with_queues(self.place, |queues| queues.to_send.capacity() - queues.to_send.len())
+        with_queues(self.unit, |queues| queues.to_send.room())
     }
 
     fn send(&mut self, bytes: &[u8]) -> usize {
         // A byte at a time, so that interrupts are never held off for long.
-        let queue =
-            |&&byte: &&u8| with_queues(self.place, |queues| queues.to_send.push_back(byte).is_ok());
+        let queue = |&&byte: &&u8| with_queues(self.unit, |queues| queues.to_send.push(byte));
         let queued = bytes.iter().take_while(queue).count();
         if queued > 0 {
             critical_section::with(|_| registers(self.unit).cr1.modify(CR1::TXEIE::SET));
@@ -173,20 +168,20 @@ impl Serial for Usart {
     }
 
     fn is_idle(&self) -> bool {
-        with_queues(self.place, |queues| queues.to_send.is_empty())
+        with_queues(self.unit, |queues| queues.to_send.is_empty())
             && registers(self.unit).sr.is_set(SR::TC)
     }
 
     fn receive(&mut self) -> Option<u8> {
-        with_queues(self.place, |queues| queues.received.pop_front())
+        with_queues(self.unit, |queues| queues.received.pop())
     }
 
     fn take_losses(&mut self) -> u32 {
-        with_queues(self.place, |queues| core::mem::take(&mut queues.losses))
+        with_queues(self.unit, |queues| core::mem::take(&mut queues.losses))
     }
 
     fn take_reception(&mut self) -> Reception {
-        with_queues(self.place, |queues| core::mem::take(&mut queues.reception))
+        with_queues(self.unit, |queues| core::mem::take(&mut queues.reception))
     }
 
     fn set_baud(&mut self, baud: u32) {
@@ -199,13 +194,13 @@ impl Serial for Usart {
 pub(crate) fn on_interrupt(number: u16) -> bool {
     let Some(unit) = UNITS.iter().position(|unit| unit.interrupt == number) else { return false };
     let port = registers(unit);
-    with_queues(PLACES[unit].load(Ordering::Relaxed), |queues| {
+    with_queues(unit, |queues| {
         let status = port.sr.extract();
         if status.any_matching_bits_set(SR::RXNE::SET + SR::ORE::SET) {
             // Reading the status and then the data clears the errors too.
             let byte = port.dr.get() as u8;
             let is_sound = status.is_set(SR::RXNE) && !status.is_set(SR::FE);
-            let kept = is_sound && queues.received.push_back(byte).is_ok();
+            let kept = is_sound && queues.received.push(byte);
             queues.losses =
                 queues.losses.saturating_add(u32::from(!kept || status.is_set(SR::ORE)));
             let Reception { clean, garbled } = &mut queues.reception;
@@ -215,7 +210,7 @@ pub(crate) fn on_interrupt(number: u16) -> bool {
             tell_kernel();
         }
         if status.is_set(SR::TXE) && port.cr1.is_set(CR1::TXEIE) {
-            match queues.to_send.pop_front() {
+            match queues.to_send.pop() {
                 Some(byte) => port.dr.set(byte.into()),
                 None => {
                     port.cr1.modify(CR1::TXEIE::CLEAR);

@@ -12,7 +12,7 @@ use crate::display::banner;
 use crate::display::screen::confirm_rotation_query;
 
 const SIDE: usize = 8;
-const MOST_MODULES: usize = 8;
+const MOST_MODULES: usize = settings::Max7219::MAX_MODULES as usize;
 const REWRITE_PERIOD: Micros = Micros::from_millis(1000);
 const POLL_PERIOD: Micros = Micros(10);
 
@@ -27,8 +27,8 @@ const TEST: u8 = 0x0F;
 const REFRESH: [u8; 13] = [TEST, SCAN_LIMIT, DECODE, INTENSITY, 1, 2, 3, 4, 5, 6, 7, 8, RUN];
 
 /// A register and a value for each module.
-pub fn buffer_bytes(settings: settings::Max7219) -> usize {
-    2 * usize::from(settings.modules)
+pub const fn buffer_bytes(settings: settings::Max7219) -> usize {
+    2 * settings.modules as usize
 }
 
 /// All that the modules are told.

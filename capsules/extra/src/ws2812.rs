@@ -10,7 +10,7 @@ use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
 
 use crate::tenancy::Tenancy;
 
-const MOST_LEDS: usize = 300;
+const MOST_LEDS: usize = settings::Ws2812::MAX_LEDS as usize;
 const DARK_LED_MA: u32 = 1;
 const FULL_COLOUR_MA: u32 = 20;
 
@@ -22,8 +22,8 @@ const LATCH_BYTES: usize = (300 * SPI_HZ).div_ceil(8 * 1_000_000) as usize;
 const REFRESH_PERIOD: Micros = Micros::from_millis(250);
 const POLL_PERIOD: Micros = Micros::from_millis(1);
 
-pub fn buffer_bytes(settings: settings::Ws2812) -> usize {
-    LEAD_BYTES + BYTES_PER_LED * usize::from(settings.leds) + LATCH_BYTES
+pub const fn buffer_bytes(settings: settings::Ws2812) -> usize {
+    LEAD_BYTES + BYTES_PER_LED * settings.leds as usize + LATCH_BYTES
 }
 
 pub struct Ws2812<S> {

@@ -18,6 +18,11 @@ const FIRST_NAMED: usize = FIRST_CRASH + crash::KEPT as usize;
 const SPARE_LINES: usize = tockade_abi::PROCESS_TABLE_LEN;
 const UNUSED: u16 = 0;
 
+const _: () = assert!(
+    FIRST_NAMED + tockade_abi::manifest::MAX_DEVICES + tockade_abi::PROCESS_TABLE_LEN <= LINES,
+    "every device and app of a node must have a line"
+);
+
 /// Ten kibibytes, so the board gives it a place of its own.
 #[derive(FromZeros)]
 pub struct Ledger {

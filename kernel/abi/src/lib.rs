@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod boot;
+pub mod device_ram;
 pub mod driver;
 pub mod label;
 pub mod manifest;

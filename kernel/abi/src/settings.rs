@@ -195,19 +195,27 @@ pub struct Slider {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
 pub struct Max7219 {
-    /// 1 to 8.
+    /// From 1 to [`MAX_MODULES`](Self::MAX_MODULES).
     pub modules: u8,
     /// 0 to 15, of which 0 is still lit.
     pub brightness: u8,
 }
 
+impl Max7219 {
+    pub const MAX_MODULES: u8 = 8;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
 pub struct Ws2812 {
-    /// 1 to 300.
+    /// From 1 to [`MAX_LEDS`](Self::MAX_LEDS).
     pub leds: u16,
     /// Reckoned at 1 mA for each LED, and 20 mA for each colour at full.
     pub limit_ma: u16,
+}
+
+impl Ws2812 {
+    pub const MAX_LEDS: u16 = 300;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]

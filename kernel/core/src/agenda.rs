@@ -4,6 +4,9 @@ use core::num::NonZeroU32;
 
 use crate::{Capsule, Micros, System};
 
+/// The agenda's sets have a bit for each.
+pub const MAX_CAPSULES: usize = u32::BITS as usize;
+
 /// A capsule that asks for a later time is serviced this soon, and asks again. So the low 32 bits
 /// of the times are enough to compare them.
 const LONGEST_WAIT: Micros = Micros(1 << 30);
@@ -29,7 +32,7 @@ pub(crate) struct Agenda {
     /// Those that can wait for a restart, and when they are to hear of one.
     patient: u32,
     catch_up: Option<u32>,
-    due: [u32; u32::BITS as usize],
+    due: [u32; MAX_CAPSULES],
 }
 
 impl Agenda {

@@ -34,6 +34,30 @@ pub trait Capsule {
     }
 }
 
+/// Any number of like capsules that answer for no driver, in the place of one. They are serviced
+/// together, at the earliest time that any of them has asked for.
+pub struct Group<'a, C, const N: usize>([&'a mut C; N]);
+
+impl<'a, C: Capsule, const N: usize> Group<'a, C, N> {
+    pub fn new(members: [&'a mut C; N]) -> Self {
+        Self(members)
+    }
+}
+
+impl<C: Capsule, const N: usize> Capsule for Group<'_, C, N> {
+    fn service(&mut self, system: &mut System) {
+        self.0.iter_mut().for_each(|member| member.service(system));
+    }
+
+    fn is_watchful(&self) -> bool {
+        self.0.iter().any(|member| member.is_watchful())
+    }
+
+    fn can_wait_for_restart(&self) -> bool {
+        self.0.iter().all(|member| member.can_wait_for_restart())
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Command {
     pub caller: ProcessId,

@@ -14,7 +14,6 @@ use crate::{Capsule, Instant, Memory, Micros, System, turn};
 
 /// The longest that a process runs while another is ready.
 pub const TIME_SLICE: Micros = Micros::from_millis(10);
-pub const MAX_CAPSULES: usize = 24;
 /// The index before the first.
 const NOBODY: usize = usize::MAX;
 
@@ -36,7 +35,8 @@ pub struct Kernel<'a, 'c, C: Cpu> {
 }
 
 impl<'a, 'c, C: Cpu> Kernel<'a, 'c, C> {
-    /// Has no processes until [`System::load_apps`].
+    /// Takes up to [`MAX_CAPSULES`](crate::MAX_CAPSULES), and has no processes until
+    /// [`System::load_apps`].
     pub fn new(
         cpu: C,
         clock: &'a dyn Clock,

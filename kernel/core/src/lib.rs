@@ -26,11 +26,12 @@ mod system;
 mod time;
 mod turn;
 
+pub use agenda::MAX_CAPSULES;
 pub use app::SkipReason;
-pub use capsule::{Capsule, Command, Interface};
+pub use capsule::{Capsule, Command, Group, Interface};
 pub use fault::{Fault, FaultKind, FaultReport, Stack};
 pub use grant::Grant;
-pub use kernel::{Kernel, MAX_CAPSULES, TIME_SLICE};
+pub use kernel::{Kernel, TIME_SLICE};
 pub use memory::{AppRam, Memory};
 pub use process::{Activity, Process, ProcessId};
 pub use system::{Adjustments, Banner, Control, StartError, System, Tenant, Wear};

@@ -43,6 +43,11 @@ impl Setup {
         self
     }
 
+    pub fn capsules(mut self, capsules: Vec<&'static mut dyn Capsule>) -> Self {
+        self.capsules.extend(capsules);
+        self
+    }
+
     /// Goes after the last, with padding if it was linked for somewhere further on.
     pub fn app(mut self, app: Tbf) -> Self {
         let next = APP_FLASH.start + self.flash.len() as u32;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use proptest::prelude::*;
 use tockade_harness::{Clock, Harness, Setup};
-use tockade_kernel::{Capsule, Instant, Micros, System, divide};
+use tockade_kernel::{Capsule, Group, Instant, MAX_CAPSULES, Micros, System, divide};
 
 /// Notes when it is serviced, and asks for each of its `times` in turn.
 #[derive(Clone, Default)]
@@ -78,6 +78,18 @@ fn no_capsule_waits_to_hear_that_a_process_has_ended_for_good() {
     assert_eq!(patient.serviced.take(), [ended]);
 }
 
+#[test]
+fn each_member_of_a_group_is_serviced_at_the_times_that_it_asks_for() {
+    let times = [Instant(3000), Instant(1000)];
+    let diarists = times.map(|time| Diarist { times: vec![time], ..Diarist::default() });
+    let members = Box::leak(Box::new(diarists.clone())).each_mut();
+    let setup = Setup::new(&Clock::default()).capsule(Group::new(members));
+    setup.apps(&["app"]).boot().advance(5);
+    for diarist in diarists {
+        assert_eq!(diarist.serviced.take(), [0, 1000, 3000].map(Instant));
+    }
+}
+
 proptest! {
     #![proptest_config(tockade_harness::seeded(64))]
 
@@ -85,7 +97,7 @@ proptest! {
     #[test]
     fn every_capsule_is_serviced_at_each_time_that_it_asks_for(
         before_wrap in 0..1_u64 << 20,
-        waits in prop::collection::vec(prop::collection::vec((1..1_u64 << 34, 0..34_u32), 0..4), 1..24),
+        waits in prop::collection::vec(prop::collection::vec((1..1_u64 << 34, 0..34_u32), 0..4), 1..=MAX_CAPSULES),
     ) {
         let start = Instant((1 << 32) - before_wrap);
         let diarists: Vec<_> = waits.iter().map(|waits| {

@@ -94,11 +94,6 @@ impl Claims {
         Self { devices, claimant, console_has_moved: false, default_pan, taken }
     }
 
-    /// All that has been taken so far.
-    pub fn resources(&self) -> impl Iterator<Item = Resource> {
-        self.taken.iter().map(|claim| claim.resource)
-    }
-
     fn clash(&self, resources: &[Resource]) -> Option<(String, &Claim)> {
         self.taken.iter().find_map(|claim| {
             Some((resources.iter().find_map(|wanted| wanted.clash(claim.resource))?, claim))

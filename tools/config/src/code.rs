@@ -26,7 +26,8 @@ enum Capsule {
 }
 
 impl Code<'_> {
-    /// Adds a capsule that serves one device.
+    /// Adds a capsule that serves one device. A kernel has room for only so many capsules, so a
+    /// kind that a node can have many of must [`lend`](Self::lend) or [`give`](Self::give) instead.
     pub fn capsule(&mut self, variable: String) {
         self.capsules.push(Capsule::Alone(variable));
     }

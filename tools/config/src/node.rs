@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use miette::LabeledSpan;
 use tockade_abi::{
-    Driver, DriverSet, MAX_PROCESSES,
+    Driver, DriverSet, MAX_PROCESSES, device_ram,
     manifest::{
         AppSetting, MAX_APP_SETTINGS, MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Restart,
         Role,
@@ -175,7 +175,28 @@ fn read_devices(values: &[Value], claims: &mut Claims) -> Vec<Device> {
             value.report(mistake(value.key_place(), message).with_help(help));
         }
     }
+    check_ram(&devices, &values);
     devices
+}
+
+/// Points at the first device for which the kernel has no RAM left.
+fn check_ram(devices: &[Device], values: &[&Value]) {
+    let sizes = || devices.iter().map(|device| device.kind.ram_bytes());
+    let mut taken = 0;
+    let first_over = sizes().position(|bytes| {
+        taken += bytes;
+        taken > device_ram::BUDGET
+    });
+    if let Some(index) = first_over {
+        let (name, total) = (&devices[index].name, sizes().sum::<usize>());
+        let message = format!(
+            "the kernel has no RAM left for `{name}`: this node's devices need {total} bytes, and \
+             can have {}",
+            device_ram::BUDGET
+        );
+        let help = "put some of them on another node; a radio and a screen need the most";
+        values[index].report(mistake(values[index].key_place(), message).with_help(help));
+    }
 }
 
 fn read_apps(values: &[Value], known: &[AppSource], folder: &Path) -> Vec<App> {
@@ -216,7 +237,7 @@ impl Device {
 
 impl App {
     fn read(value: &Value, known: &[AppSource], folder: &Path) -> Option<Self> {
-        let name = value.name();
+        let name = manifest_name(value);
         let built_in = known.iter().find(|app| app.name == name);
         if built_in.is_none() && value.peek("path").is_none() {
             let help = names::suggest(&name, known.iter().map(|app| app.name.as_str()));
@@ -267,7 +288,7 @@ fn read_path(value: &Value, folder: &Path) -> Option<PathBuf> {
 fn read_settings(table: &Value, app: &AppSource) -> Option<Vec<(String, u32)>> {
     let declared = app.settings();
     let read = |value: Value| match declared.get(&value.name()) {
-        Some(&[least, most]) => Some((value.name(), value.integer(least..=most)?)),
+        Some(&[least, most]) => Some((manifest_name(&value), value.integer(least..=most)?)),
         None => {
             let message = format!("`{}` has no setting `{}`", app.name, value.name());
             let help = names::suggest(&value.name(), declared.keys().map(String::as_str));
@@ -290,6 +311,16 @@ pub(crate) fn at_most<'a>(limit: usize, owner: &str, table: &Value<'a>) -> Optio
         return None;
     }
     Some(entries)
+}
+
+/// The kernel finds an app's permissions and settings by name, so the manifest must hold it whole.
+fn manifest_name(value: &Value) -> String {
+    let name = value.name();
+    if name.len() > Name::MAX_BYTES {
+        let message = format!("this name can have {} bytes, not {}", Name::MAX_BYTES, name.len());
+        value.report(mistake(value.key_place(), message));
+    }
+    name
 }
 
 /// Nodes and devices lend their names to files, emulator commands and the page.

@@ -3,6 +3,7 @@
 mod common;
 
 use common::{PANEL, in_devices, mistakes};
+use tockade_abi::device_ram;
 
 const NONE: [&str; 0] = [];
 const XBEE: &str = "xbee = { kind = 'xbee', tx = 'PD5', rx = 'PD6' }";
@@ -177,19 +178,14 @@ fn a_card_and_a_decoder_need_a_bus_each_and_the_decoder_needs_ram() {
 }
 
 #[test]
-fn a_node_has_three_serial_ports_besides_its_console() {
+fn a_node_can_have_every_kind_of_serial_device_at_once() {
     let devices = [
         XBEE,
         "mp3 = { kind = 'mp3', tx = 'PG14', rx = 'PG9' }",
         "key = { kind = 'ibutton', pin = 'PA0' }",
         "port = { kind = 'serial', rx = 'PD2', baud = 9600 }",
     ];
-    assert_eq!(in_devices(&devices[1..]), NONE);
-    assert_eq!(
-        in_devices(&devices),
-        ["5:'PD2' | a node can have 3 serial ports besides its console | \
-          put this device on another node"]
-    );
+    assert_eq!(in_devices(&devices), NONE);
 }
 
 #[test]
@@ -344,4 +340,23 @@ fn a_scene_says_which_devices_it_lacks() {
         mistakes("scene = 'lake'\n[nodes.main]"),
         ["1:'lake' | unknown scene `lake` | use `balloons` or `pond`"]
     );
+}
+
+#[test]
+fn an_apps_name_must_fit_the_manifest() {
+    let app = |len| mistakes(&format!("nodes.main.apps.{} = {{ path = '.' }}", "a".repeat(len)));
+    assert_eq!(app(48), NONE);
+    assert!(app(49)[0].ends_with("a | this name can have 48 bytes, not 49"));
+}
+
+#[test]
+fn the_first_device_that_the_kernel_has_no_ram_for_is_refused() {
+    let players: Vec<_> = (1..=30).map(|it| format!("p{it} = {{ kind = 'gamepad' }}")).collect();
+    let devices: Vec<_> = [PANEL, XBEE].into_iter().chain(players.iter().map(|it| &**it)).collect();
+    let fit = (device_ram::BUDGET - device_ram::HUB75 - device_ram::XBEE) / device_ram::PLAYER;
+    assert_eq!(in_devices(&devices[..2 + fit]), NONE);
+    let [refusal] = &in_devices(&devices)[..] else { panic!() };
+    let (line, next) = (4 + fit, 1 + fit);
+    let start = format!("{line}:p{next} | the kernel has no RAM left for `p{next}`");
+    assert!(refusal.starts_with(&start), "{refusal}");
 }

@@ -1,5 +1,6 @@
 //! A constructor for each kind of device, which joins its capsule to the chip's drivers.
 
+use tockade_abi::map::DMA_RAM;
 use tockade_abi::settings;
 use tockade_capsules_core::Switch;
 use tockade_capsules_extra::buzzer::Buzzer;
@@ -28,7 +29,7 @@ use tockade_stm32f4::pwm::{PwmPin, PwmTimer, TonePin};
 use tockade_stm32f4::scan::{Pacer, Scan};
 use tockade_stm32f4::shift::ShiftRegister;
 use tockade_stm32f4::spi::{DuplexSpi, Spi, SpiUnit};
-use tockade_stm32f4::usart::{Uart, Usart};
+use tockade_stm32f4::usart::{Buffers, Uart, Usart};
 use zerocopy::{IntoBytes, TryFromBytes};
 
 use super::{Board, switch};
@@ -36,6 +37,33 @@ use super::{Board, switch};
 const MP3_BAUD: u32 = 9600;
 /// 186 ms at a CD's rate, which outlasts an SD card's longest pause.
 const VS1053_BACKLOG_BYTES: usize = 32 * 1024;
+
+/// The bytes that a serial port can queue, to send and then to receive.
+type QueueBytes = [usize; 2];
+const XBEE_QUEUES: QueueBytes = [256, 1024];
+const MP3_QUEUES: QueueBytes = [128, 128];
+/// A read of a key is 72 bytes each way.
+const IBUTTON_QUEUES: QueueBytes = [128, 128];
+const SERIAL_QUEUES: QueueBytes = [0, 512];
+
+// DMA RAM holds the largest buffers of any node. `tockade check` allows a node one screen and one
+// of each other kind here, and refuses a VS1053 beside a panel.
+const _: () = {
+    use settings::{Max7219, Ws2812};
+
+    let panel = 2 * Waveform::MAX_WORDS * size_of::<u16>();
+    let tft = (nt35510::BUFFER_PIXELS + nt35510::COPY_PIXELS) * size_of::<u16>();
+    let modules = max7219::buffer_bytes(Max7219 { modules: Max7219::MAX_MODULES, brightness: 0 });
+    let decoder = vs1053::CHUNK_BYTES + VS1053_BACKLOG_BYTES;
+    let strip = ws2812::buffer_bytes(Ws2812 { leds: Ws2812::MAX_LEDS, limit_ma: 0 });
+    let mut others = strip.next_multiple_of(2) + sd_card::BUFFER_BYTES.next_multiple_of(2);
+    let mut ports: &[QueueBytes] = &[XBEE_QUEUES, MP3_QUEUES, IBUTTON_QUEUES, SERIAL_QUEUES];
+    while let [[to_send, received], rest @ ..] = ports {
+        (others, ports) = (others + *to_send + *received, rest);
+    }
+    assert!(panel + others <= DMA_RAM.len as usize);
+    assert!(tft + modules + decoder + others <= DMA_RAM.len as usize);
+};
 
 #[allow(dead_code, clippy::unused_self, reason = "an exhibit's wiring calls those that it needs")]
 impl Board {
@@ -74,12 +102,12 @@ impl Board {
         switch(pin, settings)
     }
 
-    pub fn xbee(&self, uart: Uart, tx: Pin, rx: Pin, settings: settings::Xbee) -> Xbee<Usart> {
-        Xbee::new(Usart::new(uart, tx, rx, settings.baud), settings)
+    pub fn xbee(&mut self, uart: Uart, tx: Pin, rx: Pin, settings: settings::Xbee) -> Xbee<Usart> {
+        Xbee::new(Usart::new(uart, tx, rx, settings.baud, self.take_queues(XBEE_QUEUES)), settings)
     }
 
-    pub fn mp3(&self, uart: Uart, tx: Pin, rx: Pin, settings: settings::Mp3) -> Mp3<Usart> {
-        Mp3::new(Usart::new(uart, tx, rx, MP3_BAUD), settings)
+    pub fn mp3(&mut self, uart: Uart, tx: Pin, rx: Pin, settings: settings::Mp3) -> Mp3<Usart> {
+        Mp3::new(Usart::new(uart, tx, rx, MP3_BAUD, self.take_queues(MP3_QUEUES)), settings)
     }
 
     pub fn i2c(&self, unit: I2cUnit, scl: Pin, sda: Pin) -> I2cBus {
@@ -161,8 +189,13 @@ impl Board {
         Ws2812::new(Spi::new(unit, data, None, buffer), settings)
     }
 
-    pub fn ibutton(&self, uart: Uart, pin: Pin) -> IButton<Usart> {
-        IButton::new(Usart::single_wire(uart, pin, ibutton::RESET_BAUD))
+    pub fn ibutton(&mut self, uart: Uart, pin: Pin) -> IButton<Usart> {
+        IButton::new(Usart::single_wire(
+            uart,
+            pin,
+            ibutton::RESET_BAUD,
+            self.take_queues(IBUTTON_QUEUES),
+        ))
     }
 
     /// `select` comes with its bank's number, and `rs` with its address line's.
@@ -195,8 +228,8 @@ impl Board {
         Buzzer::new(TonePin::new(pin, timer, channel))
     }
 
-    pub fn serial(&self, uart: Uart, rx: Pin, settings: settings::Serial) -> SerialPort<Usart> {
-        SerialPort::new(Usart::receiver(uart, rx, settings.baud))
+    pub fn serial(&mut self, uart: Uart, rx: Pin, settings: settings::Serial) -> SerialPort<Usart> {
+        SerialPort::new(Usart::receiver(uart, rx, settings.baud, self.take_queues(SERIAL_QUEUES)))
     }
 
     /// `bus` is SCK, MISO and MOSI.
@@ -228,6 +261,11 @@ impl Board {
         let bus = DuplexSpi::new(unit, bus, self.take_dma_bytes(vs1053::CHUNK_BYTES));
         let backlog = self.take_dma_bytes(VS1053_BACKLOG_BYTES);
         Vs1053::new(bus, pins, backlog, settings)
+    }
+
+    /// No DMA reads these, but the kernel's own RAM has no room for them.
+    fn take_queues(&mut self, [to_send, received]: QueueBytes) -> Buffers {
+        Buffers { to_send: self.take_dma_bytes(to_send), received: self.take_dma_bytes(received) }
     }
 
     fn take_dma_bytes(&mut self, bytes: usize) -> &'static mut [u8] {

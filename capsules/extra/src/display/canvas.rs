@@ -3,7 +3,7 @@
 use tockade_abi::driver::screen::{FORMAT_RGB565, FORMAT_RGB888};
 
 pub const WIDTH: usize = 64;
-const MOST_ROWS: usize = 64;
+pub(crate) const MOST_ROWS: usize = 64;
 
 /// In the panel's own orientation. It holds RGB565 as apps send it, which makes a write a plain
 /// copy, until it is given a pixel that needs more bits.

@@ -17,7 +17,7 @@ use tockade_abi::settings::hub75_bit::{ADDRESS, COLOURS, LAT, OE};
 use tockade_abi::settings::{Latch, Panel};
 
 use super::levels::Levels;
-use crate::display::canvas::{Canvas, Format, WIDTH};
+use crate::display::canvas::{Canvas, Format, MOST_ROWS, WIDTH};
 
 const PLANES: usize = 8;
 /// An FM6126A takes three clocks under LAT as the order to latch.
@@ -58,20 +58,23 @@ pub struct Waveform {
 }
 
 impl Waveform {
+    /// The longest buffer that any panel needs.
+    pub const MAX_WORDS: usize = Self { addresses: MOST_ROWS / 2, latch: Latch::Fm6126a }.words();
+
     pub fn new(settings: Panel) -> Self {
         Self { addresses: usize::from(settings.height) / 2, latch: settings.latch }
     }
 
     /// The length of a buffer.
-    pub fn words(self) -> usize {
+    pub const fn words(self) -> usize {
         self.preamble_words() + WIDTH + self.addresses * ROW_WORDS
     }
 
-    fn registers(self) -> &'static [(u16, usize)] {
-        if self.latch == Latch::Fm6126a { &FM6126A_REGISTERS } else { &[] }
+    const fn registers(self) -> &'static [(u16, usize)] {
+        if matches!(self.latch, Latch::Fm6126a) { &FM6126A_REGISTERS } else { &[] }
     }
 
-    fn preamble_words(self) -> usize {
+    const fn preamble_words(self) -> usize {
         self.registers().len() * WIDTH
     }
 

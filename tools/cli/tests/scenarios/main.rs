@@ -8,6 +8,7 @@ mod drivers;
 mod isolation;
 mod kernel;
 mod launcher;
+mod limits;
 mod music;
 #[allow(dead_code, reason = "the long tests use the rest")]
 mod proofs;

@@ -2,7 +2,10 @@
 
 mod boats;
 mod dist;
+mod generated;
 mod isolation;
+#[path = "../scenarios/limits.rs"]
+mod limits;
 #[path = "../scenarios/music/looping.rs"]
 mod looping;
 #[path = "../scenarios/smacman/lossy.rs"]

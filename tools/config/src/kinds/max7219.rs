@@ -26,7 +26,9 @@ pub struct Max7219 {
 impl Part for Max7219 {
     fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
         let mut settings = settings::Max7219 { modules: 4, brightness: 3 };
-        keys.set("modules", &mut settings.modules, |modules| modules.integer(1..=8));
+        keys.set("modules", &mut settings.modules, |modules| {
+            modules.integer(1..=settings::Max7219::MAX_MODULES)
+        });
         keys.set("brightness", &mut settings.brightness, |level| level.integer(0..=15));
         let data = keys.required("data").and_then(|data| ports::spi_data(&data, claims));
         let clock = keys.required("clock");

@@ -1,6 +1,6 @@
 //! The kinds of device. A new kind is a module that implements `Part`, and a line in the table.
 
-use tockade_abi::{Driver, manifest::Manifest};
+use tockade_abi::{Driver, device_ram, manifest::Manifest};
 
 use crate::{
     Device,
@@ -61,7 +61,7 @@ pub use self::{
 };
 
 macro_rules! kinds {
-    ($($name:literal => $kind:ident,)*) => {
+    ($($name:literal => $kind:ident, $ram:ident;)*) => {
         #[derive(Clone, Debug, PartialEq, Eq)]
         pub enum Kind { $($kind($kind)),* }
 
@@ -74,6 +74,11 @@ macro_rules! kinds {
                 match self { $(Self::$kind(_) => $name),* }
             }
 
+            /// How much of the kernel's RAM one device of this kind takes.
+            pub fn ram_bytes(&self) -> usize {
+                match self { $(Self::$kind(_) => device_ram::$ram),* }
+            }
+
             pub(crate) fn part(&self) -> &dyn Part {
                 match self { $(Self::$kind(part) => part),* }
             }
@@ -82,31 +87,31 @@ macro_rules! kinds {
 }
 
 kinds! {
-    "analog" => Analog,
-    "beam" => Beam,
-    "button" => Button,
-    "buzzer" => Buzzer,
-    "gamepad" => Gamepad,
-    "ht16k33" => Ht16k33,
-    "hub75" => Hub75,
-    "i2c" => I2c,
-    "ibutton" => IButton,
-    "light-sensor" => LightSensor,
-    "max7219" => Max7219,
-    "mma8452q" => Mma8452q,
-    "mp3" => Mp3,
-    "nes-pad" => NesPad,
-    "nt35510" => Nt35510,
-    "output" => Output,
-    "pwm" => Pwm,
-    "radio-pad" => RadioPad,
-    "sd-card" => SdCard,
-    "serial" => Serial,
-    "servo" => Servo,
-    "slider" => Slider,
-    "vs1053" => Vs1053,
-    "ws2812" => Ws2812,
-    "xbee" => Xbee,
+    "analog" => Analog, PIN;
+    "beam" => Beam, BUTTON;
+    "button" => Button, BUTTON;
+    "buzzer" => Buzzer, SMALL_CAPSULE;
+    "gamepad" => Gamepad, PLAYER;
+    "ht16k33" => Ht16k33, SMALL_CAPSULE;
+    "hub75" => Hub75, HUB75;
+    "i2c" => I2c, PIN;
+    "ibutton" => IButton, SMALL_CAPSULE;
+    "light-sensor" => LightSensor, SENSOR;
+    "max7219" => Max7219, MAX7219;
+    "mma8452q" => Mma8452q, SMALL_CAPSULE;
+    "mp3" => Mp3, SMALL_CAPSULE;
+    "nes-pad" => NesPad, NES_PAD;
+    "nt35510" => Nt35510, NT35510;
+    "output" => Output, PIN;
+    "pwm" => Pwm, PWM;
+    "radio-pad" => RadioPad, PLAYER;
+    "sd-card" => SdCard, SD_CARD;
+    "serial" => Serial, SMALL_CAPSULE;
+    "servo" => Servo, SERVO;
+    "slider" => Slider, SENSOR;
+    "vs1053" => Vs1053, SMALL_CAPSULE;
+    "ws2812" => Ws2812, WS2812;
+    "xbee" => Xbee, XBEE;
 }
 
 /// All that the tools know of one kind of device. `index` is the device's place in its node.

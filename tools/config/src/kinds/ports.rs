@@ -6,30 +6,14 @@ use crate::{
     document::{Table, Value},
 };
 
-/// The kernel has queues for these and the console.
-const MAX_UARTS: usize = 3;
-
 /// Takes the pin that a UART sends on, and the UART.
 pub fn uart_tx(value: &Value, claims: &mut Claims) -> Option<(Pin, u8)> {
-    uart(value, claims, "send serial data", Pin::uart_tx)
+    claims.pin_and_unit(value, "send serial data", Pin::uart_tx, Resource::Uart)
 }
 
 /// The same, for a device that only listens.
 pub fn uart_rx(value: &Value, claims: &mut Claims) -> Option<(Pin, u8)> {
-    uart(value, claims, "receive serial data", Pin::uart_rx)
-}
-
-fn uart(
-    value: &Value,
-    claims: &mut Claims,
-    job: &str,
-    function: fn(Pin) -> Option<u8>,
-) -> Option<(Pin, u8)> {
-    if claims.resources().filter(|it| matches!(it, Resource::Uart(_))).count() == MAX_UARTS {
-        let message = format!("a node can have {MAX_UARTS} serial ports besides its console");
-        return value.refuse(message, "put this device on another node");
-    }
-    claims.pin_and_unit(value, job, function, Resource::Uart)
+    claims.pin_and_unit(value, "receive serial data", Pin::uart_rx, Resource::Uart)
 }
 
 /// Reads `tx` and `rx`. Gives the UART's number, then those pins.

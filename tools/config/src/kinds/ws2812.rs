@@ -11,7 +11,6 @@ use crate::{
     sheet::Sheet,
 };
 
-const MAX_LEDS: u16 = 300;
 const MAX_LIMIT_MA: u16 = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +22,8 @@ pub struct Ws2812 {
 
 impl Part for Ws2812 {
     fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
-        let leds = keys.required("leds").and_then(|leds| leds.integer(1..=MAX_LEDS));
+        let leds =
+            keys.required("leds").and_then(|leds| leds.integer(1..=settings::Ws2812::MAX_LEDS));
         // What any USB port can give. A dark LED takes 1 mA, so the limit must be above their count.
         let (mut limit_ma, dark_ma) = (500, leds.unwrap_or_default());
         keys.set("limit_ma", &mut limit_ma, |ma| ma.integer(dark_ma + 1..=MAX_LIMIT_MA));

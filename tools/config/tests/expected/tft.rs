@@ -37,7 +37,7 @@ fn run(mut board: Board, pins: Pins) -> ! {
         &mut [
             &mut StreamPad::new(xbee_0, &radio_pad_1),
             &mut Gamepads::new(&[&radio_pad_1, &pad_2]),
-            &mut nes_pad_2,
+            &mut Group::new([&mut nes_pad_2]),
             &mut nt35510_3,
             &mut buzzer_4,
             &mut serial_5,

@@ -1,0 +1,20 @@
+//! Whatever passes `tockade check` boots. Each exhibit builds a kernel, and prints its figures.
+
+use crate::limits::{assert_boots, generate};
+
+#[test]
+fn the_fullest_node_with_a_tft_boots_with_stack_to_spare() {
+    let [_, with_tft] = generate::fullest();
+    assert_boots(&with_tft);
+}
+
+/// `SEEDS=100..110` tries others.
+#[test]
+fn every_generated_exhibit_boots() {
+    let seeds = std::env::var("SEEDS").unwrap_or("0..24".into());
+    let (first, end) = seeds.split_once("..").expect("SEEDS must be a range, such as 0..24");
+    for seed in first.parse().unwrap()..end.parse().unwrap() {
+        print!("seed {seed}: ");
+        assert_boots(&generate::exhibit(seed));
+    }
+}
