@@ -150,3 +150,19 @@ test("the last app is uninstalled, and a dropped TBF takes its place", async () 
   await job.getByText("flappy is installed.").waitFor();
   await game.getByText(/yielded|running/).waitFor();
 });
+
+test("a fault leaves its menu when it is over, and not before", async () => {
+  const [mp3, panel] = ["mp3", "panel"].map((part) => page.getByLabel(`Fault of ${part}`));
+  const untilSound = (/** @type {typeof mp3} */ menu) =>
+    until(
+      () => menu.inputValue(),
+      (fault) => fault === "none",
+    );
+  await mp3.selectOption("no-card");
+  await panel.selectOption("dma-stall");
+  await untilSound(panel);
+  assert.equal(await mp3.inputValue(), "no-card");
+  await mp3.selectOption("browned-out");
+  await untilSound(mp3);
+  assert.equal(await page.locator(".faulty").count(), 0);
+});

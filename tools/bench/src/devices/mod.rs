@@ -61,6 +61,8 @@ pub(crate) use xbee::Xbee;
 
 /// The fault of a part that has none.
 pub const NO_FAULT: &str = "none";
+/// These strike a part once, and leave it sound.
+const MOMENTARY_FAULTS: [&str; 4] = ["browned-out", "holds-sda", "scrambled", "test-mode"];
 
 fn model_of(kind: &Kind, node: &tockade_config::Node, card: &Card) -> Option<Box<dyn Model>> {
     let on = |bus: &tockade_config::kinds::Link, address| match &node.devices[bus.index].kind {
@@ -169,6 +171,11 @@ pub(crate) trait Model: Send {
 
     /// The chip has been given a fault, so the firmware is not to blame for what it leaves undone.
     fn excuse_chip(&mut self) {}
+
+    /// Whether the fault that the part was last given has ended, with nobody taking it away.
+    fn is_over(&self, fault: &str) -> bool {
+        MOMENTARY_FAULTS.contains(&fault)
+    }
 
     /// A part with a serial port is to send bytes to the chip.
     fn inject(&mut self, _at: Duration, _bytes: &[u8], _wires: &mut Wires) {}

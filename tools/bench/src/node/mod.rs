@@ -9,7 +9,7 @@ use tockade_image::Symbols;
 use tockade_sound::Card;
 
 pub(crate) use self::apply::{MAX_BACKLOG_BYTES, check_image};
-use crate::devices::{self, Chip, Device, I2cPlace, Inrush, Model, State, Wires};
+use crate::devices::{self, Chip, Device, I2cPlace, Inrush, Model, NO_FAULT, State, Wires};
 use crate::emulator::{Input, ResetCause, Signal};
 use crate::scene::Scene;
 use crate::transcript::Transcript;
@@ -112,9 +112,10 @@ impl Node {
         self.named(name).map(|device| device.model.faults()).unwrap_or_default()
     }
 
-    /// The fault that a device was last given.
+    /// The fault that a device has now. Some end by themselves.
     pub fn fault(&self, name: &str) -> Option<&'static str> {
-        self.named(name).map(|device| device.fault)
+        let Device { model, fault, .. } = self.named(name)?;
+        Some(if model.is_over(fault) { NO_FAULT } else { fault })
     }
 
     fn named(&self, name: &str) -> Option<&Device> {

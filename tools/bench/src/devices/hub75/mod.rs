@@ -279,6 +279,11 @@ impl Model for Hub75 {
         }
     }
 
+    /// The scan is running again. It cannot while the stream is broken for good.
+    fn is_over(&self, fault: &str) -> bool {
+        fault != "dma-broken" && self.eye.refreshes() >= self.excused_until
+    }
+
     fn finish(&mut self, _now: Duration, wires: &mut Wires) {
         self.blame_halt(wires);
     }

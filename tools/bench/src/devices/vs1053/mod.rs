@@ -289,6 +289,10 @@ impl Model for Vs1053 {
         FAULTS.into()
     }
 
+    fn is_over(&self, fault: &str) -> bool {
+        fault == "browned-out" || fault == "hung" && !self.core.is_hung
+    }
+
     fn fail(&mut self, at: Duration, fault: usize, wires: &mut Wires) {
         let old = std::mem::replace(&mut self.fault, FAULTS[fault]);
         if old == "unplugged" || ![NO_FAULT, "no-cancel", "dreq-high"].contains(&self.fault) {

@@ -158,7 +158,9 @@ fn only_a_reset_cures_a_hang_and_nothing_cures_a_stuck_part() {
     for (fault, after_reset) in [("hung", Level::High), ("stuck", Level::Low)] {
         let mut board = Board::started();
         assert_eq!(board.fail(fault).pass(ms(500)).level(WIRING.dreq), Level::Low);
+        assert!(!board.part.is_over(fault));
         assert_eq!(board.low(RESET).low(0).pass(ms(2)).level(WIRING.dreq), after_reset);
+        assert_eq!(board.part.is_over(fault), after_reset == Level::High);
     }
     assert_eq!(Board::started().fail("unplugged").level(WIRING.dreq), Level::Open);
     assert_eq!(Board::started().fail("dreq-high").low(RESET).level(WIRING.dreq), Level::High);
