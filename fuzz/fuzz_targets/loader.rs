@@ -14,7 +14,7 @@ use tockade_capsules_loader::wire::{ESCAPE, PAGE_BYTES, escaped};
 use tockade_capsules_loader::{Loader, Parts, Port};
 use tockade_harness::{Clock, Harness, Setup, Tbf};
 use tockade_kernel::Capsule;
-use tockade_kernel::hil::{Flash, FlashError, Serial};
+use tockade_hil::{Flash, FlashError, Serial};
 
 const APP_BYTES: usize = 1024;
 const MOST_MOVES: usize = 24;
@@ -121,14 +121,14 @@ fn expand(&[kind, low, high, skew, a, b, c, d]: &[u8; 8]) -> Vec<u8> {
 fn converse(harness: &Harness, input: &[u8]) {
     let mut apps = app("old").repeat(2);
     apps.resize(APP_FLASH.len as usize, 0xFF);
-    harness.system(|system| {
-        system.set_loading(None);
-        system.unload_apps().copy_from_slice(&apps);
+    harness.supervisor(|supervisor| {
+        supervisor.set_loading(None);
+        supervisor.unload_apps(tockade_harness::APP_FLASH_WRITE).copy_from_slice(&apps);
     });
     let (wire, mut staging) = (Wire::default(), vec![0xFF; STAGING_FLASH.len as usize]);
     let port = Port::new(wire.clone());
     let parts =
-        Parts { flash: &StrictFlash, staging: &mut staging, attributes: &[0; _], is_allowed: true };
+        Parts { flash: &StrictFlash, staging: &mut staging, attributes: &[0; _], is_allowed: true, control: tockade_harness::PROCESS_CONTROL, flash_write: tockade_harness::APP_FLASH_WRITE };
     let mut loader = Loader::new(&port, parts);
 
     // Says whether it led to a commit.
@@ -136,8 +136,8 @@ fn converse(harness: &Harness, input: &[u8]) {
         wire.0.borrow_mut().0.extend(bytes);
         let may_exit = bytes.len() < 8 && bytes.contains(&0x22);
         for round in 0.. {
-            harness.system(|system| loader.service(system));
-            let is_loading = harness.system(|system| system.is_loading());
+            harness.context(|context| loader.service(context));
+            let is_loading = harness.context(|context| context.shared.is_loading());
             if wire.0.borrow().0.is_empty() && !(may_exit && is_loading) {
                 break;
             }
@@ -147,9 +147,9 @@ fn converse(harness: &Harness, input: &[u8]) {
         let output = std::mem::take(&mut wire.0.borrow_mut().1);
         let is_done = output.windows(12).any(|it| it == b"loader: done");
         if is_done {
-            harness.system(|system| apps.copy_from_slice(system.app_flash()));
+            harness.apps(|it| apps.copy_from_slice(it.processes().app_flash()));
         }
-        assert!(harness.system(|system| system.app_flash() == apps));
+        assert!(harness.apps(|it| it.processes().app_flash() == apps));
         is_done
     };
 

@@ -9,7 +9,7 @@ use tockade_abi::boot::{Boot, Cause};
 use tockade_abi::manifest::{Manifest, Policy};
 use tockade_capsules_core::Switch;
 use tockade_capsules_storage::{Ledger, Parts, Storage};
-use tockade_kernel::hil::{Flash, FlashError, InputPin};
+use tockade_hil::{Flash, FlashError, InputPin};
 use tockade_store::{Error, State, Store, checksum};
 
 const HALF: usize = 4096;
@@ -96,7 +96,7 @@ fn half(choices: u8, bytes: &[u8]) -> Vec<u8> {
 fn read_as_the_kernel_does(region: &mut [u8]) {
     let (ledger, manifest) = (&mut Ledger::default(), &Manifest::new(Policy::default()));
     let button = &Switch::new(Chip, Default::default());
-    let parts = Parts { flash: &Chip, region, ledger, manifest, button };
+    let parts = Parts { flash: &Chip, region, ledger, manifest, button, control: tockade_harness::PROCESS_CONTROL };
     Storage::new(parts, Boot { cause: Cause::Watchdog, pc: 0 }, &[]);
 }
 

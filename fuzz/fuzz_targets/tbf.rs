@@ -1,17 +1,15 @@
-//! Any bytes in app flash: the kernel boots, and every process it makes is fenced in and intact.
+//! Any bytes in app flash: the kernel boots, and every process it makes is within its bounds and intact.
 
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
 use sha2::{Digest, Sha256};
-use tockade_abi::manifest::{Manifest, Policy};
-use tockade_abi::map::{APP_FLASH, APP_RAM, SERVICE_FLASH};
+use tockade_abi::Span;
+use tockade_abi::map::{APP_FLASH, APP_RAM};
 use tockade_abi::tbf::{self, Header};
-use tockade_abi::{Span, status};
-use tockade_cortex_m::mpu::Fence;
-use tockade_kernel::cpu::{Cpu, Registers, Trap};
-use tockade_kernel::{AppRam, Instant, Kernel, Memory, hil};
-use zerocopy::FromZeros;
+use tockade_cortex_m::mpu;
+use tockade_harness::{Clock, Setup};
+use tockade_kernel::ProcessTable;
 
 /// Raw flash, then records for the header, then raw footers, then whether to add a true hash.
 type Piece<'a> = (&'a [u8], Vec<(u8, &'a [u8])>, &'a [u8], bool);
@@ -82,62 +80,32 @@ fn check_entry(chain: &[u8]) {
 }
 
 fn boot(chain: &[u8]) {
-    let mut flash = [0xFF; APP_FLASH.len as usize];
-    flash[..chain.len().min(APP_FLASH.len as usize)]
-        .copy_from_slice(&chain[..chain.len().min(APP_FLASH.len as usize)]);
-    let mut ram = [0; APP_RAM.len as usize];
-    let memory = Memory::new(&mut flash, &[0xFF; SERVICE_FLASH.len as usize], &mut ram);
-    let (manifest, mut table) = (Manifest::new(Policy::default()), status::Table::new_zeroed());
-    let mut capsules = [];
-    let mut kernel = Kernel::new(Idle, &Idle, memory, &manifest, &mut table, &mut capsules);
-    let system = kernel.system();
-    system.load_apps();
+    // A harness's memory is never freed, so one serves for every input.
+    thread_local!(static HARNESS: tockade_harness::Harness = Setup::new(&Clock::default()).boot());
+    HARNESS.with(|harness| {
+        harness.supervisor(|supervisor| {
+            let flash = supervisor.unload_apps(tockade_harness::APP_FLASH_WRITE);
+            flash.fill(0xFF);
+            flash.iter_mut().zip(chain).for_each(|(to, from)| *to = *from);
+            supervisor.load_apps();
+            check_processes(supervisor.apps().processes());
+        });
+        assert!(harness.take_notices().iter().all(|notice| !notice.is_empty()));
+    });
+}
 
-    for (index, process) in system.processes().iter().enumerate() {
+fn check_processes(table: &ProcessTable) {
+    for (index, process) in table.all().iter().enumerate() {
         let (flash, ram) = (process.flash(), process.ram());
         assert!(APP_FLASH.contains(flash) && APP_RAM.contains(ram));
-        assert!(Fence::new(flash, ram).is_some());
-        let entry = &system.app_flash()[(flash.start - APP_FLASH.start) as usize..];
+        assert!(mpu::regions(flash, ram).is_some());
+        let entry = &table.app_flash()[(flash.start - APP_FLASH.start) as usize..];
         let header = Header::parse(entry).unwrap().unwrap();
         assert!(header.enabled && ram.len >= header.minimum_ram_bytes);
         assert_ne!(tbf::sha256_holds(entry), Some(false));
-        for other in &system.processes()[..index] {
+        for other in &table.all()[..index] {
             assert!(!other.flash().overlaps(flash));
             assert!(!(other.ram().overlaps(ram) && other.is_alive() && process.is_alive()));
         }
     }
-    while let Some(notice) = system.take_notice() {
-        assert!(!notice.to_string().is_empty());
-    }
-}
-
-/// A chip with the real MPU's rules, on which nothing runs and no time passes.
-struct Idle;
-
-impl hil::Clock for Idle {
-    fn now(&self) -> Instant {
-        Instant(0)
-    }
-
-    fn interrupt_at(&self, _: Instant) {}
-}
-
-impl Cpu for Idle {
-    type Fence = Fence;
-
-    fn fence(flash: Span, ram: Span) -> Option<Fence> {
-        Fence::new(flash, ram)
-    }
-
-    fn enclose(&mut self, _: &Fence) {}
-
-    fn run(&mut self, _: &mut Registers, _: &mut AppRam) -> Trap {
-        Trap::Interrupt
-    }
-
-    fn take_interrupts(&mut self) -> bool {
-        false
-    }
-
-    fn sleep(&mut self) {}
 }

@@ -14,7 +14,8 @@ use tockade_capsules_core::{
 use tockade_capsules_loader::{self as loader, Loader, Port};
 use tockade_capsules_storage::{self as storage, Ledger, Storage};
 use tockade_cortex_m::Processor;
-use tockade_kernel::{Capsule, Kernel, MAX_CAPSULES, Memory};
+use tockade_exhibit::{Exhibit, Supervisor};
+use tockade_kernel::{AppFlashWrite, Capsule, CapsuleEntry, Kernel, Memory, ProcessControl};
 use tockade_stm32f4::adc::AnalogPin;
 use tockade_stm32f4::clock::Clock;
 use tockade_stm32f4::flash::Flash;
@@ -23,11 +24,19 @@ use tockade_stm32f4::usart::{Buffers, Uart, Usart};
 use tockade_stm32f4::{rcc, rng, watchdog};
 
 use crate::memory::Regions;
+use crate::wiring::DEVICE_CAPSULES;
 
 const ST_LINK_CLOCK_HZ: u32 = 8_000_000;
 pub const CONSOLE_PORT: Uart = Uart::Usart3;
 const CONSOLE_BAUD: u32 = 115_200;
 const STANDARD_CAPSULES: usize = 11;
+
+// SAFETY: this is the board, and it hands these only to the capsules below that need them.
+const PROCESS_CONTROL: ProcessControl = unsafe { ProcessControl::new() };
+// SAFETY: as above.
+const APP_FLASH_WRITE: AppFlashWrite = unsafe { AppFlashWrite::new() };
+
+type Capsules<'c> = Vec<CapsuleEntry<'c, Exhibit>, { STANDARD_CAPSULES + DEVICE_CAPSULES }>;
 
 pub struct Board {
     processor: Processor,
@@ -63,7 +72,7 @@ impl Board {
                 const { Pins::new() },
             )
         };
-        let processor = Processor::new(core.SCB, core.MPU);
+        let processor = Processor::new(core.SCB, core.MPU, &regions.apps);
         let (to_send, received) =
             cortex_m::singleton!(: ([u8; 256], [u8; 1024]) = ([0; _], [0; _]))
                 .expect("this runs once");
@@ -86,14 +95,12 @@ impl Board {
     }
 
     /// Starts the apps, with the standard drivers and `devices`.
-    pub fn run<const DEVICES: usize>(
+    pub fn run(
         self,
         buttons: &[&Switch<Input>],
         analog_inputs: &[&AnalogPin],
-        devices: &mut [&mut dyn Capsule; DEVICES],
+        devices: [&mut dyn Capsule<Exhibit>; DEVICE_CAPSULES],
     ) -> ! {
-        // The wiring has one capsule for all devices of a kind, so no exhibit comes near this.
-        const { assert!(STANDARD_CAPSULES + DEVICES <= MAX_CAPSULES) };
         let Self { processor, boot, manifest, regions, user_button, .. } = self;
         let flash = &Flash::start();
         let ledger = cortex_m::singleton!(: Ledger = Ledger::default()).expect("this runs once");
@@ -103,19 +110,25 @@ impl Board {
             ledger,
             manifest,
             button: &user_button,
+            control: PROCESS_CONTROL,
         };
         let storage = Storage::new(parts, boot, regions.kernel);
         let port = Port::new(self.console);
-        let (staging, attributes, is_allowed) =
-            (regions.staging, regions.attributes, manifest.loading != 0);
-        let mut loader =
-            Loader::new(&port, loader::Parts { flash, staging, attributes, is_allowed });
+        let parts = loader::Parts {
+            flash,
+            staging: regions.staging,
+            attributes: regions.attributes,
+            is_allowed: manifest.loading != 0,
+            control: PROCESS_CONTROL,
+            flash_write: APP_FLASH_WRITE,
+        };
+        let mut loader = Loader::new(&port, parts);
         let apps_are_whole = !loader.has_commit_to_finish();
-        let mut console = Console::new(port.lend(), reset);
+        let mut console = Console::new(port.lend(), reset, PROCESS_CONTROL);
         console.report_on(&storage);
 
         let [green, blue, red] = self.leds;
-        let standard: &mut [&mut dyn Capsule; STANDARD_CAPSULES] = &mut [
+        let standard: [&mut dyn Capsule<Exhibit>; STANDARD_CAPSULES] = [
             // First, so that it is fed before a neighbour stalls on an erase.
             &mut Watchdog::new(self.watchdog, self.has_actuators),
             &mut Alarm::default(),
@@ -125,46 +138,40 @@ impl Board {
             &mut Leds::new([led(green), led(blue), led(red)]),
             &mut Buttons::new(&user_button, buttons),
             &mut Adc::new(analog_inputs),
-            &mut Launcher::default(),
+            &mut Launcher::new(PROCESS_CONTROL),
             &mut Session::new(manifest),
             &mut Rng::new(rng::Rng::start()),
         ];
-        let capsules = &mut Vec::<&mut dyn Capsule, MAX_CAPSULES>::new();
-        enlist(standard, capsules);
-        enlist(devices, capsules);
+        let mut capsules = Capsules::new();
+        capsules.extend(standard.map(CapsuleEntry::new));
+        capsules.extend(devices.map(|device| CapsuleEntry::new(device)));
         run_kernel(
             processor,
             regions.apps,
             manifest,
             regions.status_table,
-            capsules,
+            &mut capsules,
             apps_are_whole,
         )
     }
 }
 
-#[inline(never)]
-fn enlist<'c>(some: &'c mut [&mut dyn Capsule], all: &mut Vec<&'c mut dyn Capsule, MAX_CAPSULES>) {
-    for capsule in some {
-        // `Board::run` is compiled only if there is room.
-        all.push(&mut **capsule).ok();
-    }
-}
-
-/// In a frame of its own, so that the kernel has the stack that it took to build the capsules.
+/// This is kept out of line so that the kernel is built after the capsules' constructors have
+/// returned, in the stack that they used.
 #[inline(never)]
 fn run_kernel(
     processor: Processor,
-    apps: Memory<'static>,
-    manifest: &Manifest,
-    status_table: &mut status::Table,
-    capsules: &mut [&mut dyn Capsule],
+    memory: Memory,
+    manifest: &'static Manifest,
+    status_table: &'static mut status::Table,
+    capsules: &mut Capsules,
     apps_are_whole: bool,
 ) -> ! {
-    let clock = Clock::start();
-    let mut kernel = Kernel::new(processor, &clock, apps, manifest, status_table, capsules);
+    let clock = &*cortex_m::singleton!(: Clock = Clock::start()).expect("this runs once");
+    let exhibit = Exhibit::new(manifest, clock, PROCESS_CONTROL);
+    let mut kernel = Kernel::new(processor, clock, memory, status_table, exhibit, capsules);
     if apps_are_whole {
-        kernel.system().load_apps();
+        Supervisor::new(kernel.context(), PROCESS_CONTROL).load_apps();
     }
     kernel.run_for_ever()
 }

@@ -10,7 +10,7 @@ mod memory;
 
 use cortex_m::peripheral::SCB;
 use cortex_m_rt::{entry, exception};
-use tockade_kernel::hil::Timeout;
+use tockade_hil::Timeout;
 use tockade_stm32f4::rcc::CPU_HZ;
 use tockade_stm32f4::usart::send_last_words;
 use tockade_stm32f4::watchdog;
@@ -30,7 +30,6 @@ mod wiring {
     use tockade_capsules_extra::radio_pads::{PolledPads, RadioPad, StreamPad};
     use tockade_capsules_extra::sensors::Sensors;
     use tockade_capsules_extra::servo::Servos;
-    use tockade_kernel::Group;
     use tockade_stm32f4::adc::AdcUnit;
     use tockade_stm32f4::gpio::{Pin, Pins};
     use tockade_stm32f4::i2c::I2cUnit;

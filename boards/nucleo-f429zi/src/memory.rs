@@ -2,12 +2,13 @@
 
 use core::ptr::with_exposed_provenance_mut as pointer;
 
+use tockade_abi::Span;
 use tockade_abi::map::{
     APP_FLASH, APP_RAM, DMA_RAM, KERNEL_FLASH, KERNEL_RAM, MANIFEST_FLASH, SERVICE_FLASH,
     STAGING_FLASH, STORAGE_FLASH,
 };
 use tockade_abi::status::{TABLE_ADDRESS, Table};
-use tockade_kernel::Memory;
+use tockade_kernel::{Memory, Region};
 
 const _: () = assert!(size_of::<Table>() as u32 <= KERNEL_RAM.end() - TABLE_ADDRESS);
 
@@ -19,7 +20,7 @@ pub struct Regions {
     pub kernel: &'static [u8; KERNEL_FLASH.len as usize],
     pub manifest: &'static [u8; MANIFEST_FLASH.len as usize],
     pub attributes: &'static [u8; ATTRIBUTES_BYTES as usize],
-    pub apps: Memory<'static>,
+    pub apps: Memory,
     pub storage: &'static mut [u8; STORAGE_FLASH.len as usize],
     pub staging: &'static mut [u8; STAGING_FLASH.len as usize],
     /// What no device has taken yet.
@@ -41,11 +42,17 @@ impl Regions {
                 kernel: &*pointer(KERNEL_FLASH.start as usize),
                 manifest: &*pointer(MANIFEST_FLASH.start as usize),
                 attributes: &*pointer((APP_FLASH.start - ATTRIBUTES_BYTES) as usize),
-                apps: Memory::new(
-                    &mut *pointer(APP_FLASH.start as usize),
-                    &*pointer(SERVICE_FLASH.start as usize),
-                    &mut *pointer(APP_RAM.start as usize),
-                ),
+                apps: Memory {
+                    app_flash: Region {
+                        address: APP_FLASH.start,
+                        bytes: &mut *bytes_at(APP_FLASH),
+                    },
+                    built_in_flash: Region {
+                        address: SERVICE_FLASH.start,
+                        bytes: &*bytes_at(SERVICE_FLASH),
+                    },
+                    ram: Region { address: APP_RAM.start, bytes: &mut *bytes_at(APP_RAM) },
+                },
                 storage: &mut *pointer(STORAGE_FLASH.start as usize),
                 staging: &mut *pointer(STAGING_FLASH.start as usize),
                 dma: &mut *pointer::<[u16; DMA_RAM.len as usize / 2]>(DMA_RAM.start as usize),
@@ -53,4 +60,8 @@ impl Regions {
             }
         }
     }
+}
+
+fn bytes_at(span: Span) -> *mut [u8] {
+    core::ptr::slice_from_raw_parts_mut(pointer(span.start as usize), span.len as usize)
 }

@@ -3,7 +3,7 @@
 use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
 use tock_registers::registers::{ReadOnly, ReadWrite};
 use tock_registers::{register_bitfields, register_structs};
-use tockade_kernel::hil::AnalogInput;
+use tockade_hil::AnalogInput;
 
 use crate::Mmio;
 use crate::gpio::Pin;

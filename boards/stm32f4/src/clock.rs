@@ -4,7 +4,7 @@ use core::cell::Cell;
 
 use tock_registers::interfaces::{Readable, Writeable};
 use tockade_cortex_m::{Source, enable_interrupt, wake_kernel};
-use tockade_kernel::{Instant, Micros, hil};
+use tockade_kernel::{Instant, Micros};
 
 use crate::rcc::{APB1_TIMER_HZ, Gate};
 use crate::timer::{CR1, DIER, EGR, TIM2};
@@ -33,7 +33,7 @@ impl Clock {
     }
 }
 
-impl hil::Clock for Clock {
+impl tockade_kernel::Clock for Clock {
     fn now(&self) -> Instant {
         self.last.update(|last| last + Micros(TIM2.cnt.get().wrapping_sub(last.0 as u32).into()));
         self.last.get()

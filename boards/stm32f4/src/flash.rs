@@ -10,7 +10,7 @@ use tock_registers::registers::{ReadWrite, WriteOnly};
 use tock_registers::{register_bitfields, register_structs};
 use tockade_abi::{Span, map};
 use tockade_cortex_m::enable_interrupt;
-use tockade_kernel::hil::{self, FlashError};
+use tockade_hil::{self as hil, FlashError};
 
 use crate::{Mmio, supply, tell_kernel};
 

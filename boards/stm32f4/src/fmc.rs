@@ -6,8 +6,8 @@
 use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
 use tock_registers::registers::ReadWrite;
 use tock_registers::{register_bitfields, register_structs};
+use tockade_hil::DisplayBus;
 use tockade_kernel::Micros;
-use tockade_kernel::hil::DisplayBus;
 
 use crate::Mmio;
 use crate::dma::{CR, DMA2, FCR};

@@ -5,7 +5,7 @@ use core::sync::atomic::{AtomicU32, Ordering};
 use tock_registers::interfaces::{Readable, Writeable};
 use tock_registers::register_structs;
 use tock_registers::registers::{ReadOnly, ReadWrite, WriteOnly};
-use tockade_kernel::hil::{InputPin, OutputPin};
+use tockade_hil::{InputPin, OutputPin};
 
 use crate::Mmio;
 use crate::rcc::Gate;

@@ -11,7 +11,7 @@ use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
 use tock_registers::registers::{ReadOnly, ReadWrite};
 use tock_registers::{register_bitfields, register_structs};
 use tockade_cortex_m::enable_interrupt;
-use tockade_kernel::hil::{I2C_MAX_BYTES, I2cDevice, I2cError};
+use tockade_hil::{I2C_MAX_BYTES, I2cDevice, I2cError};
 
 use crate::gpio::{Pin, Pull, Speed};
 use crate::rcc::{APB1_HZ, CPU_HZ, Gate};

@@ -26,7 +26,6 @@ pub mod watchdog;
 pub const INTERRUPTS: usize = 91;
 
 /// Runs the handler of interrupt `number`.
-#[inline]
 pub fn handle_interrupt(number: u16) {
     match number {
         clock::INTERRUPT => clock::on_interrupt(),
@@ -48,7 +47,6 @@ pub fn make_safe() {
 }
 
 /// Tells the kernel that a device has news.
-#[inline(never)]
 fn tell_kernel() {
     tockade_cortex_m::wake_kernel(tockade_cortex_m::Source::Device);
 }

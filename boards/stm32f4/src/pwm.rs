@@ -4,7 +4,8 @@ use core::cell::Cell;
 
 use critical_section::Mutex;
 use tock_registers::interfaces::{Readable, Writeable};
-use tockade_kernel::{Micros, hil};
+use tockade_hil as hil;
+use tockade_kernel::Micros;
 
 use crate::gpio::{Pin, Pull, Speed};
 use crate::timer::{CR1, EGR, TIM1, TIM3, TIM4, TIM8, Unit};

@@ -106,7 +106,6 @@ pub(crate) enum Gate {
 }
 
 impl Gate {
-    #[inline(never)]
     pub fn open(self) {
         let (bus, bit) = match self {
             Self::Ahb1(bit) => (0, bit),

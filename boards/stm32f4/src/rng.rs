@@ -3,7 +3,7 @@
 use tock_registers::interfaces::{Readable, Writeable};
 use tock_registers::registers::{ReadOnly, ReadWrite};
 use tock_registers::{register_bitfields, register_structs};
-use tockade_kernel::hil::Entropy;
+use tockade_hil::Entropy;
 
 use crate::Mmio;
 use crate::rcc::Gate;

@@ -17,8 +17,8 @@ use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use critical_section::Mutex;
 use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
 use tockade_cortex_m::enable_interrupt;
+use tockade_hil::Scanner;
 use tockade_kernel::Micros;
-use tockade_kernel::hil::Scanner;
 
 use crate::dma::{CR, DMA2, Stream};
 use crate::gpio::{Bus, Output, Pin, Pull, Speed};
@@ -169,7 +169,6 @@ impl Scanner for Scan {
 
 /// Interrupts must be off for each of these.
 impl Program {
-    #[inline(never)]
     fn stream(&self) -> &'static Stream {
         &DMA2.block().streams[self.route.stream]
     }
@@ -244,7 +243,6 @@ impl Program {
     }
 }
 
-#[inline(never)]
 fn with_playing(work: fn(&Program)) {
     critical_section::with(|section| PLAYING.borrow(section).get().as_ref().map(work));
 }

@@ -1,6 +1,6 @@
 //! A 4021 shift register, clocked by the CPU.
 
-use tockade_kernel::hil::{InputPin, OutputPin, ShiftIn};
+use tockade_hil::{InputPin, OutputPin, ShiftIn};
 
 use crate::gpio::{Input, Output, Pin, Pull, Speed};
 use crate::rcc::CPU_HZ;

@@ -4,8 +4,8 @@ use tock_registers::fields::FieldValue;
 use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
 use tock_registers::registers::{ReadOnly, ReadWrite};
 use tock_registers::{register_bitfields, register_structs};
+use tockade_hil::{SPI_HZ, SpiBus, SpiOut};
 use tockade_kernel::Micros;
-use tockade_kernel::hil::{SPI_HZ, SpiBus, SpiOut};
 
 use crate::Mmio;
 use crate::dma::{CR, DMA1};

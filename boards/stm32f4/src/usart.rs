@@ -10,7 +10,7 @@ use tock_registers::interfaces::{ReadWriteable, Readable, Writeable};
 use tock_registers::registers::ReadWrite;
 use tock_registers::{register_bitfields, register_structs};
 use tockade_cortex_m::enable_interrupt;
-use tockade_kernel::hil::{Reception, Serial};
+use tockade_hil::{Reception, Serial};
 
 use crate::gpio::{Pin, Pull, Speed};
 use crate::rcc::{APB1_HZ, APB2_HZ, Gate};
@@ -68,7 +68,6 @@ fn registers(unit: usize) -> Mmio<Registers> {
     unsafe { Mmio::at(UNITS[unit].address) }
 }
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 struct Queues {
     losses: u32,
     reception: Reception,

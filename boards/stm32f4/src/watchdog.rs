@@ -10,7 +10,7 @@
 use tock_registers::interfaces::{Readable, Writeable};
 use tock_registers::registers::{ReadOnly, WriteOnly};
 use tock_registers::{register_bitfields, register_structs};
-use tockade_kernel::hil::{self, Timeout};
+use tockade_hil::{self as hil, Timeout};
 
 use crate::Mmio;
 use crate::flash::SLOWEST_ERASE_MS;

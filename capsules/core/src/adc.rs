@@ -3,9 +3,10 @@
 use core::ops::ControlFlow::{self, Break, Continue};
 
 use tockade_abi::driver::{EXISTS, adc};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::AnalogInput;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::AnalogInput;
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
 const BITS: u32 = 12;
 const REFERENCE_MILLIVOLTS: u32 = 3300;
@@ -56,11 +57,11 @@ impl<'a, A: AnalogInput> Adc<'a, A> {
         &mut self,
         mode: Mode,
         command: Command,
-        system: &mut System,
+        context: &mut Context,
     ) -> Result<(), ErrorCode> {
         let Command { caller: owner, arguments: [channel, hz], .. } = command;
         let input = *self.channels.get(channel as usize).ok_or(ErrorCode::Invalid)?;
-        system.require_foreground(owner)?;
+        context.shared.require_foreground(owner)?;
         if self.run.is_some() {
             return Err(ErrorCode::Busy);
         }
@@ -72,14 +73,14 @@ impl<'a, A: AnalogInput> Adc<'a, A> {
             Mode::Buffer => 1,
             Mode::Buffers => 2,
         };
-        if (0..buffers).any(|slot| system.read_write_span(owner, Driver::Adc, slot).len < 2) {
+        if (0..buffers).any(|slot| context.read_write_span(owner, Driver::Adc, slot).len < 2) {
             return Err(ErrorCode::NoMemory);
         }
 
-        let due = system.now();
+        let due = context.now();
         let run = Run { owner, mode, channel, input, hz, due, carry: 0, slot: 0, stored: 0 };
         // The first sample is taken here, where a dead converter can be reported.
-        let progress = self.run.insert(run).sample(system);
+        let progress = self.run.insert(run).sample(context);
         if progress != Ok(Continue(())) {
             self.run = None;
         }
@@ -89,14 +90,14 @@ impl<'a, A: AnalogInput> Adc<'a, A> {
 
 impl<A: AnalogInput> Run<'_, A> {
     /// Takes the sample that is due, and says whether there are more to take.
-    fn sample(&mut self, system: &mut System) -> Result<ControlFlow<()>, ErrorCode> {
+    fn sample(&mut self, context: &mut Context) -> Result<ControlFlow<()>, ErrorCode> {
         let sample = self.input.sample().ok_or(ErrorCode::Fail)? << (u16::BITS - BITS);
         let is_over = match self.mode {
             Mode::Sample | Mode::Samples => {
-                self.announce(self.channel, [sample.into(); 2], system);
+                self.announce(self.channel, [sample.into(); 2], context);
                 self.mode == Mode::Sample
             }
-            Mode::Buffer | Mode::Buffers => self.store(sample, system),
+            Mode::Buffer | Mode::Buffers => self.store(sample, context),
         };
         if is_over {
             return Ok(Break(()));
@@ -104,14 +105,14 @@ impl<A: AnalogInput> Run<'_, A> {
         self.carry += 1_000_000;
         let period = Micros((self.carry / self.hz).into());
         self.carry %= self.hz;
-        self.due = (self.due + period).max(system.now() + SHORTEST_REST);
-        system.wake_at(self.due);
+        self.due = (self.due + period).max(context.now() + SHORTEST_REST);
+        context.wake_at(self.due);
         Ok(Continue(()))
     }
 
     /// Says whether the run is over. Withdrawing the buffer ends it.
-    fn store(&mut self, sample: u16, system: &mut System) -> bool {
-        let (cells, _) = system.read_write(self.owner, Driver::Adc, self.slot).as_chunks_mut();
+    fn store(&mut self, sample: u16, context: &mut Context) -> bool {
+        let (cells, _) = context.read_write(self.owner, Driver::Adc, self.slot).as_chunks_mut();
         if let Some(cell) = cells.get_mut(self.stored) {
             *cell = sample.to_le_bytes();
             self.stored += 1;
@@ -120,42 +121,43 @@ impl<A: AnalogInput> Run<'_, A> {
             return false;
         }
         let count = cells.len() as u32;
-        self.announce_buffer(count, system);
+        self.announce_buffer(count, context);
         (self.slot, self.stored) = (self.slot ^ 1, 0);
         self.mode == Mode::Buffer || count == 0
     }
 
-    fn announce_buffer(&self, count: u32, system: &mut System) {
-        let address = system.read_write_span(self.owner, Driver::Adc, self.slot).start;
-        self.announce(count << 8 | self.channel, [address, self.slot], system);
+    fn announce_buffer(&self, count: u32, context: &mut Context) {
+        let address = context.read_write_span(self.owner, Driver::Adc, self.slot).start;
+        self.announce(count << 8 | self.channel, [address, self.slot], context);
     }
 
     /// `third` holds the last argument of each of the two upcalls.
-    fn announce(&self, second: u32, third: [u32; 2], system: &mut System) {
+    fn announce(&self, second: u32, third: [u32; 2], context: &mut Context) {
         let Self { owner, mode, .. } = *self;
-        let by_address = system.is_subscribed(owner, Driver::Adc, UPCALL_BY_ADDRESS);
-        let by_slot = system.is_subscribed(owner, Driver::Adc, UPCALL_BY_SLOT);
+        let by_address = context.is_subscribed(owner, Driver::Adc, UPCALL_BY_ADDRESS);
+        let by_slot = context.is_subscribed(owner, Driver::Adc, UPCALL_BY_SLOT);
 
         // libtock-c's blocking calls wait for this one, whatever it has subscribed to. It goes
         // first so that, if nobody does, the yield that runs the other one sweeps it away.
         if by_address || !by_slot || matches!(mode, Mode::Sample | Mode::Buffer) {
             // libtock-rs, whose apps cannot be relocated, reads a sample where the mode belongs.
-            let is_rust = by_address && system.processes()[owner.index()].has_fixed_address();
+            let is_rust =
+                by_address && context.process(owner).is_some_and(|it| it.has_fixed_address());
             let first = if is_rust && mode == Mode::Sample { third[0] } else { mode as u32 };
-            system.upcall(owner, Driver::Adc, UPCALL_BY_ADDRESS, [first, second, third[0]]);
+            context.upcall(owner, Driver::Adc, UPCALL_BY_ADDRESS, [first, second, third[0]]);
         }
         if by_slot {
-            system.upcall(owner, Driver::Adc, UPCALL_BY_SLOT, [mode as u32, second, third[1]]);
+            context.upcall(owner, Driver::Adc, UPCALL_BY_SLOT, [mode as u32, second, third[1]]);
         }
     }
 }
 
-impl<A: AnalogInput> Capsule for Adc<'_, A> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 2, read_write: 2, ..Interface::new(Driver::Adc) }] }
+impl<A: AnalogInput> Capsule<Exhibit> for Adc<'_, A> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Adc.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let mode = match command.number {
             EXISTS => return Ok(Reply::One(self.channels.len() as u32)),
             adc::RESOLUTION_BITS => return Ok(Reply::One(BITS)),
@@ -172,18 +174,18 @@ impl<A: AnalogInput> Capsule for Adc<'_, A> {
             adc::FILL_BUFFERS_IN_TURN => Mode::Buffers,
             _ => return Err(ErrorCode::NoSupport),
         };
-        self.start(mode, command, system).and(Ok(Reply::Done))
+        self.start(mode, command, context).and(Ok(Reply::Done))
     }
 
-    fn service(&mut self, system: &mut System) {
+    fn service(&mut self, context: &mut Context) {
         let Some(run) = &mut self.run else { return };
-        let progress = match system.require_foreground(run.owner) {
-            Ok(()) if system.now() < run.due => return system.wake_at(run.due),
-            allowed => allowed.and_then(|()| run.sample(system)),
+        let progress = match context.shared.require_foreground(run.owner) {
+            Ok(()) if context.now() < run.due => return context.wake_at(run.due),
+            allowed => allowed.and_then(|()| run.sample(context)),
         };
         // These upcalls have no status, so a short buffer is the only way to wake a waiter.
         if progress.is_err() && matches!(run.mode, Mode::Buffer | Mode::Buffers) {
-            run.announce_buffer(run.stored as u32, system);
+            run.announce_buffer(run.stored as u32, context);
         }
         if progress != Ok(Continue(())) {
             self.run = None;

@@ -1,8 +1,9 @@
 //! One alarm for each process, on a 32-bit counter derived from the kernel's clock.
 
 use tockade_abi::driver::{EXISTS, alarm};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::{Capsule, Command, Grant, Instant, Interface, Micros, System, divide};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_kernel::{Capsule, Command, Grant, Instant, Micros, Triggers};
 
 const TICKS_PER_MILLI: u64 = alarm::TICKS_PER_SECOND as u64 / 1000;
 const _: () = assert!(alarm::TICKS_PER_SECOND.is_multiple_of(1000));
@@ -18,17 +19,17 @@ struct Armed {
     expiry: u32,
 }
 
-impl Capsule for Alarm {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, ..Interface::new(Driver::Alarm) }] }
+impl Capsule<Exhibit> for Alarm {
+    fn drivers(&self) -> DriverSet {
+        Driver::Alarm.into()
     }
 
-    fn is_watchful(&self) -> bool {
-        false
+    fn triggers(&self) -> Triggers {
+        Triggers::NONE
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
-        let now = system.now();
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
+        let now = context.now();
         let counter = ticks_at(now);
         let armed = self.armed.enter(command.caller);
         let (due, expiry) = match (command.number, command.arguments) {
@@ -49,26 +50,26 @@ impl Capsule for Alarm {
             _ => return Err(ErrorCode::NoSupport),
         };
         *armed = Some(Armed { due, expiry });
-        system.wake_at(due);
+        context.wake_at(due);
         Ok(Reply::One(expiry))
     }
 
-    fn service(&mut self, system: &mut System) {
-        self.armed.each(system, |process, armed, system| {
+    fn service(&mut self, context: &mut Context) {
+        self.armed.each(context, |process, armed, context| {
             let Some(Armed { due, expiry }) = *armed else { return };
-            let now = system.round_began();
+            let now = context.now();
             if now < due {
-                return system.wake_at(due);
+                return context.wake_at(due);
             }
             *armed = None;
             let arguments = [ticks_at(now) as u32, expiry, 0];
-            system.upcall(process, Driver::Alarm, alarm::UPCALL_FIRED, arguments);
+            context.upcall(process, Driver::Alarm, alarm::UPCALL_FIRED, arguments);
         });
     }
 }
 
 fn ticks_at(instant: Instant) -> u64 {
-    divide(instant.0 * TICKS_PER_MILLI, 1000)
+    instant.0 * TICKS_PER_MILLI / 1000
 }
 
 /// Rounded up, so that no alarm is early.

@@ -2,18 +2,16 @@
 
 use tockade_abi::driver::{EXISTS, button};
 use tockade_abi::manifest::MAX_DEVICES;
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::InputPin;
-use tockade_kernel::{
-    Capsule, Command, Control, Grant, Instant, Interface, Micros, ProcessId, System,
-};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Control, Exhibit};
+use tockade_hil::InputPin;
+use tockade_kernel::{Capsule, Command, Grant, Instant, Micros, ProcessId, Triggers};
 
 use crate::Switch;
 
 const POLL_PERIOD: Micros = Micros::from_millis(4);
 const CONFIRM_AFTER: Micros = Micros::from_millis(1);
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Buttons<'a, P> {
     user: &'a Switch<P>,
     controls: &'a [&'a Switch<P>],
@@ -40,22 +38,22 @@ impl<'a, P: InputPin> Buttons<'a, P> {
         index.checked_sub(1).map_or(Some(self.user), |control| self.controls.get(control).copied())
     }
 
-    fn poll(&mut self, now: Instant, system: &mut System) {
+    fn poll(&mut self, now: Instant, context: &mut Context) {
         self.next_poll = now + POLL_PERIOD;
         for index in 0.. {
             let Some(switch) = self.switch(index) else { break };
             let (was_down, was_stuck) = (switch.contact().is_down, switch.is_stuck());
-            let was_worked = switch.poll(Control::Button(index as u8), now, system);
+            let was_worked = switch.poll(Control::Button(index as u8), now, context);
             let (is_down, is_stuck) = (switch.contact().is_down, switch.is_stuck());
-            if was_worked && let Some(presses) = system.wear().presses.get_mut(index) {
+            if was_worked && let Some(presses) = context.shared.wear.presses.get_mut(index) {
                 *presses = presses.wrapping_add(is_down.into());
             }
             // To an app, masking a held button is letting go of it.
             if was_worked || (was_down && !is_down) {
-                self.announce(index, is_down, system);
+                self.announce(index, is_down, context);
             }
             if is_stuck != was_stuck {
-                system.set_stuck(index, is_stuck);
+                context.shared.set_stuck(index, is_stuck);
             }
             if switch.awaits_confirmation() {
                 self.next_poll = now + CONFIRM_AFTER;
@@ -63,26 +61,26 @@ impl<'a, P: InputPin> Buttons<'a, P> {
         }
     }
 
-    fn announce(&mut self, index: usize, is_down: bool, system: &mut System) {
-        self.listeners.each(system, |process, listener, system| {
-            if listener.0.get(index) == Some(&true) && may_use(process, index, system).is_ok() {
+    fn announce(&mut self, index: usize, is_down: bool, context: &mut Context) {
+        self.listeners.each(context, |process, listener, context| {
+            if listener.0.get(index) == Some(&true) && may_use(process, index, context).is_ok() {
                 let arguments = [index as u32, is_down.into(), 0];
-                system.upcall(process, Driver::Button, button::UPCALL_CHANGED, arguments);
+                context.upcall(process, Driver::Button, button::UPCALL_CHANGED, arguments);
             }
         });
     }
 }
 
-impl<P: InputPin> Capsule for Buttons<'_, P> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, ..Interface::new(Driver::Button) }] }
+impl<P: InputPin> Capsule<Exhibit> for Buttons<'_, P> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Button.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let Command { caller, number, arguments: [index, _], .. } = command;
         let index = index as usize;
         let switch = self.switch(index).ok_or(ErrorCode::Invalid);
-        let usable = switch.and_then(|switch| may_use(caller, index, system).and(Ok(switch)));
+        let usable = switch.and_then(|switch| may_use(caller, index, context).and(Ok(switch)));
         let listen = match number {
             EXISTS => return Ok(Reply::One(1 + self.controls.len() as u32)),
             button::READ => return Ok(Reply::One(usable?.contact().is_down.into())),
@@ -95,19 +93,19 @@ impl<P: InputPin> Capsule for Buttons<'_, P> {
         Ok(Reply::Done)
     }
 
-    fn is_watchful(&self) -> bool {
-        false
+    fn triggers(&self) -> Triggers {
+        Triggers::NONE
     }
 
-    fn service(&mut self, system: &mut System) {
-        let now = system.now();
+    fn service(&mut self, context: &mut Context) {
+        let now = context.now();
         if now >= self.next_poll {
-            self.poll(now, system);
+            self.poll(now, context);
         }
-        system.wake_at(self.next_poll);
+        context.wake_at(self.next_poll);
     }
 }
 
-fn may_use(process: ProcessId, button: usize, system: &System) -> Result<(), ErrorCode> {
-    if button == 0 { Ok(()) } else { system.require_foreground(process) }
+fn may_use(process: ProcessId, button: usize, context: &Context) -> Result<(), ErrorCode> {
+    if button == 0 { Ok(()) } else { context.shared.require_foreground(process) }
 }

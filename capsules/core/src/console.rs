@@ -16,9 +16,10 @@ mod terminal;
 mod writers;
 
 use tockade_abi::driver::{EXISTS, console};
-use tockade_abi::{Driver, ErrorCode, Reply, TOCK_VERSION};
-use tockade_kernel::hil::Serial;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, TOCK_VERSION};
+use tockade_exhibit::{Apps, Context, Exhibit, Supervisor};
+use tockade_hil::Serial;
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessControl};
 
 pub use self::audit::Audits;
 use self::debug::DebugMessages;
@@ -32,13 +33,13 @@ const MOST_BACKLOG_BYTES: usize = 64;
 const MESSAGES_PER_TURN: usize = 2;
 const DRAIN_POLL_PERIOD: Micros = Micros::from_millis(1);
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Console<'a, S> {
     kernel_is_next: bool,
     /// It was left with nothing to do, and no app has asked for anything since.
     is_idle: bool,
     audits: Option<&'a dyn Audits>,
     reset: fn() -> !,
+    control: ProcessControl,
     shell: Shell,
     writers: Writers,
     readers: Readers,
@@ -48,8 +49,7 @@ pub struct Console<'a, S> {
 
 impl<'a, S: Serial> Console<'a, S> {
     /// `serial` has nothing queued yet. `reset` restarts the board.
-    #[inline(never)]
-    pub fn new(serial: S, reset: fn() -> !) -> Self {
+    pub fn new(serial: S, reset: fn() -> !, control: ProcessControl) -> Self {
         let mut terminal = Terminal::new(serial);
         let (major, minor) = &TOCK_VERSION;
         terminal.text.line(format_args!(
@@ -64,6 +64,7 @@ impl<'a, S: Serial> Console<'a, S> {
             debug: DebugMessages::default(),
             audits: None,
             reset,
+            control,
             kernel_is_next: true,
             is_idle: false,
         }
@@ -75,18 +76,18 @@ impl<'a, S: Serial> Console<'a, S> {
     }
 
     /// Says whether the kernel had anything to do.
-    #[inline(never)]
-    fn kernel_turn(&mut self, system: &mut System) -> bool {
-        self.shell.take_keys(&mut self.terminal, system);
+    fn kernel_turn(&mut self, context: &mut Context) -> bool {
+        self.shell.take_keys(&mut self.terminal, context, self.control);
         let text = &mut self.terminal.text;
-        self.shell.go_on_with_audit(self.audits, text, system);
+        self.shell.go_on_with_audit(self.audits, text, context);
 
         let mut count = 0;
         for _ in 0..MESSAGES_PER_TURN {
-            count += usize::from(self.debug.print_next(text, system));
+            count += usize::from(self.debug.print_next(text, Apps::new(context, self.control)));
         }
+        let mut supervisor = Supervisor::new(context, self.control);
         for _ in 0..MESSAGES_PER_TURN {
-            let Some(notice) = system.take_notice() else { break };
+            let Some(notice) = supervisor.take_notice() else { break };
             text.line(format_args!("{notice}"));
             self.shell.want_prompt();
             count += 1;
@@ -98,92 +99,80 @@ impl<'a, S: Serial> Console<'a, S> {
     }
 
     /// Says whether anybody wanted one.
-    fn start_turn(&mut self, system: &mut System) -> bool {
+    fn start_turn(&mut self, context: &mut Context) -> bool {
         (0..2).any(|_| {
             self.kernel_is_next = !self.kernel_is_next;
             if self.kernel_is_next {
-                self.writers.start_turn(system)
+                self.writers.start_turn(context)
             } else {
-                self.kernel_turn(system)
+                self.kernel_turn(context)
             }
         })
     }
 
     /// Says whether it ran out of work. Otherwise the port's interrupt or a wake-up follows.
-    #[inline(never)]
-    fn take_turns(&mut self, system: &mut System) -> bool {
-        self.shell.follow_loader(&mut self.terminal.text, system);
-        self.shell.follow_service_app(&mut self.readers, system);
+    fn take_turns(&mut self, context: &mut Context) -> bool {
+        self.shell.follow_loader(&mut self.terminal.text, context);
+        self.shell.follow_service_app(&mut self.readers, context);
         loop {
             if self.shell.mode() == Mode::Attached {
-                self.shell.forward(&mut self.terminal, &mut self.readers, system);
+                self.shell.forward(&mut self.terminal, &mut self.readers, context);
             }
-            if !self.terminal.flush() || !self.writers.finish_turn(&mut self.terminal, system) {
+            if !self.terminal.flush() || !self.writers.finish_turn(&mut self.terminal, context) {
                 return false;
             }
             if self.shell.mode() == Mode::Resetting {
-                self.reset_when_drained(system);
+                self.reset_when_drained(context);
                 return false;
             }
             if self.terminal.backlog() > MOST_BACKLOG_BYTES {
                 return false;
             }
-            if !self.start_turn(system) {
+            if !self.start_turn(context) {
                 return true;
             }
         }
     }
 
-    fn reset_when_drained(&self, system: &mut System) {
+    fn reset_when_drained(&self, context: &mut Context) {
         if self.terminal.serial.is_idle() {
             (self.reset)();
         }
-        system.wake_at(system.now() + DRAIN_POLL_PERIOD);
+        context.wake_at(context.now() + DRAIN_POLL_PERIOD);
     }
 }
 
-impl<S: Serial> Capsule for Console<'_, S> {
-    fn interfaces(&self) -> &'static [Interface] {
-        // As in Tock, slot 0 of each kind exists and is unused.
-        const STREAMS: Interface = Interface {
-            upcalls: 3,
-            read_only: 2,
-            read_write: 2,
-            ..Interface::new(Driver::Console)
-        };
-        const { &[STREAMS, Interface::new(Driver::Debug)] }
+impl<S: Serial> Capsule<Exhibit> for Console<'_, S> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Console | Driver::Debug
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let Command { caller, driver, number, arguments: [len, _] } = command;
         match (driver, number) {
             (_, EXISTS) => return Ok(Reply::Done),
             (Driver::Debug, _) => self.debug.post(command)?,
             (_, console::WRITE) => self.writers.start(caller, len as usize)?,
-            (_, console::READ) => self.readers.start(caller, len as usize, system)?,
-            (_, console::ABORT_READ) => self.readers.abort(caller, system),
+            (_, console::READ) => self.readers.start(caller, len as usize, context)?,
+            (_, console::ABORT_READ) => self.readers.abort(caller, context),
             _ => return Err(ErrorCode::NoSupport),
         }
         self.is_idle = false;
-        system.wake_at(Instant(0));
+        context.wake_at(Instant(0));
         Ok(Reply::Done)
     }
 
-    fn can_wait_for_restart(&self) -> bool {
-        true
-    }
-
-    fn service(&mut self, system: &mut System) {
-        self.terminal.listen(system.round_began());
+    fn service(&mut self, context: &mut Context) {
+        self.terminal.listen(context.now());
         if !self.is_idle
-            || system.has_notice()
-            || self.shell.has_news(system)
+            || context.shared.has_notice()
+            || self.shell.has_news(context)
             || self.terminal.has_input()
         {
-            self.is_idle = self.take_turns(system) && self.shell.mode() == Mode::Prompt;
+            self.is_idle = self.take_turns(context) && self.shell.mode() == Mode::Prompt;
         }
         if let Some(deadline) = self.terminal.listen_again_at() {
-            system.wake_at(deadline);
+            context.wake_at(deadline);
         }
     }
 }

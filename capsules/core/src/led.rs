@@ -1,9 +1,10 @@
 //! The board's own LEDs, which every process shares.
 
 use tockade_abi::driver::{EXISTS, led};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::OutputPin;
-use tockade_kernel::{Capsule, Command, Interface, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::OutputPin;
+use tockade_kernel::{Capsule, Command, Triggers};
 
 pub struct Leds<P, const N: usize> {
     pins: [P; N],
@@ -18,16 +19,16 @@ impl<P: OutputPin, const N: usize> Leds<P, N> {
     }
 }
 
-impl<P: OutputPin, const N: usize> Capsule for Leds<P, N> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface::new(Driver::Led)] }
+impl<P: OutputPin, const N: usize> Capsule<Exhibit> for Leds<P, N> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Led.into()
     }
 
-    fn is_watchful(&self) -> bool {
-        false
+    fn triggers(&self) -> Triggers {
+        Triggers::NONE
     }
 
-    fn command(&mut self, command: Command, _: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, _: &mut Context) -> Result<Reply, ErrorCode> {
         if command.number == EXISTS {
             return Ok(Reply::One(N as u32));
         }

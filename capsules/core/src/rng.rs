@@ -1,9 +1,10 @@
 //! Fills buffers with random bytes, a little at a time so that a large one holds nobody up.
 
 use tockade_abi::driver::{EXISTS, rng};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::Entropy;
-use tockade_kernel::{Capsule, Command, Grant, Instant, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::Entropy;
+use tockade_kernel::{Capsule, Command, Grant, Instant, Micros, Triggers};
 
 const POLLS_PER_ROUND: usize = 64;
 const BETWEEN_ROUNDS: Micros = Micros(250);
@@ -53,42 +54,42 @@ impl Request {
     }
 }
 
-impl<E: Entropy> Capsule for Rng<E> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, read_write: 1, ..Interface::new(Driver::Rng) }] }
+impl<E: Entropy> Capsule<Exhibit> for Rng<E> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Rng.into()
     }
 
-    fn is_watchful(&self) -> bool {
-        false
+    fn triggers(&self) -> Triggers {
+        Triggers::NONE
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match (command.number, self.requests.enter(command.caller)) {
             (EXISTS, _) => {}
             (rng::FILL, Some(_)) => return Err(ErrorCode::Busy),
             (rng::FILL, idle) => {
-                let (wanted, now) = (command.arguments[0] as usize, system.now());
+                let (wanted, now) = (command.arguments[0] as usize, context.now());
                 *idle = Some(Request { wanted, filled: 0, next_round: now, empty_rounds: 0 });
-                system.wake_at(now);
+                context.wake_at(now);
             }
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        self.requests.each(system, |process, pending, system| {
+    fn service(&mut self, context: &mut Context) {
+        self.requests.each(context, |process, pending, context| {
             let Some(request) = pending else { return };
-            if system.now() >= request.next_round {
-                let buffer = system.read_write(process, Driver::Rng, rng::ALLOW_BUFFER);
+            if context.now() >= request.next_round {
+                let buffer = context.read_write(process, Driver::Rng, rng::ALLOW_BUFFER);
                 if let Some(status) = request.round(buffer, &mut self.entropy) {
                     let arguments = [status, request.filled as u32, 0];
                     *pending = None;
-                    return system.upcall(process, Driver::Rng, rng::UPCALL_FILLED, arguments);
+                    return context.upcall(process, Driver::Rng, rng::UPCALL_FILLED, arguments);
                 }
-                request.next_round = system.now() + BETWEEN_ROUNDS;
+                request.next_round = context.now() + BETWEEN_ROUNDS;
             }
-            system.wake_at(request.next_round);
+            context.wake_at(request.next_round);
         });
     }
 }

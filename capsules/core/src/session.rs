@@ -4,8 +4,9 @@ use heapless::Vec;
 use tockade_abi::driver::EXISTS;
 use tockade_abi::driver::session::{self, ALLOW_GIVEN, ALLOW_RECALLED, KEEPSAKE_BYTES};
 use tockade_abi::manifest::{Manifest, Name};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::{Capsule, Command, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_kernel::{Capsule, Command, Micros, Triggers};
 
 use crate::flag;
 
@@ -19,26 +20,28 @@ impl<'a> Session<'a> {
     }
 }
 
-impl Capsule for Session<'_> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { read_only: 1, read_write: 1, ..Interface::new(Driver::Session) }] }
+impl Capsule<Exhibit> for Session<'_> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Session.into()
     }
 
-    fn is_watchful(&self) -> bool {
-        false
+    fn triggers(&self) -> Triggers {
+        Triggers::NONE
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
+        if command.number == EXISTS {
+            return Ok(Reply::Done);
+        }
         let caller = command.caller;
-        let process = &system.processes()[caller.index()];
-        let given = system.read_only(caller, Driver::Session, ALLOW_GIVEN);
+        let process = context.process(caller).ok_or(ErrorCode::Fail)?;
+        let given = context.read_only(caller, Driver::Session, ALLOW_GIVEN);
         let is_given = |name: &Name| !given.is_empty() && name.as_str().as_bytes() == given;
         let mut kept = Vec::<_, KEEPSAKE_BYTES>::new();
         Ok(match command.number {
-            EXISTS => Reply::Done,
             session::DESCRIBE => {
-                let flags = flag(session::DEMO, process.is_demo())
-                    | flag(session::HAS_LAUNCHER, system.has_launcher());
+                let flags = flag(session::DEMO, context.shared.is_demo(caller))
+                    | flag(session::HAS_LAUNCHER, context.shared.has_launcher());
                 Reply::Two(flags, self.manifest.idle_s)
             }
             session::FIND_DEVICE => {
@@ -58,23 +61,24 @@ impl Capsule for Session<'_> {
                     asked @ ..=session::MAX_HEARTBEAT_MS => asked,
                     _ => return Err(ErrorCode::Invalid),
                 };
-                system.heartbeat(caller, Micros::from_millis(within_ms));
+                context.shared.heartbeat(caller, Micros::from_millis(within_ms));
                 Reply::Done
             }
             session::REST => {
-                system.require_foreground(caller)?;
-                system.rest_actuators();
+                context.shared.require_foreground(caller)?;
+                context.shared.rest_actuators();
                 Reply::Done
             }
-            session::LAST_INPUT => Reply::One(system.last_input().0 as u32),
+            session::LAST_INPUT => Reply::One(context.shared.inputs.latest().0 as u32),
             session::KEEP => {
                 kept.extend_from_slice(given).or(Err(ErrorCode::Size))?;
-                system.keep(caller, kept);
+                context.shared.set_recovery_data(caller, kept);
                 Reply::Done
             }
             session::RECALL => {
-                kept.extend_from_slice(process.keepsake()).or(Err(ErrorCode::Size))?;
-                let buffer = system.read_write(caller, Driver::Session, ALLOW_RECALLED);
+                kept.extend_from_slice(context.shared.recovery_data(caller))
+                    .or(Err(ErrorCode::Size))?;
+                let buffer = context.read_write(caller, Driver::Session, ALLOW_RECALLED);
                 buffer.get_mut(..kept.len()).ok_or(ErrorCode::Size)?.copy_from_slice(&kept);
                 Reply::One(kept.len() as u32)
             }

@@ -3,7 +3,8 @@
 //! Duration alone cannot, since players hold fire and play for hours. A fault also changes faster
 //! than a hand can, or carries on while every other control lies still.
 
-use tockade_kernel::{Control, Instant, Micros, System};
+use tockade_exhibit::{Context, Control};
+use tockade_kernel::{Instant, Micros};
 
 /// Another control that was worked this recently shows that a player is there.
 const COMPANY: Micros = Micros::from_millis(5000);
@@ -84,7 +85,7 @@ impl StuckWatch {
         pace: Pace,
         seen: Observation,
         now: Instant,
-        system: &System,
+        context: &Context,
     ) {
         let has_paused = now >= self.moved_at + PAUSE;
         self.verdict = match self.verdict {
@@ -95,7 +96,7 @@ impl StuckWatch {
         };
         if seen.has_moved || seen.reversals > 0 {
             let has_company =
-                system.last_input_besides(control).is_some_and(|at| now < at + COMPANY);
+                context.shared.inputs.latest_besides(control).is_some_and(|at| now < at + COMPANY);
             if seen.has_moved {
                 self.moved_at = now;
                 self.judge_solo(has_paused || has_company, now);
@@ -103,13 +104,13 @@ impl StuckWatch {
             let per_second = match self.verdict {
                 Verdict::Chattering { per_second } => per_second,
                 _ if has_company => pace.in_company,
-                _ if system.is_at_menu() => pace.at_menu,
+                _ if context.shared.is_at_menu() => pace.at_menu,
                 _ => pace.alone,
             };
             self.judge_rate(seen.reversals, per_second, now);
         }
         if let (Verdict::Sound, Some(limit)) = (self.verdict, seen.hold_limit)
-            && now >= self.moved_at.max(system.last_input()) + limit
+            && now >= self.moved_at.max(context.shared.inputs.latest()) + limit
         {
             self.verdict = Verdict::Held;
         }

@@ -3,8 +3,9 @@
 use core::cell::Cell;
 
 use tockade_abi::settings;
-use tockade_kernel::hil::InputPin;
-use tockade_kernel::{Control, Instant, Micros, System};
+use tockade_exhibit::{Context, Control};
+use tockade_hil::InputPin;
+use tockade_kernel::{Instant, Micros};
 
 use crate::{Observation, Pace, StuckWatch};
 
@@ -59,7 +60,7 @@ impl<P: InputPin + ?Sized> Switch<P> {
     }
 
     /// Says whether someone has just pressed it or let it go, and tells the kernel of the input.
-    pub(crate) fn poll(&self, control: Control, now: Instant, system: &mut System) -> bool {
+    pub(crate) fn poll(&self, control: Control, now: Instant, context: &mut Context) -> bool {
         let (has_changed, is_closed) = (self.debounce(now), self.is_closed.get());
         let (was_stuck, is_push_button) = (self.is_stuck(), self.settings.stuck_s != 0);
         // Nearly every poll finds a sound button at rest, which leaves nothing to judge.
@@ -67,7 +68,7 @@ impl<P: InputPin + ?Sized> Switch<P> {
             let limit = Micros::from_millis(1000 * u32::from(self.settings.stuck_s));
             let seen = Observation::of_contact(has_changed, is_closed.then_some(limit));
             let mut watch = self.watch.get();
-            watch.observe(control, Pace::BUTTON, seen, now, system);
+            watch.observe(control, Pace::BUTTON, seen, now, context);
             self.watch.set(watch);
         }
         // Apps were told that a masked button was let go when it was masked.
@@ -77,7 +78,7 @@ impl<P: InputPin + ?Sized> Switch<P> {
         self.presses.update(|presses| presses.wrapping_add(is_closed.into()));
         // A push button springs back by itself, but a toggle switch takes a hand both ways.
         if is_closed || !is_push_button {
-            system.note_input_from(control);
+            context.shared.inputs.note(control, context.now());
         }
         true
     }

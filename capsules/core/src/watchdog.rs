@@ -3,8 +3,9 @@
 
 use core::mem;
 
-use tockade_kernel::hil::{self, Timeout};
-use tockade_kernel::{Capsule, Instant, Micros, System};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::{self as hil, Timeout};
+use tockade_kernel::{Capsule, Instant, Micros, Triggers};
 
 pub struct Watchdog<W> {
     timer: W,
@@ -25,8 +26,8 @@ impl<W: hil::Watchdog> Watchdog<W> {
 
     /// Only the loader stalls the CPU for long, and every actuator is off while it loads. Their
     /// capsules are serviced after this one, so the timeout stays short for one more service.
-    fn choose_timeout(&mut self, system: &System) -> Timeout {
-        let is_loading = system.is_loading();
+    fn choose_timeout(&mut self, context: &Context) -> Timeout {
+        let is_loading = context.shared.is_loading();
         let are_off = mem::replace(&mut self.was_loading, is_loading) && is_loading;
         if self.has_actuators && !are_off { Timeout::Short } else { Timeout::Long }
     }
@@ -40,24 +41,24 @@ fn feed_period(timeout: Timeout) -> Micros {
     }
 }
 
-impl<W: hil::Watchdog> Capsule for Watchdog<W> {
+impl<W: hil::Watchdog> Capsule<Exhibit> for Watchdog<W> {
     /// The timeout must be short again before the first app runs after a load.
-    fn is_watchful(&self) -> bool {
-        self.has_actuators
+    fn triggers(&self) -> Triggers {
+        if self.has_actuators { Triggers::CHANGE } else { Triggers::NONE }
     }
 
-    fn service(&mut self, system: &mut System) {
-        let (now, timeout) = (system.now(), self.choose_timeout(system));
+    fn service(&mut self, context: &mut Context) {
+        let (now, timeout) = (context.now(), self.choose_timeout(context));
         if mem::replace(&mut self.timeout, timeout) != timeout {
             self.timer.set_timeout(timeout);
             self.next_feed = now + feed_period(timeout);
         } else if now >= self.next_feed {
             self.next_feed = now + feed_period(timeout);
             // A reset is the only remedy left for a scan that a restart did not mend.
-            if !system.is_scan_dead() {
+            if !context.shared.is_scan_dead {
                 self.timer.feed();
             }
         }
-        system.wake_at(self.next_feed);
+        context.wake_at(self.next_feed);
     }
 }

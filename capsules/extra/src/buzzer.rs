@@ -1,9 +1,10 @@
 //! Tock's buzzer driver, on a timer's channel.
 
 use tockade_abi::driver::{EXISTS, buzzer};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::TonePin;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::TonePin;
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
 use crate::tenancy::Tenancy;
 
@@ -40,47 +41,48 @@ impl<P: TonePin> Buzzer<P> {
         Self { pin, playing: None, tenancy: Tenancy::default() }
     }
 
-    fn start(&mut self, process: ProcessId, tone: Tone, system: &mut System) {
+    fn start(&mut self, process: ProcessId, tone: Tone, context: &mut Context) {
         // A narrower pulse is quieter, which is all the volume control that a pin has.
-        let duty_percent = u32::from(system.adjustments().volume_percent.min(100)).div_ceil(2);
+        let duty_percent =
+            u32::from(context.shared.adjustments().volume_percent.min(100)).div_ceil(2);
         if tone.hz == 0 || duty_percent == 0 {
             self.pin.silence();
         } else {
             self.pin.play(tone.hz, duty_percent);
         }
-        let until = system.now() + tone.length;
+        let until = context.now() + tone.length;
         self.playing = Some(Playing { process, until, next: None });
-        system.wake_at(until);
+        context.wake_at(until);
     }
 
     /// Ends the tone that is playing, and begins any that waits.
-    fn move_on(&mut self, system: &mut System) {
+    fn move_on(&mut self, context: &mut Context) {
         let Some(Playing { process, next, .. }) = self.playing.take() else { return };
-        system.upcall(process, Driver::Buzzer, buzzer::UPCALL_DONE, [0; 3]);
+        context.upcall(process, Driver::Buzzer, buzzer::UPCALL_DONE, [0; 3]);
         match next {
-            Some(tone) => self.start(process, tone, system),
+            Some(tone) => self.start(process, tone, context),
             None => self.pin.silence(),
         }
     }
 
     /// Every tone has its upcall, even one that never sounded.
-    fn stop(&mut self, system: &mut System) {
+    fn stop(&mut self, context: &mut Context) {
         let Some(Playing { process, next, .. }) = self.playing.take() else { return };
         self.pin.silence();
         for _ in 0..=usize::from(next.is_some()) {
-            system.upcall(process, Driver::Buzzer, buzzer::UPCALL_DONE, [0; 3]);
+            context.upcall(process, Driver::Buzzer, buzzer::UPCALL_DONE, [0; 3]);
         }
     }
 }
 
-impl<P: TonePin> Capsule for Buzzer<P> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, ..Interface::new(Driver::Buzzer) }] }
+impl<P: TonePin> Capsule<Exhibit> for Buzzer<P> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Buzzer.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let Command { caller, number, arguments, .. } = command;
-        let owned = system.require_foreground(caller);
+        let owned = context.shared.require_foreground(caller);
         match (number, &mut self.playing) {
             (EXISTS, _) => {}
             (buzzer::TONE, Some(Playing { next: Some(_), .. })) => {
@@ -88,22 +90,22 @@ impl<P: TonePin> Capsule for Buzzer<P> {
             }
             (buzzer::TONE, Some(playing)) => playing.next = Some(owned.and(Tone::new(arguments))?),
             (buzzer::TONE | buzzer::TONE_NOW, _) => {
-                self.start(caller, owned.and(Tone::new(arguments))?, system);
+                self.start(caller, owned.and(Tone::new(arguments))?, context);
             }
             (buzzer::STOP, None) => owned.and(Err(ErrorCode::Off))?,
-            (buzzer::STOP, Some(_)) => owned.map(|()| self.stop(system))?,
+            (buzzer::STOP, Some(_)) => owned.map(|()| self.stop(context))?,
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        if self.tenancy.has_ended(system) {
-            self.stop(system);
+    fn service(&mut self, context: &mut Context) {
+        if self.tenancy.has_ended(context) {
+            self.stop(context);
         }
         match &self.playing {
-            Some(playing) if system.now() < playing.until => system.wake_at(playing.until),
-            _ => self.move_on(system),
+            Some(playing) if context.now() < playing.until => context.wake_at(playing.until),
+            _ => self.move_on(context),
         }
     }
 }

@@ -6,12 +6,11 @@ use core::ptr;
 
 use tockade_abi::driver::EXISTS;
 use tockade_abi::driver::gamepad::{self, Reading};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
 use tockade_capsules_core::{Contact, Switch};
-use tockade_kernel::hil::{AnalogInput, InputPin};
-use tockade_kernel::{
-    Capsule, Command, Control, Instant, Interface, Micros, ProcessId, System, Wear,
-};
+use tockade_exhibit::{Context, Control, Exhibit, Inputs};
+use tockade_hil::{AnalogInput, InputPin};
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
 use self::axis::AxisWatch;
 
@@ -86,7 +85,6 @@ impl Pad for WiredPad<'_> {
     }
 }
 
-#[inline(never)]
 fn contact(switch: Option<&Switch<dyn InputPin + '_>>) -> Contact {
     switch.map(Switch::contact).unwrap_or_default()
 }
@@ -117,8 +115,8 @@ impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
         }
     }
 
-    fn follow_foreground(&mut self, system: &System) {
-        let foreground = system.foreground();
+    fn follow_foreground(&mut self, context: &Context) {
+        let foreground = context.shared.foreground();
         if self.reader != foreground {
             // One process's presses and scores never reach the next.
             self.reader = foreground;
@@ -146,7 +144,7 @@ impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
         reading
     }
 
-    fn glance(&mut self, system: &mut System) {
+    fn glance(&mut self, context: &mut Context) {
         let players = self.axes.iter_mut().zip(self.pads).enumerate();
         for (player, (axes, pad)) in players.filter(|(_, (_, pad))| !pad.has_cross()) {
             let (stick, is_tilt) = (pad.stick(), pad.fitted() & gamepad::TILT != 0);
@@ -154,33 +152,35 @@ impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
                 if pad.is_lost() {
                     *watch = AxisWatch::default();
                 } else {
-                    watch.glance(Control::Stick(player as u8), stick[axis], is_tilt, system);
+                    watch.glance(Control::Stick(player as u8), stick[axis], is_tilt, context);
                 }
-                system.set_stuck(Wear::FIRST_STICK_BIT + 2 * player + axis, watch.is_stuck());
+                context
+                    .shared
+                    .set_stuck(Inputs::FIRST_STICK_BIT + 2 * player + axis, watch.is_stuck());
             }
         }
     }
 }
 
-impl<const PLAYERS: usize> Capsule for Gamepads<'_, PLAYERS> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface::new(Driver::Gamepad)] }
+impl<const PLAYERS: usize> Capsule<Exhibit> for Gamepads<'_, PLAYERS> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Gamepad.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
-        self.follow_foreground(system);
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
+        self.follow_foreground(context);
         let player = command.arguments[0] as usize;
         match command.number {
             EXISTS => Ok(Reply::Done),
             gamepad::COUNT_PLAYERS => Ok(Reply::One(PLAYERS as u32)),
             gamepad::READ if player >= PLAYERS => Err(ErrorCode::Invalid),
             gamepad::READ => {
-                system.require_foreground(command.caller)?;
+                context.shared.require_foreground(command.caller)?;
                 let [first, second] = self.read(player).to_words();
                 Ok(Reply::Two(first, second))
             }
             gamepad::SHOW_SCORES => {
-                system.require_foreground(command.caller)?;
+                context.shared.require_foreground(command.caller)?;
                 self.pads.iter().for_each(|pad| pad.show_scores(command.arguments));
                 Ok(Reply::Done)
             }
@@ -188,17 +188,13 @@ impl<const PLAYERS: usize> Capsule for Gamepads<'_, PLAYERS> {
         }
     }
 
-    fn can_wait_for_restart(&self) -> bool {
-        true
-    }
-
-    fn service(&mut self, system: &mut System) {
-        self.follow_foreground(system);
-        let now = system.round_began();
+    fn service(&mut self, context: &mut Context) {
+        self.follow_foreground(context);
+        let now = context.now();
         if now >= self.next_glance {
             self.next_glance = now + GLANCE_PERIOD;
-            self.glance(system);
+            self.glance(context);
         }
-        system.wake_at(self.next_glance);
+        context.wake_at(self.next_glance);
     }
 }

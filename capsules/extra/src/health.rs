@@ -1,6 +1,7 @@
 //! Tells the console when a device fails and when it recovers, once each.
 
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_kernel::{Instant, Micros};
 
 /// What is wrong with a device, in words for the console.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,9 +26,11 @@ impl Health {
     }
 
     /// Tells the console if this is news.
-    pub fn set(&mut self, trouble: Option<Trouble>, system: &mut System) {
+    pub fn set(&mut self, trouble: Option<Trouble>, context: &mut Context) {
         if core::mem::replace(&mut self.trouble, trouble) != trouble {
-            system.announce(self.device, trouble.map_or("working again", |Trouble(news)| news));
+            context
+                .shared
+                .announce(self.device, trouble.map_or("working again", |Trouble(news)| news));
         }
     }
 }

@@ -6,9 +6,10 @@
 use core::task::{Poll, ready};
 
 use tockade_abi::driver::{EXISTS, digits};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_kernel::hil::I2cDevice;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::I2cDevice;
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
 use crate::health::Trouble;
 use crate::i2c::{Link, POWERED};
@@ -62,9 +63,9 @@ impl<D: I2cDevice> Ht16k33<D> {
         }
     }
 
-    fn update(&mut self, system: &mut System) -> Poll<Result<(), Trouble>> {
-        if system.now() < self.began {
-            return wait_until(self.began, system);
+    fn update(&mut self, context: &mut Context) -> Poll<Result<(), Trouble>> {
+        if context.now() < self.began {
+            return wait_until(self.began, context);
         }
         // RAM cannot be written in standby, and must not be lit before it has been.
         let (ram, dimming) = (self.face.ram_write(), [DIMMING | self.brightness]);
@@ -72,47 +73,47 @@ impl<D: I2cDevice> Ht16k33<D> {
         while let Some(step) = &mut self.step
             && let Some(write) = writes.get(*step)
         {
-            ready!(self.link.transfer(write, &mut [], system))?;
+            ready!(self.link.transfer(write, &mut [], context))?;
             *step += 1;
         }
         Poll::Ready(Ok(()))
     }
 }
 
-impl<D: I2cDevice> Capsule for Ht16k33<D> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface::new(Driver::Digits)] }
+impl<D: I2cDevice> Capsule<Exhibit> for Ht16k33<D> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Digits.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let Command { caller, number, arguments: [segments, colon], .. } = command;
         match number {
             EXISTS => {}
             digits::SHOW => {
-                system.require_foreground(caller)?;
+                context.shared.require_foreground(caller)?;
                 let face = Face { segments: segments.to_le_bytes(), has_colon: colon == 1 };
                 self.wanted = Some((caller, face));
-                system.wake_at(system.now());
+                context.wake_at(context.now());
             }
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        self.wanted.take_if(|(owner, _)| system.foreground() != Some(*owner));
+    fn service(&mut self, context: &mut Context) {
+        self.wanted.take_if(|(owner, _)| context.shared.foreground() != Some(*owner));
         let wanted = self.wanted.map(|(_, face)| face).unwrap_or_default();
         loop {
             if self.step.is_some() {
-                let Poll::Ready(outcome) = self.update(system) else { return };
-                self.link.health.set(outcome.err(), system);
+                let Poll::Ready(outcome) = self.update(context) else { return };
+                self.link.health.set(outcome.err(), context);
                 self.step = None;
             }
             let period = if wanted == self.face { REFRESH_PERIOD } else { SHORTEST_PERIOD };
-            if system.now() < self.began + period {
-                return system.wake_at(self.began + period);
+            if context.now() < self.began + period {
+                return context.wake_at(self.began + period);
             }
-            (self.face, self.began, self.step) = (wanted, system.now(), Some(0));
+            (self.face, self.began, self.step) = (wanted, context.now(), Some(0));
         }
     }
 }

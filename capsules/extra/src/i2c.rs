@@ -2,8 +2,9 @@
 
 use core::task::Poll;
 
-use tockade_kernel::hil::I2cDevice;
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_hil::I2cDevice;
+use tockade_kernel::{Instant, Micros};
 
 use crate::health::{Health, Trouble};
 use crate::wait::wait_until;
@@ -43,9 +44,9 @@ impl<D: I2cDevice> Link<D> {
         &mut self,
         write: &[u8],
         read: &mut [u8],
-        system: &mut System,
+        context: &mut Context,
     ) -> Poll<Result<(), Trouble>> {
-        let now = system.now();
+        let now = context.now();
         let succeeded = loop {
             match self.state {
                 State::Idle => self.state = State::Queuing { until: now + BUS_LIMIT },
@@ -59,14 +60,14 @@ impl<D: I2cDevice> Link<D> {
                     self.device.abort();
                     break false;
                 }
-                State::Queuing { .. } => return wait_until(now + RETRY_PAUSE, system),
-                State::Running { until } => return wait_until(until, system),
+                State::Queuing { .. } => return wait_until(now + RETRY_PAUSE, context),
+                State::Running { until } => return wait_until(until, context),
             }
         };
         self.state = State::Idle;
         self.failures += 1;
         if !succeeded && self.failures < ATTEMPTS {
-            return wait_until(now + RETRY_PAUSE, system);
+            return wait_until(now + RETRY_PAUSE, context);
         }
         self.failures = 0;
         Poll::Ready(succeeded.then_some(()).ok_or(Trouble("not answering")))

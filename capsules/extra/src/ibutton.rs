@@ -3,9 +3,10 @@
 
 use crc::{CRC_8_MAXIM_DOW, Crc, NoTable};
 use tockade_abi::driver::{EXISTS, ibutton};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::Serial;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::Serial;
+use tockade_kernel::{Capsule, Command, Instant, Micros};
 
 use crate::health::{Health, Symptom, Trouble};
 
@@ -79,7 +80,7 @@ impl<S: Serial> IButton<S> {
         }
     }
 
-    fn advance(&mut self, now: Instant, system: &mut System) -> (Step, Instant) {
+    fn advance(&mut self, now: Instant, context: &mut Context) -> (Step, Instant) {
         match self.step {
             Step::Waiting => {
                 // A key that has just touched makes a pulse of its own.
@@ -91,8 +92,8 @@ impl<S: Serial> IButton<S> {
             }
             Step::Resetting => match self.wire.receive() {
                 // A shorted probe gives no echo, or one that is all low.
-                None | Some(ZERO) => self.conclude(Found::Short, now, system),
-                Some(RESET) => self.conclude(Found::Nothing, now, system),
+                None | Some(ZERO) => self.conclude(Found::Short, now, context),
+                Some(RESET) => self.conclude(Found::Nothing, now, context),
                 Some(_) => {
                     self.ask_for_rom();
                     (Step::Reading, now + READ_TIME)
@@ -100,7 +101,7 @@ impl<S: Serial> IButton<S> {
             },
             Step::Reading => {
                 let found = self.read_rom().map_or(Found::BadKey, Found::Key);
-                self.conclude(found, now, system)
+                self.conclude(found, now, context)
             }
         }
     }
@@ -124,7 +125,7 @@ impl<S: Serial> IButton<S> {
         (command == READ_ROM && rom[0] == FAMILY && is_sound).then_some(rom)
     }
 
-    fn conclude(&mut self, found: Found, now: Instant, system: &mut System) -> (Step, Instant) {
+    fn conclude(&mut self, found: Found, now: Instant, context: &mut Context) -> (Step, Instant) {
         let is_wanted = now < self.wanted_until;
         self.key = match (found, self.key) {
             (Found::Key(rom), Some((last, reads))) if is_wanted && rom == last => {
@@ -133,11 +134,11 @@ impl<S: Serial> IButton<S> {
             (Found::Key(rom), _) if is_wanted => Some((rom, 1)),
             _ => None,
         };
-        self.report(found, now, system);
+        self.report(found, now, context);
         (Step::Waiting, self.read_began + if is_wanted { PERIOD } else { IDLE_PERIOD })
     }
 
-    fn report(&mut self, found: Found, now: Instant, system: &mut System) {
+    fn report(&mut self, found: Found, now: Instant, context: &mut Context) {
         let is_shorted = self.short.persists(found == Found::Short, FUMBLING_TIME, now);
         let is_unreadable = self.bad_key.persists(found == Found::BadKey, FUMBLING_TIME, now);
         let trouble = match found {
@@ -148,25 +149,25 @@ impl<S: Serial> IButton<S> {
             Found::Nothing => self.health.trouble().filter(|&trouble| trouble == UNREADABLE),
             Found::Key(_) => None,
         };
-        self.health.set(trouble, system);
+        self.health.set(trouble, context);
     }
 }
 
-impl<S: Serial> Capsule for IButton<S> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface::new(Driver::IButton)] }
+impl<S: Serial> Capsule<Exhibit> for IButton<S> {
+    fn drivers(&self) -> DriverSet {
+        Driver::IButton.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match command.number {
             EXISTS => Ok(Reply::Done),
             ibutton::READ => {
-                system.require_foreground(command.caller)?;
-                let now = system.now();
+                context.shared.require_foreground(command.caller)?;
+                let now = context.now();
                 self.wanted_until = now + INTEREST;
                 if let Step::Waiting = self.step {
                     self.step_ends = self.step_ends.min(self.read_began + PERIOD);
-                    system.wake_at(self.step_ends);
+                    context.wake_at(self.step_ends);
                 }
                 let (rom, reads) = self.key.unwrap_or_default();
                 let rom = u64::from_le_bytes(rom);
@@ -176,11 +177,11 @@ impl<S: Serial> Capsule for IButton<S> {
         }
     }
 
-    fn service(&mut self, system: &mut System) {
-        let now = system.now();
+    fn service(&mut self, context: &mut Context) {
+        let now = context.now();
         if now >= self.step_ends {
-            (self.step, self.step_ends) = self.advance(now, system);
+            (self.step, self.step_ends) = self.advance(now, context);
         }
-        system.wake_at(self.step_ends);
+        context.wake_at(self.step_ends);
     }
 }

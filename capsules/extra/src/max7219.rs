@@ -4,9 +4,10 @@
 //! refresh sends every register, and there is one each second even if nothing has changed.
 
 use tockade_abi::driver::{EXISTS, screen};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_kernel::hil::{OutputPin, SpiOut};
-use tockade_kernel::{Banner, Capsule, Command, Grant, Instant, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_exhibit::{Banner, Context, Exhibit};
+use tockade_hil::{OutputPin, SpiOut};
+use tockade_kernel::{Capsule, Command, Grant, Instant, Micros};
 
 use crate::display::banner;
 use crate::display::screen::confirm_rotation_query;
@@ -104,22 +105,27 @@ impl<S: SpiOut, P: OutputPin> Max7219<S, P> {
     }
 
     /// The app's, or else a banner one line at a time, as dim as the technician has asked.
-    fn picture(&self, now: Instant, system: &System) -> Picture {
+    fn picture(&self, now: Instant, context: &Context) -> Picture {
         let mut picture = self.wanted;
-        if let Some(banner) = system.banner() {
+        if let Some(banner) = context.shared.banner() {
             let is_upper = banner == Banner::OutOfOrder && (now - Instant(0)).seconds() & 1 == 0;
             let line = banner::lines(banner)[usize::from(!is_upper)];
             let rows = line.map(|row| (u64::from(row) << 32).to_be_bytes());
             picture = Picture { rows, intensity: self.settings.brightness, is_on: true };
         }
-        let percent = u32::from(system.adjustments().brightness_percent.min(100));
+        let percent = u32::from(context.shared.adjustments().brightness_percent.min(100));
         Picture { intensity: (u32::from(picture.intensity) * percent / 100) as u8, ..picture }
     }
 
-    fn change(&mut self, command: Command, width: usize, system: &System) -> Result<(), ErrorCode> {
+    fn change(
+        &mut self,
+        command: Command,
+        width: usize,
+        context: &Context,
+    ) -> Result<(), ErrorCode> {
         let client = self.clients.enter(command.caller);
         let [first, second] = command.arguments.map(|argument| argument as usize);
-        let bytes = system.read_only(command.caller, Driver::Screen, screen::ALLOW_PIXELS);
+        let bytes = context.read_only(command.caller, Driver::Screen, screen::ALLOW_PIXELS);
         let bits = bytes.iter().flat_map(|byte| (0..8).map(move |bit| byte << bit & 0x80 != 0));
         let require = |valid: bool| if valid { Ok(()) } else { Err(ErrorCode::Invalid) };
         match command.number {
@@ -146,36 +152,36 @@ impl<S: SpiOut, P: OutputPin> Max7219<S, P> {
     }
 }
 
-impl<S: SpiOut, P: OutputPin> Capsule for Max7219<S, P> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, read_only: 1, ..Interface::new(Driver::Screen) }] }
+impl<S: SpiOut, P: OutputPin> Capsule<Exhibit> for Max7219<S, P> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Screen.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let width = SIDE * usize::from(self.settings.modules).min(MOST_MODULES);
         Ok(match command.number {
             EXISTS => Reply::Done,
             screen::IS_CONFIGURABLE => Reply::One(0),
             screen::ROTATION => {
-                confirm_rotation_query(command.caller, system);
+                confirm_rotation_query(command.caller, context);
                 Reply::One(0)
             }
             screen::RESOLUTION => Reply::Two(width as u32, SIDE as u32),
             screen::FORMAT => Reply::One(screen::FORMAT_MONO),
             _ => {
-                system.require_foreground(command.caller)?;
-                self.change(command, width, system)?;
-                system.upcall(command.caller, Driver::Screen, screen::UPCALL_DONE, [0; 3]);
-                system.wake_at(system.now());
+                context.shared.require_foreground(command.caller)?;
+                self.change(command, width, context)?;
+                context.upcall(command.caller, Driver::Screen, screen::UPCALL_DONE, [0; 3]);
+                context.wake_at(context.now());
                 Reply::Done
             }
         })
     }
 
-    fn service(&mut self, system: &mut System) {
-        let now = system.now();
-        let picture = self.picture(now, system);
-        let Some(buffer) = self.spi.buffer() else { return system.wake_at(now + POLL_PERIOD) };
+    fn service(&mut self, context: &mut Context) {
+        let now = context.now();
+        let picture = self.picture(now, context);
+        let Some(buffer) = self.spi.buffer() else { return context.wake_at(now + POLL_PERIOD) };
         let step = match self.sending.take() {
             Some(step) => {
                 // The rising edge has every module act on the word that it holds.
@@ -184,13 +190,13 @@ impl<S: SpiOut, P: OutputPin> Capsule for Max7219<S, P> {
             }
             None => {
                 if picture == self.sent && now < self.next_rewrite {
-                    return system.wake_at(self.next_rewrite);
+                    return context.wake_at(self.next_rewrite);
                 }
                 (self.sent, self.next_rewrite) = (picture, now + REWRITE_PERIOD);
                 0
             }
         };
-        let Some(&register) = REFRESH.get(step) else { return system.wake_at(now) };
+        let Some(&register) = REFRESH.get(step) else { return context.wake_at(now) };
 
         // The first word travels furthest, to the leftmost module. Making them takes longer than
         // the 50 ns for which LOAD must stay high.
@@ -201,6 +207,6 @@ impl<S: SpiOut, P: OutputPin> Capsule for Max7219<S, P> {
         self.load.set_high(false);
         let duration = self.spi.send(buffer_bytes(self.settings));
         self.sending = Some(step);
-        system.wake_at(system.now() + duration);
+        context.wake_at(context.now() + duration);
     }
 }

@@ -3,9 +3,10 @@
 use core::task::{Poll, ready};
 
 use tockade_abi::driver::{EXISTS, ninedof};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::I2cDevice;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::I2cDevice;
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
 use crate::health::Trouble;
 use crate::i2c::{Link, POWERED};
@@ -53,23 +54,23 @@ impl<D: I2cDevice> Mma8452q<D> {
     }
 
     /// Carries on until there is a reading, in 1024ths of gravity.
-    fn read(&mut self, system: &mut System) -> Poll<Result<[i16; 3], Trouble>> {
-        let now = system.now();
+    fn read(&mut self, context: &mut Context) -> Poll<Result<[i16; 3], Trouble>> {
+        let now = context.now();
         loop {
             self.stage = match self.stage {
                 Stage::Identifying { at } | Stage::Sampling { at } if now < at => {
-                    return wait_until(at, system);
+                    return wait_until(at, context);
                 }
                 Stage::Identifying { .. } => {
                     let mut identity = [0];
-                    ready!(self.link.transfer(&[WHO_AM_I], &mut identity, system))?;
+                    ready!(self.link.transfer(&[WHO_AM_I], &mut identity, context))?;
                     if identity != [IDENTITY] {
                         return Poll::Ready(Err(Trouble("another kind of chip has its address")));
                     }
                     Stage::SettingUp { step: 0 }
                 }
                 Stage::SettingUp { step } if let Some(write) = SET_UP.get(step) => {
-                    ready!(self.link.transfer(write, &mut [], system))?;
+                    ready!(self.link.transfer(write, &mut [], context))?;
                     Stage::SettingUp { step: step + 1 }
                 }
                 Stage::SettingUp { .. } => {
@@ -78,7 +79,7 @@ impl<D: I2cDevice> Mma8452q<D> {
                 }
                 Stage::Sampling { at } => {
                     let mut bytes = [0; 7];
-                    ready!(self.link.transfer(&[STATUS], &mut bytes, system))?;
+                    ready!(self.link.transfer(&[STATUS], &mut bytes, context))?;
                     if bytes[0] & NEW_SAMPLE != 0 {
                         self.sample_due = now + SAMPLE_LIMIT;
                     } else if at >= self.sample_due {
@@ -95,43 +96,43 @@ impl<D: I2cDevice> Mma8452q<D> {
     }
 }
 
-impl<D: I2cDevice> Capsule for Mma8452q<D> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, ..Interface::new(Driver::Ninedof) }] }
+impl<D: I2cDevice> Capsule<Exhibit> for Mma8452q<D> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Ninedof.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match command.number {
             EXISTS => {}
             ninedof::READ_ACCELEROMETER => {
-                system.require_foreground(command.caller)?;
+                context.shared.require_foreground(command.caller)?;
                 if !self.link.health.is_well() {
                     return Err(ErrorCode::Off);
                 }
                 if self.reader.replace(command.caller) == Some(command.caller) {
                     return Err(ErrorCode::Busy);
                 }
-                system.wake_at(system.now());
+                context.wake_at(context.now());
             }
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        let Poll::Ready(reading) = self.read(system) else { return };
-        self.link.health.set(reading.err(), system);
+    fn service(&mut self, context: &mut Context) {
+        let Poll::Ready(reading) = self.read(context) else { return };
+        self.link.health.set(reading.err(), context);
         self.stage = if reading.is_ok() {
             Stage::Idle
         } else {
-            let at = system.now() + RETRY_PERIOD;
-            system.wake_at(at);
+            let at = context.now() + RETRY_PERIOD;
+            context.wake_at(at);
             Stage::Identifying { at }
         };
         if let Some(reader) = self.reader.take() {
             // The upcall has no room for an error, and zeros are a pad held level.
             let axes = reading.unwrap_or_default().map(|axis| i32::from(axis).cast_unsigned());
-            system.upcall(reader, Driver::Ninedof, ninedof::UPCALL_READING, axes);
+            context.upcall(reader, Driver::Ninedof, ninedof::UPCALL_READING, axes);
         }
     }
 }

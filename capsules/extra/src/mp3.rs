@@ -8,15 +8,15 @@ mod player;
 mod wishes;
 
 use tockade_abi::driver::{EXISTS, sound};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_kernel::hil::Serial;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::Serial;
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
 use self::frame::{Decoder, Track};
 use self::player::Player;
 use self::wishes::Wishes;
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Mp3<S> {
     /// The share of the volume that the technician allowed when it was last looked at.
     allowed_percent: u8,
@@ -45,50 +45,49 @@ impl<S: Serial> Mp3<S> {
         }
     }
 
-    fn follow_foreground(&mut self, system: &System) {
-        let foreground = system.foreground();
+    fn follow_foreground(&mut self, context: &Context) {
+        let foreground = context.shared.foreground();
         if self.owner != foreground {
             (self.owner, self.wishes, self.due) = (foreground, Wishes::new(), Instant(0));
             self.player.disown_track();
         }
     }
 
-    #[inline(never)]
-    fn attend(&mut self, mut heard: Option<u8>, system: &mut System) {
-        self.allowed_percent = system.adjustments().volume_percent;
+    fn attend(&mut self, mut heard: Option<u8>, context: &mut Context) {
+        self.allowed_percent = context.shared.adjustments().volume_percent;
         self.wishes.set_loudest(self.settings.volume, self.allowed_percent);
         self.player.note_garbled(self.serial.take_reception().garbled);
         while let Some(byte) = heard {
             if let Some(report) = self.decoder.push(byte) {
-                self.player.hear(report, &mut self.wishes, system);
+                self.player.hear(report, &mut self.wishes, context);
             }
             heard = self.serial.receive();
         }
         let dropped = self.decoder.take_dropped().saturating_add(self.serial.take_losses());
-        system.count("mp3 bytes dropped", dropped);
+        context.shared.count("mp3 bytes dropped", dropped);
 
         // Orders are further apart than they are long, so the port always has room.
         let order;
-        (order, self.due) = self.player.next_order(&mut self.wishes, system);
+        (order, self.due) = self.player.next_order(&mut self.wishes, context);
         if let Some(order) = order {
             self.serial.send(&order.encode(self.settings.module));
         }
     }
 }
 
-impl<S: Serial> Capsule for Mp3<S> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface::new(Driver::Sound)] }
+impl<S: Serial> Capsule<Exhibit> for Mp3<S> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Sound.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let Command { caller, number, arguments: [first, second], .. } = command;
         if number == EXISTS {
             return Ok(Reply::Done);
         }
-        system.require_foreground(caller)?;
-        self.follow_foreground(system);
-        let (now, track) = (system.now(), Track::new(first).ok_or(ErrorCode::Invalid));
+        context.shared.require_foreground(caller)?;
+        self.follow_foreground(context);
+        let (now, track) = (context.now(), Track::new(first).ok_or(ErrorCode::Invalid));
         match number {
             sound::PLAY_MUSIC => self.wishes.set_music(Some(track?)),
             sound::STOP_MUSIC => self.wishes.set_music(None),
@@ -101,19 +100,19 @@ impl<S: Serial> Capsule for Mp3<S> {
             _ => return Err(ErrorCode::NoSupport),
         }
         self.due = Instant(0);
-        system.wake_at(self.due);
+        context.wake_at(self.due);
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        self.follow_foreground(system);
+    fn service(&mut self, context: &mut Context) {
+        self.follow_foreground(context);
         let heard = self.serial.receive();
         if heard.is_some()
-            || system.round_began() >= self.due
-            || system.adjustments().volume_percent != self.allowed_percent
+            || context.now() >= self.due
+            || context.shared.adjustments().volume_percent != self.allowed_percent
         {
-            self.attend(heard, system);
+            self.attend(heard, context);
         }
-        system.wake_at(self.due);
+        context.wake_at(self.due);
     }
 }

@@ -4,8 +4,9 @@ use core::cell::Cell;
 
 use tockade_abi::driver::gamepad;
 use tockade_capsules_core::{Contact, Observation, Pace, StuckWatch};
-use tockade_kernel::hil::ShiftIn;
-use tockade_kernel::{Capsule, Control, Instant, Micros, System};
+use tockade_exhibit::{Context, Control, Exhibit};
+use tockade_hil::ShiftIn;
+use tockade_kernel::{Capsule, Instant, Micros, Triggers};
 
 use crate::gamepad::Pad;
 use crate::health::{Health, Symptom, Trouble};
@@ -107,7 +108,7 @@ impl<'a, R: ShiftIn> NesReader<'a, R> {
         first & second | (first ^ second) & self.down.unwrap_or(0)
     }
 
-    fn update(&mut self, now: Instant, system: &mut System) {
+    fn update(&mut self, now: Instant, context: &mut Context) {
         let read = self.read_keys();
         // No thumb can press all four ways at once.
         let is_shorted = read == u8::MAX;
@@ -118,7 +119,7 @@ impl<'a, R: ShiftIn> NesReader<'a, R> {
             let control = Control::JoypadKey(key as u8);
             let pace = if key < Key::Up as usize { Pace::BUTTON } else { Pace::DIRECTION_KEY };
             let seen = Observation::of_contact(has_changed, is_down.then_some(LONGEST_HOLD));
-            watch.observe(control, pace, seen, now, system);
+            watch.observe(control, pace, seen, now, context);
             let is_down = is_down && !watch.is_stuck();
             let was_pressed = is_down && has_changed;
             contact.update(|it| Contact {
@@ -126,29 +127,29 @@ impl<'a, R: ShiftIn> NesReader<'a, R> {
                 presses: it.presses.wrapping_add(was_pressed.into()),
             });
             if was_pressed {
-                system.note_input_from(control);
+                context.shared.inputs.note(control, context.now());
             }
         }
         let stuck = self.watches.iter().any(StuckWatch::is_stuck).then_some(STUCK);
         let is_open = read == 0 && !self.register.is_connected();
         let unplugged = self.open_wire.persists(is_open, UNPLUGGED_TIME, now).then_some(UNPLUGGED);
-        self.health.set(is_shorted.then_some(SHORTED).or(unplugged).or(stuck), system);
+        self.health.set(is_shorted.then_some(SHORTED).or(unplugged).or(stuck), context);
     }
 }
 
-impl<R: ShiftIn> Capsule for NesReader<'_, R> {
-    fn is_watchful(&self) -> bool {
-        false
+impl<R: ShiftIn> Capsule<Exhibit> for NesReader<'_, R> {
+    fn triggers(&self) -> Triggers {
+        Triggers::NONE
     }
 
-    fn service(&mut self, system: &mut System) {
-        let now = system.round_began();
+    fn service(&mut self, context: &mut Context) {
+        let now = context.now();
         if now >= self.next_read {
             // On a beat, but never catching up on reads that a busy kernel missed.
             let next = self.next_read + READ_PERIOD;
             self.next_read = if next > now { next } else { now + READ_PERIOD };
-            self.update(now, system);
+            self.update(now, context);
         }
-        system.wake_at(self.next_read);
+        context.wake_at(self.next_read);
     }
 }

@@ -1,9 +1,10 @@
 //! Lamps, horns and relays, behind Tock's GPIO driver. They go off when their process ends.
 
 use tockade_abi::driver::{EXISTS, gpio};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_kernel::hil::OutputPin;
-use tockade_kernel::{Capsule, Command, Interface, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::OutputPin;
+use tockade_kernel::{Capsule, Command};
 
 use crate::tenancy::Tenancy;
 
@@ -36,12 +37,12 @@ impl<P, const N: usize> Outputs<P, N> {
     }
 }
 
-impl<P: OutputPin, const N: usize> Capsule for Outputs<P, N> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface::new(Driver::Gpio)] }
+impl<P: OutputPin, const N: usize> Capsule<Exhibit> for Outputs<P, N> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Gpio.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let output = self.outputs.get_mut(command.arguments[0] as usize).ok_or(ErrorCode::Invalid);
         let is_on = output.as_ref().map(|output| output.is_on).map_err(|error| *error);
         let on = match command.number {
@@ -54,12 +55,12 @@ impl<P: OutputPin, const N: usize> Capsule for Outputs<P, N> {
             gpio::CLEAR | gpio::DISABLE => false,
             _ => return Err(ErrorCode::NoSupport),
         };
-        system.require_foreground(command.caller).and(output)?.switch(on);
+        context.shared.require_foreground(command.caller).and(output)?.switch(on);
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        if self.tenancy.has_ended(system) {
+    fn service(&mut self, context: &mut Context) {
+        if self.tenancy.has_ended(context) {
             self.outputs.iter_mut().for_each(|output| output.switch(false));
         }
     }

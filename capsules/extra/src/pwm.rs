@@ -2,9 +2,10 @@
 //! neglects them.
 
 use tockade_abi::driver::{EXISTS, pwm};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_kernel::hil::PwmPin;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::PwmPin;
+use tockade_kernel::{Capsule, Command, Instant, Micros};
 
 use crate::tenancy::Tenancy;
 
@@ -22,15 +23,15 @@ impl<P: PwmPin> PwmOutput<P> {
         Self { pin, settings, runs_until: None }
     }
 
-    fn start(&mut self, duty: u32, system: &mut System) {
+    fn start(&mut self, duty: u32, context: &mut Context) {
         let share = u64::from(duty) * u64::from(self.settings.max_duty_percent);
         let high_ns = u64::from(self.pin.period_ns()) * share / u64::from(pwm::FULL_DUTY * 100);
         self.pin.set_high_ns(high_ns as u32);
         let deadline = match self.settings.timeout_s {
             0 => Instant::NEVER,
-            seconds => system.now() + Micros::from_millis(1000 * u32::from(seconds)),
+            seconds => context.now() + Micros::from_millis(1000 * u32::from(seconds)),
         };
-        system.wake_at(*self.runs_until.insert(deadline));
+        context.wake_at(*self.runs_until.insert(deadline));
     }
 
     fn stop(&mut self) {
@@ -50,23 +51,23 @@ impl<P, const N: usize> PwmOutputs<P, N> {
     }
 }
 
-impl<P: PwmPin, const N: usize> Capsule for PwmOutputs<P, N> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface::new(Driver::Pwm)] }
+impl<P: PwmPin, const N: usize> Capsule<Exhibit> for PwmOutputs<P, N> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Pwm.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let [first, _] = command.arguments;
         let (index, duty) =
             if command.number == pwm::START { (first & 0xFFFF, first >> 16) } else { (first, 0) };
         let output = self.outputs.get_mut(index as usize).ok_or(ErrorCode::Invalid);
-        let owned = system.require_foreground(command.caller);
+        let owned = context.shared.require_foreground(command.caller);
         match command.number {
             EXISTS => {}
             pwm::COUNT => return Ok(Reply::One(N as u32)),
             pwm::MAX_FREQUENCY => return Ok(Reply::One(NS_PER_SECOND / output?.pin.period_ns())),
             pwm::START if duty > pwm::FULL_DUTY => return Err(ErrorCode::Invalid),
-            pwm::START => owned.and(output)?.start(duty, system),
+            pwm::START => owned.and(output)?.start(duty, context),
             pwm::STOP => Some(owned.and(output)?)
                 .filter(|it| it.runs_until.is_some())
                 .ok_or(ErrorCode::Off)?
@@ -76,12 +77,12 @@ impl<P: PwmPin, const N: usize> Capsule for PwmOutputs<P, N> {
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        let (has_ended, now) = (self.tenancy.has_ended(system), system.now());
+    fn service(&mut self, context: &mut Context) {
+        let (has_ended, now) = (self.tenancy.has_ended(context), context.now());
         for output in &mut self.outputs {
             match output.runs_until {
                 Some(deadline) if has_ended || now >= deadline => output.stop(),
-                Some(deadline) => system.wake_at(deadline),
+                Some(deadline) => context.wake_at(deadline),
                 None => {}
             }
         }

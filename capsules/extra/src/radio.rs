@@ -1,9 +1,10 @@
 //! The radio driver: one process's bytes or packets, to and from other nodes.
 
 use tockade_abi::driver::{EXISTS, radio};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::Serial;
-use tockade_kernel::{Capsule, Command, Interface, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::Serial;
+use tockade_kernel::{Capsule, Command, ProcessId};
 
 use crate::xbee::{Arrival, Xbee};
 
@@ -23,77 +24,70 @@ impl<S: Serial> Radio<S> {
         if *self.owner.get_or_insert(caller) == caller { Ok(()) } else { Err(ErrorCode::Reserve) }
     }
 
-    fn send(&mut self, command: Command, system: &mut System) -> Result<(), ErrorCode> {
+    fn send(&mut self, command: Command, context: &mut Context) -> Result<(), ErrorCode> {
         let Command { caller, number, arguments: [to, len], .. } = command;
         self.claim(caller)?;
         let to = to.try_into().or(Err(ErrorCode::Invalid))?;
-        let buffer = system.read_only(caller, Driver::Radio, radio::ALLOW_OUTGOING);
+        let buffer = context.read_only(caller, Driver::Radio, radio::ALLOW_OUTGOING);
         let data = buffer.get(..len as usize).ok_or(ErrorCode::Size)?;
         if number == radio::SEND {
             self.xbee.send(to, data)?;
         } else {
-            self.xbee.send_and_confirm(to, data, system.now())?;
+            self.xbee.send_and_confirm(to, data, context.now())?;
         }
-        system.wake_at(system.now());
+        context.wake_at(context.now());
         Ok(())
     }
 
-    fn receive(&mut self, caller: ProcessId, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn receive(&mut self, caller: ProcessId, context: &mut Context) -> Result<Reply, ErrorCode> {
         if self.owner != Some(caller) {
             return Err(ErrorCode::Reserve);
         }
-        let buffer = system.read_write(caller, Driver::Radio, radio::ALLOW_INCOMING);
+        let buffer = context.read_write(caller, Driver::Radio, radio::ALLOW_INCOMING);
         let Arrival { len, sender, rssi } = self.xbee.receive(buffer)?;
         self.has_told &= len > 0;
         Ok(Reply::Three(len as u32, sender.into(), rssi.into()))
     }
 }
 
-impl<S: Serial> Capsule for Radio<S> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const {
-            &[Interface {
-                upcalls: 2,
-                read_only: 1,
-                read_write: 1,
-                ..Interface::new(Driver::Radio)
-            }]
-        }
+impl<S: Serial> Capsule<Exhibit> for Radio<S> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Radio.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match command.number {
             EXISTS => {}
-            radio::SEND | radio::SEND_AND_CONFIRM => self.send(command, system)?,
+            radio::SEND | radio::SEND_AND_CONFIRM => self.send(command, context)?,
             radio::LISTEN => {
                 self.claim(command.caller)?;
                 self.xbee.listen();
             }
-            radio::RECEIVE => return self.receive(command.caller, system),
+            radio::RECEIVE => return self.receive(command.caller, context),
             radio::ADDRESS => return Ok(Reply::One(self.xbee.address().into())),
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        if self.owner.take_if(|owner| !system.is_alive(*owner)).is_some() {
+    fn service(&mut self, context: &mut Context) {
+        if self.owner.take_if(|owner| !context.is_alive(*owner)).is_some() {
             self.has_told = false;
-            self.xbee.release(system);
+            self.xbee.release(context);
         }
-        self.xbee.service(system);
+        self.xbee.service(context);
 
         let Some(owner) = self.owner else { return };
         if let Some(outcome) = self.xbee.take_delivery() {
             let status = outcome.map_or_else(|error| error as u32, |()| 0);
-            system.upcall(owner, Driver::Radio, radio::UPCALL_DELIVERY, [status, 0, 0]);
+            context.upcall(owner, Driver::Radio, radio::UPCALL_DELIVERY, [status, 0, 0]);
         }
         match self.xbee.news_at() {
             _ if self.has_told => {}
-            later if system.now() < later => system.wake_at(later),
+            later if context.now() < later => context.wake_at(later),
             _ => {
                 self.has_told = true;
-                system.upcall(owner, Driver::Radio, radio::UPCALL_ARRIVED, [0; 3]);
+                context.upcall(owner, Driver::Radio, radio::UPCALL_ARRIVED, [0; 3]);
             }
         }
     }

@@ -7,7 +7,8 @@ use core::cell::Cell;
 
 use tockade_abi::driver::gamepad;
 use tockade_capsules_core::Contact;
-use tockade_kernel::{Micros, System};
+use tockade_exhibit::{Context, Control};
+use tockade_kernel::Micros;
 use tockade_pad_wire::polled::Scores;
 
 pub use self::polled::PolledPads;
@@ -31,12 +32,12 @@ impl Absence {
     }
 
     /// While this node's own radio is out of order, the pad is not to blame.
-    fn watch(&mut self, pad: &RadioPad, can_hear: bool, system: &mut System) {
+    fn watch(&mut self, pad: &RadioPad, can_hear: bool, context: &mut Context) {
         let is_silent = can_hear && pad.is_lost();
-        if self.silence.persists(is_silent, LONGEST_SILENCE, system.round_began()) {
-            self.health.set(Some(UNHEARD), system);
+        if self.silence.persists(is_silent, LONGEST_SILENCE, context.now()) {
+            self.health.set(Some(UNHEARD), context);
         } else if !pad.is_lost() {
-            self.health.set(None, system);
+            self.health.set(None, context);
         }
     }
 }
@@ -79,9 +80,9 @@ impl RadioPad {
         self.heard.set(Some(Heard { x, is_down, was_down: is_down || self.latest().was_down }));
     }
 
-    fn press(&self, system: &mut System) {
+    fn press(&self, context: &mut Context) {
         self.presses.update(|presses| presses.wrapping_add(1));
-        system.note_input();
+        context.shared.inputs.note(Control::Other, context.now());
     }
 
     fn lose(&self) {

@@ -4,9 +4,10 @@ mod light;
 mod stuck;
 
 use tockade_abi::driver::{EXISTS, sensors};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_kernel::hil::AnalogInput;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_exhibit::{Context, Control, Exhibit};
+use tockade_hil::AnalogInput;
+use tockade_kernel::{Capsule, Command, Instant, Micros, Triggers};
 
 use self::light::{Light, Room};
 use self::stuck::StuckWatch;
@@ -84,23 +85,23 @@ impl<A: AnalogInput, const N: usize> Sensors<A, N> {
         Self { sensors, room: Room::default(), next_scan: Instant(0) }
     }
 
-    fn scan(&mut self, system: &mut System) {
+    fn scan(&mut self, context: &mut Context) {
         let before = self.sensors.each_ref().map(Sensor::value);
         self.sensors.iter_mut().for_each(Sensor::scan);
         let mut lights: heapless::Vec<_, N> =
             self.sensors.iter_mut().filter_map(Sensor::as_light).collect();
         self.room.follow(&mut lights);
         drop(lights);
-        self.report_stuck_lights(system);
+        self.report_stuck_lights(context);
 
-        let listener = system.foreground();
+        let listener = context.shared.foreground();
         let listener = listener
-            .filter(|&it| system.is_subscribed(it, Driver::Sensors, sensors::UPCALL_CHANGED));
+            .filter(|&it| context.is_subscribed(it, Driver::Sensors, sensors::UPCALL_CHANGED));
         for ((index, sensor), before) in (0..).zip(&self.sensors).zip(before) {
             if sensor.value() != before {
-                system.note_input();
+                context.shared.inputs.note(Control::Other, context.now());
                 if let Some(listener) = listener {
-                    system.upcall(
+                    context.upcall(
                         listener,
                         Driver::Sensors,
                         sensors::UPCALL_CHANGED,
@@ -111,30 +112,30 @@ impl<A: AnalogInput, const N: usize> Sensors<A, N> {
         }
     }
 
-    fn report_stuck_lights(&mut self, system: &mut System) {
+    fn report_stuck_lights(&mut self, context: &mut Context) {
         let lights = self.sensors.iter().filter(|it| matches!(it.role, Role::Light(..)));
         let brightest = lights.map(|it| it.counts).max().unwrap_or_default();
         for (index, sensor) in (0..).zip(&mut self.sensors) {
             if let Role::Light(light, watch) = &mut sensor.role
                 && let Some(news) = watch.see(light, sensor.counts, brightest)
             {
-                system.announce_by_name(Driver::Sensors, index, news);
+                context.shared.announce_by_name(Driver::Sensors, index, news);
             }
         }
     }
 }
 
-impl<A: AnalogInput, const N: usize> Capsule for Sensors<A, N> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, ..Interface::new(Driver::Sensors) }] }
+impl<A: AnalogInput, const N: usize> Capsule<Exhibit> for Sensors<A, N> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Sensors.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match command.number {
             EXISTS => Ok(Reply::Done),
             sensors::COUNT => Ok(Reply::One(N as u32)),
             sensors::READ => {
-                system.require_foreground(command.caller)?;
+                context.shared.require_foreground(command.caller)?;
                 let sensor = self
                     .sensors
                     .get_mut(command.arguments[0] as usize)
@@ -143,7 +144,7 @@ impl<A: AnalogInput, const N: usize> Capsule for Sensors<A, N> {
                 Ok(Reply::Three(sensor.value(), sensor.counts.into(), baseline.into()))
             }
             sensors::RETAKE_BASELINES => {
-                system.require_foreground(command.caller)?;
+                context.shared.require_foreground(command.caller)?;
                 self.sensors
                     .iter_mut()
                     .filter_map(Sensor::as_light)
@@ -154,16 +155,16 @@ impl<A: AnalogInput, const N: usize> Capsule for Sensors<A, N> {
         }
     }
 
-    fn is_watchful(&self) -> bool {
-        false
+    fn triggers(&self) -> Triggers {
+        Triggers::NONE
     }
 
-    fn service(&mut self, system: &mut System) {
-        let now = system.now();
+    fn service(&mut self, context: &mut Context) {
+        let now = context.now();
         if now >= self.next_scan {
             self.next_scan = now + Micros::from_millis(1000 / SCANS_PER_SECOND);
-            self.scan(system);
+            self.scan(context);
         }
-        system.wake_at(self.next_scan);
+        context.wake_at(self.next_scan);
     }
 }

@@ -1,9 +1,10 @@
 //! Bytes from a serial port of the exhibit's own, for the foreground process.
 
 use tockade_abi::driver::{EXISTS, serial};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::{Reception, Serial};
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::{Reception, Serial};
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
 use crate::health::{Health, Trouble};
 
@@ -42,37 +43,36 @@ impl<S: Serial> SerialPort<S> {
         }
     }
 
-    fn watch_line(&mut self, system: &mut System) {
-        let (Reception { clean, garbled }, now) =
-            (self.port.take_reception(), system.round_began());
+    fn watch_line(&mut self, context: &mut Context) {
+        let (Reception { clean, garbled }, now) = (self.port.take_reception(), context.now());
         if garbled > 0 {
             let last = self.last_garbled.replace(now);
             self.clean_run = 0;
             if garbled > 1 || last.is_some_and(|last| now - last < RECURRENCE) {
-                self.health.set(Some(GARBLED), system);
+                self.health.set(Some(GARBLED), context);
             }
             return;
         }
         self.clean_run = self.clean_run.saturating_add(clean);
         if let Some(last) = self.last_garbled.filter(|_| self.clean_run >= CLEAN_RUN_BYTES) {
             match last + CLEAN_RUN_TIME {
-                later if now < later => system.wake_at(later),
-                _ => self.health.set(None, system),
+                later if now < later => context.wake_at(later),
+                _ => self.health.set(None, context),
             }
         }
     }
 }
 
-impl<S: Serial> Capsule for SerialPort<S> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, ..Interface::new(Driver::Serial) }] }
+impl<S: Serial> Capsule<Exhibit> for SerialPort<S> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Serial.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match command.number {
             EXISTS => Ok(Reply::Done),
             serial::READ => {
-                system.require_foreground(command.caller)?;
+                context.shared.require_foreground(command.caller)?;
                 let byte = self.oldest.take().or_else(|| self.port.receive());
                 self.is_told &= byte.is_some();
                 Ok(byte.map_or(Reply::Two(0, 0), |byte| Reply::Two(1, byte.into())))
@@ -81,10 +81,10 @@ impl<S: Serial> Capsule for SerialPort<S> {
         }
     }
 
-    fn service(&mut self, system: &mut System) {
-        system.count("serial bytes lost", self.port.take_losses());
-        self.watch_line(system);
-        let foreground = system.foreground();
+    fn service(&mut self, context: &mut Context) {
+        context.shared.count("serial bytes lost", self.port.take_losses());
+        self.watch_line(context);
+        let foreground = context.shared.foreground();
         if foreground != self.reader {
             // What was meant for one process never reaches the next.
             (self.reader, self.oldest, self.is_told) = (foreground, None, false);
@@ -95,10 +95,10 @@ impl<S: Serial> Capsule for SerialPort<S> {
         if let Some(reader) = self.reader
             && self.oldest.is_some()
             && !self.is_told
-            && system.is_subscribed(reader, Driver::Serial, serial::UPCALL_ARRIVED)
+            && context.is_subscribed(reader, Driver::Serial, serial::UPCALL_ARRIVED)
         {
             self.is_told = true;
-            system.upcall(reader, Driver::Serial, serial::UPCALL_ARRIVED, [0; 3]);
+            context.upcall(reader, Driver::Serial, serial::UPCALL_ARRIVED, [0; 3]);
         }
     }
 }

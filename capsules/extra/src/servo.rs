@@ -2,9 +2,10 @@
 //! starting are enforced here.
 
 use tockade_abi::driver::{EXISTS, servo};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_kernel::hil::PwmPin;
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::PwmPin;
+use tockade_kernel::{Capsule, Command, Instant, Micros};
 
 use crate::tenancy::Tenancy;
 
@@ -132,28 +133,28 @@ impl<P: PwmPin, const N: usize> Servos<P, N> {
     }
 
     /// Starts the servo that has waited longest, if the last start was long enough ago.
-    fn start_next(&mut self, system: &mut System) {
+    fn start_next(&mut self, context: &mut Context) {
         let waiting = self.servos.iter_mut().filter(|servo| servo.waiting_since().is_some());
         let Some(servo) = waiting.min_by_key(|servo| servo.waiting_since()) else { return };
-        let now = system.now();
+        let now = context.now();
         if now >= self.next_start {
             (servo.state, servo.period_end) = (State::Pulsing { moved_at: now }, now);
-            system.wake_at(servo.drive(now));
+            context.wake_at(servo.drive(now));
             // Too near a period's end, `drive` loads nothing, and the first pulse is a period later.
             let has_loaded = servo.period_end > now;
             let first_pulse = if has_loaded { servo.period_end } else { now + PERIOD };
             self.next_start = first_pulse + TOO_LATE + START_GAP;
         }
-        system.wake_at(self.next_start);
+        context.wake_at(self.next_start);
     }
 }
 
-impl<P: PwmPin, const N: usize> Capsule for Servos<P, N> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface::new(Driver::Servo)] }
+impl<P: PwmPin, const N: usize> Capsule<Exhibit> for Servos<P, N> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Servo.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let [index, value] = command.arguments;
         let servo = match command.number {
             EXISTS => return Ok(Reply::Done),
@@ -176,32 +177,32 @@ impl<P: PwmPin, const N: usize> Capsule for Servos<P, N> {
             servo::PARK => ns(servo.settings.park_us.into()),
             _ => return Err(ErrorCode::NoSupport),
         };
-        system.require_foreground(command.caller)?;
+        context.shared.require_foreground(command.caller)?;
         let (old_target_ns, was_still) = (servo.target_ns, servo.target_ns == servo.next_width_ns);
-        servo.aim(width_ns, system.now());
+        servo.aim(width_ns, context.now());
         if was_still
             && servo.target_ns != old_target_ns
-            && let Some(moves) = system.wear().moves.get_mut(index as usize)
+            && let Some(moves) = context.shared.wear.moves.get_mut(index as usize)
         {
             *moves = moves.wrapping_add(1);
         }
-        let again = servo.drive(system.now());
-        system.wake_at(again);
-        self.start_next(system);
+        let again = servo.drive(context.now());
+        context.wake_at(again);
+        self.start_next(context);
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        if self.tenancy.has_ended(system) {
-            let now = system.now();
+    fn service(&mut self, context: &mut Context) {
+        if self.tenancy.has_ended(context) {
+            let now = context.now();
             self.servos.iter_mut().for_each(|servo| servo.park(now));
         }
-        self.start_next(system);
+        self.start_next(context);
         for servo in &mut self.servos {
-            let again = servo.drive(system.now());
-            system.wake_at(again);
+            let again = servo.drive(context.now());
+            context.wake_at(again);
             if servo.is_under_way() {
-                system.note_motion();
+                context.shared.wear.last_motion = context.now();
             }
         }
     }

@@ -2,8 +2,9 @@
 
 use core::task::Poll;
 
-use tockade_kernel::hil::SpiBus;
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_hil::SpiBus;
+use tockade_kernel::{Instant, Micros};
 
 use crate::wait::wait_until;
 
@@ -23,24 +24,24 @@ impl<B: SpiBus> Link<B> {
     }
 
     /// Sends `len` bytes, which `fill` supplies. Only once [`poll`](Self::poll) is ready.
-    pub fn start(&mut self, len: usize, hz: u32, system: &System, fill: impl FnOnce(&mut [u8])) {
+    pub fn start(&mut self, len: usize, hz: u32, context: &Context, fill: impl FnOnce(&mut [u8])) {
         if let Some(buffer) = self.bus.buffer() {
             fill(&mut buffer[..len]);
             let wire_time = self.bus.exchange(len, hz);
-            (self.len, self.due) = (len, system.now() + wire_time);
+            (self.len, self.due) = (len, context.now() + wire_time);
         }
     }
 
     /// Ready when the last exchange has ended, and sees to it that there is a service by then. One
     /// that hangs is cut off, and nothing was heard in it.
-    pub fn poll(&mut self, system: &mut System) -> Poll<()> {
-        let now = system.now();
+    pub fn poll(&mut self, context: &mut Context) -> Poll<()> {
+        let now = context.now();
         if now < self.due {
-            return wait_until(self.due, system);
+            return wait_until(self.due, context);
         }
         if self.bus.buffer().is_none() {
             if now < self.due + GRACE {
-                return wait_until(now + RETRY_PAUSE, system);
+                return wait_until(now + RETRY_PAUSE, context);
             }
             self.bus.abort();
             self.len = 0;

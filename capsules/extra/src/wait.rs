@@ -2,14 +2,15 @@
 
 use core::task::Poll;
 
-use tockade_kernel::{Instant, System};
+use tockade_exhibit::Context;
+use tockade_kernel::Instant;
 
-pub fn wait_until<T>(deadline: Instant, system: &mut System) -> Poll<T> {
-    system.wake_at(deadline);
+pub fn wait_until<T>(deadline: Instant, context: &mut Context) -> Poll<T> {
+    context.wake_at(deadline);
     Poll::Pending
 }
 
 /// Ready once `time` has come.
-pub fn reach(time: Instant, system: &mut System) -> Poll<()> {
-    if system.now() < time { wait_until(time, system) } else { Poll::Ready(()) }
+pub fn reach(time: Instant, context: &mut Context) -> Poll<()> {
+    if context.now() < time { wait_until(time, context) } else { Poll::Ready(()) }
 }

@@ -4,9 +4,10 @@
 //! is sent again and again, even if it is dark.
 
 use tockade_abi::driver::{EXISTS, strip};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_kernel::hil::{SPI_HZ, SpiOut};
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::{SPI_HZ, SpiOut};
+use tockade_kernel::{Capsule, Command, Instant, Micros};
 
 use crate::tenancy::Tenancy;
 
@@ -44,49 +45,49 @@ impl<S: SpiOut> Ws2812<S> {
     }
 }
 
-impl<S: SpiOut> Capsule for Ws2812<S> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { read_only: 1, ..Interface::new(Driver::Strip) }] }
+impl<S: SpiOut> Capsule<Exhibit> for Ws2812<S> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Strip.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match command.number {
             EXISTS => return Ok(Reply::Done),
             strip::COUNT => return Ok(Reply::One(self.colours.len() as u32)),
             strip::SHOW => {
-                system.require_foreground(command.caller)?;
-                let given = system.read_only(command.caller, Driver::Strip, strip::ALLOW_COLOURS);
+                context.shared.require_foreground(command.caller)?;
+                let given = context.read_only(command.caller, Driver::Strip, strip::ALLOW_COLOURS);
                 let mut given = given.as_chunks().0.iter().copied();
                 self.colours.fill_with(|| given.next().unwrap_or_default());
             }
             strip::FILL => {
-                system.require_foreground(command.caller)?;
+                context.shared.require_foreground(command.caller)?;
                 let [_, colour @ ..] = command.arguments[0].to_be_bytes();
                 self.colours.fill(colour);
             }
             _ => return Err(ErrorCode::NoSupport),
         }
         self.next_frame = Instant(0);
-        system.wake_at(self.next_frame);
+        context.wake_at(self.next_frame);
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        if self.tenancy.has_ended(system) {
+    fn service(&mut self, context: &mut Context) {
+        if self.tenancy.has_ended(context) {
             self.colours.fill([0; 3]);
             self.next_frame = Instant(0);
         }
-        let now = system.round_began();
+        let now = context.now();
         if now < self.next_frame {
-            return system.wake_at(self.next_frame);
+            return context.wake_at(self.next_frame);
         }
         let Some(buffer) = self.spi.buffer() else {
-            return system.wake_at(now + POLL_PERIOD);
+            return context.wake_at(now + POLL_PERIOD);
         };
         encode(&self.colours, self.settings.limit_ma.into(), buffer);
         self.spi.send(buffer_bytes(self.settings));
         self.next_frame = now + REFRESH_PERIOD;
-        system.wake_at(self.next_frame);
+        context.wake_at(self.next_frame);
     }
 }
 

@@ -11,8 +11,9 @@ mod watch;
 use tockade_abi::ErrorCode;
 use tockade_abi::driver::radio::{MAX_PAYLOAD_BYTES, UNKNOWN_SENDER};
 use tockade_abi::settings::{self, XbeeMode};
-use tockade_kernel::hil::Serial;
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_hil::Serial;
+use tockade_kernel::{Instant, Micros};
 
 pub use self::decoder::{Decoder, Dropped};
 pub use self::frame::{Address, Frame};
@@ -118,9 +119,9 @@ impl<S: Serial> Xbee<S> {
     }
 
     /// Forgets all that was being kept for the last user.
-    pub fn release(&mut self, system: &mut System) {
+    pub fn release(&mut self, context: &mut Context) {
         (self.is_listening, self.delivery) = (false, Delivery::Unasked);
-        self.discard_arrivals(system);
+        self.discard_arrivals(context);
     }
 
     /// A transparent radio ignores `to`.
@@ -181,39 +182,39 @@ impl<S: Serial> Xbee<S> {
         }
     }
 
-    pub fn service(&mut self, system: &mut System) {
-        let now = system.now();
-        self.take_in(now, system);
+    pub fn service(&mut self, context: &mut Context) {
+        let now = context.now();
+        self.take_in(now, context);
         if self.setup.is_done() && now >= self.watch.window_ends() {
-            self.judge(now, system.last_input());
+            self.judge(now, context.shared.inputs.latest());
         }
         self.owes_ping = self.owes_ping && self.queue_frame(PING).is_err();
         let due = self.setup.tick(&mut self.port, now);
-        system.wake_at(if self.setup.is_done() { self.watch.window_ends() } else { due });
+        context.wake_at(if self.setup.is_done() { self.watch.window_ends() } else { due });
 
         let is_trusted = self.setup.is_trusted();
         match self.delivery {
-            Delivery::Awaited { until } if is_trusted && now < until => system.wake_at(until),
+            Delivery::Awaited { until } if is_trusted && now < until => context.wake_at(until),
             Delivery::Awaited { .. } => self.delivery = Delivery::Known(Err(ErrorCode::Fail)),
             Delivery::Unasked | Delivery::Known(_) => {}
         }
         if !is_trusted {
-            system.count(tally::UNSENT, self.outbox.clear());
+            context.shared.count(tally::UNSENT, self.outbox.clear());
         }
         if !self.is_listening {
-            self.discard_arrivals(system);
+            self.discard_arrivals(context);
         }
-        self.flush(system);
-        self.report(system);
+        self.flush(context);
+        self.report(context);
     }
 
     /// Starts what has been queued on its way.
-    pub fn flush(&mut self, system: &mut System) {
-        let now = system.now();
+    pub fn flush(&mut self, context: &mut Context) {
+        let now = context.now();
         if self.is_ready(now) {
-            system.wake_at(self.outbox.flush(&mut self.port, now));
+            context.wake_at(self.outbox.flush(&mut self.port, now));
         } else if self.setup.is_done() {
-            system.wake_at(self.settled);
+            context.wake_at(self.settled);
         }
     }
 
@@ -239,14 +240,14 @@ impl<S: Serial> Xbee<S> {
         self.outbox.push(frame.encode(self.settings.mode == XbeeMode::EscapedApi))
     }
 
-    fn take_in(&mut self, now: Instant, system: &mut System) {
+    fn take_in(&mut self, now: Instant, context: &mut Context) {
         let garbled = self.port.serial.take_reception().garbled;
         self.setup.note_garbled(garbled, self.port.baud());
         while let Some(byte) = self.port.serial.receive() {
             self.last_byte = now;
             self.watch.traffic.bytes = self.watch.traffic.bytes.saturating_add(1);
             if !self.setup.is_done() {
-                self.converse(byte, now, system);
+                self.converse(byte, now, context);
             } else if self.is_transparent() {
                 self.inbox.push_byte(byte);
             } else {
@@ -256,17 +257,21 @@ impl<S: Serial> Xbee<S> {
         // Only now, or a kernel that had been busy would take waiting bytes for a gap.
         if self.decoder.is_mid_frame() {
             match self.last_byte + FRAME_GAP {
-                limit if now < limit => system.wake_at(limit),
+                limit if now < limit => context.wake_at(limit),
                 _ => self.decode(now, Decoder::abandon),
             }
         }
     }
 
     /// What comes over the air during a check is still data.
-    fn converse(&mut self, byte: u8, now: Instant, system: &mut System) {
+    fn converse(&mut self, byte: u8, now: Instant, context: &mut Context) {
         let is_data = self.setup.is_trusted();
         self.setup.hear(byte, &mut self.port, now, &mut |stray| {
-            if is_data { self.inbox.push_byte(stray) } else { system.count(tally::STRAY, 1) }
+            if is_data {
+                self.inbox.push_byte(stray)
+            } else {
+                context.shared.count(tally::STRAY, 1)
+            }
         });
         if self.setup.is_done() {
             self.settled = now + SETTLING_TIME;
@@ -313,20 +318,20 @@ impl<S: Serial> Xbee<S> {
         }
     }
 
-    fn discard_arrivals(&mut self, system: &mut System) {
+    fn discard_arrivals(&mut self, context: &mut Context) {
         let mut unread = 0;
         self.drain(|_| unread += 1);
-        system.count(tally::UNREAD, unread);
+        context.shared.count(tally::UNREAD, unread);
     }
 
-    fn report(&mut self, system: &mut System) {
+    fn report(&mut self, context: &mut Context) {
         let (garbled, dropped) = (self.port.serial.take_losses(), self.decoder.take_dropped());
         self.watch.traffic.garbled_bytes = self.watch.traffic.garbled_bytes.saturating_add(garbled);
-        system.count(tally::GARBLED, garbled);
-        system.count(tally::STRAY, dropped.bytes);
-        system.count(tally::BAD_SUMS, dropped.bad_sums);
-        system.count(tally::UNREAD, self.inbox.take_dropped_bytes());
+        context.shared.count(tally::GARBLED, garbled);
+        context.shared.count(tally::STRAY, dropped.bytes);
+        context.shared.count(tally::BAD_SUMS, dropped.bad_sums);
+        context.shared.count(tally::UNREAD, self.inbox.take_dropped_bytes());
 
-        self.health.set(self.setup.trouble(), system);
+        self.health.set(self.setup.trouble(), context);
     }
 }

@@ -5,7 +5,7 @@ use tockade_abi::ErrorCode::{Invalid, NoSupport, Reserve};
 use tockade_abi::driver::gamepad::{A, B, COUNT_PLAYERS, READ, Reading, START, STICK_X, STICK_Y};
 use tockade_abi::manifest::Policy;
 use tockade_abi::syscall::exit_kind;
-use tockade_abi::{DriverSet, Reply, settings};
+use tockade_abi::{Reply, settings};
 use tockade_capsules_core::{Buttons, Switch};
 use tockade_capsules_extra::gamepad::{Gamepads, Pad, WiredPad};
 use tockade_harness::fake::{Analog, Pin};
@@ -27,7 +27,10 @@ impl Cabinet {
 
     /// The app in the foreground is a launcher.
     fn at_menu() -> Self {
-        Self::with(START, Policy { drivers: DriverSet::GUEST.with(Launcher), ..Policy::default() })
+        Self::with(
+            START,
+            Policy { drivers: tockade_abi::driver::GUEST_DRIVERS | Launcher, ..Policy::default() },
+        )
     }
 
     /// Player 1's Start is wired to the contact of the button `start_on`.
@@ -91,7 +94,7 @@ impl Cabinet {
     }
 
     fn stuck(&self) -> u64 {
-        self.harness.system(|system| system.wear().stuck)
+        self.harness.context(|context| context.shared.inputs.stuck())
     }
 }
 
@@ -139,7 +142,7 @@ fn a_moving_stick_is_input_with_nobody_reading_but_noise_and_a_stuck_one_are_not
             stick[1].set(counts);
             harness.advance(50);
         }
-        harness.system(|system| system.last_input()) > start
+        harness.context(|context| context.shared.inputs.latest()) > start
     };
     assert!(!is_input(&[2048, 2200, 2200, 1900, 1900, 4095, 2048, 0, 2048]));
     assert!(is_input(&[4095, 4095]));
@@ -156,11 +159,14 @@ fn a_stick_parked_off_centre_reads_as_centred_until_it_is_moved() {
     stick[1].set(1000);
     harness.advance(29_000);
     assert_eq!(position(), [452, 1048]);
-    let last_input = harness.system(|system| system.last_input());
+    let last_input = harness.context(|context| context.shared.inputs.latest());
 
     harness.advance(2000);
     assert_eq!(position(), [452, 0]);
-    assert_eq!(harness.system(|it| (it.wear().stuck, it.last_input())), (1 << 49, last_input));
+    assert_eq!(
+        harness.context(|it| (it.shared.inputs.stuck(), it.shared.inputs.latest())),
+        (1 << 49, last_input)
+    );
 
     stick[1].set(0);
     harness.advance(100);
@@ -220,7 +226,7 @@ fn a_loose_wiper_is_masked_within_seconds_and_until_it_settles() {
         };
         assert!(cabinet.play(12, wiper).is_some_and(|second| second < within_s), "{period_ms}");
         cabinet.play(36, wiper);
-        let idle = cabinet.harness.system(|it| it.now() - it.last_input());
+        let idle = cabinet.harness.context(|it| it.now() - it.shared.inputs.latest());
         assert_eq!((cabinet.stuck(), read(&cabinet.game, 0).x), (0b11 << 48, 0));
         assert!(idle.seconds() >= 36, "{idle:?}");
 

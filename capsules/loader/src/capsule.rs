@@ -3,8 +3,9 @@
 use core::fmt::Write;
 use core::mem;
 
-use tockade_kernel::hil::{Flash, Serial};
-use tockade_kernel::{Capsule, Instant, System};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::{Flash, Serial};
+use tockade_kernel::{AppFlashWrite, Capsule, Instant, ProcessControl};
 
 use crate::commit::Commit;
 use crate::halt::{Halt, Step};
@@ -33,12 +34,12 @@ pub struct Parts<'a> {
     pub attributes: &'a [u8; ATTRIBUTES_BYTES],
     /// Whether clients may write.
     pub is_allowed: bool,
+    pub control: ProcessControl,
+    pub flash_write: AppFlashWrite,
 }
 
 /// It comes before the console and storage in the order of capsules, so that it has the first use of
 /// the port, and of flash when an erase ends.
-// Here and in its parts, the big tables go last, so that short instructions reach the rest.
-#[repr(C)]
 pub struct Loader<'a, S> {
     /// In hand. The next waits in the port.
     request: Option<Request>,
@@ -63,7 +64,6 @@ pub struct Loader<'a, S> {
 }
 
 impl<'a, S: Serial> Loader<'a, S> {
-    #[inline(never)]
     pub fn new(port: &'a Port<S>, parts: Parts<'a>) -> Self {
         let mut staging = Staging::new(parts.flash, parts.staging);
         let commit = Commit::read_journal(&mut staging);
@@ -78,7 +78,13 @@ impl<'a, S: Serial> Loader<'a, S> {
             stirred_at_us: 0,
             port,
             reply: Reply::default(),
-            transfer: Transfer::new(staging, parts.attributes, commit),
+            transfer: Transfer::new(
+                staging,
+                parts.attributes,
+                commit,
+                parts.control,
+                parts.flash_write,
+            ),
             decoder: Decoder::default(),
         }
     }
@@ -89,20 +95,20 @@ impl<'a, S: Serial> Loader<'a, S> {
     }
 
     /// Goes on until it must wait for flash, or for the port's next interrupt.
-    fn converse(&mut self, system: &mut System) -> Step {
+    fn converse(&mut self, context: &mut Context) -> Step {
         loop {
             if !self.reply.is_sent() {
                 if self.port.room() < 2 {
                     return Ok(());
                 }
-                self.send_some(system)?;
+                self.send_some(context)?;
             } else if let Some(request) = self.request {
-                self.work_on(request, system)?;
+                self.work_on(request, context)?;
             } else if let Some(byte) = self.port.receive() {
                 if self.port.is_taken() {
-                    self.hear(byte, system)
+                    self.hear(byte, context)
                 } else {
-                    self.overhear(byte, system)
+                    self.overhear(byte, context)
                 }
             } else {
                 return Ok(());
@@ -110,51 +116,48 @@ impl<'a, S: Serial> Loader<'a, S> {
         }
     }
 
-    fn send_some(&mut self, system: &System) -> Step {
+    fn send_some(&mut self, context: &Context) -> Step {
         if let Some(code) = self.reply.code.take() {
             self.port.send(&[ESCAPE, code as u8]);
         } else {
             self.transfer.wait_until_readable()?;
-            let byte = self.reply.take_byte(|at| self.transfer.byte(system.app_flash(), at));
+            let byte = self.reply.take_byte(|at| self.transfer.byte(context, at));
             self.port.send(wire::escaped(&byte));
         }
         Ok(())
     }
 
     /// Between exchanges.
-    #[inline(never)]
-    fn overhear(&mut self, byte: u8, system: &System) {
+    fn overhear(&mut self, byte: u8, context: &Context) {
         let follows_escape = mem::replace(&mut self.is_primed, byte == ESCAPE);
         if follows_escape && wire::begins_exchange(byte) {
             self.port.set_taken(true);
             self.decoder.restart_after_escape();
-            self.hear(byte, system);
+            self.hear(byte, context);
         } else if byte != ESCAPE {
             self.port.pass_on(byte);
         }
     }
 
-    fn hear(&mut self, byte: u8, system: &System) {
+    fn hear(&mut self, byte: u8, context: &Context) {
         self.request = self.decoder.push(byte);
-        self.stir(system);
+        self.stir(context);
     }
 
     /// Noise does not count, or it could keep the console silent.
-    #[inline(never)]
-    fn stir(&mut self, system: &System) {
+    fn stir(&mut self, context: &Context) {
         if !matches!(self.request, None | Some(Request::Unknown | Request::Garbled)) {
-            self.stirred_at_us = system.now().0 as u32;
+            self.stirred_at_us = context.now().0 as u32;
         }
     }
 
-    #[inline(never)]
-    fn still_for_us(&self, system: &System) -> u32 {
-        (system.now().0 as u32).wrapping_sub(self.stirred_at_us)
+    fn still_for_us(&self, context: &Context) -> u32 {
+        (context.now().0 as u32).wrapping_sub(self.stirred_at_us)
     }
 
-    fn work_on(&mut self, request: Request, system: &mut System) -> Step {
-        let is_due = self.still_for_us(system) >= REPLY_US;
-        let code = match self.carry_out(request, is_due, system) {
+    fn work_on(&mut self, request: Request, context: &mut Context) -> Step {
+        let is_due = self.still_for_us(context) >= REPLY_US;
+        let code = match self.carry_out(request, is_due, context) {
             // An erase can outlast the client's patience. But a write that waits for one is safe in
             // the decoder, and if it fails after all, the next request can be told.
             Err(Halt::Wait) => {
@@ -178,7 +181,7 @@ impl<'a, S: Serial> Loader<'a, S> {
         if !mem::take(&mut self.is_answered) {
             self.reply.code = code;
         }
-        self.stir(system);
+        self.stir(context);
         (self.request, self.is_primed) = (None, request == Request::Reset);
         Ok(())
     }
@@ -187,7 +190,7 @@ impl<'a, S: Serial> Loader<'a, S> {
         &mut self,
         request: Request,
         is_due: bool,
-        system: &mut System,
+        context: &mut Context,
     ) -> Step<Option<Code>> {
         let (transfer, span) = (&mut self.transfer, self.decoder.span());
         if matches!(request, Request::Attribute | Request::Read)
@@ -198,13 +201,13 @@ impl<'a, S: Serial> Loader<'a, S> {
         }
         Ok(Some(match request {
             Request::Ping => {
-                self.greet(system);
+                self.greet(context);
                 Code::Pong
             }
             Request::Reset => {
                 // With --no-bootloader-entry there is no ping, but an extra reset.
                 if self.is_primed {
-                    self.greet(system);
+                    self.greet(context);
                 }
                 return Ok(None);
             }
@@ -215,18 +218,18 @@ impl<'a, S: Serial> Loader<'a, S> {
                 transfer.note_read(span.start);
                 self.reply.read(span)
             }
-            Request::Crc => self.reply.crc(transfer.crc(system.app_flash(), span)?),
+            Request::Crc => self.reply.crc(transfer.crc(context, span)?),
             Request::WritePage | Request::ErasePage => {
                 match transfer.progress.refusal {
                     Some(refusal) => Err(refusal),
                     None if !self.is_allowed => Err(Halt::LoadingOff),
                     None if !self.is_greeted => Err(Halt::Unfinished),
-                    None if request == Request::ErasePage => transfer.erase(system, span.start),
-                    None => transfer.write(system, span.start, self.decoder.page()),
+                    None if request == Request::ErasePage => transfer.erase(context, span.start),
+                    None => transfer.write(context, span.start, self.decoder.page()),
                 }?;
                 Code::Ok
             }
-            Request::Exit => return self.exit(system).map(|()| None),
+            Request::Exit => return self.exit(context).map(|()| None),
             Request::Unknown => Code::Unknown,
             Request::Garbled if transfer.has_written() => return Err(Halt::Garbled),
             Request::Garbled => Code::BadArguments,
@@ -234,20 +237,19 @@ impl<'a, S: Serial> Loader<'a, S> {
     }
 
     /// A new client. What the last one left unfinished is dropped.
-    #[inline(never)]
-    fn greet(&mut self, system: &mut System) {
+    fn greet(&mut self, context: &mut Context) {
         self.owes_verdict |= self.transfer.has_written();
         self.is_greeted = true;
-        self.transfer.clear(system);
+        self.transfer.clear(context);
     }
 
-    fn exit(&mut self, system: &mut System) -> Step {
+    fn exit(&mut self, context: &mut Context) -> Step {
         let transfer = &mut self.transfer;
         let mut is_done = false;
         if transfer.progress.refusal.is_none()
             && (transfer.has_written() || transfer.is_committing())
         {
-            let outcome = transfer.finish(system);
+            let outcome = transfer.finish(context);
             // A stalled CPU loses bytes, so what is left of them is no use. A client pings again.
             while self.port.receive().is_some() {}
             match outcome {
@@ -257,12 +259,11 @@ impl<'a, S: Serial> Loader<'a, S> {
             }
         }
         self.end_exchange(is_done);
-        self.transfer.clear(system);
+        self.transfer.clear(context);
         Ok(())
     }
 
     /// Gives the verdict, if there is one to give, and then gives the console back.
-    #[inline(never)]
     fn end_exchange(&mut self, is_done: bool) {
         let (mut port, progress) = (self.port, &self.transfer.progress);
         let has_timed_out = mem::take(&mut self.owes_verdict) || self.transfer.has_written();
@@ -289,14 +290,14 @@ impl<'a, S: Serial> Loader<'a, S> {
     }
 
     /// Between requests: gives up on a quiet client, and erases ahead of the next.
-    fn keep_house(&mut self, system: &mut System) -> Step {
-        let still_for_us = self.still_for_us(system);
+    fn keep_house(&mut self, context: &mut Context) -> Step {
+        let still_for_us = self.still_for_us(context);
         if self.port.is_taken() && still_for_us >= QUIET_US {
             self.end_exchange(false);
             // One that has only read may be asking its user which app to remove.
             if self.transfer.has_written() || self.transfer.progress.refusal.is_some() {
                 self.is_greeted = false;
-                self.transfer.clear(system);
+                self.transfer.clear(context);
             }
         }
         if !self.transfer.has_written() && (self.port.is_taken() || still_for_us >= TIDY_DELAY_US) {
@@ -306,29 +307,24 @@ impl<'a, S: Serial> Loader<'a, S> {
         Ok(())
     }
 
-    #[inline(never)]
-    fn attend(&mut self, system: &mut System) {
-        let is_waiting = self.converse(system).and_then(|()| self.keep_house(system)).is_err();
+    fn attend(&mut self, context: &mut Context) {
+        let is_waiting = self.converse(context).and_then(|()| self.keep_house(context)).is_err();
         let can_go_on = is_waiting && !self.transfer.draft.staging.flash.is_busy();
         let period_us = if can_go_on { WORK_PERIOD_US } else { WATCH_PERIOD_US };
-        system.wake_at(Instant(system.now().0 + u64::from(period_us)));
+        context.wake_at(Instant(context.now().0 + u64::from(period_us)));
     }
 }
 
-impl<S: Serial> Capsule for Loader<'_, S> {
-    fn can_wait_for_restart(&self) -> bool {
-        true
-    }
-
-    fn service(&mut self, system: &mut System) {
+impl<S: Serial> Capsule<Exhibit> for Loader<'_, S> {
+    fn service(&mut self, context: &mut Context) {
         // Nearly every service ends here, having done no more than look at the port.
         while self.request.is_none() && !self.port.is_taken() {
             match self.port.receive() {
-                Some(byte) => self.overhear(byte, system),
+                Some(byte) => self.overhear(byte, context),
                 None if self.is_untidy => break,
                 None => return,
             }
         }
-        self.attend(system);
+        self.attend(context);
     }
 }

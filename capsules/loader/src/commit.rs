@@ -147,7 +147,6 @@ impl Plan {
         self.changes >> sector & 1 != 0
     }
 
-    #[inline(never)]
     fn fingerprint_to_be(&self, staging: &Staging, sector: usize) -> u32 {
         if self.rewrites(sector) {
             fingerprint(staging.image(part(sector)))
@@ -161,14 +160,12 @@ fn part(sector: usize) -> Range<usize> {
     sector * SECTOR_BYTES..(sector + 1) * SECTOR_BYTES
 }
 
-#[inline(never)]
 fn used_records<'a>(staging: &'a Staging) -> &'a [[u8; RECORD_BYTES]] {
     let (records, _) = staging.bytes(0, SECTOR_BYTES).as_chunks();
     records.split(|record: &[u8; RECORD_BYTES]| is_blank(record)).next().unwrap_or_default()
 }
 
 /// Where the list of apps enters a sector, if there is a header there.
-#[inline(never)]
 fn first_header(apps: &[u8], sector: usize) -> Option<usize> {
     let offset = list::first_from(apps, part(sector).start)?;
     let rest = apps.get(offset..part(sector).end)?;
@@ -177,7 +174,6 @@ fn first_header(apps: &[u8], sector: usize) -> Option<usize> {
 }
 
 /// A multiplicative hash, a word at a time. A CRC of a sector would take ten times as long.
-#[inline(never)]
 fn fingerprint(bytes: &[u8]) -> u32 {
     list::words(bytes).fold(0, |hash, word| (hash ^ word).wrapping_mul(0x9E37_79B1).rotate_left(15))
 }

@@ -23,7 +23,6 @@ pub enum Page {
     Logged,
 }
 
-#[repr(C)]
 pub struct Draft<'a> {
     pub staging: Staging<'a>,
     logged: u16,
@@ -50,7 +49,6 @@ impl<'a> Draft<'a> {
     }
 
     /// The page that holds `offset`.
-    #[inline(never)]
     pub fn page(&self, offset: usize) -> Page {
         self.pages.get(offset / PAGE_BYTES).copied().unwrap_or(Page::Installed)
     }
@@ -59,13 +57,11 @@ impl<'a> Draft<'a> {
         self.page(offset) != Page::Installed
     }
 
-    #[inline(never)]
     pub fn is_any_sent(&self, part: Range<usize>) -> bool {
         pages_of(part).any(|page| self.is_sent(page * PAGE_BYTES))
     }
 
     /// The log from `offset` on, which is in a page that is there.
-    #[inline(never)]
     pub fn logged(&self, offset: usize) -> &[u8] {
         let (place, within) = (self.places[offset / PAGE_BYTES % PAGES], offset % PAGE_BYTES);
         let start = self.staging.log_start() + usize::from(place) * PAGE_BYTES;
@@ -73,7 +69,6 @@ impl<'a> Draft<'a> {
     }
 
     /// `bytes` end in the page that they begin in. Past the end of app flash all is blank.
-    #[inline(never)]
     fn read_within_page(&self, apps: &[u8], offset: usize, bytes: &mut [u8]) {
         let (source, filler) = match self.page(offset) {
             Page::Installed => (apps.get(offset..), 0xFF),
@@ -87,14 +82,12 @@ impl<'a> Draft<'a> {
         }
     }
 
-    #[inline(never)]
     pub fn byte(&self, apps: &[u8], offset: usize) -> u8 {
         let mut byte = [0];
         self.read_within_page(apps, offset, &mut byte);
         byte[0]
     }
 
-    #[inline(never)]
     pub fn word(&self, apps: &[u8], offset: usize) -> u32 {
         (0..4).rev().fold(0, |word, byte| word << 8 | u32::from(self.byte(apps, offset + byte)))
     }
@@ -164,7 +157,6 @@ impl<'a> Draft<'a> {
 }
 
 /// The numbers of the pages that `part` touches.
-#[inline(never)]
 pub fn pages_of(part: Range<usize>) -> Range<usize> {
     part.start / PAGE_BYTES..part.end.div_ceil(PAGE_BYTES)
 }

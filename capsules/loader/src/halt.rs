@@ -1,6 +1,6 @@
 //! Why a piece of work did not get to its end.
 
-use tockade_kernel::hil::FlashError;
+use tockade_hil::FlashError;
 
 /// Work that is told to [`Wait`](Halt::Wait) is simply called again, so each piece can be repeated.
 pub type Step<T = ()> = Result<T, Halt>;

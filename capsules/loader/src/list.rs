@@ -3,7 +3,6 @@
 use tockade_abi::tbf::{self, BASE_HEADER_BYTES};
 
 /// The offset of the first entry from `least` on, or of the list's end if that is the first.
-#[inline(never)]
 pub fn first_from(apps: &[u8], least: usize) -> Option<usize> {
     let mut offset = 0;
     while offset < least {
@@ -12,7 +11,6 @@ pub fn first_from(apps: &[u8], least: usize) -> Option<usize> {
     Some(offset)
 }
 
-#[inline(never)]
 pub fn entry_at(apps: &[u8], offset: usize) -> Option<&[u8]> {
     Some(tbf::split_first(apps.get(offset..)?).ok()?.0)
 }

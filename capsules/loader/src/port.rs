@@ -4,9 +4,8 @@ use core::cell::{Cell, RefCell};
 use core::fmt;
 
 use heapless::Deque;
-use tockade_kernel::hil::Serial;
+use tockade_hil::Serial;
 
-#[repr(C)]
 pub struct Port<S> {
     is_taken: Cell<bool>,
     queue_bytes: usize,
@@ -32,7 +31,6 @@ impl<S: Serial> Port<S> {
         Lent(self)
     }
 
-    #[inline]
     pub(crate) fn is_taken(&self) -> bool {
         self.is_taken.get()
     }
@@ -41,17 +39,14 @@ impl<S: Serial> Port<S> {
         self.is_taken.set(is_taken);
     }
 
-    #[inline(never)]
     pub(crate) fn room(&self) -> usize {
         self.serial.borrow().room()
     }
 
-    #[inline(never)]
     pub(crate) fn send(&self, bytes: &[u8]) -> usize {
         self.serial.borrow_mut().send(bytes)
     }
 
-    #[inline(never)]
     pub(crate) fn receive(&self) -> Option<u8> {
         self.serial.borrow_mut().receive()
     }
@@ -92,7 +87,6 @@ impl<S: Serial> Serial for Lent<'_, S> {
         self.0.serial.borrow().is_idle()
     }
 
-    #[inline]
     fn receive(&mut self) -> Option<u8> {
         self.0.typed.borrow_mut().pop_front()
     }

@@ -6,7 +6,8 @@ use core::ops::Range;
 use tockade_abi::map::APP_FLASH;
 use tockade_abi::tbf::{self, BASE_HEADER_BYTES, Header};
 use tockade_abi::{MAX_PROCESSES, Span};
-use tockade_kernel::{SkipReason, System};
+use tockade_exhibit::Apps;
+use tockade_kernel::SkipReason;
 
 use crate::draft::{Draft, Page, pages_of};
 use crate::halt::{Halt, Step};
@@ -34,8 +35,8 @@ impl Review {
     }
 
     /// With `must_mark_end`, the client is one that marks the list's end when it has sent all else.
-    pub fn run(&mut self, draft: &mut Draft, system: &System, must_mark_end: bool) -> Step {
-        let installed = system.app_flash();
+    pub fn run(&mut self, draft: &mut Draft, apps: Apps, must_mark_end: bool) -> Step {
+        let installed = apps.processes().app_flash();
         while let Some((entry, is_app)) = self.entry(draft, installed)? {
             if !self.is_copying {
                 forbid_headers_within(draft, entry.clone())?;
@@ -43,7 +44,7 @@ impl Review {
             }
             if self.is_copying {
                 draft.copy_to_image(installed, entry.clone())?;
-                self.judge(draft, system, entry.clone())?;
+                self.judge(draft, apps, entry.clone())?;
                 (self.is_copying, self.has_new_app) = (false, true);
             }
             self.apps += u16::from(is_app);
@@ -83,7 +84,7 @@ impl Review {
         Ok(Some((self.offset..self.offset + len as usize, is_app)))
     }
 
-    fn judge(&mut self, draft: &Draft, system: &System, entry: Range<usize>) -> Step {
+    fn judge(&mut self, draft: &Draft, apps: Apps, entry: Range<usize>) -> Step {
         let (app, address) = (draft.staging.image(entry.clone()), self.address());
         if let Ok(Some(header)) = &Header::parse(app) {
             // tockloader fills the last page of a cut app with FF, and footers are never that.
@@ -98,12 +99,12 @@ impl Review {
                 return Err(Halt::NotThumb);
             }
             let ram = header.fixed_ram.map(|start| Span::new(start, header.ram_block_bytes()));
-            if ram.is_some_and(|ram| launcher_lives_in(ram, address, draft, system)) {
+            if ram.is_some_and(|ram| launcher_lives_in(ram, address, draft, apps)) {
                 return Err(Halt::LaunchersRam);
             }
         }
-        self.objection = system.check_app(app, address).err();
-        if self.objection.is_none() || was_unfit_before(app, system) {
+        self.objection = apps.processes().check_app(app, address).err();
+        if self.objection.is_none() || was_unfit_before(app, apps) {
             return Ok(());
         }
         Err(Halt::Unfit)
@@ -165,8 +166,8 @@ fn is_change_of_flags(draft: &Draft, installed: &[u8], entry: Range<usize>) -> b
 }
 
 /// It never ends, so another app that was linked for its RAM could never start.
-fn launcher_lives_in(ram: Span, app_address: u32, draft: &Draft, system: &System) -> bool {
-    system.processes().iter().any(|process| {
+fn launcher_lives_in(ram: Span, app_address: u32, draft: &Draft, apps: Apps) -> bool {
+    apps.iter().any(|process| {
         let address = process.flash().start;
         let stays = !draft.is_sent(address.wrapping_sub(APP_FLASH.start) as usize);
         process.is_launcher() && stays && address != app_address && process.ram().overlaps(ram)
@@ -174,12 +175,12 @@ fn launcher_lives_in(ram: Span, app_address: u32, draft: &Draft, system: &System
 }
 
 /// tockloader sends a position-independent app again whole, to move it or to change its flags.
-fn was_unfit_before(app: &[u8], system: &System) -> bool {
-    let installed = system.app_flash();
+fn was_unfit_before(app: &[u8], apps: Apps) -> bool {
+    let installed = apps.processes().app_flash();
     let mut offset = 0;
     while let Some(old) = list::entry_at(installed, offset) {
         if old.get(BASE_HEADER_BYTES..) == app.get(BASE_HEADER_BYTES..)
-            && system.check_app(old, APP_FLASH.start + offset as u32).is_err()
+            && apps.processes().check_app(old, APP_FLASH.start + offset as u32).is_err()
         {
             return true;
         }

@@ -4,7 +4,7 @@
 use core::ops::Range;
 
 use tockade_abi::map::APP_FLASH;
-use tockade_kernel::hil::Flash;
+use tockade_hil::Flash;
 
 use crate::halt::{Halt, Step};
 use crate::list::words;
@@ -51,18 +51,15 @@ impl<'a> Staging<'a> {
         self.pair_start(1)
     }
 
-    #[inline(never)]
     fn pair_start(&self, nth: usize) -> usize {
         SECTOR_BYTES + (2 * (self.turn % PAIRS) + nth) % PAIRS * AREA_BYTES
     }
 
     /// Touching the bank during an erase, even to read it, would stall the CPU.
-    #[inline(never)]
     pub fn wait_until_free(&self) -> Step {
         if self.flash.is_busy() { Err(Halt::Wait) } else { Ok(()) }
     }
 
-    #[inline(never)]
     pub fn bytes(&self, start: usize, len: usize) -> &[u8] {
         self.memory.get(start..start + len).unwrap_or_default()
     }
@@ -117,20 +114,17 @@ impl<'a> Staging<'a> {
     }
 
     /// Into a log or an image.
-    #[inline(never)]
     pub fn put(&mut self, offset: usize, bytes: &[u8]) -> Step {
         self.prepare(offset)?;
         self.program(offset, bytes)
     }
 
-    #[inline(never)]
     pub fn program(&mut self, offset: usize, bytes: &[u8]) -> Step {
         program(self.flash, self.memory, offset, bytes)
     }
 }
 
 /// Blank bytes are taken to be there already.
-#[inline(never)]
 pub fn program(flash: &dyn Flash, memory: &mut [u8], offset: usize, bytes: &[u8]) -> Step {
     if !is_blank(bytes) {
         flash.program(memory.get_mut(offset..offset + bytes.len()).ok_or(Halt::Flash)?, bytes)?;
@@ -143,7 +137,6 @@ pub fn is_blank(bytes: &[u8]) -> bool {
     is_all(bytes, u32::MAX)
 }
 
-#[inline(never)]
 pub fn is_all(bytes: &[u8], expected: u32) -> bool {
     words(bytes).all(|word| word == expected)
 }

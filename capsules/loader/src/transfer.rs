@@ -7,7 +7,8 @@
 use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
 use tockade_abi::Span;
 use tockade_abi::map::APP_FLASH;
-use tockade_kernel::{Micros, System};
+use tockade_exhibit::{Apps, Context, Supervisor};
+use tockade_kernel::{AppFlashWrite, Micros, ProcessControl};
 
 use crate::commit::Commit;
 use crate::draft::{Draft, Page};
@@ -35,8 +36,9 @@ const MOST_CRC_BYTES_AT_ONCE: u32 = 16 * 1024;
 
 static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
-#[repr(C)]
 pub struct Transfer<'a> {
+    control: ProcessControl,
+    flash_write: AppFlashWrite,
     pub progress: Progress,
     attributes: &'a [u8; ATTRIBUTES_BYTES],
     pub draft: Draft<'a>,
@@ -67,13 +69,14 @@ impl<'a> Transfer<'a> {
         staging: Staging<'a>,
         attributes: &'a [u8; ATTRIBUTES_BYTES],
         commit: Option<Commit>,
+        control: ProcessControl,
+        flash_write: AppFlashWrite,
     ) -> Self {
         let progress =
             Progress { is_commit_in_doubt: commit.is_some(), commit, ..Progress::default() };
-        Self { progress, attributes, draft: Draft::new(staging) }
+        Self { control, flash_write, progress, attributes, draft: Draft::new(staging) }
     }
 
-    #[inline(always)]
     pub fn has_written(&self) -> bool {
         self.progress.writes > 0
     }
@@ -83,14 +86,13 @@ impl<'a> Transfer<'a> {
     }
 
     /// Drops whatever has not been committed, and lets the apps go on.
-    #[inline(never)]
-    pub fn clear(&mut self, system: &mut System) {
+    pub fn clear(&mut self, context: &mut Context) {
         if self.has_written() || self.is_committing() {
             self.draft.staging.next_turn();
             self.draft.clear();
         }
         self.progress = Progress::default();
-        system.set_loading(None);
+        Supervisor::new(context, self.control).set_loading(None);
     }
 
     /// Until something is written, nothing that a client reads is in the bank that may be busy.
@@ -103,21 +105,21 @@ impl<'a> Transfer<'a> {
     }
 
     /// `address` is [`READABLE`].
-    #[inline(never)]
-    pub fn byte(&self, apps: &[u8], address: u32) -> u8 {
+    pub fn byte(&self, context: &Context, address: u32) -> u8 {
+        let apps = context.processes(self.control).app_flash();
         match self.attributes.get((address - READABLE.start) as usize) {
             Some(&byte) => byte,
             None => self.draft.byte(apps, offset_of(address)),
         }
     }
 
-    pub fn crc(&mut self, apps: &[u8], span: Span) -> Step<u32> {
+    pub fn crc(&mut self, context: &Context, span: Span) -> Step<u32> {
         self.wait_until_readable()?;
         self.progress.is_mid_object &= !self.draft.is_sent(offset_of(span.start));
         let (mut digest, from) = self.progress.crc.take().unwrap_or((CRC.digest(), span.start));
         let to = span.end().min(from + MOST_CRC_BYTES_AT_ONCE);
         for address in from..to {
-            digest.update(&[self.byte(apps, address)]);
+            digest.update(&[self.byte(context, address)]);
         }
         if to < span.end() {
             self.progress.crc = Some((digest, to));
@@ -126,29 +128,29 @@ impl<'a> Transfer<'a> {
         Ok(digest.finalize())
     }
 
-    pub fn write(&mut self, system: &mut System, address: u32, page: &[u8]) -> Step {
-        self.admit(system, APP_FLASH.contains(Span::new(address, PAGE_BYTES as u32)))?;
+    pub fn write(&mut self, context: &mut Context, address: u32, page: &[u8]) -> Step {
+        self.admit(context, APP_FLASH.contains(Span::new(address, PAGE_BYTES as u32)))?;
         self.draft.staging.wait_until_free()?;
         self.progress.is_mid_object = true;
-        self.draft.write(system.app_flash(), offset_of(address), page)?;
+        self.draft.write(context.processes(self.control).app_flash(), offset_of(address), page)?;
         self.progress.writes += 1;
         Ok(())
     }
 
-    pub fn erase(&mut self, system: &mut System, address: u32) -> Step {
+    pub fn erase(&mut self, context: &mut Context, address: u32) -> Step {
         let offset = offset_of(address);
         // A repeat of this request, after a wait, finds it done.
         if !(self.progress.is_closed && self.draft.page(offset) == Page::Blank) {
             // This is tockloader's last request with a reply, so the last chance to tell it no.
             let is_last = self.progress.must_mark_end && self.has_written();
-            self.admit(system, offset <= AREA_BYTES && offset.is_multiple_of(PAGE_BYTES))?;
+            self.admit(context, offset <= AREA_BYTES && offset.is_multiple_of(PAGE_BYTES))?;
             self.draft.pages[offset / PAGE_BYTES] = Page::Blank;
             (self.progress.is_mid_object, self.progress.is_closed) = (false, is_last);
         }
-        if self.progress.is_closed { self.review(system) } else { Ok(()) }
+        if self.progress.is_closed { self.review(context) } else { Ok(()) }
     }
 
-    fn admit(&mut self, system: &mut System, is_in_bounds: bool) -> Step {
+    fn admit(&mut self, context: &mut Context, is_in_bounds: bool) -> Step {
         let progress = &mut self.progress;
         if !is_in_bounds {
             return Err(Halt::Outside);
@@ -158,65 +160,73 @@ impl<'a> Transfer<'a> {
         }
         if progress.writes == 0 {
             // Whatever the apps were driving begins to stop now.
-            system.note_motion();
+            context.shared.wear.last_motion = context.now();
             progress.writes = 1;
         }
         let to_go = PERCENT_SENT * PAGES_AT_HALF_WAY / (PAGES_AT_HALF_WAY + progress.writes);
-        system.set_loading(Some((PERCENT_SENT - to_go) as u8));
+        Supervisor::new(context, self.control).set_loading(Some((PERCENT_SENT - to_go) as u8));
         Ok(())
     }
 
-    #[inline(never)]
-    fn review(&mut self, system: &System) -> Step {
+    fn review(&mut self, context: &Context) -> Step {
         let progress = &mut self.progress;
         if progress.is_mid_object {
             return Err(Halt::Unfinished);
         }
         self.draft.staging.wait_until_free()?;
-        progress.review.run(&mut self.draft, system, progress.must_mark_end)
+        progress.review.run(
+            &mut self.draft,
+            Apps::new(context, self.control),
+            progress.must_mark_end,
+        )
     }
 
     /// Reviews and commits what was written, and starts the apps again. Says whether app flash now
     /// holds it, which is so unless it was a stale commit from before this boot.
-    pub fn finish(&mut self, system: &mut System) -> Step<bool> {
-        system.set_loading(Some(PERCENT_COMMITTING));
+    pub fn finish(&mut self, context: &mut Context) -> Step<bool> {
+        Supervisor::new(context, self.control).set_loading(Some(PERCENT_COMMITTING));
         if !self.is_committing() {
-            self.review(system)?;
-            let changes = Commit::assemble(&mut self.draft, system.app_flash())?;
+            self.review(context)?;
+            let changes =
+                Commit::assemble(&mut self.draft, context.processes(self.control).app_flash())?;
             if changes == 0 {
                 return Ok(true);
             }
-            self.wait_until_safe(system)?;
-            let commit = Commit::begin(&mut self.draft.staging, system.app_flash(), changes)?;
+            self.wait_until_safe(context)?;
+            let commit = Commit::begin(
+                &mut self.draft.staging,
+                context.processes(self.control).app_flash(),
+                changes,
+            )?;
             self.progress.commit = Some(commit);
         }
-        let outcome = self.commit(system);
+        let outcome = self.commit(context);
         if outcome != Err(Halt::Wait) {
-            system.load_apps();
+            Supervisor::new(context, self.control).load_apps();
         }
         outcome
     }
 
-    #[inline(never)]
-    fn wait_until_safe(&self, system: &System) -> Step {
-        if system.now().0 < system.last_motion().0 + SETTLING_TIME.0 {
+    fn wait_until_safe(&self, context: &Context) -> Step {
+        if context.now().0 < context.shared.wear.last_motion.0 + SETTLING_TIME.0 {
             return Err(Halt::Wait);
         }
         self.draft.staging.wait_until_free()
     }
 
-    fn commit(&mut self, system: &mut System) -> Step<bool> {
-        self.wait_until_safe(system)?;
+    fn commit(&mut self, context: &mut Context) -> Step<bool> {
+        self.wait_until_safe(context)?;
         let (progress, staging) = (&mut self.progress, &mut self.draft.staging);
         let Some(commit) = &mut progress.commit else { return Ok(false) };
-        let apps = system.unload_apps();
+        let mut supervisor = Supervisor::new(context, self.control);
+        let apps = supervisor.unload_apps(self.flash_write);
         let is_stale = core::mem::take(&mut progress.is_commit_in_doubt)
             && !commit.was_under_way(staging, apps);
         if !is_stale && let Err(halt) = commit.advance(staging, apps) {
             if halt == Halt::Wait || progress.retries == MOST_RETRIES {
                 return Err(halt);
             }
-            system.note_motion();
+            context.shared.wear.last_motion = context.now();
             progress.retries += 1;
             return Err(Halt::Wait);
         }

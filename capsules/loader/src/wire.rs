@@ -61,7 +61,6 @@ pub fn begins_exchange(byte: u8) -> bool {
     matches!(byte, command::PING | command::RESET | command::EXIT)
 }
 
-#[repr(C)]
 pub struct Decoder {
     /// Goes on counting past what there is room for.
     len: usize,

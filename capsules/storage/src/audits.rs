@@ -4,20 +4,17 @@ use tockade_abi::boot::{Boot, Cause};
 use tockade_abi::driver::audit;
 use tockade_abi::driver::service::{Entry, WORDS, board, crash, flag, game, kind};
 use tockade_abi::manifest::{Name, Role};
-use tockade_abi::map::APP_FLASH;
 use tockade_abi::status::State;
 use tockade_abi::tbf::{self, BASE_HEADER_BYTES, Header};
 use tockade_abi::{Driver, ErrorCode};
-use tockade_kernel::{Command, FaultKind, FaultReport, Process, Stack, System};
+use tockade_exhibit::{App, Apps, Context, Inputs, Supervisor};
+use tockade_kernel::{Command, FaultKind, FaultReport, ProcessTable, Stack};
 use tockade_store::checksum;
 use zerocopy::FromZeros;
 
 use crate::Keeper;
 use crate::budget::{COUNT_DEBT_LIMIT, CRASH_DEBT_LIMIT};
 use crate::ledger::{Ledger, Line};
-
-/// In [`Wear::stuck`](tockade_kernel::Wear::stuck).
-const FIRST_STICK_BIT: u32 = 48;
 
 /// What has been seen of the app at one place in the process table.
 #[derive(Clone, Copy, Default)]
@@ -47,10 +44,10 @@ impl Ledger {
 
 impl Keeper<'_> {
     /// For a process table that has changed, before any of it runs.
-    pub fn meet_apps(&mut self, system: &mut System) {
+    pub fn meet_apps(&mut self, context: &mut Context) {
         self.ledger.lines().iter_mut().for_each(|line| line.entry.flags = 0);
         // An app that is disabled or cannot run is still installed, and must lose nothing.
-        let mut chain = system.app_flash();
+        let mut chain = context.processes(self.control).app_flash();
         while let Ok((entry, rest)) = tbf::split_first(chain) {
             if let Ok(Some(header)) = &Header::parse(entry)
                 && !header.name.is_empty()
@@ -60,25 +57,26 @@ impl Keeper<'_> {
             }
             chain = rest;
         }
-        for index in 0..system.processes().len() {
-            let process = &system.processes()[index];
+        for index in 0..Apps::new(context, self.control).count() {
+            let Some(process) = Apps::new(context, self.control).get(index) else { break };
             if let Some(watched) = self.watched.get_mut(index) {
                 *watched = Watched { faults: process.status().faults, build: 0 };
             }
             let line = self.app_line(process);
-            system.set_hidden(index, line.is_some_and(|it| it.entry.words[game::HIDDEN] != 0));
+            let is_hidden = line.is_some_and(|it| it.entry.words[game::HIDDEN] != 0);
+            Supervisor::new(context, self.control).set_hidden(index, is_hidden);
         }
-        self.gather_wear(system);
+        self.gather_wear(context);
     }
 
-    pub fn report(&mut self, command: Command, system: &System) -> Result<(), ErrorCode> {
+    pub fn report(&mut self, command: Command, context: &Context) -> Result<(), ErrorCode> {
         let word = match command.number {
             audit::PLAY => game::PLAYS,
             audit::ABANDON => game::ABANDONED,
             _ => return Err(ErrorCode::NoSupport),
         };
         if let Some(game) =
-            system.processes().get(command.caller.index()).filter(|it| !it.is_demo())
+            Apps::new(context, self.control).get(command.caller.index()).filter(|it| !it.is_demo())
         {
             self.count(game, word, 1);
             self.ask_to_save(COUNT_DEBT_LIMIT);
@@ -86,14 +84,14 @@ impl Keeper<'_> {
         Ok(())
     }
 
-    pub fn note_crashes(&mut self, system: &System) {
-        for (index, process) in system.processes().iter().enumerate() {
+    pub fn note_crashes(&mut self, context: &Context) {
+        for (index, process) in Apps::new(context, self.control).iter().enumerate() {
             let Some(watched) = self.watched.get_mut(index) else { break };
             let times = process.status().faults.wrapping_sub(watched.faults);
             let Some(report) = process.last_fault().filter(|_| times > 0) else { continue };
             watched.faults = process.status().faults;
             if watched.build == 0 {
-                watched.build = code(process, system).map_or(0, checksum);
+                watched.build = code(process, context.processes(self.control)).map_or(0, checksum);
             }
             let mut words = details(report);
             (words[crash::BUILD], words[crash::TIMES]) = (watched.build, times);
@@ -105,8 +103,8 @@ impl Keeper<'_> {
     }
 
     /// Adds in the presses and moves since it was last called.
-    pub fn gather_wear(&mut self, system: &mut System) {
-        let wear = system.wear();
+    pub fn gather_wear(&mut self, context: &mut Context) {
+        let (wear, stuck) = (&context.shared.wear, context.shared.inputs.stuck());
         for role in &self.manifest.roles {
             let Some(kind) = counted_as(role) else { continue };
             let counts: &[u32] = if kind == kind::BUTTON { &wear.presses } else { &wear.moves };
@@ -117,18 +115,18 @@ impl Keeper<'_> {
             };
             line.add(0, count.wrapping_sub(line.since_boot));
             line.since_boot = count;
-            let is_stuck = kind == kind::BUTTON && wear.stuck.unbounded_shr(role.index) & 1 != 0;
+            let is_stuck = kind == kind::BUTTON && stuck.unbounded_shr(role.index) & 1 != 0;
             line.entry.flags = flag::PRESENT | if is_stuck { flag::STUCK } else { 0 };
         }
     }
 
     /// Brings every entry's counts and flags up to date, for a reader.
-    pub fn refresh(&mut self, system: &mut System) {
-        self.gather_wear(system);
-        for process in system.processes() {
+    pub fn refresh(&mut self, context: &mut Context) {
+        self.gather_wear(context);
+        for process in Apps::new(context, self.control).iter() {
             self.app_line(process);
         }
-        let sticks = u16::from((system.wear().stuck >> FIRST_STICK_BIT) as u8);
+        let sticks = u16::from((context.shared.inputs.stuck() >> Inputs::FIRST_STICK_BIT) as u8);
         let store = match self.store.state() {
             tockade_store::State::Failed => flag::STORE_FAILED,
             tockade_store::State::Newer => flag::STORE_IS_NEWER,
@@ -137,7 +135,7 @@ impl Keeper<'_> {
         self.ledger.board().entry.flags = store | (sticks * flag::FIRST_STUCK_STICK);
     }
 
-    pub fn app_line(&mut self, process: &Process) -> Option<&mut Line> {
+    pub fn app_line(&mut self, process: App) -> Option<&mut Line> {
         let line = self.ledger.named(kind::GAME, &process.status().name)?;
         let Entry { flags, .. } = &mut line.entry;
         *flags = flag::PRESENT;
@@ -151,7 +149,7 @@ impl Keeper<'_> {
     }
 
     /// Also marks the app as used now.
-    pub fn count(&mut self, process: &Process, word: usize, more: u32) {
+    pub fn count(&mut self, process: App, word: usize, more: u32) {
         let powered_s = self.ledger.board().entry.words[board::POWERED_S];
         if let Some(line) = self.app_line(process) {
             line.add(word, more);
@@ -169,9 +167,8 @@ pub fn counted_as(role: &Role) -> Option<u16> {
 }
 
 /// Without the start of the header or the footers, which a loader may change.
-fn code<'s>(process: &Process, system: &'s System) -> Option<&'s [u8]> {
-    let offset = process.flash().start.wrapping_sub(APP_FLASH.start);
-    let entry = system.app_flash().get(offset as usize..)?;
+fn code<'t>(process: App, table: &'t ProcessTable) -> Option<&'t [u8]> {
+    let entry = table.bytes(process.flash());
     let Ok(Some(header)) = &Header::parse(entry) else { return None };
     entry.get(BASE_HEADER_BYTES..header.binary_end as usize)
 }
@@ -200,7 +197,7 @@ fn details(FaultReport { fault, pc, stack }: FaultReport) -> [u32; WORDS] {
         | match stack {
             Stack::Ok => 0,
             Stack::Overflowed => crash::STACK_OVERFLOWED,
-            Stack::Astray => crash::STACK_ASTRAY,
+            Stack::OutsideRam => crash::STACK_ASTRAY,
         };
     (words[crash::PC], words[crash::ADDRESS]) = (pc.unwrap_or(0), fault.address.unwrap_or(0));
     words

@@ -2,7 +2,7 @@
 
 use tockade_abi::driver::service::{self, kind};
 use tockade_abi::{Driver, ErrorCode};
-use tockade_kernel::System;
+use tockade_exhibit::Context;
 use tockade_store::State;
 use zerocopy::FromZeros;
 
@@ -12,7 +12,7 @@ use crate::values::held;
 
 impl Keeper<'_> {
     /// Deletes a record if one is to go, and says whether there may be more.
-    pub fn delete_something(&mut self, system: &mut System) -> bool {
+    pub fn delete_something(&mut self, context: &mut Context) -> bool {
         let Some(prefix) = &self.purge else { return self.forget_something() };
         let first = self.store.starting_with(prefix).next().map(|(key, _)| keys::join(&[key]));
         let status = match first.map(|key| self.store.put(&key, None)) {
@@ -22,7 +22,7 @@ impl Keeper<'_> {
         };
         self.purge = None;
         if let Some(caller) = self.resetter.take() {
-            system.upcall(caller, Driver::Service, service::UPCALL_RESET, [status, 0, 0]);
+            context.upcall(caller, Driver::Service, service::UPCALL_RESET, [status, 0, 0]);
         }
         status == 0
     }

@@ -24,10 +24,11 @@ use tockade_abi::boot::Boot;
 use tockade_abi::driver::EXISTS;
 use tockade_abi::driver::service::{Entry, kind, scores};
 use tockade_abi::manifest::Manifest;
-use tockade_abi::{Driver, ErrorCode, PROCESS_TABLE_LEN, Reply};
+use tockade_abi::{Driver, DriverSet, ErrorCode, PROCESS_TABLE_LEN, Reply};
 use tockade_capsules_core::{Audits, Switch};
-use tockade_kernel::hil::{Flash, InputPin};
-use tockade_kernel::{Capsule, Command, Instant, Interface, Micros, ProcessId, System};
+use tockade_exhibit::{Apps, Context, Exhibit, Supervisor};
+use tockade_hil::{Flash, InputPin};
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessControl, ProcessId};
 use tockade_store::{State, Store};
 use zerocopy::IntoBytes;
 
@@ -41,8 +42,6 @@ use self::technician::Hold;
 
 const TICKS_PER_SECOND: u8 = 10;
 const TICK: Micros = Micros::from_millis(1000 / TICKS_PER_SECOND as u32);
-/// A crashed app is running again before its crash is looked into.
-const AFTER_A_CRASH: Micros = Micros::from_millis(1);
 /// Apps run in the gaps of a long job.
 const BETWEEN_WRITES: Micros = Micros(500);
 const DURING_AN_ERASE: Micros = Micros::from_millis(10);
@@ -62,6 +61,8 @@ pub struct Parts<'a> {
     pub manifest: &'a Manifest,
     /// Holding it opens the service menu.
     pub button: &'a Switch<dyn InputPin>,
+    /// To count apps' crashes, and to apply the technician's settings.
+    pub control: ProcessControl,
 }
 
 struct Keeper<'a> {
@@ -73,9 +74,10 @@ struct Keeper<'a> {
     ledger: &'a mut Ledger,
     manifest: &'a Manifest,
     button: &'a Switch<dyn InputPin>,
+    control: ProcessControl,
     due: Instant,
-    /// The system's counts when they were last looked at.
-    loads: Option<u32>,
+    /// The process table's generation and the count of faults, when they were last looked at.
+    generation: Option<u32>,
     faults: u32,
     next_tick: Instant,
     uptime_s: u32,
@@ -96,7 +98,7 @@ struct Keeper<'a> {
 impl<'a> Storage<'a> {
     /// Reads the store and counts the boot. `kernel_flash` tells which build a panic was in.
     pub fn new(parts: Parts<'a>, boot: Boot, kernel_flash: &[u8]) -> Self {
-        let Parts { flash, region, ledger, manifest, button } = parts;
+        let Parts { flash, region, ledger, manifest, button, control } = parts;
         let mut store = Store::mount(flash, region);
         ledger.load(&store);
         let roster = Roster::load(&mut store, ledger);
@@ -106,8 +108,9 @@ impl<'a> Storage<'a> {
             ledger,
             manifest,
             button,
+            control,
             due: Instant(0),
-            loads: None,
+            generation: None,
             faults: 0,
             next_tick: Instant(0),
             ticks_this_second: 0,
@@ -130,44 +133,43 @@ impl<'a> Storage<'a> {
 }
 
 impl Keeper<'_> {
-    fn follow_the_table(&mut self, system: &mut System) {
-        if self.loads.replace(system.loads()).is_none() {
-            self.next_tick = system.now() + TICK;
-            self.apply_settings(system);
+    fn follow_the_table(&mut self, context: &mut Context) {
+        if self.generation.replace(context.processes(self.control).generation()).is_none() {
+            self.next_tick = context.now() + TICK;
+            self.apply_settings(context);
         }
-        self.meet_apps(system);
+        self.meet_apps(context);
         // Unless the service app ended because other apps were loaded, or was opened again.
         if let Some(index) = self.start_on_leaving.take()
-            && !system.is_in_service()
-            && !system.is_loading()
+            && !context.shared.is_in_service()
+            && !context.shared.is_loading()
         {
-            system.boot(index).ok();
+            Supervisor::new(context, self.control).boot(index).ok();
         }
     }
 
     /// Does whatever has come due, and says when to be called again.
-    fn attend(&mut self, now: Instant, system: &mut System) -> Instant {
-        self.note_crashes(system);
+    fn attend(&mut self, now: Instant, context: &mut Context) -> Instant {
         if now >= self.next_tick {
             self.next_tick = self.next_tick + TICK;
-            self.tick(system);
+            self.tick(context);
         }
         // An erase begun now would hold up the loader, which shares the bank.
-        let pause = if self.flash.is_busy() || system.is_loading() {
+        let pause = if self.flash.is_busy() || context.shared.is_loading() {
             DURING_AN_ERASE
         } else {
-            let is_awaited = self.serve_requests(system) || self.purge.is_some();
-            if self.write_something(is_awaited, system) || is_awaited {
+            let is_awaited = self.serve_requests(context) || self.purge.is_some();
+            if self.write_something(is_awaited, context) || is_awaited {
                 BETWEEN_WRITES
             } else {
                 TICK
             }
         };
-        self.next_tick.min(system.now() + pause)
+        self.next_tick.min(context.now() + pause)
     }
 
     /// Writes a record or so, and says whether there may be more to write.
-    fn write_something(&mut self, is_awaited: bool, system: &mut System) -> bool {
+    fn write_something(&mut self, is_awaited: bool, context: &mut Context) -> bool {
         if self.store.state() == State::Full {
             let may_erase = is_awaited || self.uptime_s >= UPTIME_BEFORE_ERASING_S;
             if may_erase {
@@ -175,71 +177,65 @@ impl Keeper<'_> {
             }
             return may_erase;
         }
-        self.go_on_with_save(system) || self.delete_something(system)
+        self.go_on_with_save(context) || self.delete_something(context)
     }
 
-    fn tick(&mut self, system: &mut System) {
+    fn tick(&mut self, context: &mut Context) {
         self.ticks_this_second += 1;
         if self.ticks_this_second == TICKS_PER_SECOND {
             self.ticks_this_second = 0;
             self.pass_a_second();
         }
-        self.watch_button(system);
+        self.watch_button(context);
         match self.quiet_ticks.checked_sub(1) {
             Some(left) => self.quiet_ticks = left,
-            None => self.begin_a_save_if_asked(system),
+            None => self.begin_a_save_if_asked(context),
         }
     }
 }
 
-impl Capsule for &Storage<'_> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const ANSWERED: Interface =
-            Interface { upcalls: 1, read_write: 1, ..Interface::new(Driver::Service) };
-        const VALUES: Interface = Interface { driver: Driver::KeyValue, read_only: 2, ..ANSWERED };
-        const { &[VALUES, Interface::new(Driver::Audit), ANSWERED] }
+impl Capsule<Exhibit> for &Storage<'_> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Service | Driver::KeyValue | Driver::Audit
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let keeper = &mut *self.0.borrow_mut();
         match command.driver {
             _ if command.number == EXISTS => {}
-            Driver::Audit => keeper.report(command, system)?,
-            Driver::Service => return keeper.obey(command, system),
+            Driver::Audit => keeper.report(command, context)?,
+            Driver::Service => return keeper.obey(command, context),
             _ => {
-                keeper.take_request(command, system)?;
+                keeper.take_request(command, context)?;
                 keeper.due = Instant(0);
-                system.wake_at(keeper.due);
+                context.wake_at(keeper.due);
             }
         }
         Ok(Reply::Done)
     }
 
-    fn can_wait_for_restart(&self) -> bool {
-        true
-    }
-
-    fn service(&mut self, system: &mut System) {
+    fn service(&mut self, context: &mut Context) {
         let keeper = &mut *self.0.borrow_mut();
-        if keeper.loads != Some(system.loads()) {
-            keeper.follow_the_table(system);
+        if keeper.generation != Some(context.processes(keeper.control).generation()) {
+            keeper.follow_the_table(context);
         }
-        let now = system.round_began();
-        if mem::replace(&mut keeper.faults, system.faults()) != system.faults() {
-            keeper.due = keeper.due.min(now + AFTER_A_CRASH);
+        let now = context.now();
+        let faults = Apps::new(context, keeper.control).faults();
+        if mem::replace(&mut keeper.faults, faults) != faults {
+            keeper.note_crashes(context);
         }
         if now >= keeper.due {
-            keeper.due = keeper.attend(now, system);
+            keeper.due = keeper.attend(now, context);
         }
-        system.wake_at(keeper.due);
+        context.wake_at(keeper.due);
     }
 }
 
 impl Audits for Storage<'_> {
-    fn entry_from(&self, place: usize, system: &mut System) -> Option<(usize, Entry)> {
+    fn entry_from(&self, place: usize, context: &mut Context) -> Option<(usize, Entry)> {
         let keeper = &mut *self.0.borrow_mut();
         if place == 0 {
-            keeper.refresh(system);
+            keeper.refresh(context);
         }
         let place = keeper.ledger.next_used(place)?;
         Some((place, keeper.ledger.lines().get(place)?.entry))

@@ -5,7 +5,7 @@
 //! whole period, a brief save writes the [tally](crate::tally) and the latest crash instead.
 
 use tockade_abi::driver::service::{board, game, kind};
-use tockade_kernel::System;
+use tockade_exhibit::{Apps, Context};
 use tockade_store::{Error, State, record_bytes};
 use zerocopy::IntoBytes;
 
@@ -66,18 +66,18 @@ impl Keeper<'_> {
         }
     }
 
-    pub fn begin_a_save_if_asked(&mut self, system: &mut System) {
+    pub fn begin_a_save_if_asked(&mut self, context: &mut Context) {
         let is_full = self.ledger.board().entry.words[board::WRITE_DEBT] < self.saving.full_below;
         // While apps are being loaded, the process table does not say which are installed.
-        let can_begin = !self.saving.is_under_way && !system.is_loading();
+        let can_begin = !self.saving.is_under_way && !context.shared.is_loading();
         if !can_begin || !(is_full || self.saving.is_period_over) {
             return;
         }
         (self.saving.is_under_way, self.saving.is_period_over) = (true, false);
-        self.gather_wear(system);
+        self.gather_wear(context);
         // The board's line is the first, so the debt is in flash before anything that it is for.
         self.ledger.board().copy = Copy::Stale;
-        let bytes = if is_full { self.queue_full_save() } else { self.queue_brief_save(system) };
+        let bytes = if is_full { self.queue_full_save() } else { self.queue_brief_save(context) };
         self.ledger.board().add(board::WRITE_DEBT, bytes);
     }
 
@@ -89,8 +89,8 @@ impl Keeper<'_> {
     }
 
     /// Returns the bytes to be charged.
-    fn queue_brief_save(&mut self, system: &System) -> u32 {
-        let apps = system.processes().iter().filter(|process| !process.is_service());
+    fn queue_brief_save(&mut self, context: &Context) -> u32 {
+        let apps = Apps::new(context, self.control).iter().filter(|process| !process.is_service());
         let apps = apps.map(|process| tag(kind::GAME, &process.status().name));
         let roles = self.manifest.roles.iter();
         let devices = roles.filter_map(|role| Some(tag(counted_as(role)?, &role.name)));
@@ -118,16 +118,16 @@ impl Keeper<'_> {
     }
 
     /// Writes the next record of the save that is under way, and says whether there was one.
-    pub fn go_on_with_save(&mut self, system: &mut System) -> bool {
+    pub fn go_on_with_save(&mut self, context: &mut Context) -> bool {
         if !self.saving.is_under_way {
             return false;
         }
         match self.write_queued_record() {
             Some(Ok(())) => return true,
-            Some(Err(_)) => self.abandon_save(system),
+            Some(Err(_)) => self.abandon_save(context),
             None if self.saving.has_failed => {
                 self.saving.has_failed = false;
-                system.announce("storage", "working again");
+                context.shared.announce("storage", "working again");
             }
             None => {}
         }
@@ -149,7 +149,7 @@ impl Keeper<'_> {
     }
 
     /// Later records rely on earlier ones, so the rest wait for the next save.
-    fn abandon_save(&mut self, system: &mut System) {
+    fn abandon_save(&mut self, context: &mut Context) {
         let copies = self.ledger.lines().iter_mut().map(|line| &mut line.copy);
         for copy in copies.chain([&mut self.saving.roster]).filter(|copy| **copy == Copy::Queued) {
             *copy = Copy::Stale;
@@ -161,7 +161,7 @@ impl Keeper<'_> {
                 State::Newer => "cannot save: a later release has written the store",
                 _ => "cannot save: the flash or its supply has failed",
             };
-            system.announce("storage", news);
+            context.shared.announce("storage", news);
         }
     }
 }

@@ -3,7 +3,8 @@
 use tockade_abi::driver::service::{self, game, kind, settings};
 use tockade_abi::manifest::Role;
 use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::{Adjustments, Command, System};
+use tockade_exhibit::{Adjustments, App, Apps, Context, Supervisor};
+use tockade_kernel::Command;
 use zerocopy::IntoBytes;
 
 use crate::audits::counted_as;
@@ -24,7 +25,7 @@ pub struct Hold {
 
 impl Keeper<'_> {
     /// Each press opens the menu once at most, and a button that is stuck at power-on never does.
-    pub fn watch_button(&mut self, system: &mut System) {
+    pub fn watch_button(&mut self, context: &mut Context) {
         let contact = self.button.contact();
         let Hold { presses, ticks_left } = &mut self.hold;
         if core::mem::replace(presses, contact.presses) != contact.presses {
@@ -34,50 +35,52 @@ impl Keeper<'_> {
         } else if *ticks_left > 0 {
             *ticks_left -= 1;
             if *ticks_left == 0 {
-                system.open_service();
+                Supervisor::new(context, self.control).open_service();
             }
         }
     }
 
-    pub fn apply_settings(&mut self, system: &mut System) {
+    pub fn apply_settings(&mut self, context: &mut Context) {
         let words = &self.ledger.settings().entry.words;
         let less = |word: usize, least: u32| (100 - words[word].min(100 - least)) as u8;
-        system.adjust(Adjustments {
+        Supervisor::new(context, self.control).adjust(Adjustments {
             volume_percent: less(settings::QUIETER, 0),
             brightness_percent: less(settings::DIMMER, service::LEAST_BRIGHTNESS),
         });
     }
 
-    pub fn obey(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    pub fn obey(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let Command { caller, number, arguments: [first, second], .. } = command;
-        let is_service = |it: &tockade_kernel::Process| it.is_service();
-        if !system.processes().get(caller.index()).is_some_and(is_service) {
+        let is_service = |it: App| it.is_service();
+        if !Apps::new(context, self.control).get(caller.index()).is_some_and(is_service) {
             return Err(ErrorCode::NoDevice);
         }
-        let app = system.processes().get(first as usize).filter(|it| !is_service(it));
+        let app =
+            Apps::new(context, self.control).get(first as usize).filter(|it| !is_service(*it));
         let app = app.ok_or(ErrorCode::Invalid);
-        let answer = |bytes: &[u8], system: &mut System| {
-            let buffer = system.read_write(caller, Driver::Service, service::ALLOW_ANSWER);
+        let answer = |bytes: &[u8], context: &mut Context| {
+            let buffer = context.read_write(caller, Driver::Service, service::ALLOW_ANSWER);
             fill(buffer, bytes);
             if bytes.len() <= buffer.len() { Ok(Reply::Done) } else { Err(ErrorCode::Size) }
         };
         match number {
             service::READ => {
-                self.refresh(system);
-                let line = self.find(first, second, system).ok_or(ErrorCode::Invalid)?;
-                return answer(line.entry.as_bytes(), system);
+                self.refresh(context);
+                let line = self.find(first, second, context).ok_or(ErrorCode::Invalid)?;
+                return answer(line.entry.as_bytes(), context);
             }
             service::DEVICE => {
                 let role = self.manifest.roles.get(first as usize);
                 let role = role.filter(|role| !role.name.as_str().is_empty());
-                return answer(role.ok_or(ErrorCode::Invalid)?.as_bytes(), system);
+                return answer(role.ok_or(ErrorCode::Invalid)?.as_bytes(), context);
             }
             service::ADJUSTMENTS => {
-                let Adjustments { volume_percent, brightness_percent } = system.adjustments();
+                let Adjustments { volume_percent, brightness_percent } =
+                    context.shared.adjustments();
                 return Ok(Reply::Two(volume_percent.into(), brightness_percent.into()));
             }
             service::STUCK => {
-                let stuck = system.wear().stuck;
+                let stuck = context.shared.inputs.stuck();
                 return Ok(Reply::Two(stuck as u32, (stuck >> 32) as u32));
             }
             service::CRASH_TOTAL => {
@@ -102,11 +105,11 @@ impl Keeper<'_> {
             {
                 self.ledger.settings().set(settings::QUIETER, 100 - first);
                 self.ledger.settings().set(settings::DIMMER, 100 - second);
-                self.apply_settings(system);
+                self.apply_settings(context);
             }
             service::HIDE if second <= 1 && app.is_ok_and(|app| !app.is_launcher()) => {
                 self.app_line(app?).ok_or(ErrorCode::Busy)?.set(game::HIDDEN, second);
-                system.set_hidden(first as usize, second == 1);
+                Supervisor::new(context, self.control).set_hidden(first as usize, second == 1);
             }
             service::ADJUST | service::HIDE => return Err(ErrorCode::Invalid),
             _ => return Err(ErrorCode::NoSupport),
@@ -116,12 +119,14 @@ impl Keeper<'_> {
         Ok(Reply::Done)
     }
 
-    fn find(&mut self, kind: u32, which: u32, system: &System) -> Option<&mut Line> {
+    fn find(&mut self, kind: u32, which: u32, context: &Context) -> Option<&mut Line> {
         match (u16::try_from(kind).ok()?, which) {
             (kind::BOARD, 0) => Some(self.ledger.board()),
             (kind::SETTINGS, 0) => Some(self.ledger.settings()),
             (kind::CRASH, age) => self.ledger.crash(age),
-            (kind::GAME, index) => self.app_line(system.processes().get(index as usize)?),
+            (kind::GAME, index) => {
+                self.app_line(Apps::new(context, self.control).get(index as usize)?)
+            }
             (kind, index) => {
                 let is_meant = |role: &&Role| role.index == index && counted_as(role) == Some(kind);
                 self.ledger.named(kind, &self.manifest.roles.iter().find(is_meant)?.name)

@@ -8,7 +8,8 @@ use tockade_abi::driver::key_value::{
 };
 use tockade_abi::driver::service::{board, game, kind};
 use tockade_abi::{Driver, ErrorCode};
-use tockade_kernel::{Command, ProcessId, System};
+use tockade_exhibit::{Apps, Context};
+use tockade_kernel::{Command, ProcessId};
 use tockade_store::{Error, State, Store, record_bytes};
 
 use crate::Keeper;
@@ -21,12 +22,12 @@ const _: () = assert!(
 );
 
 impl Keeper<'_> {
-    pub fn take_request(&mut self, command: Command, system: &System) -> Result<(), ErrorCode> {
+    pub fn take_request(&mut self, command: Command, context: &Context) -> Result<(), ErrorCode> {
         if !matches!(command.number, GET..=COLLECT_GARBAGE) {
             return Err(ErrorCode::NoSupport);
         }
         let request = self.requests.get_mut(command.caller.index()).ok_or(ErrorCode::Fail)?;
-        if request.is_some_and(|(caller, _)| system.is_alive(caller)) {
+        if request.is_some_and(|(caller, _)| context.is_alive(caller)) {
             return Err(ErrorCode::Busy);
         }
         *request = Some((command.caller, command.number));
@@ -34,15 +35,15 @@ impl Keeper<'_> {
     }
 
     /// Says whether any has to wait for room.
-    pub fn serve_requests(&mut self, system: &mut System) -> bool {
+    pub fn serve_requests(&mut self, context: &mut Context) -> bool {
         let mut any_waits = false;
         for index in 0..self.requests.len() {
             let request = self.requests[index].take();
-            let Some((caller, number)) = request.filter(|(it, _)| system.is_alive(*it)) else {
+            let Some((caller, number)) = request.filter(|(it, _)| context.is_alive(*it)) else {
                 continue;
             };
             let mut len = 0;
-            let outcome = match self.serve(caller, number, &mut len, system) {
+            let outcome = match self.serve(caller, number, &mut len, context) {
                 Ok(Poll::Pending) => {
                     (self.requests[index], any_waits) = (request, true);
                     continue;
@@ -50,16 +51,21 @@ impl Keeper<'_> {
                 outcome => outcome.map(drop),
             };
             if matches!(number, SET | ADD | UPDATE) {
-                self.report_write(index, outcome, system);
+                self.report_write(caller, outcome, context);
             }
             let status = outcome.map_or_else(|error| error as u32, |()| 0);
-            system.upcall(caller, Driver::KeyValue, UPCALL_DONE, [status, len, 0]);
+            context.upcall(caller, Driver::KeyValue, UPCALL_DONE, [status, len, 0]);
         }
         any_waits
     }
 
     /// Tells the console and the audits when an app's writes begin to be lost, and when that ends.
-    fn report_write(&mut self, index: usize, outcome: Result<(), ErrorCode>, system: &mut System) {
+    fn report_write(
+        &mut self,
+        caller: ProcessId,
+        outcome: Result<(), ErrorCode>,
+        context: &mut Context,
+    ) {
         let news = match outcome {
             Ok(()) => "saving again",
             Err(ErrorCode::Busy) => "cannot save: it has written too much lately",
@@ -68,12 +74,14 @@ impl Keeper<'_> {
             // The request made no sense, which is for the app to deal with.
             Err(_) => return,
         };
-        let Some(app) = system.processes().get(index).and_then(|it| self.app_line(it)) else {
+        let Some(app) =
+            Apps::new(context, self.control).get(caller.index()).and_then(|it| self.app_line(it))
+        else {
             return;
         };
         if core::mem::replace(&mut app.cannot_save, outcome.is_err()) != outcome.is_err() {
             self.ledger.board().add(board::FAILED_SAVES, outcome.is_err().into());
-            system.announce_for_app(index, news);
+            context.shared.announce_for_app(caller, news);
         }
     }
 
@@ -83,10 +91,14 @@ impl Keeper<'_> {
         caller: ProcessId,
         number: u32,
         found_len: &mut u32,
-        system: &mut System,
+        context: &mut Context,
     ) -> Result<Poll<()>, ErrorCode> {
-        let app = system.processes().get(caller.index()).ok_or(ErrorCode::Fail)?.status().name;
-        let key = match system.read_only(caller, Driver::KeyValue, ALLOW_KEY) {
+        let app = Apps::new(context, self.control)
+            .get(caller.index())
+            .ok_or(ErrorCode::Fail)?
+            .status()
+            .name;
+        let key = match context.read_only(caller, Driver::KeyValue, ALLOW_KEY) {
             _ if number == COLLECT_GARBAGE => return Ok(Poll::Ready(())),
             _ if self.store.state() == State::Newer => return Err(ErrorCode::Fail),
             [] => return Err(ErrorCode::Invalid),
@@ -96,7 +108,7 @@ impl Keeper<'_> {
         let old = match (number, self.store.get(&key)) {
             (GET | DELETE | UPDATE, None) | (ADD, Some(_)) => return Err(ErrorCode::NoSupport),
             (GET, Some(value)) => {
-                let buffer = system.read_write(caller, Driver::KeyValue, ALLOW_FOUND);
+                let buffer = context.read_write(caller, Driver::KeyValue, ALLOW_FOUND);
                 fill(buffer, value);
                 *found_len = value.len() as u32;
                 return (value.len() <= buffer.len())
@@ -107,7 +119,7 @@ impl Keeper<'_> {
         };
 
         let value =
-            (number != DELETE).then(|| system.read_only(caller, Driver::KeyValue, ALLOW_VALUE));
+            (number != DELETE).then(|| context.read_only(caller, Driver::KeyValue, ALLOW_VALUE));
         let new = value.map_or(0, |value| cost(&key, value));
         let outgrows =
             |prefix: &[u8], limit| new > old && held(&self.store, prefix) + new > limit + old;
@@ -137,7 +149,7 @@ impl Keeper<'_> {
             Error::NoRoom => ErrorCode::NoMemory,
             _ => ErrorCode::Fail,
         })?;
-        if let Some(process) = system.processes().get(caller.index()) {
+        if let Some(process) = Apps::new(context, self.control).get(caller.index()) {
             self.count(process, game::PLAYS, 0);
         }
         Ok(Poll::Ready(()))

@@ -1,11 +1,15 @@
 //! The block of data in a node's image that holds its permissions and limits, so that nodes
 //! which are wired alike share one kernel build. It is always written together with its kernel.
 
+use zerocopy::little_endian::U64;
 use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout, TryFromBytes};
 
 use crate::DriverSet;
+use crate::driver::GUEST_DRIVERS;
 
 pub const MAX_DEVICES: usize = 64;
+/// The chip has four timers of four channels that can drive a servo.
+pub const MAX_SERVOS: usize = 16;
 pub const MAX_NAMED_APPS: usize = 16;
 pub const MAX_APP_SETTINGS: usize = 8;
 pub const DEFAULT_IDLE_S: u32 = 60;
@@ -15,7 +19,7 @@ const SETTINGS_BYTES: usize = 16;
 #[repr(C)]
 pub struct Manifest {
     /// For any app that `apps` does not name.
-    pub guest: Policy,
+    pub guest: StoredPolicy,
     /// Unused entries have an empty name.
     pub apps: [NamedPolicy; MAX_NAMED_APPS],
     /// How long a game may go with no input before it counts as abandoned, or 0 for ever.
@@ -35,6 +39,7 @@ const _: () = assert!(size_of::<Manifest>() <= crate::map::MANIFEST_FLASH.len as
 
 impl Manifest {
     pub fn new(guest: Policy) -> Self {
+        let guest = guest.into();
         Self {
             guest,
             apps: [NamedPolicy { name: Name::new(""), policy: guest }; MAX_NAMED_APPS],
@@ -53,7 +58,7 @@ impl Manifest {
 
     pub fn policy(&self, app: &str) -> Policy {
         let named = self.apps.iter().find(|entry| !app.is_empty() && entry.name.as_str() == app);
-        named.map_or(self.guest, |entry| entry.policy)
+        named.map_or(self.guest, |entry| entry.policy).into()
     }
 
     /// The [settings](crate::settings) of the node's `device`th device.
@@ -73,11 +78,11 @@ impl Manifest {
 #[repr(C)]
 pub struct NamedPolicy {
     pub name: Name,
-    pub policy: Policy,
+    pub policy: StoredPolicy,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
-#[repr(C)]
+/// What an app may use, and what follows when it faults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Policy {
     pub drivers: DriverSet,
     pub restart: Restart,
@@ -85,7 +90,27 @@ pub struct Policy {
 
 impl Default for Policy {
     fn default() -> Self {
-        Self { drivers: DriverSet::GUEST, restart: Restart::BackOff }
+        Self { drivers: GUEST_DRIVERS, restart: Restart::BackOff }
+    }
+}
+
+/// A [`Policy`] as flash holds it.
+#[derive(Clone, Copy, Debug, TryFromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct StoredPolicy {
+    drivers: U64,
+    pub restart: Restart,
+}
+
+impl From<Policy> for StoredPolicy {
+    fn from(Policy { drivers, restart }: Policy) -> Self {
+        Self { drivers: drivers.as_repr().into(), restart }
+    }
+}
+
+impl From<StoredPolicy> for Policy {
+    fn from(StoredPolicy { drivers, restart }: StoredPolicy) -> Self {
+        Self { drivers: DriverSet::from_repr_truncated(drivers.get()), restart }
     }
 }
 

@@ -223,7 +223,6 @@ struct Regions<'a> {
 impl Iterator for Regions<'_> {
     type Item = Span;
 
-    #[inline(never)]
     fn next(&mut self) -> Option<Span> {
         loop {
             if let Some(pair) = self.pairs.split_off_first() {

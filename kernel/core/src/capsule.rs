@@ -1,61 +1,35 @@
-//! The trait behind every driver.
+//! The trait that every driver implements.
 
-use tockade_abi::{Driver, ErrorCode, Reply};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
 
-use crate::{ProcessId, System};
+use crate::{Context, Instant, ProcessId};
 
-/// Owns some hardware on behalf of all processes. Work is split-phase: [`command`](Self::command)
-/// starts it and returns at once, [`service`](Self::service) carries it on, and an upcall ends it.
-pub trait Capsule {
-    /// The drivers that it answers for. One that only works in the background has none.
-    fn interfaces(&self) -> &'static [Interface] {
-        &[]
+/// Owns some hardware on behalf of all processes. `S` is the state that the board's capsules
+/// [share](Context::shared).
+///
+/// No method may wait. [`command`](Self::command) starts a job and returns at once,
+/// [`service`](Self::service) carries the job on, and an [upcall](Context::upcall) tells the
+/// process that the job is done.
+pub trait Capsule<S> {
+    /// The system call drivers that the capsule implements. The kernel asks once, at boot.
+    fn drivers(&self) -> DriverSet {
+        DriverSet::empty()
     }
 
-    /// The kernel has checked that the caller may use the driver.
-    fn command(&mut self, _command: Command, _system: &mut System) -> Result<Reply, ErrorCode> {
+    /// The events after which the capsule is serviced. The kernel asks once, at boot.
+    fn triggers(&self) -> Triggers {
+        Triggers::ALL
+    }
+
+    /// Answers a `command` system call. The kernel has checked that the caller may use the driver.
+    fn command(&mut self, _: Command, _: &mut Context<S>) -> Result<Reply, ErrorCode> {
         Err(ErrorCode::NoSupport)
     }
 
-    /// Called at boot, and no later than the time asked for with [`System::wake_at`]. Every call
-    /// cancels that request, and most calls find nothing to do.
-    fn service(&mut self, _system: &mut System) {}
-
-    /// Whether it is also to be serviced after any device's interrupt, and after a process starts,
-    /// stops or ends. It is asked once.
-    fn is_watchful(&self) -> bool {
-        true
-    }
-
-    /// Whether a process that has faulted may run again a moment before this capsule is serviced.
-    /// Not if it has hardware to make safe, or anything of the last run's to put away.
-    fn can_wait_for_restart(&self) -> bool {
-        false
-    }
-}
-
-/// Any number of like capsules that answer for no driver, in the place of one. They are serviced
-/// together, at the earliest time that any of them has asked for.
-pub struct Group<'a, C, const N: usize>([&'a mut C; N]);
-
-impl<'a, C: Capsule, const N: usize> Group<'a, C, N> {
-    pub fn new(members: [&'a mut C; N]) -> Self {
-        Self(members)
-    }
-}
-
-impl<C: Capsule, const N: usize> Capsule for Group<'_, C, N> {
-    fn service(&mut self, system: &mut System) {
-        self.0.iter_mut().for_each(|member| member.service(system));
-    }
-
-    fn is_watchful(&self) -> bool {
-        self.0.iter().any(|member| member.is_watchful())
-    }
-
-    fn can_wait_for_restart(&self) -> bool {
-        self.0.iter().all(|member| member.can_wait_for_restart())
-    }
+    /// Called at boot, after any of the capsule's [`triggers`](Self::triggers), and at the time
+    /// that the capsule asked for with [`Context::wake_at`]. Each call cancels that request, so a
+    /// capsule that is still waiting must ask again.
+    fn service(&mut self, _: &mut Context<S>) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,19 +40,37 @@ pub struct Command {
     pub arguments: [u32; 2],
 }
 
-/// How many slots of each kind a driver has. The kernel keeps them for every process.
-#[derive(Clone, Copy, Debug)]
-pub struct Interface {
-    pub driver: Driver,
-    pub upcalls: u8,
-    pub read_only: u8,
-    pub read_write: u8,
-    pub readable: u8,
+/// The kinds of event that have a capsule serviced before the time that it asked for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Triggers {
+    /// A device has interrupted. The capsule must ask its own hardware whether that was the one.
+    pub interrupt: bool,
+    /// A process has started, stopped or ended, or the [shared](Context::shared) state has news.
+    /// The capsule is serviced before any process runs again, so it can make its hardware safe.
+    pub change: bool,
 }
 
-impl Interface {
-    /// A driver with commands and no slots.
-    pub const fn new(driver: Driver) -> Self {
-        Self { driver, upcalls: 0, read_only: 0, read_write: 0, readable: 0 }
+impl Triggers {
+    pub const NONE: Self = Self { interrupt: false, change: false };
+    pub const CHANGE: Self = Self { interrupt: false, change: true };
+    pub const ALL: Self = Self { interrupt: true, change: true };
+
+    pub(crate) fn overlap(self, other: Self) -> bool {
+        (self.interrupt && other.interrupt) || (self.change && other.change)
+    }
+}
+
+/// A capsule, and what the kernel remembers about it. The board owns the list of these, so the
+/// kernel has no limit on how many capsules there are.
+pub struct CapsuleEntry<'c, S> {
+    pub(crate) capsule: &'c mut dyn Capsule<S>,
+    pub(crate) triggers: Triggers,
+    /// When the capsule has asked to be serviced.
+    pub(crate) due: Instant,
+}
+
+impl<'c, S> CapsuleEntry<'c, S> {
+    pub fn new(capsule: &'c mut dyn Capsule<S>) -> Self {
+        Self { triggers: capsule.triggers(), capsule, due: Instant(0) }
     }
 }

@@ -5,26 +5,32 @@ use tockade_abi::{ErrorCode, Reply, Span};
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use crate::{AppRam, Fault};
+use crate::Fault;
 
-pub trait Cpu {
-    /// Memory protection worked out for one process.
-    type Fence;
+pub trait ContextSwitch {
+    /// Runs a process, unprivileged, from the [`Frame`] at its stack pointer until it traps. If an
+    /// interrupt has not been [taken](Cpu::take_interrupts) yet, the process traps at once.
+    ///
+    /// `app_ram` is all of app RAM. It is borrowed because the process changes its own part of it.
+    fn run(&mut self, registers: &mut Registers, app_ram: &mut [u8]) -> Trap;
+}
 
-    /// A fence that lets a process read and execute exactly `flash`, and read and write exactly
-    /// `ram`. `None` if the hardware cannot draw those lines.
-    fn fence(flash: Span, ram: Span) -> Option<Self::Fence>;
+pub trait Cpu: ContextSwitch {
+    /// The settings of the memory protection unit (MPU) for one process.
+    type MpuConfig;
 
-    /// Puts every later [`run`](Self::run) behind `fence`.
-    fn enclose(&mut self, fence: &Self::Fence);
+    /// Whether the MPU can cover exactly these spans, given its rules of size and alignment.
+    fn can_protect(flash: Span, ram: Span) -> bool;
 
-    /// Runs a process, unprivileged, from the [`Frame`] at its stack pointer until it traps.
-    /// Traps at once if an interrupt has not been taken. `app_ram` is all of app RAM, which is
-    /// borrowed because the process changes its own part of it.
-    fn run(&mut self, registers: &mut Registers, app_ram: &mut AppRam) -> Trap;
+    /// Settings that let a process read and execute exactly `flash`, and read and write exactly
+    /// `ram`. `None` if the MPU cannot do that, or if the spans are not memory meant for apps.
+    fn mpu_config(&self, flash: Span, ram: Span) -> Option<Self::MpuConfig>;
 
-    /// Acknowledges all interrupts so far, and says whether any came from a device rather than
-    /// from the clock.
+    /// Applies `config` to every later [`run`](ContextSwitch::run).
+    fn configure_mpu(&mut self, config: &Self::MpuConfig);
+
+    /// Acknowledges all interrupts so far, and returns whether any came from a device and not from
+    /// the clock.
     fn take_interrupts(&mut self) -> bool;
 
     /// Returns when there is an interrupt to take.
@@ -34,13 +40,13 @@ pub trait Cpu {
 /// Why a process stopped running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trap {
-    /// With the immediate of its `svc`.
+    /// The number is the call's class, which is the immediate of the `svc` instruction.
     SystemCall(u8),
     Interrupt,
     Fault(Fault),
 }
 
-/// The registers that are not in a process's [`Frame`].
+/// The registers that are not in a process's [`Frame`]. The context switch relies on this layout.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Registers {
@@ -65,20 +71,17 @@ impl Frame {
     const XPSR_THUMB: u32 = 1 << 24;
     const XPSR_EXCEPTION_NUMBER: u32 = 0x1FF;
 
-    /// Makes a frame of zeros into a process's first.
+    /// Turns a frame of zeros into the one that starts a process at `function`.
     pub(crate) fn enter(&mut self, function: u32, arguments: [u32; 4]) {
         self.set(arguments);
         self.pc = U32::new(function & !Self::THUMB_ADDRESS);
         self.xpsr = U32::new(Self::XPSR_THUMB);
     }
 
-    #[inline(always)]
     pub fn arguments(&self) -> [u32; 4] {
-        let [r0, r1, r2, r3] = self.r0_to_r3;
-        [r0.get(), r1.get(), r2.get(), r3.get()]
+        self.r0_to_r3.map(U32::get)
     }
 
-    #[inline(always)]
     pub(crate) fn reply(&mut self, result: Result<Reply, ErrorCode>) {
         match result {
             Ok(Reply::Done) => self.set([variant::SUCCESS]),
@@ -90,12 +93,8 @@ impl Frame {
     }
 
     /// Sets r0 onwards and leaves the rest alone, as both of Tock's libraries require.
-    #[inline(always)]
     pub(crate) fn set<const N: usize>(&mut self, values: [u32; N]) {
-        // Not a loop, since a build for size unrolls nothing.
-        let [r0, r1, r2, r3] = &mut self.r0_to_r3;
-        let set = |register: &mut U32, at: usize| values.get(at).map(|&value| register.set(value));
-        _ = (set(r0, 0), set(r1, 1), set(r2, 2), set(r3, 3));
+        self.r0_to_r3[..N].copy_from_slice(&values.map(U32::new));
     }
 
     /// Makes it look as if the process had called `function` from where it stands.
@@ -105,9 +104,8 @@ impl Frame {
         self.pc = U32::new(function & !Self::THUMB_ADDRESS);
     }
 
-    /// A process can have a driver write over its frame, by sharing that memory. It must not be
-    /// able to pose as an interrupted handler that way.
-    #[inline(always)]
+    /// A process can have a driver write over its frame, by sharing that memory. The process must
+    /// not be able to pose as an interrupted exception handler that way.
     pub(crate) fn force_thread_mode(&mut self) {
         self.xpsr &= !Self::XPSR_EXCEPTION_NUMBER;
     }

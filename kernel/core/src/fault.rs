@@ -32,9 +32,9 @@ pub enum FaultKind {
     Breakpoint,
     UnknownSystemCall,
     Panic,
-    /// Its heartbeat has stopped.
+    /// The process has not sent a heartbeat that it promised.
     Hung,
-    /// The console's `fault` command.
+    /// Someone has crashed the process on purpose, from the console.
     Forced,
     Other,
 }
@@ -63,23 +63,24 @@ impl FaultKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stack {
     Ok,
-    /// It grew past the bottom of the process's RAM.
+    /// The stack grew past the bottom of the process's RAM.
     Overflowed,
     /// The stack pointer is somewhere that growth does not explain.
-    Astray,
+    OutsideRam,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FaultReport {
     pub fault: Fault,
-    /// The processor saves this on the process's stack, so it is lost with the stack. Every panic
-    /// ends at the same instruction, so for one this is the place that the process named.
+    /// The address of the faulting instruction. The processor saves that on the process's stack,
+    /// so it is `None` if the stack was unusable. For a panic, this is the address of Rust's record
+    /// of the file and line, since every panic ends at the same instruction.
     pub pc: Option<u32>,
     pub stack: Stack,
 }
 
 impl FaultReport {
-    /// No stack frame is this large: it is more than all of app RAM.
+    /// A stack pointer further than this below a process's RAM did not get there by growing.
     const FURTHEST_OVERFLOW: u32 = 128 * 1024;
     /// A `push` that faults leaves the stack pointer as it was, up to 14 words above the address.
     const LONGEST_PUSH: u32 = 14 * 4;
@@ -91,7 +92,7 @@ impl FaultReport {
         let failed_push = |address| just_below_ram(address) && sp - address <= Self::LONGEST_PUSH;
 
         let stack = if !ram.contains(Span::new(sp, Frame::BYTES)) {
-            if just_below_ram(sp) { Stack::Overflowed } else { Stack::Astray }
+            if just_below_ram(sp) { Stack::Overflowed } else { Stack::OutsideRam }
         } else if fault.address.is_some_and(failed_push) {
             Stack::Overflowed
         } else {
@@ -119,7 +120,7 @@ impl fmt::Display for FaultReport {
         f.write_str(match self.stack {
             Stack::Ok => ", stack ok",
             Stack::Overflowed => ", stack overflowed",
-            Stack::Astray => ", stack outside its RAM",
+            Stack::OutsideRam => ", stack outside its RAM",
         })
     }
 }

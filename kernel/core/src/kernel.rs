@@ -3,166 +3,176 @@
 use core::mem;
 
 use heapless::Vec;
-use tockade_abi::manifest::Manifest;
-use tockade_abi::{PROCESS_TABLE_LEN, status};
+use tockade_abi::{Driver, DriverSet, PROCESS_TABLE_LEN, status};
 
-use crate::agenda::{Agenda, News};
 use crate::cpu::Cpu;
-use crate::hil::Clock;
-use crate::routes::Routes;
-use crate::{Capsule, Instant, Memory, Micros, System, turn};
+use crate::scheduler::Scheduler;
+use crate::syscall::{self, Stop};
+use crate::{
+    CapsuleEntry, Clock, Command, Context, Instant, Memory, ProcessPolicy, ProcessTable, Triggers,
+};
 
-/// The longest that a process runs while another is ready.
-pub const TIME_SLICE: Micros = Micros::from_millis(10);
-/// The index before the first.
-const NOBODY: usize = usize::MAX;
-
-// Small and busy fields first: a near offset is a shorter instruction.
-#[repr(C)]
-pub struct Kernel<'a, 'c, C: Cpu> {
+pub struct Kernel<'a, 'c, C: Cpu, S> {
     cpu: C,
-    capsules: &'a mut [&'c mut dyn Capsule],
-    /// The [load](System::loads) that they were worked out for.
-    fenced_load: u32,
-    /// The process that ran last, whose fence is up, or [`NOBODY`].
-    current: usize,
-    /// On the clock's low 32 bits, unless it has given its turn up.
-    turn_began_us: Option<u32>,
-    has_just_restarted: bool,
-    agenda: Agenda,
-    fences: Vec<C::Fence, PROCESS_TABLE_LEN>,
-    system: System<'a>,
+    context: Context<S>,
+    capsules: &'a mut [CapsuleEntry<'c, S>],
+    /// For each driver that the board has, the index of the capsule that implements it.
+    capsule_of_driver: [u8; Driver::ALL.len()],
+    scheduler: Scheduler,
+    /// One for each process. They are slow to compute, so they are kept until the apps change.
+    mpu_configs: Vec<C::MpuConfig, PROCESS_TABLE_LEN>,
+    /// The table's [generation](ProcessTable::generation) that `mpu_configs` was computed for.
+    mpu_generation: u32,
+    /// The index of the process that the MPU is configured for.
+    mpu_owner: Option<usize>,
 }
 
-impl<'a, 'c, C: Cpu> Kernel<'a, 'c, C> {
-    /// Takes up to [`MAX_CAPSULES`](crate::MAX_CAPSULES), and has no processes until
-    /// [`System::load_apps`].
+impl<'a, 'c, C: Cpu, S: ProcessPolicy> Kernel<'a, 'c, C, S> {
+    /// The process table starts empty. If several capsules implement one driver, the last is used.
     pub fn new(
         cpu: C,
-        clock: &'a dyn Clock,
-        memory: Memory<'a>,
-        manifest: &'a Manifest,
-        status_table: &'a mut status::Table,
-        capsules: &'a mut [&'c mut dyn Capsule],
+        clock: &'static dyn Clock,
+        memory: Memory,
+        status_table: &'static mut status::Table,
+        shared: S,
+        capsules: &'a mut [CapsuleEntry<'c, S>],
     ) -> Self {
-        let (routes, can_fence) =
-            (Routes::new(capsules), |flash, ram| C::fence(flash, ram).is_some());
-        Self {
-            cpu,
-            system: System::new(clock, memory, routes, manifest, status_table, can_fence),
-            agenda: Agenda::new(capsules, clock.now().0 as u32),
-            capsules,
-            fences: Vec::new(),
-            fenced_load: 0,
-            current: NOBODY,
-            turn_began_us: None,
-            has_just_restarted: false,
-        }
-    }
-
-    pub fn system(&mut self) -> &mut System<'a> {
-        &mut self.system
-    }
-
-    /// One round of the main loop.
-    #[inline(always)]
-    pub fn step(&mut self) {
-        // Taken before anything is looked at, so that no news falls between the two.
-        let device_interrupted = self.cpu.take_interrupts();
-        let now = self.system.begin_round();
-        let mut news = if device_interrupted { News::Other } else { News::None };
-        if self.system.changed || now >= self.system.next_supervision {
-            let is_restart = mem::take(&mut self.has_just_restarted) && !device_interrupted;
-            self.system.supervise(now);
-            if mem::take(&mut self.system.changed) {
-                news = if is_restart { News::Restart } else { News::Other };
+        let (mut drivers, mut capsule_of_driver) = (DriverSet::empty(), [0; _]);
+        for (index, entry) in (0..).zip(capsules.iter()) {
+            for driver in entry.capsule.drivers() {
+                drivers.insert(driver);
+                capsule_of_driver[driver as usize] = index;
             }
         }
-        let mut wait_us = self.agenda.service(self.capsules, news, &mut self.system);
-        if self.system.changed {
-            // A capsule started or ended a process. The others hear of it before it runs.
-            return;
-        }
-        if self.fenced_load != self.system.loads() {
-            self.work_out_fences();
-        }
-
-        let turn = self.choose(now.0 as u32);
-        if let Some((_, left_us)) = turn {
-            wait_us = wait_us.min(left_us);
-        }
-        let deadline = Instant(now.0 + u64::from(wait_us)).min(self.system.next_supervision);
-        self.system.clock.interrupt_at(deadline);
-        match turn {
-            Some((index, _)) => self.run(index),
-            None => self.cpu.sleep(),
+        let processes = ProcessTable::new(memory, status_table, drivers, C::can_protect);
+        Self {
+            cpu,
+            mpu_configs: Vec::new(),
+            mpu_generation: processes.generation(),
+            mpu_owner: None,
+            context: Context { shared, processes, clock, wake_request: None },
+            capsules,
+            capsule_of_driver,
+            scheduler: Scheduler::default(),
         }
     }
 
-    #[inline(never)]
-    #[cfg_attr(target_os = "none", optimize(speed))]
+    /// Lets the board act as a capsule would, such as to load the apps at boot.
+    pub fn context(&mut self) -> &mut Context<S> {
+        &mut self.context
+    }
+
     pub fn run_for_ever(&mut self) -> ! {
         loop {
             self.step();
         }
     }
 
-    #[cold]
-    #[inline(never)]
-    fn work_out_fences(&mut self) {
-        (self.current, self.turn_began_us, self.fenced_load) = (NOBODY, None, self.system.loads());
-        self.fences.clear();
-        for process in &self.system.processes {
-            let fence = C::fence(process.flash(), process.ram());
-            self.fences.push(fence.expect("it was admitted")).ok();
+    /// One round of the main loop.
+    pub fn step(&mut self) {
+        // Interrupts are acknowledged before anything is looked at. One that comes later stays
+        // pending and causes another round, so none is missed.
+        let interrupt = self.cpu.take_interrupts();
+        let now = self.context.now();
+        let change = self.supervise(now);
+        let next_service = self.service_capsules(Triggers { interrupt, change }, now);
+        if self.has_changed() {
+            // A capsule has changed something. The other capsules must hear before a process runs.
+            return;
+        }
+
+        let deadline = next_service.min(self.context.shared.deadline());
+        match self.scheduler.choose(self.context.processes.schedulable(), now) {
+            Some(turn) => {
+                self.context.clock.interrupt_at(deadline.min(turn.ends_at));
+                self.run_process(turn.index);
+            }
+            None => {
+                self.context.clock.interrupt_at(deadline);
+                self.cpu.sleep();
+            }
         }
     }
 
-    /// Round robin. An interrupt does not cost a process its turn, or lengthen it. Gives the
-    /// microseconds that are left of it.
-    #[inline(always)]
-    fn choose(&mut self, now_us: u32) -> Option<(usize, u32)> {
-        const SLICE_US: u32 = TIME_SLICE.0 as u32;
-        if self.system.loading.is_some() {
-            return None;
-        }
-        let (processes, mut next) = (&mut self.system.processes[..], self.current);
-        if let Some(began_us) = self.turn_began_us
-            && let Some(process) = processes.get_mut(next).filter(|it| it.is_runnable())
-        {
-            if let used_us @ ..SLICE_US = now_us.wrapping_sub(began_us) {
-                return Some((next, SLICE_US - used_us));
-            }
-            process.status.expired_slices = process.status.expired_slices.wrapping_add(1);
-        }
+    /// Whether there is a [change](Triggers::change) that the capsules have not yet been told of.
+    fn has_changed(&self) -> bool {
+        self.context.processes.has_changed || self.context.shared.has_news()
+    }
 
-        self.turn_began_us = None;
-        for _ in 0..processes.len() {
-            next = next.wrapping_add(1) % processes.len();
-            if processes[next].is_runnable() {
-                if mem::replace(&mut self.current, next) != next {
-                    self.cpu.enclose(&self.fences[next]);
+    /// Gives the policy its turn, and returns whether there is a change to tell the capsules of.
+    fn supervise(&mut self, now: Instant) -> bool {
+        let Context { shared: policy, processes, .. } = &mut self.context;
+        if processes.has_changed || now >= policy.deadline() {
+            policy.supervise(processes);
+        }
+        let has_changed = mem::take(&mut processes.has_changed) || policy.has_news();
+        policy.clear_news();
+        has_changed
+    }
+
+    /// Services the capsules that are due or triggered, and returns when the next will be due.
+    fn service_capsules(&mut self, events: Triggers, now: Instant) -> Instant {
+        let mut next_due = Instant::NEVER;
+        for entry in self.capsules.iter_mut() {
+            if now >= entry.due || entry.triggers.overlap(events) {
+                entry.capsule.service(&mut self.context);
+                entry.due = self.context.wake_request.take().unwrap_or(Instant::NEVER);
+            }
+            next_due = next_due.min(entry.due);
+        }
+        next_due
+    }
+
+    /// Runs a process until it waits or ends, or until the main loop has something else to do.
+    fn run_process(&mut self, index: usize) {
+        self.configure_mpu(index);
+        loop {
+            let Context { shared: policy, processes, .. } = &mut self.context;
+            match syscall::run_until_stop(&mut self.cpu, processes, index) {
+                Stop::Command(command) => {
+                    if self.run_command(command) {
+                        continue;
+                    }
                 }
-                self.turn_began_us = Some(now_us);
-                return Some((next, SLICE_US));
+                Stop::Interrupted | Stop::Waiting => {}
+                Stop::Exit(exit) => policy.on_exit(processes, index, exit),
+                Stop::Fault(fault) => policy.on_fault(processes, index, fault),
             }
+            break;
         }
-        None
+        // A process that has just been restarted is runnable, but must not keep its turn.
+        let processes = &self.context.processes;
+        if processes.has_changed || !processes.all()[index].is_runnable() {
+            self.scheduler.end_turn();
+        }
     }
 
-    #[inline(always)]
-    fn run(&mut self, index: usize) {
-        match turn::take(&mut self.cpu, &mut self.system, self.capsules, index) {
-            Ok(None) => {}
-            Ok(Some(capsule)) => _ = self.agenda.take_request(capsule, &mut self.system),
-            Err(fault) => {
-                self.system.fault(index, fault).ok();
-                self.has_just_restarted = self.system.processes[index].is_runnable();
+    /// Has a capsule answer a command, and returns whether the caller can go straight on.
+    fn run_command(&mut self, command: Command) -> bool {
+        let index = self.capsule_of_driver[command.driver as usize];
+        let entry = &mut self.capsules[usize::from(index)];
+        let result = entry.capsule.command(command, &mut self.context);
+        syscall::reply(&mut self.context.processes, command.caller, result);
+        match self.context.wake_request.take() {
+            // The main loop must set the timer again.
+            Some(due) => {
+                entry.due = entry.due.min(due);
+                false
             }
+            None => !self.has_changed(),
         }
-        // A process that has just been restarted goes to the back of the line too.
-        if self.system.changed || !self.system.processes[index].is_runnable() {
-            self.turn_began_us = None;
+    }
+
+    fn configure_mpu(&mut self, index: usize) {
+        let processes = &self.context.processes;
+        if self.mpu_generation != processes.generation() {
+            let configs =
+                processes.all().iter().map(|it| self.cpu.mpu_config(it.flash(), it.ram()));
+            self.mpu_configs = configs.map(|it| it.expect("the app passed admission")).collect();
+            (self.mpu_generation, self.mpu_owner) = (processes.generation(), None);
+        }
+        if self.mpu_owner.replace(index) != Some(index) {
+            self.cpu.configure_mpu(&self.mpu_configs[index]);
         }
     }
 }

@@ -1,38 +1,48 @@
-//! The portable heart of the kernel: processes, system calls, grants and scheduling.
+//! The portable part of the kernel: processes, system calls, grants and scheduling.
 //!
-//! [`Kernel`] takes turns between [`Capsule`]s and processes on one thread. It has no heap, never
-//! blocks, and reaches a process's memory only through slices, so it needs no `unsafe`.
+//! A *process* is one run of an app, isolated by the MPU. A [`Capsule`] is a driver, which owns
+//! some hardware on behalf of all processes. The [`Kernel`] runs capsules and processes in turn on
+//! one thread. It has no heap and never blocks. Start reading at [`Kernel::step`].
+//!
+//! A board supplies what this crate does not know:
+//!
+//! | What | Decides |
+//! |---|---|
+//! | [`Cpu`](cpu::Cpu) and [`Clock`] | How to protect and run a process, and what time it is |
+//! | [`Memory`] | Where apps and their RAM are |
+//! | [`ProcessPolicy`] | Which processes run, and what follows when one faults or exits |
+//! | The capsules | Which drivers there are |
+//!
+//! The crate reaches a process's memory only through slices, so it has no `unsafe` block.
 
 #![no_std]
-#![forbid(unsafe_code)]
-// The firmware is built for size, but for the few functions that every call goes through.
-#![cfg_attr(target_os = "none", feature(optimize_attribute))]
 
-mod agenda;
-mod app;
+mod admission;
+mod capability;
 mod capsule;
+mod context;
 pub mod cpu;
 mod fault;
 mod grant;
-pub mod hil;
 mod kernel;
 mod memory;
-mod notice;
+mod policy;
 mod process;
-mod restart;
-mod routes;
+mod scheduler;
 mod syscall;
-mod system;
+mod table;
 mod time;
-mod turn;
 
-pub use agenda::MAX_CAPSULES;
-pub use app::SkipReason;
-pub use capsule::{Capsule, Command, Group, Interface};
+pub use admission::SkipReason;
+pub use capability::{AppFlashWrite, ProcessControl};
+pub use capsule::{Capsule, CapsuleEntry, Command, Triggers};
+pub use context::Context;
 pub use fault::{Fault, FaultKind, FaultReport, Stack};
 pub use grant::Grant;
-pub use kernel::{Kernel, TIME_SLICE};
-pub use memory::{AppRam, Memory};
+pub use kernel::Kernel;
+pub use memory::{Memory, Region};
+pub use policy::{Exit, ProcessPolicy};
 pub use process::{Activity, Process, ProcessId};
-pub use system::{Adjustments, Banner, Control, StartError, System, Tenant, Wear};
-pub use time::{Instant, Micros, divide};
+pub use scheduler::TIME_SLICE;
+pub use table::{ProcessTable, RamInUse, Skipped};
+pub use time::{Clock, Instant, Micros};

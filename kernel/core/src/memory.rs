@@ -1,73 +1,64 @@
 //! App flash and app RAM, looked up by the addresses that apps use.
 
+use core::ops::Range;
+
 use tockade_abi::Span;
-use tockade_abi::map::{APP_FLASH, APP_RAM, SERVICE_FLASH};
 use zerocopy::FromBytes;
 
 use crate::cpu::Frame;
 
-pub type AppFlash = [u8; APP_FLASH.len as usize];
-pub type AppRam = [u8; APP_RAM.len as usize];
-
-/// Knows nothing of who owns what: callers check that first.
-pub struct Memory<'a> {
-    /// Nothing borrows from this for long, so that a loader can.
-    pub(crate) flash: &'a mut AppFlash,
-    pub(crate) service_flash: &'a [u8; SERVICE_FLASH.len as usize],
-    pub(crate) ram: &'a mut AppRam,
+/// Some memory, and the address at which apps see its first byte. On a board that is the memory's
+/// own address. In a test on the host it is not.
+pub struct Region<B> {
+    pub address: u32,
+    pub bytes: B,
 }
 
-impl<'a> Memory<'a> {
-    pub fn new(
-        flash: &'a mut AppFlash,
-        service_flash: &'a [u8; SERVICE_FLASH.len as usize],
-        ram: &'a mut AppRam,
-    ) -> Self {
-        Self { flash, service_flash, ram }
+impl<B: AsRef<[u8]>> Region<B> {
+    pub(crate) fn span(&self) -> Span {
+        Span::new(self.address, self.bytes.as_ref().len() as u32)
     }
 
-    /// Empty unless `span` lies wholly in one of the three.
+    /// The offsets of `span` in the region. They are out of bounds if `span` is not all inside it.
+    fn offsets(&self, span: Span) -> Range<usize> {
+        let first = span.start.wrapping_sub(self.address);
+        first as usize..first.wrapping_add(span.len) as usize
+    }
+
+    fn get(&self, span: Span) -> Option<&[u8]> {
+        self.bytes.as_ref().get(self.offsets(span))
+    }
+}
+
+/// All the memory that processes can use. Its methods do not check which process owns an address,
+/// so their callers must.
+pub struct Memory {
+    /// The installed apps, one after another.
+    pub app_flash: Region<&'static mut [u8]>,
+    /// One app that comes with the kernel and cannot be replaced. The region may be empty.
+    pub built_in_flash: Region<&'static [u8]>,
+    pub ram: Region<&'static mut [u8]>,
+}
+
+impl Memory {
+    /// Empty unless `span` lies wholly in one region.
     pub(crate) fn bytes(&self, span: Span) -> &[u8] {
-        let (memory, base): (&[u8], _) = if span.start >= APP_RAM.start {
-            (self.ram, APP_RAM)
-        } else if span.start >= APP_FLASH.start {
-            (self.flash, APP_FLASH)
-        } else {
-            (self.service_flash, SERVICE_FLASH)
-        };
-        memory.get(range(span, base)).unwrap_or_default()
+        let in_flash = || self.app_flash.get(span).or_else(|| self.built_in_flash.get(span));
+        self.ram.get(span).or_else(in_flash).unwrap_or_default()
     }
 
     /// Empty unless `span` lies wholly in app RAM.
-    #[inline]
-    pub(crate) fn bytes_mut(&mut self, span: Span) -> &mut [u8] {
-        self.ram.get_mut(range(span, APP_RAM)).unwrap_or_default()
+    pub(crate) fn ram_mut(&mut self, span: Span) -> &mut [u8] {
+        let offsets = self.ram.offsets(span);
+        self.ram.bytes.get_mut(offsets).unwrap_or_default()
     }
 
-    /// The frame at `sp`, if it lies wholly in `within`.
-    #[inline(always)]
+    /// The exception frame at `sp`, if all of the frame lies in `within`.
     pub(crate) fn frame(&mut self, sp: u32, within: Span) -> Option<&mut Frame> {
-        within.contains(Span::new(sp, Frame::BYTES)).then(|| self.any_frame(sp))?
+        let span = Span::new(sp, Frame::BYTES);
+        if !within.contains(span) {
+            return None;
+        }
+        Frame::mut_from_bytes(self.ram_mut(span)).ok()
     }
-
-    /// The frame at `sp`, whosever it is.
-    #[inline(always)]
-    pub(crate) fn any_frame(&mut self, sp: u32) -> Option<&mut Frame> {
-        frame_at(self.ram, sp)
-    }
-}
-
-#[inline(always)]
-pub(crate) fn frame_at(ram: &mut AppRam, sp: u32) -> Option<&mut Frame> {
-    let offset = sp.wrapping_sub(APP_RAM.start) as usize;
-    if offset > ram.len() - size_of::<Frame>() {
-        return None;
-    }
-    Frame::mut_from_bytes(&mut ram[offset..][..size_of::<Frame>()]).ok()
-}
-
-#[inline]
-pub(crate) fn range(span: Span, base: Span) -> core::ops::Range<usize> {
-    let offset = span.start.wrapping_sub(base.start);
-    offset as usize..offset.wrapping_add(span.len) as usize
 }

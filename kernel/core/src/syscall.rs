@@ -1,166 +1,177 @@
-//! The eight classes of system call. Every argument is hostile until checked.
+//! Runs a process and answers its system calls, which are those of Tock 2.2.
+//!
+//! A process may be hostile, so every argument is checked before it is used.
 
-use tockade_abi::syscall::{class, exit_kind, memop, variant, yield_kind};
-use tockade_abi::tbf::Header;
+mod memop;
+
+use tockade_abi::driver::SlotKind;
+use tockade_abi::syscall::{class, exit_kind, variant, yield_kind};
 use tockade_abi::{Driver, ErrorCode, Reply, Span};
 
-use crate::cpu::Frame;
-use crate::memory::AppFlash;
-use crate::routes::{Routes, SlotKind};
-use crate::{FaultKind, Memory, Process, System};
+use crate::cpu::{ContextSwitch, Trap};
+use crate::{Command, Exit, Fault, FaultKind, Memory, Process, ProcessId, ProcessTable};
 
-#[inline(never)]
-pub(crate) fn reply(process: &Process, memory: &mut Memory, result: &Result<Reply, ErrorCode>) {
-    if let Some(frame) = process.frame(memory) {
-        frame.reply(*result);
+/// Why [`run_until_stop`] returned.
+pub(crate) enum Stop {
+    /// The process is waiting for a capsule's [`reply`].
+    Command(Command),
+    Interrupted,
+    /// The process has yielded, and no event is ready for it.
+    Waiting,
+    Exit(Exit),
+    Fault(Fault),
+}
+
+/// Runs a process, and answers every system call that needs neither a capsule nor the policy.
+pub(crate) fn run_until_stop(
+    cpu: &mut dyn ContextSwitch,
+    table: &mut ProcessTable,
+    index: usize,
+) -> Stop {
+    let (process, memory) = (&mut table.processes[index], &mut table.memory);
+    loop {
+        match run_once(cpu, process, memory) {
+            Ok(None) => {}
+            Ok(Some(stop)) => return stop,
+            Err(fault) => return Stop::Fault(fault),
+        }
     }
 }
 
-/// Subscribe and the three allows: each trades the pair in a slot for the one offered.
-#[inline(always)]
-pub(crate) fn swap_slot(
-    process: &mut Process,
-    frame: &mut Frame,
-    kind: SlotKind,
-    routes: &Routes,
-    flash: &AppFlash,
-) {
-    if !process.asked_for(flash, frame.arguments()[0], None) {
-        return frame.reply(Err(ErrorCode::NoDevice));
-    }
-    match try_swap_slot(process, routes, kind, frame) {
-        Ok([first, second]) => frame.set([variant::SUCCESS_2_U32, first, second]),
-        // r2 and r3 still hold the pair that was offered.
-        Err(error) => frame.set([variant::FAILURE_2_U32, error as u32]),
-    }
-}
-
-#[inline(always)]
-fn try_swap_slot(
-    process: &mut Process,
-    routes: &Routes,
-    kind: SlotKind,
-    frame: &Frame,
-) -> Result<[u32; 2], ErrorCode> {
-    let driver = process.driver(frame.arguments()[0]);
-    let [_, slot, address, second] = frame.arguments();
-    let (ram, flash) = (&process.heap_and_stack, &process.app.binary);
-    let mut shared_up_to = process.shared_up_to;
-
-    // The order of the checks is Tock's, and differs between subscribe and allow.
-    if kind == SlotKind::Upcall {
-        let function = Span::new(address, 4);
-        if !flash.contains(function) && address != 0 && !ram.contains(function) {
-            return Err(ErrorCode::Invalid);
-        }
-    } else if driver.is_some() && second != 0 {
-        let buffer = Span::new(address, second);
-        if ram.contains(buffer) {
-            shared_up_to = shared_up_to.max(address + second);
-        } else if kind != SlotKind::ReadOnly || !flash.contains(buffer) {
-            return Err(ErrorCode::Invalid);
-        }
-    }
-    let driver = driver.ok_or(ErrorCode::NoDevice)?;
-    let slot = routes.slot(driver, kind, slot).ok_or(ErrorCode::NoSupport)?;
-
-    process.shared_up_to = shared_up_to;
-    if kind == SlotKind::Upcall {
-        process.forget_events(slot);
-    }
-    Ok(core::mem::replace(&mut process.slots[usize::from(slot.0)], [address, second]))
-}
-
-/// Yield, memop and exit.
-#[inline(never)]
-pub(crate) fn other(system: &mut System, index: usize, class: u8) -> Result<(), FaultKind> {
-    let System { processes, memory, routes, .. } = system;
-    let process = &mut processes[index];
-    let [kind, first, second, _] =
-        process.frame(memory).ok_or(FaultKind::StackPointer)?.arguments();
-    let result = match (class, kind) {
-        (class::YIELD, _) => {
-            wait(process, memory, routes, [kind, first, second]);
-            return Ok(());
-        }
-        (class::EXIT, exit_kind::TERMINATE | exit_kind::RESTART) => {
-            system.exit(index, first, kind == exit_kind::RESTART);
-            return Ok(());
-        }
-        (class::EXIT, exit_kind::PANIC) => return Err(FaultKind::Panic),
-        (class::EXIT, _) => Err(ErrorCode::NoSupport),
-        (class::MEMOP, _) => memory_operation(process, memory, kind, first),
-        _ => return Err(FaultKind::UnknownSystemCall),
-    };
-    reply(process, memory, &result);
-    Ok(())
-}
-
-fn wait(
+/// Runs a process up to its next trap. Returns `None` if the process can go straight on.
+fn run_once(
+    cpu: &mut dyn ContextSwitch,
     process: &mut Process,
     memory: &mut Memory,
-    routes: &Routes,
-    [kind, first, second]: [u32; 3],
-) {
+) -> Result<Option<Stop>, Fault> {
+    process.frame(memory).ok_or(FaultKind::StackPointer)?.force_thread_mode();
+    let class = match cpu.run(&mut process.registers, memory.ram.bytes) {
+        Trap::SystemCall(class) => Some(class),
+        Trap::Interrupt => None,
+        Trap::Fault(fault) => return Err(fault),
+    };
+    let arguments = process.frame_below_break(memory).ok_or(FaultKind::StackPointer)?.arguments();
+    let Some(class) = class else { return Ok(Some(Stop::Interrupted)) };
+    process.count_system_call();
+
+    let result = match (class, arguments) {
+        (class::COMMAND, [driver, number, first, second]) => {
+            let is_declared = process.has_declared(memory, driver, Some(number));
+            match process.driver(driver).filter(|_| is_declared) {
+                Some(driver) => {
+                    let (caller, arguments) = (process.id(), [first, second]);
+                    return Ok(Some(Stop::Command(Command { caller, driver, number, arguments })));
+                }
+                None => Err(ErrorCode::NoDevice),
+            }
+        }
+        (class::YIELD, _) => {
+            yield_now(process, memory, arguments);
+            return Ok((!process.is_runnable()).then_some(Stop::Waiting));
+        }
+        (class::SUBSCRIBE | class::ALLOW_READ_WRITE | class::ALLOW_READ_ONLY, _)
+        | (class::ALLOW_READABLE, _) => {
+            subscribe_or_allow(process, memory, class, arguments);
+            return Ok(None);
+        }
+        (class::MEMOP, [operation, argument, ..]) => {
+            memop::run(process, memory, operation, argument)
+        }
+        (class::EXIT, [kind @ (exit_kind::TERMINATE | exit_kind::RESTART), code, ..]) => {
+            return Ok(Some(Stop::Exit(Exit { code, wants_restart: kind == exit_kind::RESTART })));
+        }
+        (class::EXIT, [exit_kind::PANIC, ..]) => return Err(FaultKind::Panic.into()),
+        (class::EXIT, _) => Err(ErrorCode::NoSupport),
+        _ => return Err(FaultKind::UnknownSystemCall.into()),
+    };
+    process.reply(memory, result);
+    Ok(None)
+}
+
+/// Gives a capsule's answer to the process that sent the command. The command may have ended that
+/// process, and the stack would then belong to a new one, so the id is checked.
+pub(crate) fn reply(table: &mut ProcessTable, caller: ProcessId, result: Result<Reply, ErrorCode>) {
+    if let Some((process, memory)) = table.live_mut(caller) {
+        process.reply(memory, result);
+    }
+}
+
+fn yield_now(process: &mut Process, memory: &mut Memory, [kind, first, second, _]: [u32; 4]) {
     match kind {
         yield_kind::NO_WAIT => {
-            let called = process.call_next_upcall(memory);
+            let has_called = process.call_next_upcall(memory);
             let flag = Span::new(first, 1);
-            if process.heap_and_stack.contains(flag) {
-                memory.bytes_mut(flag).fill(called.into());
+            if process.ram_below_break.contains(flag) {
+                memory.ram_mut(flag).fill(has_called.into());
             }
         }
         yield_kind::WAIT => process.wait(memory),
-        yield_kind::WAIT_FOR => {
-            let slot =
-                Driver::from_number(first).and_then(|it| routes.slot(it, SlotKind::Upcall, second));
-            process.wait_for(first, second, slot, memory);
-        }
+        yield_kind::WAIT_FOR => process.wait_for(first, second, memory),
         _ => {}
     }
 }
 
-fn memory_operation(
-    process: &mut Process,
-    memory: &Memory,
-    operation: u32,
-    argument: u32,
-) -> Result<Reply, ErrorCode> {
-    let (ram, flash, old_break) = (process.ram(), process.flash(), process.program_break());
-    Ok(match operation {
-        memop::SET_BREAK => set_break(process, Some(argument)).map(|()| Reply::Done)?,
-        memop::MOVE_BREAK => {
-            set_break(process, old_break.checked_add_signed(argument.cast_signed()))?;
-            Reply::One(old_break)
-        }
-        memop::RAM_START => Reply::One(ram.start),
-        // Grants are in kernel RAM, so the process's own grant area is empty.
-        memop::RAM_END | memop::GRANT_START => Reply::One(ram.end()),
-        memop::FLASH_START => Reply::One(flash.start),
-        memop::FLASH_END => Reply::One(flash.end()),
-        memop::WRITEABLE_REGIONS..=memop::WRITEABLE_REGION_END => {
-            let header =
-                Header::parse(memory.bytes(flash)).ok().flatten().ok_or(ErrorCode::Fail)?;
-            let (mut count, mut asked) = (0, Err(ErrorCode::Fail));
-            for region in header.writeable_regions() {
-                asked = if count == argument { Ok(region) } else { asked };
-                count += 1;
-            }
-            Reply::One(match operation {
-                memop::WRITEABLE_REGIONS => count,
-                memop::WRITEABLE_REGION_START => flash.start + asked?.start,
-                _ => flash.start + asked?.end(),
-            })
-        }
-        memop::HINT_STACK_TOP | memop::HINT_HEAP_START => Reply::Done,
-        _ => return Err(ErrorCode::NoSupport),
-    })
+/// Each of these calls offers a pair of words for one of a driver's slots, and gets back the pair
+/// that the slot held: a function and its data for a subscribe, or an address and a length.
+fn subscribe_or_allow(process: &mut Process, memory: &mut Memory, class: u8, arguments: [u32; 4]) {
+    let [driver, slot, first, second] = arguments;
+    if !process.has_declared(memory, driver, None) {
+        return process.reply(memory, Err(ErrorCode::NoDevice));
+    }
+    let driver = process.driver(driver);
+    let result = match class {
+        class::SUBSCRIBE => subscribe(process, driver, slot, [first, second]),
+        _ => allow(process, class, driver, slot, Span::new(first, second)),
+    };
+    if let Some(frame) = process.frame(memory) {
+        frame.set(match result {
+            Ok([first, second]) => [variant::SUCCESS_2_U32, first, second, arguments[3]],
+            Err(error) => [variant::FAILURE_2_U32, error as u32, first, second],
+        });
+    }
 }
 
-fn set_break(process: &mut Process, wanted: Option<u32>) -> Result<(), ErrorCode> {
-    let ram = process.ram();
-    let allowed = process.shared_up_to..ram.end();
-    let wanted = wanted.filter(|wanted| allowed.contains(wanted)).ok_or(ErrorCode::NoMemory)?;
-    process.heap_and_stack.len = wanted - ram.start;
-    Ok(())
+/// The checks are in Tock's order, which decides the error that an app sees.
+fn subscribe(
+    process: &mut Process,
+    driver: Option<Driver>,
+    slot: u32,
+    [function, data]: [u32; 2],
+) -> Result<[u32; 2], ErrorCode> {
+    let code = Span::new(function, 4);
+    let is_own = process.layout.binary.contains(code) || process.ram_below_break.contains(code);
+    if !is_own && function != 0 {
+        return Err(ErrorCode::Invalid);
+    }
+    let driver = driver.ok_or(ErrorCode::NoDevice)?;
+    let slot = driver.slot_index(SlotKind::Upcall, slot).ok_or(ErrorCode::NoSupport)?;
+    process.drop_events_for(slot);
+    Ok(process.swap_slot(slot, [function, data]))
+}
+
+/// The checks are in Tock's order, which is not the same as for a subscribe.
+fn allow(
+    process: &mut Process,
+    class: u8,
+    driver: Option<Driver>,
+    slot: u32,
+    buffer: Span,
+) -> Result<[u32; 2], ErrorCode> {
+    let driver = driver.ok_or(ErrorCode::NoDevice)?;
+    let is_in_ram = buffer.len != 0 && process.ram_below_break.contains(buffer);
+    let is_constant = class == class::ALLOW_READ_ONLY && process.layout.binary.contains(buffer);
+    if !(is_in_ram || is_constant || buffer.len == 0) {
+        return Err(ErrorCode::Invalid);
+    }
+    let kind = match class {
+        class::ALLOW_READ_ONLY => SlotKind::ReadOnly,
+        class::ALLOW_READ_WRITE => SlotKind::ReadWrite,
+        // No driver has a slot for a "userspace readable" buffer.
+        _ => return Err(ErrorCode::NoSupport),
+    };
+    let slot = driver.slot_index(kind, slot).ok_or(ErrorCode::NoSupport)?;
+    if is_in_ram {
+        process.lowest_break = process.lowest_break.max(buffer.end());
+    }
+    Ok(process.swap_slot(slot, [buffer.start, buffer.len]))
 }

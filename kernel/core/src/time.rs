@@ -1,13 +1,22 @@
-//! Time, in microseconds. Sixty-four bits of them do not wrap, so deadlines compare plainly.
+//! Time, in microseconds. A 64-bit count never wraps, so times can be compared directly.
 
 use core::ops::{Add, Sub};
+
+/// The board's one hardware timer.
+pub trait Clock {
+    fn now(&self) -> Instant;
+
+    /// Interrupts no later than `deadline`, or at once if the deadline has passed. Each call
+    /// replaces the one before.
+    fn interrupt_at(&self, deadline: Instant);
+}
 
 /// Microseconds since boot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Instant(pub u64);
 
 impl Instant {
-    /// Only to be compared: nothing can be added to it.
+    /// Later than any real time. Adding to it overflows.
     pub const NEVER: Self = Self(u64::MAX);
 }
 
@@ -20,21 +29,12 @@ impl Micros {
     }
 
     pub const fn millis(self) -> u64 {
-        divide(self.0, 1000)
+        self.0 / 1000
     }
 
     pub const fn seconds(self) -> u64 {
-        divide(self.millis(), 1000)
+        self.0 / 1_000_000
     }
-}
-
-/// Long division in three of the processor's own. A 64-bit `/` is five times slower, and links a
-/// kilobyte of code.
-pub const fn divide(dividend: u64, divisor: u16) -> u64 {
-    let (high, low, divisor) = ((dividend >> 32) as u32, dividend as u32, divisor as u32);
-    let middle = (high % divisor) << 16 | low >> 16;
-    let last = (middle % divisor) << 16 | low & 0xFFFF;
-    ((high / divisor) as u64) << 32 | ((middle / divisor) << 16 | (last / divisor)) as u64
 }
 
 impl Add<Micros> for Instant {

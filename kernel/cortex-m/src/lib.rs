@@ -4,8 +4,6 @@
 #![allow(unsafe_code)]
 
 pub mod fault;
-#[cfg(target_os = "none")]
-mod memory;
 pub mod mpu;
 #[cfg(target_os = "none")]
 mod processor;

@@ -14,7 +14,7 @@ const LARGEST_REGION_LOG2: u32 = 20;
 const RBAR_VALID: u32 = 1 << 4;
 const RASR_ENABLE: u32 = 1;
 const RASR_NORMAL_MEMORY: u32 = 1 << 17;
-/// The kernel can write through both, as it can everywhere else.
+/// These are the process's rights. Under both, the kernel can still read and write.
 const RASR_READ_EXECUTE: u32 = 0b010 << 24;
 const RASR_READ_WRITE: u32 = 0b011 << 24 | 1 << 28;
 
@@ -25,29 +25,27 @@ pub struct Region {
     pub rasr: u32,
 }
 
-/// Every region, the unused ones disabled, so that none survives from the process before.
-#[derive(Clone, Debug)]
-pub struct Fence(pub [Region; REGIONS]);
-
-impl Fence {
-    pub fn new(flash: Span, ram: Span) -> Option<Self> {
-        let mut regions =
-            core::array::from_fn(|number| Region { rbar: RBAR_VALID | number as u32, rasr: 0 });
-        let mut unused = regions.iter_mut();
-        cover(flash, RASR_READ_EXECUTE, &mut unused)?;
-        cover(ram, RASR_READ_WRITE, &mut unused)?;
-        Some(Self(regions))
-    }
+/// Regions that give a process exactly its `flash` and `ram`, or `None` if the MPU cannot do that.
+/// The unused regions are disabled, so that none survives from the process before.
+///
+/// This is only arithmetic. [`Processor`](crate::Processor) alone writes regions to the MPU.
+pub fn regions(flash: Span, ram: Span) -> Option<[Region; REGIONS]> {
+    let mut regions =
+        core::array::from_fn(|number| Region { rbar: RBAR_VALID | number as u32, rasr: 0 });
+    let mut unused = regions.iter_mut();
+    cover(flash, RASR_READ_EXECUTE, &mut unused)?;
+    cover(ram, RASR_READ_WRITE, &mut unused)?;
+    Some(regions)
 }
 
-#[inline(never)]
+/// Covers `span` from its start, each time with the region that reaches furthest.
 fn cover(span: Span, access: u32, unused: &mut IterMut<Region>) -> Option<()> {
     let mut from = span.start;
     while from < span.end() {
         let region = unused.next()?;
-        // Of those that reach equally far, the smallest.
+        // Of the regions that reach equally far, this keeps the smallest.
         let mut best = Piece { base: 0, shape: 0, end: from };
-        for size_log2 in SMALLEST_REGION_LOG2..LARGEST_REGION_LOG2 + 1 {
+        for size_log2 in SMALLEST_REGION_LOG2..=LARGEST_REGION_LOG2 {
             if let Some(piece) = Piece::new(size_log2, from, span.end())
                 && piece.end > best.end
             {
@@ -64,6 +62,7 @@ fn cover(span: Span, access: u32, unused: &mut IterMut<Region>) -> Option<()> {
     Some(())
 }
 
+/// The part of a span that one region covers.
 struct Piece {
     base: u32,
     /// RASR's size and subregion fields.

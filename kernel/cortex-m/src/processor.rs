@@ -1,16 +1,20 @@
-//! The kernel's [`Cpu`], on a real one.
+//! The kernel's [`Cpu`] trait, on an ARMv7-M processor.
+//!
+//! The trait's methods are safe, so no use of them may give a process any of the kernel's memory.
+//! A [`Processor`] is told once which memory is for apps, and refuses to map anything else.
 
+use core::ptr;
 use core::sync::atomic::Ordering;
 
 use cortex_m::peripheral::scb::{Exception, SystemHandler};
 use cortex_m::peripheral::{MPU, SCB};
 use cortex_m::{asm, interrupt};
 use tockade_abi::Span;
-use tockade_kernel::cpu::{Cpu, Registers, Trap};
-use tockade_kernel::{AppRam, Fault};
+use tockade_kernel::cpu::{ContextSwitch, Cpu, Registers, Trap};
+use tockade_kernel::{Fault, Memory};
 
 use crate::fault::FaultStatus;
-use crate::mpu::Fence;
+use crate::mpu::{self, REGIONS, Region};
 use crate::switch::{self, cause};
 use crate::wake::{PENDING, Source, priority};
 
@@ -21,11 +25,18 @@ const MPU_PRIVILEGED_DEFAULT: u32 = 1 << 2;
 pub struct Processor {
     scb: SCB,
     mpu: MPU,
+    app_flash: [Span; 2],
+    app_ram: Span,
 }
 
+/// Regions that lie wholly in the memory for apps. Only a [`Processor`] can make one.
+pub struct MpuConfig([Region; REGIONS]);
+
 impl Processor {
-    /// The FPU stays off, as it is after reset: no frame holds its state, and using it faults.
-    pub fn new(mut scb: SCB, mpu: MPU) -> Self {
+    /// The FPU stays off, as it is after reset. No frame holds its state, and using it faults.
+    ///
+    /// Processes can be given the flash and the RAM of `memory`, and nothing else.
+    pub fn new(mut scb: SCB, mpu: MPU, memory: &Memory) -> Self {
         for fault in [Exception::MemoryManagement, Exception::BusFault, Exception::UsageFault] {
             scb.enable(fault);
         }
@@ -34,15 +45,13 @@ impl Processor {
             scb.set_priority(SystemHandler::SVCall, priority::SVC);
             scb.set_priority(SystemHandler::PendSV, priority::PEND_SV);
         }
-        let mut processor = Self { scb, mpu };
-        if let Some(nothing) = Fence::new(Span::default(), Span::default()) {
-            processor.enclose(&nothing);
-        }
+        let app_flash = [span_of(memory.app_flash.bytes), span_of(memory.built_in_flash.bytes)];
+        let mut processor = Self { scb, mpu, app_flash, app_ram: span_of(memory.ram.bytes) };
+        let no_access = mpu::regions(Span::default(), Span::default());
+        processor.configure_mpu(&MpuConfig(no_access.expect("empty spans need no region")));
         processor
     }
 
-    #[cold]
-    #[inline(never)]
     fn take_fault(&mut self) -> Fault {
         let scb = &self.scb;
         let status = FaultStatus {
@@ -60,19 +69,42 @@ impl Processor {
     }
 }
 
-impl Cpu for Processor {
-    type Fence = Fence;
+fn span_of(bytes: &[u8]) -> Span {
+    Span::new(ptr::from_ref(bytes).addr() as u32, bytes.len() as u32)
+}
 
-    fn fence(flash: Span, ram: Span) -> Option<Fence> {
-        Fence::new(flash, ram)
+impl ContextSwitch for Processor {
+    fn run(&mut self, registers: &mut Registers, app_ram: &mut [u8]) -> Trap {
+        assert!(span_of(app_ram) == self.app_ram, "the caller must have all of app RAM to lend");
+        // SAFETY: the MPU has been on since `new`, with only an `MpuConfig` in it. So the process
+        // can write nothing but app RAM, and the caller has just lent all of that.
+        match unsafe { switch::run(registers, app_ram.as_mut_ptr()) } {
+            class @ ..cause::INTERRUPT => Trap::SystemCall(class as u8),
+            cause::INTERRUPT => Trap::Interrupt,
+            _ => Trap::Fault(self.take_fault()),
+        }
+    }
+}
+
+impl Cpu for Processor {
+    type MpuConfig = MpuConfig;
+
+    fn can_protect(flash: Span, ram: Span) -> bool {
+        mpu::regions(flash, ram).is_some()
     }
 
-    fn enclose(&mut self, fence: &Fence) {
+    fn mpu_config(&self, flash: Span, ram: Span) -> Option<MpuConfig> {
+        let is_app_flash = self.app_flash.iter().any(|region| region.contains(flash));
+        let is_for_apps = is_app_flash && self.app_ram.contains(ram);
+        mpu::regions(flash, ram).filter(|_| is_for_apps).map(MpuConfig)
+    }
+
+    fn configure_mpu(&mut self, config: &MpuConfig) {
         // SAFETY: only the kernel runs while the MPU is off. It is off so that no half-written
         // region, with a new base and an old size, ever applies.
         unsafe {
             self.mpu.ctrl.write(0);
-            for region in &fence.0 {
+            for region in &config.0 {
                 self.mpu.rbar.write(region.rbar);
                 self.mpu.rasr.write(region.rasr);
             }
@@ -80,17 +112,6 @@ impl Cpu for Processor {
         }
         asm::dsb();
         asm::isb();
-    }
-
-    #[inline]
-    fn run(&mut self, registers: &mut Registers, app_ram: &mut AppRam) -> Trap {
-        // SAFETY: the MPU has been on since `new`. The kernel fences only app flash and app RAM,
-        // and checks the frame before every run.
-        match unsafe { switch::run(registers, app_ram.as_mut_ptr()) } {
-            class @ ..cause::INTERRUPT => Trap::SystemCall(class as u8),
-            cause::INTERRUPT => Trap::Interrupt,
-            _ => Trap::Fault(self.take_fault()),
-        }
     }
 
     fn take_interrupts(&mut self) -> bool {

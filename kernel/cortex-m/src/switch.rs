@@ -30,8 +30,9 @@ pub(crate) mod cause {
 /// Runs a process until it traps.
 ///
 /// # Safety
-/// The MPU must confine unprivileged code to memory that it may change, all of it in `app_ram`,
-/// and `registers.sp` must point at a thread-mode frame there.
+/// The MPU must confine unprivileged code to memory that it may change, all of it in `app_ram`.
+/// `registers` may hold anything. The processor pops the frame at `sp` with the process's own
+/// rights, and reports a frame that is out of reach or malformed as a fault of the process.
 #[unsafe(naked)]
 pub(crate) unsafe extern "C" fn run(registers: &mut Registers, app_ram: *mut u8) -> u32 {
     naked_asm!(

@@ -4,11 +4,11 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tockade_abi::Span;
 use tockade_abi::map::{APP_FLASH, APP_RAM, SLOTS};
-use tockade_cortex_m::mpu::Fence;
+use tockade_cortex_m::mpu::{self, Region};
 
 /// What unprivileged code may do at `address`. The highest-numbered match wins.
-fn access(fence: &Fence, address: u32) -> &'static str {
-    let matching = fence.0.iter().rev().find(|region| {
+fn access(regions: &[Region], address: u32) -> &'static str {
+    let matching = regions.iter().rev().find(|region| {
         let size = 2_u32 << (region.rasr >> 1 & 0x1F);
         let offset = address.wrapping_sub(region.rbar & !0x1F & !(size - 1));
         region.rasr & 1 != 0 && offset < size && region.rasr >> 8 >> (offset * 8 / size) & 1 == 0
@@ -21,8 +21,8 @@ fn access(fence: &Fence, address: u32) -> &'static str {
     }
 }
 
-fn assert_exact(fence: &Fence, flash: Span, ram: Span) {
-    for (number, region) in (0..).zip(&fence.0) {
+fn assert_exact(regions: &[Region], flash: Span, ram: Span) {
+    for (number, region) in (0..).zip(regions) {
         let size = 2_u32 << (region.rasr >> 1 & 0x1F);
         assert_eq!(region.rbar & 0x1F, 0x10 | number, "every region is rewritten");
         assert!(region.rasr == 0 || (size >= 32 && (region.rbar & !0x1F) % size == 0));
@@ -31,7 +31,7 @@ fn assert_exact(fence: &Fence, flash: Span, ram: Span) {
     for (span, inside) in [(flash, "r-x"), (ram, "rw-")] {
         for address in (span.start - span.len - 64..span.end() + span.len + 64).step_by(32) {
             let expected = if span.contains(Span::new(address, 1)) { inside } else { "---" };
-            assert_eq!(access(fence, address), expected, "{address:#x} with {span}");
+            assert_eq!(access(regions, address), expected, "{address:#x} with {span}");
         }
     }
 }
@@ -42,7 +42,7 @@ fn every_power_of_two_fits_at_every_eighth_of_its_size() {
         for offset in (0..2 * len).step_by(len as usize / 8) {
             let flash = Span::new(APP_FLASH.start + offset, len);
             let ram = Span::new(APP_RAM.start + offset, len);
-            assert_exact(&Fence::new(flash, ram).unwrap(), flash, ram);
+            assert_exact(&mpu::regions(flash, ram).unwrap(), flash, ram);
         }
     }
 }
@@ -50,16 +50,16 @@ fn every_power_of_two_fits_at_every_eighth_of_its_size() {
 #[test]
 fn a_slot_takes_two_regions() {
     for slot in SLOTS {
-        let fence = Fence::new(slot.flash, slot.ram).unwrap();
-        assert_exact(&fence, slot.flash, slot.ram);
-        assert_eq!(fence.0.iter().filter(|region| region.rasr != 0).count(), 2);
+        let regions = mpu::regions(slot.flash, slot.ram).unwrap();
+        assert_exact(&regions, slot.flash, slot.ram);
+        assert_eq!(regions.iter().filter(|region| region.rasr != 0).count(), 2);
     }
 }
 
 #[test]
-fn memory_that_cannot_be_fenced_exactly_is_refused_not_rounded() {
+fn memory_that_cannot_be_covered_exactly_is_refused_not_rounded() {
     for ram in [Span::new(APP_RAM.start + 8, 1024), Span::new(APP_RAM.start, 1000)] {
-        assert!(Fence::new(SLOTS[0].flash, ram).is_none());
+        assert!(mpu::regions(SLOTS[0].flash, ram).is_none());
     }
 }
 
@@ -67,8 +67,8 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
-    fn any_ram_on_32_byte_bounds_is_fenced_exactly(start in 0..1500_u32, len in 1..2000_u32) {
+    fn any_ram_on_32_byte_bounds_is_covered_exactly(start in 0..1500_u32, len in 1..2000_u32) {
         let ram = Span::new(APP_RAM.start + start * 32, len * 32);
-        assert_exact(&Fence::new(SLOTS[0].flash, ram).unwrap(), SLOTS[0].flash, ram);
+        assert_exact(&mpu::regions(SLOTS[0].flash, ram).unwrap(), SLOTS[0].flash, ram);
     }
 }

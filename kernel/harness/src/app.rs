@@ -10,7 +10,7 @@ use tockade_kernel::{FaultKind, Micros, Process, ProcessId};
 
 use crate::cpu::{STACK_BYTES, Script};
 use crate::tbf::code;
-use crate::{Context, Harness, Return, Start, Step};
+use crate::{Harness, Machine, Return, Start, Step};
 
 /// In virtual time. A test fails if a process is held up for longer.
 const PATIENCE: Micros = Micros::from_millis(20_000);
@@ -139,12 +139,12 @@ impl App {
     pub fn write(&self, address: u32, bytes: impl AsRef<[u8]>) {
         let bytes = bytes.as_ref().to_vec();
         let span = Span::new(address, bytes.len() as u32);
-        self.execute(move |context| context.memory(span).copy_from_slice(&bytes));
+        self.execute(move |machine| machine.memory(span).copy_from_slice(&bytes));
     }
 
     #[track_caller]
     pub fn read(&self, span: Span) -> Vec<u8> {
-        self.execute(move |context| context.memory(span).to_vec())
+        self.execute(move |machine| machine.memory(span).to_vec())
     }
 
     /// The function that [`subscribe`](Self::subscribe) offers, with its Thumb bit.
@@ -174,8 +174,8 @@ impl App {
 
     /// As [`begin`](Self::begin), with a chance to change registers and memory first.
     #[track_caller]
-    pub fn begin_with(&self, prepare: impl FnOnce(&mut Context) -> Step + 'static) {
-        self.run_errand(|context| Some(prepare(context)));
+    pub fn begin_with(&self, prepare: impl FnOnce(&mut Machine) -> Step + 'static) {
+        self.run_errand(|machine| Some(prepare(machine)));
     }
 
     /// Waits for the call that was begun to return.
@@ -196,18 +196,18 @@ impl App {
 
     /// Runs `code` as the process, once it has the processor.
     #[track_caller]
-    pub fn execute<R: 'static>(&self, code: impl FnOnce(&mut Context) -> R + 'static) -> R {
+    pub fn execute<R: 'static>(&self, code: impl FnOnce(&mut Machine) -> R + 'static) -> R {
         let result = Rc::new(Cell::new(None));
         let outbox = result.clone();
-        self.run_errand(move |context| {
-            outbox.set(Some(code(context)));
+        self.run_errand(move |machine| {
+            outbox.set(Some(code(machine)));
             None
         });
         result.take().expect("the errand was run")
     }
 
     #[track_caller]
-    fn run_errand(&self, errand: impl FnOnce(&mut Context) -> Option<Step> + 'static) {
+    fn run_errand(&self, errand: impl FnOnce(&mut Machine) -> Option<Step> + 'static) {
         self.script(|script| script.errand = Some(Box::new(errand)));
         let ran =
             self.harness.run_until(PATIENCE, || self.script(|script| script.errand.is_none()));
@@ -226,8 +226,13 @@ impl App {
         self.index
     }
 
-    pub fn process<R>(&self, look: impl FnOnce(&Process<'static>) -> R) -> R {
-        self.harness.system(|system| look(&system.processes()[self.index]))
+    pub fn process<R>(&self, look: impl FnOnce(&Process) -> R) -> R {
+        self.record(|app| look(&app))
+    }
+
+    /// What the exhibit's policy knows of the app.
+    pub fn record<R>(&self, look: impl FnOnce(tockade_exhibit::App) -> R) -> R {
+        self.harness.apps(|apps| look(apps.get(self.index).expect("the app is still loaded")))
     }
 
     pub fn id(&self) -> ProcessId {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use tockade_kernel::{Instant, hil};
+use tockade_kernel::Instant;
 
 /// Clones are the same clock.
 #[derive(Clone, Default)]
@@ -65,7 +65,7 @@ impl Clock {
     }
 }
 
-impl hil::Clock for Clock {
+impl tockade_kernel::Clock for Clock {
     fn now(&self) -> Instant {
         self.now()
     }

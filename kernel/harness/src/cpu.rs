@@ -9,8 +9,8 @@ use tockade_abi::map::APP_RAM;
 use tockade_abi::syscall::{class, memop, yield_kind};
 use tockade_abi::{Driver, Span};
 use tockade_cortex_m::mpu;
-use tockade_kernel::cpu::{Cpu, Frame, Registers, Trap};
-use tockade_kernel::{AppRam, Fault, Instant, Micros};
+use tockade_kernel::cpu::{ContextSwitch, Cpu, Frame, Registers, Trap};
+use tockade_kernel::{Fault, Instant, Micros};
 use zerocopy::FromBytes;
 
 use crate::tbf::code;
@@ -63,13 +63,13 @@ pub struct Return {
 }
 
 /// A process's own view of the machine, between two calls.
-pub struct Context<'a> {
+pub struct Machine<'a> {
     /// `sp` is the address of the frame.
     pub registers: &'a mut Registers,
     app_ram: &'a mut [u8],
 }
 
-impl Context<'_> {
+impl Machine<'_> {
     /// Any of app RAM, as a debugger would see it.
     pub fn memory(&mut self, span: Span) -> &mut [u8] {
         &mut self.app_ram[(span.start - APP_RAM.start) as usize..][..span.len as usize]
@@ -90,7 +90,7 @@ impl Context<'_> {
     }
 }
 
-pub(crate) type Errand = Box<dyn FnOnce(&mut Context) -> Option<Step>>;
+pub(crate) type Errand = Box<dyn FnOnce(&mut Machine) -> Option<Step>>;
 
 /// One app's part. All but `repeated` and the totals is forgotten when it restarts.
 #[derive(Default)]
@@ -109,23 +109,23 @@ pub(crate) struct Script {
 }
 
 impl Script {
-    fn begin(&mut self, context: &mut Context, ram: Span) -> Option<Step> {
-        let (frame, registers) = (context.frame().clone(), *context.registers);
-        self.started = Some(Start { frame, registers, ram: context.memory(ram).to_vec() });
+    fn begin(&mut self, machine: &mut Machine, ram: Span) -> Option<Step> {
+        let (frame, registers) = (machine.frame().clone(), *machine.registers);
+        self.started = Some(Start { frame, registers, ram: machine.memory(ram).to_vec() });
         (self.returned, self.return_address) = (None, None);
         (self.next_repeated, self.allocated) = (0, 0);
-        context.frame().pc.set(self.binary + code::LOOP);
+        machine.frame().pc.set(self.binary + code::LOOP);
         self.must_move_stack = self.has_runtime;
         let raise_break = [memop::SET_BREAK, ram.end() - SPARE_BYTES, 0, 0];
         self.has_runtime.then_some(Step::Call(class::MEMOP, raise_break))
     }
 
-    fn trap(&self, step: Step, context: &mut Context) -> Trap {
+    fn trap(&self, step: Step, machine: &mut Machine) -> Trap {
         match step {
             Step::Fault(fault) => Trap::Fault(fault),
             Step::Call(class, arguments) => {
-                if APP_RAM.contains(Span::new(context.registers.sp, Frame::BYTES)) {
-                    let frame = context.frame();
+                if APP_RAM.contains(Span::new(machine.registers.sp, Frame::BYTES)) {
+                    let frame = machine.frame();
                     frame.r0_to_r3 = arguments.map(Into::into);
                     frame.pc.set(self.after_svc(class));
                 }
@@ -169,29 +169,20 @@ impl Stage {
 
 pub(crate) struct FakeCpu {
     pub stage: Rc<Stage>,
-    pub fence: Option<(Span, Span)>,
+    /// The flash and the RAM that the MPU allows.
+    pub allowed: Option<(Span, Span)>,
 }
 
-impl Cpu for FakeCpu {
-    type Fence = (Span, Span);
-
-    fn fence(flash: Span, ram: Span) -> Option<Self::Fence> {
-        mpu::Fence::new(flash, ram).and(Some((flash, ram)))
-    }
-
-    fn enclose(&mut self, fence: &Self::Fence) {
-        self.fence = Some(*fence);
-    }
-
+impl ContextSwitch for FakeCpu {
     /// Hands control back to the test with a spurious interrupt, which services no capsule.
-    fn run(&mut self, registers: &mut Registers, app_ram: &mut AppRam) -> Trap {
-        let (flash, ram) = self.fence.expect("no process runs without a fence");
+    fn run(&mut self, registers: &mut Registers, app_ram: &mut [u8]) -> Trap {
+        let (flash, ram) = self.allowed.expect("the MPU is configured before a process runs");
         assert!(
             ram.contains(Span::new(registers.sp, Frame::BYTES)),
-            "the frame is behind the fence"
+            "the frame is in the process's own RAM"
         );
-        let context = &mut Context { registers, app_ram };
-        assert_eq!(context.frame().xpsr.get() & 0x1FF, 0, "a process runs in thread mode");
+        let machine = &mut Machine { registers, app_ram };
+        assert_eq!(machine.frame().xpsr.get() & 0x1FF, 0, "a process runs in thread mode");
         let stage = &self.stage;
         if stage.clock.is_interrupting() {
             return Trap::Interrupt;
@@ -199,19 +190,19 @@ impl Cpu for FakeCpu {
         let mut scripts = stage.scripts.borrow_mut();
         let script = scripts.entry(flash.start).or_insert_with(|| stage.new_script(flash));
 
-        let step = if context.frame().pc == script.binary + code::ENTRY {
-            script.begin(context, ram)
+        let step = if machine.frame().pc == script.binary + code::ENTRY {
+            script.begin(machine, ram)
         } else if mem::take(&mut script.must_move_stack) {
-            context.move_stack(ram.start + STACK_BYTES - Frame::BYTES);
+            machine.move_stack(ram.start + STACK_BYTES - Frame::BYTES);
             None
         } else if let Some(return_address) = script.return_address.take() {
-            let (frame, registers) = (context.frame().clone(), *context.registers);
+            let (frame, registers) = (machine.frame().clone(), *machine.registers);
             script.returned =
                 Some(Return { frame, registers, return_address, at: stage.clock.now() });
-            context.frame().pc.set(script.binary + code::LOOP);
+            machine.frame().pc.set(script.binary + code::LOOP);
             None
         } else if let Some(errand) = script.errand.take() {
-            let step = errand(context);
+            let step = errand(machine);
             if let Some(Step::Call(class, _)) = step {
                 (script.returned, script.return_address) = (None, Some(script.after_svc(class)));
             }
@@ -227,7 +218,23 @@ impl Cpu for FakeCpu {
                 script.repeated[(script.next_repeated - 1) % script.repeated.len()]
             })
         };
-        step.map_or(Trap::Interrupt, |step| script.trap(step, context))
+        step.map_or(Trap::Interrupt, |step| script.trap(step, machine))
+    }
+}
+
+impl Cpu for FakeCpu {
+    type MpuConfig = (Span, Span);
+
+    fn can_protect(flash: Span, ram: Span) -> bool {
+        mpu::regions(flash, ram).is_some()
+    }
+
+    fn mpu_config(&self, flash: Span, ram: Span) -> Option<Self::MpuConfig> {
+        Self::can_protect(flash, ram).then_some((flash, ram))
+    }
+
+    fn configure_mpu(&mut self, config: &Self::MpuConfig) {
+        self.allowed = Some(*config);
     }
 
     fn take_interrupts(&mut self) -> bool {

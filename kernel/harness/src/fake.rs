@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use tockade_kernel::{Instant, Micros, hil};
+use tockade_hil as hil;
+use tockade_kernel::{Instant, Micros};
 
 use crate::{Clock, InterruptLine};
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use proptest::prelude::Rng;
 use proptest::test_runner::{RngAlgorithm, TestRng};
-use tockade_kernel::hil::{Flash, FlashError};
+use tockade_hil::{Flash, FlashError};
 use tockade_kernel::{Instant, Micros};
 
 use crate::{Clock, InterruptLine};

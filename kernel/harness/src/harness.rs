@@ -6,12 +6,13 @@ use std::rc::Rc;
 
 use tockade_abi::manifest::{Manifest, Name, NamedPolicy, Policy, Restart};
 use tockade_abi::map::{APP_FLASH, APP_RAM, SERVICE_SLOT};
-use tockade_abi::{Driver, DriverSet, status, tbf};
-use tockade_kernel::{Capsule, Instant, Kernel, Memory, Micros, System};
+use tockade_abi::{DriverSet, status, tbf};
+use tockade_exhibit::{Apps, Context, Exhibit, Supervisor};
+use tockade_kernel::{Capsule, CapsuleEntry, Instant, Kernel, Memory, Micros, Region};
 use zerocopy::FromZeros;
 
 use crate::cpu::{FakeCpu, Stage};
-use crate::{App, Clock, Tbf};
+use crate::{App, Clock, PROCESS_CONTROL, Tbf};
 
 /// Far more rounds of the main loop than anything needs at one instant.
 const MOST_STEPS_PER_INSTANT: u32 = 10_000;
@@ -22,7 +23,7 @@ pub struct Setup {
     flash: Vec<u8>,
     service_flash: Vec<u8>,
     manifest: Manifest,
-    capsules: Vec<&'static mut dyn Capsule>,
+    capsules: Vec<&'static mut dyn Capsule<Exhibit>>,
     has_runtime: bool,
 }
 
@@ -38,12 +39,12 @@ impl Setup {
         }
     }
 
-    pub fn capsule(mut self, capsule: impl Capsule + 'static) -> Self {
+    pub fn capsule(mut self, capsule: impl Capsule<Exhibit> + 'static) -> Self {
         self.capsules.push(leak(capsule));
         self
     }
 
-    pub fn capsules(mut self, capsules: Vec<&'static mut dyn Capsule>) -> Self {
+    pub fn capsules(mut self, capsules: Vec<&'static mut dyn Capsule<Exhibit>>) -> Self {
         self.capsules.extend(capsules);
         self
     }
@@ -71,13 +72,14 @@ impl Setup {
 
     pub fn policy(mut self, app: &str, policy: Policy) -> Self {
         let unused = self.manifest.apps.iter_mut().find(|entry| entry.name.as_str().is_empty());
-        *unused.expect("the manifest has room") = NamedPolicy { name: Name::new(app), policy };
+        *unused.expect("the manifest has room") =
+            NamedPolicy { name: Name::new(app), policy: policy.into() };
         self
     }
 
     /// Lets the app use every driver, and restarts it after any fault.
     pub fn trust(self, app: &str) -> Self {
-        self.policy(app, Policy { drivers: DriverSet::of(Driver::ALL), restart: Restart::Always })
+        self.policy(app, Policy { drivers: DriverSet::all(), restart: Restart::Always })
     }
 
     pub fn foreground_at(mut self, address: u32) -> Self {
@@ -105,25 +107,29 @@ impl Setup {
         self.flash.resize(APP_FLASH.len as usize, 0);
         let flash = std::mem::take(&mut self.flash).leak();
         let harness = self.boot_on(flash);
-        harness.system(System::load_apps);
+        harness.supervisor(|supervisor| supervisor.load_apps());
         harness
     }
 
     /// With app flash that the test has made, and no apps loaded from it yet.
     pub fn boot_on(mut self, flash: &'static mut [u8]) -> Harness {
         self.service_flash.resize(SERVICE_SLOT.flash.len as usize, 0xFF);
-        let memory = Memory::new(
-            flash.try_into().expect("it is all of app flash"),
-            self.service_flash.leak().first_chunk().expect("it has that size"),
+        let memory = Memory {
+            app_flash: Region { address: APP_FLASH.start, bytes: flash },
+            built_in_flash: Region {
+                address: SERVICE_SLOT.flash.start,
+                bytes: self.service_flash.leak(),
+            },
             // RAM does not come up as zeros.
-            vec![0xA5; APP_RAM.len as usize].leak().try_into().expect("it has that size"),
-        );
+            ram: Region { address: APP_RAM.start, bytes: vec![0xA5; APP_RAM.len as usize].leak() },
+        };
         let (clock, has_runtime) = (self.clock.clone(), self.has_runtime);
         let stage = Rc::new(Stage { clock, has_runtime, ..Stage::default() });
-        let cpu = FakeCpu { stage: stage.clone(), fence: None };
-        let (clock, table) = (leak(self.clock), leak(status::Table::new_zeroed()));
-        let kernel =
-            Kernel::new(cpu, clock, memory, leak(self.manifest), table, self.capsules.leak());
+        let cpu = FakeCpu { stage: stage.clone(), allowed: None };
+        let (clock, table) = (&*leak(self.clock), leak(status::Table::new_zeroed()));
+        let exhibit = Exhibit::new(leak(self.manifest), clock, PROCESS_CONTROL);
+        let capsules = Vec::from_iter(self.capsules.into_iter().map(CapsuleEntry::new)).leak();
+        let kernel = Kernel::new(cpu, clock, memory, table, exhibit, capsules);
         Harness { kernel: Rc::new(RefCell::new(kernel)), stage }
     }
 }
@@ -136,16 +142,16 @@ fn leak<T>(value: T) -> &'static mut T {
 /// A running board. Clones are the same board.
 #[derive(Clone)]
 pub struct Harness {
-    kernel: Rc<RefCell<Kernel<'static, 'static, FakeCpu>>>,
+    kernel: Rc<RefCell<Kernel<'static, 'static, FakeCpu, Exhibit>>>,
     pub(crate) stage: Rc<Stage>,
 }
 
 impl Harness {
     pub fn app(&self, name: &str) -> App {
-        let index =
-            self.system(|system| system.processes().iter().position(|it| it.name() == name));
-        let index = index.unwrap_or_else(|| panic!("{name} was not loaded"));
-        let flash = self.system(|system| system.processes()[index].flash());
+        let find = |apps: Apps| {
+            apps.iter().find(|it| it.name() == name).map(|it| (it.id().index(), it.flash()))
+        };
+        let (index, flash) = self.apps(find).unwrap_or_else(|| panic!("{name} was not loaded"));
         let mut scripts = self.stage.scripts.borrow_mut();
         scripts.entry(flash.start).or_insert_with(|| self.stage.new_script(flash));
         drop(scripts);
@@ -185,14 +191,23 @@ impl Harness {
     }
 
     /// Acts as a capsule can, between two rounds of the main loop.
-    pub fn system<R>(&self, act: impl FnOnce(&mut System<'static>) -> R) -> R {
-        act(self.kernel.borrow_mut().system())
+    pub fn context<R>(&self, act: impl FnOnce(&mut Context) -> R) -> R {
+        act(self.kernel.borrow_mut().context())
     }
 
-    /// Those that no console has taken.
+    /// Acts as a capsule can that the board trusts with processes.
+    pub fn supervisor<R>(&self, act: impl FnOnce(&mut Supervisor) -> R) -> R {
+        self.context(|context| act(&mut Supervisor::new(context, PROCESS_CONTROL)))
+    }
+
+    pub fn apps<R>(&self, look: impl FnOnce(Apps) -> R) -> R {
+        self.supervisor(|supervisor| look(supervisor.apps()))
+    }
+
+    /// The notices that no console has taken.
     pub fn take_notices(&self) -> Vec<String> {
-        self.system(|system| {
-            iter::from_fn(|| system.take_notice().map(|it| it.to_string())).collect()
+        self.supervisor(|supervisor| {
+            iter::from_fn(|| supervisor.take_notice().map(|it| it.to_string())).collect()
         })
     }
 

@@ -28,11 +28,20 @@ mod tbf;
 
 use proptest::test_runner::{Config, RngSeed};
 
+use tockade_kernel::{AppFlashWrite, ProcessControl};
+
 pub use app::{App, Upcall};
 pub use clock::{Clock, InterruptLine};
-pub use cpu::{Context, Return, Start, Step};
+pub use cpu::{Machine, Return, Start, Step};
 pub use harness::{Harness, Setup};
 pub use tbf::Tbf;
+
+#[allow(unsafe_code)]
+// SAFETY: the harness is the board of every test on the host.
+pub const PROCESS_CONTROL: ProcessControl = unsafe { ProcessControl::new() };
+#[allow(unsafe_code)]
+// SAFETY: as above.
+pub const APP_FLASH_WRITE: AppFlashWrite = unsafe { AppFlashWrite::new() };
 
 /// For a property test that tries the same `cases` every time.
 pub fn seeded(cases: u32) -> Config {

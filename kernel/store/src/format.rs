@@ -10,6 +10,7 @@
 //!
 //! Words of all ones or all zeros are never lengths, and may lie between records.
 
+use crc::{CRC_32_ISO_HDLC, Crc};
 use zerocopy::IntoBytes;
 
 /// The newest version that this release understands.
@@ -28,27 +29,14 @@ pub const MAX_VALUE_BYTES: usize = DELETED - 1;
 pub const MAX_RECORD_BYTES: usize = record_bytes(MAX_KEY_BYTES, MAX_VALUE_BYTES);
 
 /// The flash that a key and a value of these lengths take.
-#[inline(never)]
 pub const fn record_bytes(key: usize, value: usize) -> usize {
     WORD + (key + value).next_multiple_of(WORD) + WORD
 }
 
-/// The usual CRC-32, four bits at a time: a whole table is a kibibyte, and none is too slow to mount.
-#[inline(never)]
+/// The usual CRC-32.
 pub fn checksum(bytes: &[u8]) -> u32 {
-    #[rustfmt::skip]
-    static TABLE: [u32; 16] = [
-        0x0000_0000, 0x1DB7_1064, 0x3B6E_20C8, 0x26D9_30AC, 0x76DC_4190, 0x6B6B_51F4, 0x4DB2_6158,
-        0x5005_713C, 0xEDB8_8320, 0xF00F_9344, 0xD6D6_A3E8, 0xCB61_B38C, 0x9B64_C2B0, 0x86D3_D2D4,
-        0xA00A_E278, 0xBDBD_F21C,
-    ];
-    let mut crc = u32::MAX;
-    for &byte in bytes {
-        crc ^= u32::from(byte);
-        crc = crc >> 4 ^ TABLE[crc as usize % 16];
-        crc = crc >> 4 ^ TABLE[crc as usize % 16];
-    }
-    !crc
+    static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
+    CRC.checksum(bytes)
 }
 
 /// Blank past the end.
@@ -57,7 +45,6 @@ pub fn word(bytes: &[u8], at: usize) -> u32 {
 }
 
 /// How many bytes are left without the blank words at the end.
-#[inline(never)]
 pub fn used_bytes(bytes: &[u8]) -> usize {
     let (words, _) = bytes.as_chunks::<WORD>();
     let last = words.iter().rposition(|word| u32::from_le_bytes(*word) != BLANK);
@@ -96,7 +83,6 @@ pub struct Record<'a> {
 
 impl<'a> Record<'a> {
     /// Goes by the lengths alone. Whether the rest was ever finished is for [`Self::is_whole`].
-    #[inline(never)]
     pub fn at(half: &'a [u8], offset: usize) -> Option<Self> {
         let first = word(half, offset);
         let lengths = usize::from(first as u16);
@@ -116,7 +102,6 @@ impl<'a> Record<'a> {
     }
 
     /// For a record that was found at `offset`.
-    #[inline(never)]
     pub fn is_whole(self, half: &[u8], offset: usize) -> bool {
         let found = half.get(offset..offset + self.bytes()).and_then(<[u8]>::split_last_chunk);
         found.is_some_and(|(body, found)| *found == check(body, offset))

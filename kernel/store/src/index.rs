@@ -51,7 +51,6 @@ impl Index {
     }
 
     /// `None` if there are too many keys.
-    #[inline(never)]
     pub fn note(&mut self, half: &[u8], record: Record, offset: usize) -> Option<()> {
         match (self.search(half, record.key), record.value) {
             (Ok(place), Some(_)) => *self.offsets.get_mut(place)? = offset as u16,
@@ -71,7 +70,6 @@ impl Index {
     }
 
     /// The place that `key` has, or else would have.
-    #[inline(never)]
     pub fn search(&self, half: &[u8], key: &[u8]) -> Result<usize, usize> {
         let key_at = |offset: u16| Record::at(half, offset.into()).unwrap_or_default().key;
         self.offsets.binary_search_by(|&offset| key_at(offset).cmp(key))

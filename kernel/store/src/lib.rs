@@ -13,7 +13,7 @@
 mod format;
 mod index;
 
-use tockade_kernel::hil::Flash;
+use tockade_hil::Flash;
 
 use self::format::{FIRST_RECORD, HEADER_BYTES, Header, Record, VERSION, WORD, used_bytes, word};
 pub use self::format::{MAX_KEY_BYTES, MAX_RECORD_BYTES, MAX_VALUE_BYTES, checksum, record_bytes};
@@ -54,7 +54,6 @@ pub enum Error {
 
 /// Every method reads the flash, so none may be called while that [is busy](Flash::is_busy). None
 /// waits for an erase, and none programs more than two records' worth.
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Store<'a> {
     state: State,
     spare_is_first: bool,
@@ -277,7 +276,6 @@ impl<'a> Store<'a> {
         self.record(place).filter(|record| record.is_whole(self.active, offset))
     }
 
-    #[inline(never)]
     fn pair(&self, place: usize, prefix: &[u8]) -> Option<(&[u8], &[u8])> {
         let record = self.record(place).filter(|record| record.key.starts_with(prefix))?;
         Some((record.key, record.value?))
@@ -294,7 +292,6 @@ fn seal(flash: &dyn Flash, half: &mut [u8], generation: u32) {
     }
 }
 
-#[inline(never)]
 fn program(flash: &dyn Flash, half: &mut [u8], offset: usize, bytes: &[u8]) -> bool {
     let target = half.get_mut(offset..offset + bytes.len());
     target.is_some_and(|target| flash.program(target, bytes).is_ok())

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tockade_abi::driver::service::scores;
-use tockade_kernel::hil::{Flash, FlashError};
+use tockade_hil::{Flash, FlashError};
 use tockade_store::Store;
 
 /// The first byte of the store's key for an app's value.

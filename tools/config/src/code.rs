@@ -26,8 +26,7 @@ enum Capsule {
 }
 
 impl Code<'_> {
-    /// Adds a capsule that serves one device. A kernel has room for only so many capsules, so a
-    /// kind that a node can have many of must [`lend`](Self::lend) or [`give`](Self::give) instead.
+    /// Adds a capsule that serves one device.
     pub fn capsule(&mut self, variable: String) {
         self.capsules.push(Capsule::Alone(variable));
     }
@@ -94,7 +93,7 @@ impl Node {
         });
         let capsules: String = capsules.map(|capsule| format!("        {capsule},\n")).collect();
         let run = format!(
-            "board.run(\n    {},\n    {},\n    &mut [\n{capsules}    ],\n)",
+            "board.run(\n    {},\n    {},\n    [\n{capsules}    ],\n)",
             references(&code.buttons),
             references(&code.analog_inputs),
         );
@@ -107,9 +106,11 @@ impl Node {
         };
         format!(
             "// Written by `tockade` from an exhibit's file.\n\n\
+             pub const DEVICE_CAPSULES: usize = {};\n\n\
              {}\n\
              #[inline(always)]\n\
              fn run({parameters}) -> ! {{\n    {}\n}}\n",
+            code.capsules.len(),
             self.console.code(),
             body.join("\n    ")
         )

@@ -103,7 +103,7 @@ impl Node {
         manifest.idle_s = self.idle_s;
         manifest.loading = self.loading.into();
         for (entry, app) in manifest.apps.iter_mut().zip(&self.apps) {
-            *entry = NamedPolicy { name: Name::new(&app.name), policy: app.policy };
+            *entry = NamedPolicy { name: Name::new(&app.name), policy: app.policy.into() };
         }
         let settings = (0..).zip(&self.apps).flat_map(|(app, App { settings, .. })| {
             settings.iter().map(move |(name, value)| AppSetting {
@@ -249,10 +249,10 @@ impl App {
             let mut policy = Policy::default();
             if name == Driver::Launcher.name() {
                 let drivers: Vec<_> = policy.drivers.iter().chain([Driver::Launcher]).collect();
-                policy.drivers = DriverSet::of(&drivers);
+                policy.drivers = drivers.into_iter().collect();
             }
             keys.set("drivers", &mut policy.drivers, |list| {
-                Some(DriverSet::of(&list.list(|driver| driver.choice("driver", &all))?))
+                Some(DriverSet::from_iter(list.list(|driver| driver.choice("driver", &all))?))
             });
             keys.set("restart", &mut policy.restart, |restart| {
                 restart.choice("restart policy", &RESTART_POLICIES)

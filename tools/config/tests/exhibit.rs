@@ -79,7 +79,7 @@ fn every_setting_reaches_the_manifest() {
         latch: Latch::Fm6126a,
     };
     assert_eq!(manifest.settings(2), Some(panel));
-    let drivers = DriverSet::of(&[Driver::Screen, Driver::Frames]);
+    let drivers = Driver::Screen | Driver::Frames;
     assert_eq!(manifest.policy("bubble-trouble"), Policy { drivers, restart: Restart::Never });
 }
 
@@ -89,15 +89,20 @@ fn an_app_has_the_guests_drivers_unless_it_lists_its_own() {
         let exhibit = parse(&format!("[nodes.main.apps.bubble-trouble]\n{keys}"));
         exhibit.nodes[0].apps[0].policy.drivers
     };
-    assert_eq!(drivers(""), DriverSet::GUEST);
+    assert_eq!(drivers(""), tockade_abi::driver::GUEST_DRIVERS);
     assert_eq!(drivers("drivers = []"), DriverSet::default());
 }
 
 #[test]
 fn the_app_named_launcher_may_launch_unless_it_lists_its_drivers() {
     let manifest = parse(ARCADE).nodes[0].manifest();
-    let extra =
-        |app| manifest.policy(app).drivers.iter().filter(|&it| !DriverSet::GUEST.contains(it));
+    let extra = |app| {
+        manifest
+            .policy(app)
+            .drivers
+            .iter()
+            .filter(|&it| !tockade_abi::driver::GUEST_DRIVERS.contains(it))
+    };
     assert_eq!(Vec::from_iter(extra("launcher")), [Driver::Launcher]);
     assert_eq!(extra("smacman").chain(extra("stranger")).count(), 0);
     assert!(!parse("nodes.main.apps.launcher.drivers = []").nodes[0].apps[0].is_launcher());

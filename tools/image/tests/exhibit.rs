@@ -124,7 +124,7 @@ fn a_guest_gets_no_more_than_guests_do_whatever_its_name() {
         let image = build(&text, &overrides).remove(0);
         Manifest::read(from(&image, MANIFEST_FLASH.start)).unwrap().policy(GAME)
     };
-    let (own, restart) = (DriverSet::of(&[Driver::Alarm]), Restart::Always);
+    let (own, restart) = (DriverSet::only(Driver::Alarm), Restart::Always);
     assert_eq!(policy(Overrides::default()), Policy { drivers: own, restart: Restart::BackOff });
     assert_eq!(
         policy(Overrides { apps: None, restart: Some(restart) }),
@@ -135,7 +135,7 @@ fn a_guest_gets_no_more_than_guests_do_whatever_its_name() {
             apps: Some(vec![builder().tab(GAME).unwrap()]),
             restart: Some(restart)
         }),
-        Policy { drivers: DriverSet::GUEST, restart }
+        Policy { drivers: tockade_abi::driver::GUEST_DRIVERS, restart }
     );
 }
 

@@ -68,7 +68,7 @@ fn loaded(image: &NodeImage) -> Vec<(&str, u32)> {
     let board = Setup::new(&Clock::default()).flash(&flash[..APP_FLASH.len as usize]).boot();
     assert_eq!(board.take_notices(), [""; 0]);
     let by_kernel: Vec<(Span, Span)> =
-        board.system(|system| system.processes().iter().map(|it| (it.flash(), it.ram())).collect());
+        board.apps(|apps| apps.iter().map(|it| (it.flash(), it.ram())).collect());
     assert_eq!(by_kernel, image.apps.iter().map(|app| (app.flash, app.ram)).collect::<Vec<_>>());
     for (index, (_, ram)) in by_kernel.iter().enumerate() {
         assert!(!by_kernel[..index].iter().any(|(_, other)| other.overlaps(*ram)));

@@ -23,7 +23,7 @@ use std::rc::Rc;
 use tockade_abi::boot::Boot;
 use tockade_abi::manifest::{AppSetting, Manifest, Name, NamedPolicy, Policy, Restart, Role};
 use tockade_abi::map::STORAGE_FLASH;
-use tockade_abi::{Driver, DriverSet, settings};
+use tockade_abi::{Driver, settings};
 use tockade_capsules_core::{Adc, Alarm, Buttons, Console, Launcher, Leds, Rng, Session, Switch};
 use tockade_capsules_extra::buzzer::Buzzer;
 use tockade_capsules_extra::gamepad::{Gamepads, Pad, WiredPad};
@@ -46,7 +46,7 @@ use tockade_capsules_storage::{Ledger, Parts, Storage};
 use tockade_harness::fake::{Analog, Entropy, Pin, Serial};
 use tockade_harness::flash::FakeFlash;
 use tockade_harness::{App, Clock, Harness, InterruptLine, Setup};
-use tockade_kernel::hil::{I2cDevice, I2cError, Scanner, TonePin};
+use tockade_hil::{I2cDevice, I2cError, Scanner, TonePin};
 use tockade_kernel::{Instant, Micros};
 
 use self::bus::Bus;
@@ -88,9 +88,10 @@ impl Board {
         let (console, button, analog) =
             (Serial::new(clock, 256), Pin::default(), Analog::default());
         let port = Serial::new(clock, 0);
-        let suspect = Policy { drivers: DriverSet::SERVICE, restart: Restart::Always };
+        let suspect =
+            Policy { drivers: tockade_abi::driver::SERVICE_DRIVERS, restart: Restart::Always };
         let mut manifest = Manifest::new(Policy::default());
-        manifest.apps[0] = NamedPolicy { name: Name::new("suspect"), policy: suspect };
+        manifest.apps[0] = NamedPolicy { name: Name::new("suspect"), policy: suspect.into() };
         manifest.roles[0] =
             Role { name: Name::new(NAME), driver: Driver::Servo.number(), index: 0 };
         manifest.app_settings[0] = AppSetting { app: 0, name: Name::new(NAME), value: 1 };
@@ -101,8 +102,14 @@ impl Board {
         });
         let flash = leak(FakeFlash::new(clock));
         let region = flash.region(&vec![0xFF; STORAGE_FLASH.len as usize]);
-        let parts =
-            Parts { flash, region, ledger: leak(Ledger::default()), manifest, button: user };
+        let parts = Parts {
+            flash,
+            region,
+            ledger: leak(Ledger::default()),
+            manifest,
+            button: user,
+            control: tockade_harness::PROCESS_CONTROL,
+        };
         let stick = &*leak(analog.clone());
         let (x, a, settings) = (Some(stick as _), Some(control as _), Default::default());
         let pad: &dyn Pad = leak(WiredPad { x, y: None, a, b: None, start: None, settings });
@@ -110,11 +117,15 @@ impl Board {
         let setup = Setup::new(clock)
             .capsule(Alarm::default())
             .capsule(&*leak(Storage::new(parts, Boot::default(), &[])))
-            .capsule(Console::new(console.clone(), || panic!("the board was reset")))
+            .capsule(Console::new(
+                console.clone(),
+                || panic!("the board was reset"),
+                tockade_harness::PROCESS_CONTROL,
+            ))
             .capsule(Leds::new([Pin::default(), Pin::default()]))
             .capsule(Buttons::new(user, leak([control])))
             .capsule(Adc::new(leak([stick])))
-            .capsule(Launcher::default())
+            .capsule(Launcher::new(tockade_harness::PROCESS_CONTROL))
             .capsule(Session::new(manifest))
             .capsule(Rng::new(Entropy::default()))
             .capsule(Gamepads::new(leak([pad])))

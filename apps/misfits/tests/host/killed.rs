@@ -55,7 +55,8 @@ fn no_event_or_write_reaches_the_next_run_and_the_driver_is_free_for_it() {
     let board = Board::new();
     let app = &board.suspect;
     board.bystander.park();
-    let kill = || board.system(|system| system.fault(0, FaultKind::Forced.into())).unwrap();
+    let kill =
+        || board.supervisor(|supervisor| supervisor.fault(0, FaultKind::Forced.into())).unwrap();
     let settle = || {
         board.stir();
         board.advance(LONGEST_OPERATION_MS);

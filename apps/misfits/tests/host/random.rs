@@ -71,8 +71,8 @@ pub fn call_at_random(count: u32) -> Reach {
     while reach.calls < count {
         if suspect.status().state != State::Running {
             // It has exited, or is waiting for what will never come.
-            board.system(|system| system.terminate(0).ok());
-            board.system(|system| system.boot(0)).unwrap();
+            board.supervisor(|supervisor| supervisor.terminate(0).ok());
+            board.supervisor(|supervisor| supervisor.boot(0)).unwrap();
         }
         if run.replace(suspect.id()) != Some(suspect.id()) {
             suspect.write(spare.start, NAME);

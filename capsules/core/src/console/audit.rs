@@ -6,7 +6,8 @@
 use core::task::Poll;
 
 use tockade_abi::driver::service::Entry;
-use tockade_kernel::{Micros, System};
+use tockade_exhibit::Context;
+use tockade_kernel::Micros;
 
 use super::terminal::Text;
 
@@ -14,7 +15,7 @@ const ERASE_POLL_PERIOD: Micros = Micros::from_millis(10);
 
 pub trait Audits {
     /// The first entry at `place` or after, and its own place. An entry does not move.
-    fn entry_from(&self, place: usize, system: &mut System) -> Option<(usize, Entry)>;
+    fn entry_from(&self, place: usize, context: &mut Context) -> Option<(usize, Entry)>;
 
     /// The same for the high-score tables, whose places follow those of all other entries. The
     /// tables are read from flash, so this is pending during an erase.
@@ -28,14 +29,15 @@ pub fn print_from(
     command: &str,
     audits: Option<&dyn Audits>,
     text: &mut Text,
-    system: &mut System,
+    context: &mut Context,
 ) -> Option<usize> {
-    let found = audits.map_or(Poll::Ready(None), |audits| match audits.entry_from(place, system) {
-        None => audits.scores_from(place),
-        entry => Poll::Ready(entry),
-    });
+    let found =
+        audits.map_or(Poll::Ready(None), |audits| match audits.entry_from(place, context) {
+            None => audits.scores_from(place),
+            entry => Poll::Ready(entry),
+        });
     let Poll::Ready(found) = found else {
-        system.wake_at(system.now() + ERASE_POLL_PERIOD);
+        context.wake_at(context.now() + ERASE_POLL_PERIOD);
         return Some(place);
     };
     let next = found.as_ref().map(|(at, _)| at + 1);

@@ -1,7 +1,8 @@
 //! The commands of the process console.
 
 use tockade_abi::status::{State, Status};
-use tockade_kernel::{FaultKind, Process, System};
+use tockade_exhibit::{Context, Supervisor};
+use tockade_kernel::{FaultKind, Process, ProcessControl};
 
 use super::reports;
 use super::shell::Mode;
@@ -46,8 +47,7 @@ const COMMANDS: &[(&str, Verb, &str)] = &[
 ];
 
 /// Carries out a line, and says what the console does next.
-#[inline(never)]
-pub fn run(line: &str, text: &mut Text, system: &mut System) -> Mode {
+pub fn run(line: &str, text: &mut Text, context: &mut Context, control: ProcessControl) -> Mode {
     let line = line.trim_ascii();
     let word_end = line.bytes().position(|byte| byte == b' ');
     let (word, rest) = word_end.and_then(|end| line.split_at_checked(end)).unwrap_or((line, ""));
@@ -63,15 +63,17 @@ pub fn run(line: &str, text: &mut Text, system: &mut System) -> Mode {
         (Verb::OnProcess(_), "") => {
             text.line(format_args!("{name} needs a process's name or number; try list"));
         }
-        (Verb::OnProcess(action), app) => match find(app, system.processes()) {
-            Ok(index) => act(action, index, text, system),
+        (Verb::OnProcess(action), app) => match find(app, context.processes(control).all()) {
+            Ok(index) => act(action, index, text, context, control),
             Err(how_many) => text.line(format_args!("{how_many} is called \"{app}\"; try list")),
         },
         (Verb::Help, "") => help(text),
-        (Verb::List, "") => reports::list(text, system),
-        (Verb::Status, "") => reports::status(text, system),
-        (Verb::Attach, "") => return attach(text, system),
-        (Verb::Service, "") if system.open_service() => return attach(text, system),
+        (Verb::List, "") => reports::list(text, context, control),
+        (Verb::Status, "") => reports::status(text, context, control),
+        (Verb::Attach, "") => return attach(text, context),
+        (Verb::Service, "") if Supervisor::new(context, control).open_service() => {
+            return attach(text, context);
+        }
         (Verb::Service, "") => text.line(format_args!("there is no service app")),
         (Verb::Audit, words) if words.contains(' ') => {
             text.line(format_args!("{name} takes one word after it"));
@@ -95,54 +97,62 @@ fn help(text: &mut Text) {
     text.line(format_args!("APP is a name or a number from list."));
 }
 
-fn attach(text: &mut Text, system: &System) -> Mode {
-    let Some(process) = system.foreground() else {
+fn attach(text: &mut Text, context: &Context) -> Mode {
+    let Some(process) = context.shared.foreground().and_then(|id| context.process(id)) else {
         text.line(format_args!("no app is in the foreground"));
         return Mode::Prompt;
     };
-    let app = system.processes()[process.index()].name();
+    let app = process.name();
     text.line(format_args!("attached to {app}; Ctrl-] comes back"));
     Mode::Attached
 }
 
 /// By its exact name, else by its number, else by its name in any letter case.
 fn find(app: &str, processes: &[Process]) -> Result<usize, &'static str> {
-    // A bit for each process.
-    let (mut exact, mut alike) = (0_u32, 0_u32);
-    for (index, process) in processes.iter().enumerate() {
-        let name = process.name().trim_ascii();
-        exact |= u32::from(name == app) << index;
-        alike |= u32::from(name.eq_ignore_ascii_case(app)) << index;
+    let (exact, alike) = (|name: &str| name == app, |name: &str| name.eq_ignore_ascii_case(app));
+    match (find_only(processes, &exact), app.parse()) {
+        (Ok(index), _) => Ok(index),
+        (_, Ok(index)) if index < processes.len() => Ok(index),
+        _ => find_only(processes, &alike),
     }
-    let found = match app.parse() {
-        _ if exact.is_power_of_two() => exact,
-        Ok(index) if index < processes.len() => return Ok(index),
-        _ => alike,
-    };
-    match found {
-        0 => Err("no process"),
-        _ if found.is_power_of_two() => Ok(found.ilog2() as usize),
+}
+
+fn find_only(
+    processes: &[Process],
+    is_meant: &dyn Fn(&str) -> bool,
+) -> Result<usize, &'static str> {
+    let mut found = (0..processes.len()).filter(|&it| is_meant(processes[it].name().trim_ascii()));
+    match (found.next(), found.next()) {
+        (Some(index), None) => Ok(index),
+        (None, _) => Err("no process"),
         _ => Err("more than one process"),
     }
 }
 
-fn act(action: Action, index: usize, text: &mut Text, system: &mut System) {
-    let Status { name, state, .. } = *system.processes()[index].status();
+fn act(
+    action: Action,
+    index: usize,
+    text: &mut Text,
+    context: &mut Context,
+    control: ProcessControl,
+) {
+    let mut supervisor = Supervisor::new(context, control);
+    let Status { name, state, .. } = *supervisor.apps().processes().all()[index].status();
     let (app, was_stopped) = (name.as_str(), state == State::Stopped);
     let outcome = match action {
-        Action::Describe => return reports::process(index, text, system),
+        Action::Describe => return reports::process(index, text, context, control),
         Action::Stop if was_stopped => Ok("is already stopped"),
-        Action::Stop => system.set_stopped(index, true).and(Ok("stopped")),
+        Action::Stop => supervisor.set_stopped(index, true).and(Ok("stopped")),
         Action::Start => {
             let news = if was_stopped { "resumed" } else { "is not stopped" };
-            system.set_stopped(index, false).and(Ok(news))
+            supervisor.set_stopped(index, false).and(Ok(news))
         }
-        Action::Terminate => system.terminate(index).and(Ok("terminated")),
-        Action::Boot => match system.boot(index) {
+        Action::Terminate => supervisor.terminate(index).and(Ok("terminated")),
+        Action::Boot => match supervisor.boot(index) {
             Ok(()) => Ok("booted"),
             Err(error) => return text.line(format_args!("{app} was not booted: {error}")),
         },
-        Action::Fault => match system.fault(index, FaultKind::Forced.into()) {
+        Action::Fault => match supervisor.fault(index, FaultKind::Forced.into()) {
             // The kernel's notice is the answer.
             Ok(()) => return,
             Err(error) => Err(error),

@@ -5,12 +5,12 @@ use core::mem;
 use heapless::Vec;
 use tockade_abi::ErrorCode;
 use tockade_abi::driver::debug;
-use tockade_kernel::{Command, System};
+use tockade_exhibit::Apps;
+use tockade_kernel::Command;
 
 use super::terminal::Text;
 
 #[derive(Default)]
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct DebugMessages {
     dropped: u32,
     /// Oldest first.
@@ -30,7 +30,7 @@ impl DebugMessages {
     }
 
     /// Says whether there was anything to print.
-    pub fn print_next(&mut self, text: &mut Text, system: &System) -> bool {
+    pub fn print_next(&mut self, text: &mut Text, apps: Apps) -> bool {
         if self.queue.is_empty() {
             let count = mem::take(&mut self.dropped);
             if count > 0 {
@@ -39,7 +39,8 @@ impl DebugMessages {
             return count > 0;
         }
         let Command { caller, number, arguments, .. } = self.queue.remove(0);
-        let app = system.processes()[caller.index()].name();
+        // An install may have removed the app since it sent the message.
+        let app = apps.processes().all().get(caller.index()).map_or("an app", |app| app.name());
         match (number, &arguments) {
             (debug::ALERT, [debug::ALERT_PANIC, _]) => text.line(format_args!("{app} panicked")),
             (debug::ALERT, [debug::ALERT_WRONG_LOCATION, _]) => {

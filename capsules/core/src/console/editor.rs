@@ -13,7 +13,6 @@ const HISTORY_LINES: usize = 10;
 pub type Line = String<LINE_BYTES, u8>;
 
 #[derive(Default)]
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Editor {
     /// Keys were lost, so the line is not what the typist meant.
     overflowed: bool,

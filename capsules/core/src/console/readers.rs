@@ -3,7 +3,8 @@
 use heapless::Deque;
 use tockade_abi::driver::console;
 use tockade_abi::{Driver, ErrorCode};
-use tockade_kernel::{Grant, ProcessId, System};
+use tockade_exhibit::Context;
+use tockade_kernel::{Grant, ProcessId};
 
 /// As in Tock.
 const LONGEST_READ: usize = 64;
@@ -25,20 +26,20 @@ impl Readers {
         &mut self,
         process: ProcessId,
         len: usize,
-        system: &mut System,
+        context: &mut Context,
     ) -> Result<(), ErrorCode> {
         let idle @ None = self.reads.enter(process) else { return Err(ErrorCode::Busy) };
-        match len.min(system.read_write(process, Driver::Console, console::ALLOW_INPUT).len()) {
-            0 => announce(process, 0, 0, system),
+        match len.min(context.read_write(process, Driver::Console, console::ALLOW_INPUT).len()) {
+            0 => announce(process, 0, 0, context),
             wanted @ ..=LONGEST_READ => *idle = Some(Read { wanted, received: 0 }),
             _ => return Err(ErrorCode::Invalid),
         }
         Ok(())
     }
 
-    pub fn abort(&mut self, process: ProcessId, system: &mut System) {
+    pub fn abort(&mut self, process: ProcessId, context: &mut Context) {
         if let Some(read) = self.reads.enter(process).take() {
-            announce(process, ErrorCode::Cancel as u32, read.received, system);
+            announce(process, ErrorCode::Cancel as u32, read.received, context);
         }
     }
 
@@ -52,12 +53,12 @@ impl Readers {
         self.typed_ahead.clear();
     }
 
-    pub fn deliver(&mut self, system: &mut System) {
-        let Some(process) = system.foreground() else { return };
+    pub fn deliver(&mut self, context: &mut Context) {
+        let Some(process) = context.shared.foreground() else { return };
         let pending = self.reads.enter(process);
         let Some(read) = pending else { return };
 
-        let buffer = system.read_write(process, Driver::Console, console::ALLOW_INPUT);
+        let buffer = context.read_write(process, Driver::Console, console::ALLOW_INPUT);
         let wanted = read.wanted.min(buffer.len());
         for cell in buffer.get_mut(read.received..wanted).unwrap_or_default() {
             let Some(byte) = self.typed_ahead.pop_front() else { return };
@@ -65,11 +66,11 @@ impl Readers {
             read.received += 1;
         }
         let status = if wanted < read.wanted { ErrorCode::Size as u32 } else { 0 };
-        announce(process, status, wanted, system);
+        announce(process, status, wanted, context);
         *pending = None;
     }
 }
 
-fn announce(process: ProcessId, status: u32, count: usize, system: &mut System) {
-    system.upcall(process, Driver::Console, console::UPCALL_READ, [status, count as u32, 0]);
+fn announce(process: ProcessId, status: u32, count: usize, context: &mut Context) {
+    context.upcall(process, Driver::Console, console::UPCALL_READ, [status, count as u32, 0]);
 }

@@ -5,12 +5,13 @@ use core::fmt;
 use tockade_abi::DriverSet;
 use tockade_abi::manifest::Restart;
 use tockade_abi::status::Status;
-use tockade_kernel::{Activity, Instant, Process, System};
+use tockade_exhibit::{Apps, Context, Pause};
+use tockade_kernel::{Activity, Instant, Process, ProcessControl};
 
 use super::terminal::Text;
 
-pub fn list(text: &mut Text, system: &System) {
-    let processes = system.processes();
+pub fn list(text: &mut Text, context: &Context, control: ProcessControl) {
+    let processes = context.processes(control).all();
     if processes.is_empty() {
         return text.line(format_args!("there are no apps"));
     }
@@ -18,16 +19,16 @@ pub fn list(text: &mut Text, system: &System) {
     text.line(format_args!("#  {:width$}  state       restarts  faults    syscalls", "name"));
     for (index, process) in processes.iter().enumerate() {
         let Status { state, restarts, faults, syscalls, .. } = process.status();
-        let (name, state, place) = (process.name(), state.name(), place(process, system));
+        let (name, state, place) = (process.name(), state.name(), place(process, context));
         text.line(format_args!(
             "{index}  {name:width$}  {state:10}{restarts:10} {faults:7} {syscalls:11}{place}"
         ));
     }
 }
 
-pub fn status(text: &mut Text, system: &System) {
-    let processes = system.processes();
-    let seconds = (system.now() - Instant(0)).seconds() as u32;
+pub fn status(text: &mut Text, context: &Context, control: ProcessControl) {
+    let processes = context.processes(control).all();
+    let seconds = (context.now() - Instant(0)).seconds() as u32;
     let (hours, minutes, seconds) = (seconds / 3600, seconds / 60 % 60, seconds % 60);
     let active = processes.iter().filter(|process| process.is_alive()).count();
     let total = |of: fn(&Status) -> u32| {
@@ -38,32 +39,32 @@ pub fn status(text: &mut Text, system: &System) {
     field(text, "active", &active);
     field(text, "faults", &total(|status| status.faults));
     field(text, "expired slices", &total(|status| status.expired_slices));
-    for (what, tally) in system.tallies() {
-        field(text, what, tally);
+    for (what, tally) in context.shared.counters() {
+        field(text, what, &tally);
     }
 }
 
-pub fn process(index: usize, text: &mut Text, system: &System) {
-    let process = &system.processes()[index];
+pub fn process(index: usize, text: &mut Text, context: &Context, control: ProcessControl) {
+    let Some(process) = Apps::new(context, control).get(index) else { return };
     let (status, policy) = (process.status(), process.policy());
     field(text, "name", &process.name());
-    field(text, "state", &format_args!("{}{}", status.state.name(), place(process, system)));
-    match process.activity() {
-        Activity::YieldedFor { driver, slot } => {
-            field(text, "waiting for", &format_args!("driver {driver:#x}, upcall {slot}"));
-        }
-        Activity::Faulted { restart_at } if restart_at != Instant::NEVER => {
-            let millis = (restart_at - system.now()).0 as u32 / 1000;
-            field(text, "restarts in", &format_args!("{millis} ms"));
-        }
-        Activity::SetAside { until } => {
+    field(text, "state", &format_args!("{}{}", status.state.name(), place(&process, context)));
+    if let Activity::YieldedFor { driver, slot } = process.activity() {
+        field(text, "waiting for", &format_args!("driver {driver:#x}, upcall {slot}"));
+    }
+    match process.pause() {
+        Some(Pause::Restart { at }) => {
             field(
                 text,
-                "tried again in",
-                &format_args!("{} s", (until - system.now()).seconds() as u32),
+                "restarts in",
+                &format_args!("{} ms", (at - context.now()).millis() as u32),
             );
         }
-        _ => {}
+        Some(Pause::SetAside { until }) => {
+            let seconds = (until - context.now()).seconds() as u32;
+            field(text, "tried again in", &format_args!("{seconds} s"));
+        }
+        None => {}
     }
     field(text, "flash", &process.flash());
     field(text, "RAM", &process.ram());
@@ -82,7 +83,7 @@ pub fn process(index: usize, text: &mut Text, system: &System) {
     field(text, "expired slices", &status.expired_slices);
     field(text, "queued events", &process.queued_events());
     field(text, "dropped events", &status.dropped_upcalls);
-    if let Some(code) = process.completion_code() {
+    if let Some(code) = process.exit_code() {
         field(text, "exit code", &code.cast_signed());
     }
     if let Some(report) = process.last_fault() {
@@ -90,11 +91,10 @@ pub fn process(index: usize, text: &mut Text, system: &System) {
     }
 }
 
-fn place(process: &Process, system: &System) -> &'static str {
-    if system.foreground() == Some(process.id()) { "  foreground" } else { "" }
+fn place(process: &Process, context: &Context) -> &'static str {
+    if context.shared.foreground() == Some(process.id()) { "  foreground" } else { "" }
 }
 
-#[inline(never)]
 fn field(text: &mut Text, label: &str, value: &dyn fmt::Display) {
     text.line(format_args!("{label:15} {value}"));
 }

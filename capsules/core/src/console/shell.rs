@@ -2,8 +2,9 @@
 
 use core::mem;
 
-use tockade_kernel::System;
-use tockade_kernel::hil::Serial;
+use tockade_exhibit::{Context, Control};
+use tockade_hil::Serial;
+use tockade_kernel::ProcessControl;
 
 use super::audit::{self, Audits};
 use super::commands;
@@ -28,7 +29,6 @@ pub enum Mode {
     Resetting,
 }
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Shell {
     wants_prompt: bool,
     was_in_service: bool,
@@ -70,7 +70,12 @@ impl Shell {
     }
 
     /// Takes what has been typed at the prompt, as far as the end of one command.
-    pub fn take_keys(&mut self, terminal: &mut Terminal<impl Serial>, system: &mut System) {
+    pub fn take_keys(
+        &mut self,
+        terminal: &mut Terminal<impl Serial>,
+        context: &mut Context,
+        control: ProcessControl,
+    ) {
         while self.mode == Mode::Prompt
             && terminal.text.len() < ECHO_BYTES_PER_TURN
             && let Some(byte) = terminal.receive()
@@ -78,7 +83,7 @@ impl Shell {
             let text = &mut terminal.text;
             if let Some(line) = self.keys.decode(byte).and_then(|key| self.editor.press(key, text))
             {
-                self.mode = commands::run(&line, text, system);
+                self.mode = commands::run(&line, text, context, control);
                 self.command = line;
                 return self.want_prompt();
             }
@@ -89,29 +94,30 @@ impl Shell {
         &mut self,
         audits: Option<&dyn Audits>,
         text: &mut Text,
-        system: &mut System,
+        context: &mut Context,
     ) {
         if let Mode::Auditing { next } = self.mode {
-            let next = audit::print_from(next, self.command.trim_ascii(), audits, text, system);
+            let next = audit::print_from(next, self.command.trim_ascii(), audits, text, context);
             self.mode = next.map_or(Mode::Prompt, |next| Mode::Auditing { next });
         }
     }
 
-    pub fn has_news(&self, system: &System) -> bool {
-        self.was_in_service != system.is_in_service() || self.was_loading != system.is_loading()
+    pub fn has_news(&self, context: &Context) -> bool {
+        self.was_in_service != context.shared.is_in_service()
+            || self.was_loading != context.shared.is_loading()
     }
 
     /// The loader has had the port, and has printed its verdict over any prompt.
-    pub fn follow_loader(&mut self, text: &mut Text, system: &System) {
-        if mem::replace(&mut self.was_loading, system.is_loading()) && !self.was_loading {
+    pub fn follow_loader(&mut self, text: &mut Text, context: &Context) {
+        if mem::replace(&mut self.was_loading, context.shared.is_loading()) && !self.was_loading {
             text.note_new_line();
             self.want_prompt();
         }
     }
 
     /// The service app has the keys from when it opens, however that came about, until it ends.
-    pub fn follow_service_app(&mut self, readers: &mut Readers, system: &System) {
-        let is_in_service = system.is_in_service();
+    pub fn follow_service_app(&mut self, readers: &mut Readers, context: &Context) {
+        let is_in_service = context.shared.is_in_service();
         if mem::replace(&mut self.was_in_service, is_in_service) != is_in_service {
             match (is_in_service, self.mode) {
                 (true, Mode::Prompt) => self.mode = Mode::Attached,
@@ -126,16 +132,16 @@ impl Shell {
         &mut self,
         terminal: &mut Terminal<impl Serial>,
         readers: &mut Readers,
-        system: &mut System,
+        context: &mut Context,
     ) {
         loop {
-            readers.deliver(system);
+            readers.deliver(context);
             match terminal.receive() {
                 None => return,
                 Some(DETACH) => break,
                 Some(byte) if self.keys.completes_enter(byte) => {}
                 Some(byte) => {
-                    system.note_input();
+                    context.shared.inputs.note(Control::Other, context.now());
                     readers.hold(byte);
                 }
             }

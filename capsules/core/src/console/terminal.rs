@@ -3,8 +3,8 @@
 use core::fmt::{self, Write};
 
 use heapless::Vec;
+use tockade_hil::Serial;
 use tockade_kernel::Instant;
-use tockade_kernel::hil::Serial;
 
 use super::echo::EchoFilter;
 use super::keys::after_control;
@@ -19,7 +19,6 @@ enum Cursor {
     InAppLine,
 }
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Terminal<S> {
     pub serial: S,
     queue_bytes: usize,
@@ -99,7 +98,6 @@ impl<S: Serial> Terminal<S> {
 
 /// What the kernel has yet to send. Formatted text cannot put a control character in it, so
 /// neither can an app's name.
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Text {
     cursor: Cursor,
     sent: usize,
@@ -133,7 +131,6 @@ impl Text {
         self.cursor = Cursor::AtPrompt;
     }
 
-    #[inline(never)]
     pub fn print(&mut self, content: fmt::Arguments) {
         // Writing here never fails.
         let _ = self.write_fmt(content);
@@ -155,7 +152,6 @@ impl Text {
         }
     }
 
-    #[inline(never)]
     fn push(&mut self, bytes: &[u8]) {
         // The size allows for the worst turn. Were it wrong, losing text beats stopping the kernel.
         let _ = self.bytes.extend_from_slice(bytes);

@@ -2,8 +2,9 @@
 
 use tockade_abi::driver::console;
 use tockade_abi::{Driver, ErrorCode, MAX_PROCESSES};
-use tockade_kernel::hil::Serial;
-use tockade_kernel::{Grant, Instant, Micros, ProcessId, System};
+use tockade_exhibit::Context;
+use tockade_hil::Serial;
+use tockade_kernel::{Grant, Instant, Micros, ProcessId};
 
 use super::terminal::Terminal;
 
@@ -12,7 +13,6 @@ const TURN_BYTES: usize = 128;
 const TURN_TIME: Micros = Micros::from_millis(25);
 
 #[derive(Default)]
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Writers {
     turn: Option<Turn>,
     /// Where in the process table the search for the next writer starts.
@@ -39,18 +39,18 @@ impl Writers {
     }
 
     /// Says whether any app has something to write.
-    pub fn start_turn(&mut self, system: &mut System) -> bool {
+    pub fn start_turn(&mut self, context: &mut Context) -> bool {
         let place =
             |process: ProcessId| process.index().wrapping_sub(self.next_index) % MAX_PROCESSES;
         let mut first = None;
-        self.writes.each(system, |process, write, _| {
+        self.writes.each(context, |process, write, _| {
             if write.is_some() && first.is_none_or(|first| place(process) < place(first)) {
                 first = Some(process);
             }
         });
         let Some(owner) = first else { return false };
         self.next_index = owner.index() + 1;
-        self.turn = Some(Turn { owner, bytes_left: TURN_BYTES, ends: system.now() + TURN_TIME });
+        self.turn = Some(Turn { owner, bytes_left: TURN_BYTES, ends: context.now() + TURN_TIME });
         true
     }
 
@@ -58,27 +58,27 @@ impl Writers {
     pub fn finish_turn(
         &mut self,
         terminal: &mut Terminal<impl Serial>,
-        system: &mut System,
+        context: &mut Context,
     ) -> bool {
-        if self.turn.as_ref().is_some_and(|turn| !system.is_alive(turn.owner)) {
+        if self.turn.as_ref().is_some_and(|turn| !context.is_alive(turn.owner)) {
             self.turn = None;
         }
         let Some(turn) = &mut self.turn else { return true };
 
         let pending = self.writes.enter(turn.owner);
         if let Some(write) = pending
-            && turn.send(write, terminal, system)
+            && turn.send(write, terminal, context)
         {
             // Tock gives the count first. libtock-c looks for it second.
             let count = write.sent as u32;
-            system.upcall(turn.owner, Driver::Console, console::UPCALL_WRITTEN, [count, count, 0]);
+            context.upcall(turn.owner, Driver::Console, console::UPCALL_WRITTEN, [count, count, 0]);
             *pending = None;
         }
 
-        if turn.bytes_left == 0 || pending.is_none() && system.now() >= turn.ends {
+        if turn.bytes_left == 0 || pending.is_none() && context.now() >= turn.ends {
             self.turn = None;
         } else if pending.is_none() {
-            system.wake_at(turn.ends);
+            context.wake_at(turn.ends);
         }
         self.turn.is_none()
     }
@@ -90,9 +90,9 @@ impl Turn {
         &mut self,
         write: &mut Write,
         terminal: &mut Terminal<impl Serial>,
-        system: &System,
+        context: &Context,
     ) -> bool {
-        let buffer = system.read_only(self.owner, Driver::Console, console::ALLOW_OUTPUT);
+        let buffer = context.read_only(self.owner, Driver::Console, console::ALLOW_OUTPUT);
         let Some(rest @ [_, ..]) = buffer.get(write.sent..write.wanted.min(buffer.len())) else {
             return true;
         };

@@ -40,7 +40,11 @@ impl Board {
         let [user, controls @ ..] = buttons.clone().map(|pin| leak(Switch::new(pin, active_high)));
         let setup = Setup::new(clock)
             .capsule(Alarm::default())
-            .capsule(Console::new(serial.clone(), || panic::resume_unwind(Box::new(Reset))))
+            .capsule(Console::new(
+                serial.clone(),
+                || panic::resume_unwind(Box::new(Reset)),
+                tockade_harness::PROCESS_CONTROL,
+            ))
             .capsule(Leds::new(leds.clone()))
             .capsule(Buttons::new(user, leak(controls)))
             .capsule(Adc::new(leak(channels.clone().map(leak))))

@@ -7,7 +7,6 @@ use tockade_abi::status::State;
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_capsules_core::{Launcher, Session};
 use tockade_harness::{App, Clock, Harness, Setup, Tbf};
-use tockade_kernel::System;
 
 const TITLE: &[u8] = b"FIRST GAME";
 
@@ -19,7 +18,7 @@ fn setup() -> Setup {
     manifest.app_settings[1] = AppSetting { app: 1, name: Name::new("lives"), value: 7 };
     manifest.roles[0] = Role { name: Name::new("prize"), driver: Driver::Servo.number(), index: 3 };
     Setup::new(&Clock::default())
-        .capsule(Launcher::default())
+        .capsule(Launcher::new(tockade_harness::PROCESS_CONTROL))
         .capsule(Session::new(Box::leak(Box::new(manifest))))
 }
 
@@ -40,7 +39,7 @@ fn launch(menu: &App, game: &App, as_demo: bool) -> Result<Reply, ErrorCode> {
 }
 
 fn is_in_front(harness: &Harness, app: &App) -> bool {
-    harness.system(|system| system.foreground()) == Some(app.id())
+    harness.context(|context| context.shared.foreground()) == Some(app.id())
 }
 
 #[test]
@@ -132,7 +131,9 @@ fn the_time_of_the_last_input_changes_only_with_an_input() {
     harness.advance(7);
     assert_eq!(last_input(), Ok(Reply::One(0)));
     let now_us = harness.now().0 as u32;
-    harness.system(System::note_input);
+    harness.context(|context| {
+        context.shared.inputs.note(tockade_exhibit::Control::Other, context.now())
+    });
     harness.advance(7);
     assert_eq!(last_input(), Ok(Reply::One(now_us)));
 }
@@ -194,7 +195,9 @@ fn a_keepsake_outlives_a_crash_and_nothing_else() {
 
     let losses: [&dyn Fn(); 3] =
         [&|| (0..3).for_each(|_| game.crash()), &|| game.exit(1, 0), &|| {
-            harness.system(|system| assert!(system.terminate(0).is_ok() && system.boot(0).is_ok()))
+            harness.supervisor(|supervisor| {
+                assert!(supervisor.terminate(0).is_ok() && supervisor.boot(0).is_ok())
+            })
         }];
     for lose in losses {
         keep(b"score").unwrap();

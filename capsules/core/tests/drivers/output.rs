@@ -101,7 +101,7 @@ fn a_line_that_is_never_finished_holds_the_others_up_only_briefly() {
 fn news_of_a_device_is_printed_when_nothing_else_is_happening() {
     let (board, [app]) = boot(["app"]);
     app.park();
-    board.system(|system| system.announce("lamp", "not answering"));
+    board.context(|context| context.shared.announce("lamp", "not answering"));
     assert!(board.output_after(10).contains("lamp: not answering"));
     board.buttons[1].set(true);
     assert!(board.output_after(30_100).contains("button 1: stuck, so ignored"));
@@ -113,7 +113,7 @@ fn a_notice_comes_promptly_on_its_own_line_during_a_flood() {
     flood(&board.app("flood"), &"x".repeat(10_000));
     board.app("game").park();
     board.output_after(500);
-    assert_eq!(board.system(|system| system.fault(0, FaultKind::Bus.into())), Ok(()));
+    assert_eq!(board.supervisor(|supervisor| supervisor.fault(0, FaultKind::Bus.into())), Ok(()));
     let output = board.output_after(30);
     assert!(output.contains("x\r\ngame faulted: bus error, pc 0x"), "{output}");
     assert!(output.contains("; restarting\r\n"));

@@ -160,8 +160,8 @@ proptest! {
 #[test]
 fn the_prompt_comes_back_after_a_load() {
     let (board, _) = boot(["game"]);
-    board.system(|system| system.set_loading(Some(0)));
+    board.supervisor(|supervisor| supervisor.set_loading(Some(0)));
     assert_eq!(board.output_after(100), "");
-    board.system(|system| system.set_loading(None));
+    board.supervisor(|supervisor| supervisor.set_loading(None));
     assert_eq!(board.output_after(100), "tock$ ");
 }

@@ -72,11 +72,12 @@ impl Rig {
     }
 
     fn stuck_and_presses(&self) -> (u64, u32) {
-        self.harness.system(|system| (system.wear().stuck, system.wear().presses[1]))
+        self.harness
+            .context(|context| (context.shared.inputs.stuck(), context.shared.wear.presses[1]))
     }
 
     fn idle_s(&self) -> u64 {
-        self.harness.system(|system| (system.now() - system.last_input()).seconds())
+        self.harness.context(|context| (context.now() - context.shared.inputs.latest()).seconds())
     }
 }
 
@@ -185,7 +186,7 @@ fn a_beam_or_a_sensor_may_stay_closed_or_pulse_for_ever() {
 #[test]
 fn the_count_of_presses_wraps() {
     let rig = Rig::new();
-    rig.harness.system(|system| system.wear().presses[1] = u32::MAX);
+    rig.harness.context(|context| context.shared.wear.presses[1] = u32::MAX);
     rig.tap(2);
     assert_eq!(rig.stuck_and_presses(), (0, 1));
 }

@@ -42,7 +42,10 @@ fn no_operation_outlives_a_process_that_is_killed_in_the_middle_of_it() {
             share_everywhere(&app);
             app.begin(Step::command(driver, number, first, second));
             delay.into_iter().for_each(|delay| board.advance_by(delay));
-            assert_eq!(board.system(|system| system.fault(0, FaultKind::Forced.into())), Ok(()));
+            assert_eq!(
+                board.supervisor(|supervisor| supervisor.fault(0, FaultKind::Forced.into())),
+                Ok(())
+            );
 
             // Its successor sets the same stage, but asks for nothing.
             let buffer = share_everywhere(&app);
@@ -103,8 +106,8 @@ proptest! {
             wild.begin(Step::Call(class, [driver, number, first, second]));
             if wild.finish_within(Micros(1000)).is_none() {
                 // It has exited or is waiting for something that will never come.
-                let _ = board.system(|system| system.terminate(0));
-                prop_assert_eq!(board.system(|system| system.boot(0)), Ok(()));
+                let _ = board.supervisor(|supervisor| supervisor.terminate(0));
+                prop_assert_eq!(board.supervisor(|supervisor| supervisor.boot(0)), Ok(()));
             }
             board.advance_by(Micros(200));
         }

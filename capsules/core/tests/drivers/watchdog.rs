@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use tockade_capsules_core::Watchdog;
 use tockade_harness::{Clock, Harness, Setup};
-use tockade_kernel::hil::{self, Timeout};
+use tockade_hil::{self as hil, Timeout};
 
 type Log<T> = Rc<RefCell<Vec<T>>>;
 
@@ -51,7 +51,7 @@ fn it_is_fed_each_second_with_no_app_and_beside_one_that_spins() {
 #[test]
 fn it_is_fed_while_a_game_is_being_loaded() {
     let (board, feeds) = boot(&["game"]);
-    board.system(|system| system.set_loading(Some(0)));
+    board.supervisor(|supervisor| supervisor.set_loading(Some(0)));
     board.advance(2500);
     assert_eq!(feeds.take(), [0, 1000, 2000]);
 }
@@ -60,7 +60,7 @@ fn it_is_fed_while_a_game_is_being_loaded() {
 fn it_goes_hungry_for_as_long_as_the_scan_is_dead() {
     let (board, feeds) = boot(&["game"]);
     for is_dead in [false, true, false] {
-        board.system(|system| system.set_scan_dead(is_dead));
+        board.context(|context| context.shared.is_scan_dead = is_dead);
         board.advance(1900);
     }
     assert_eq!(feeds.take(), [0, 1000, 4000, 5000]);
@@ -79,13 +79,13 @@ fn its_timeout_is_long_only_from_after_the_actuators_stop_until_before_an_app_ru
     let (board, timer) = boot_node(&["game"], true);
     board.advance(10);
     timer.timeouts.take();
-    board.system(|system| system.set_loading(Some(0)));
+    board.supervisor(|supervisor| supervisor.set_loading(Some(0)));
     board.advance(1);
     assert_eq!(timer.timeouts.take(), []);
     board.advance(50);
     assert_eq!(timer.timeouts.take(), [Timeout::Long]);
 
-    board.system(|system| system.set_loading(None));
+    board.supervisor(|supervisor| supervisor.set_loading(None));
     board.app("game").start();
     assert_eq!(timer.timeouts.take(), [Timeout::Short]);
 }

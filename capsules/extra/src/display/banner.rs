@@ -1,6 +1,6 @@
 //! The kernel's own pictures, in one bit a pixel, for any display to scale and colour.
 
-use tockade_kernel::Banner;
+use tockade_exhibit::Banner;
 
 use super::canvas::{self, Canvas, Format};
 

@@ -137,7 +137,6 @@ impl Window {
     }
 
     /// Takes at most one windowful, which bounds how long a system call can last.
-    #[inline(never)]
     pub fn write(&mut self, canvas: &mut Canvas, format: Format, bytes: &[u8]) {
         let ([width, height], pixel_bytes) = (self.size, format.bytes_per_pixel());
         let mut bytes = &bytes[..bytes.len().min(width * height * pixel_bytes)];
@@ -158,7 +157,6 @@ impl Window {
         }
     }
 
-    #[inline(never)]
     pub fn fill(&mut self, canvas: &mut Canvas, format: Format, pixel: &[u8]) {
         let ([x, y], [width, height]) = (self.origin, self.size);
         let [x0, y0] = self.view.to_panel(x, y);

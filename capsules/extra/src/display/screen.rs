@@ -2,7 +2,8 @@
 
 use tockade_abi::driver::{EXISTS, screen};
 use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::{Command, ProcessId, System};
+use tockade_exhibit::Context;
+use tockade_kernel::{Command, ProcessId};
 
 use super::canvas::{Canvas, Format, View, Window};
 
@@ -60,11 +61,11 @@ impl Screen {
         command: Command,
         panel_height: usize,
         canvas: &mut Canvas,
-        system: &System,
+        context: &Context,
     ) -> Result<bool, ErrorCode> {
         let view = self.view(panel_height);
         let [first, second] = command.arguments;
-        let pixels = system.read_only(command.caller, Driver::Screen, screen::ALLOW_PIXELS);
+        let pixels = context.read_only(command.caller, Driver::Screen, screen::ALLOW_PIXELS);
         let first_pixel = pixels.get(..self.format.bytes_per_pixel()).ok_or(ErrorCode::NoMemory);
         let window = self.window.get_or_insert(Window::whole(view));
         match command.number {
@@ -116,8 +117,8 @@ pub fn halves(both: u32) -> [usize; 2] {
 }
 
 /// libtock-rs subscribes and waits for an upcall after this one query.
-pub fn confirm_rotation_query(caller: ProcessId, system: &mut System) {
-    if system.is_subscribed(caller, Driver::Screen, screen::UPCALL_DONE) {
-        system.upcall(caller, Driver::Screen, screen::UPCALL_DONE, [0; 3]);
+pub fn confirm_rotation_query(caller: ProcessId, context: &mut Context) {
+    if context.is_subscribed(caller, Driver::Screen, screen::UPCALL_DONE) {
+        context.upcall(caller, Driver::Screen, screen::UPCALL_DONE, [0; 3]);
     }
 }

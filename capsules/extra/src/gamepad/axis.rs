@@ -4,7 +4,8 @@ use core::mem;
 
 use tockade_abi::driver::gamepad::LEAST_MOVE;
 use tockade_capsules_core::{Observation, Pace, StuckWatch};
-use tockade_kernel::{Control, Micros, System};
+use tockade_exhibit::{Context, Control};
+use tockade_kernel::Micros;
 
 /// A quarter of the way over, which is further than any sound stick rests.
 const OFF_CENTRE: u16 = 512;
@@ -36,7 +37,13 @@ impl AxisWatch {
 
     /// Judges the axis, and tells the kernel if someone has moved it. A tilt has no centre to spring
     /// back to, so it is never held.
-    pub fn glance(&mut self, control: Control, position: i16, is_tilt: bool, system: &mut System) {
+    pub fn glance(
+        &mut self,
+        control: Control,
+        position: i16,
+        is_tilt: bool,
+        context: &mut Context,
+    ) {
         let is_first = self.rest.is_none();
         let is_away = position.abs_diff(*self.rest.get_or_insert(position)) >= LEAST_MOVE;
         let has_moved = is_away && self.was_away;
@@ -51,9 +58,9 @@ impl AxisWatch {
             reversals: mem::take(&mut self.swings.reversals).into(),
             hold_limit: is_pushed.then_some(LONGEST_PUSH),
         };
-        self.watch.observe(control, Pace::STICK, seen, system.round_began(), system);
+        self.watch.observe(control, Pace::STICK, seen, context.now(), context);
         if has_moved && !self.is_stuck() {
-            system.note_input_from(control);
+            context.shared.inputs.note(control, context.now());
         }
     }
 }

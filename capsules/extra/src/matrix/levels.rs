@@ -1,7 +1,7 @@
 //! From a pixel's colour to the planes in which each of its LEDs is lit.
 
 use tockade_abi::settings::{ColourOrder, Panel};
-use tockade_kernel::Adjustments;
+use tockade_exhibit::Adjustments;
 
 use crate::display::canvas::widen;
 use crate::display::screen::Screen;
@@ -53,7 +53,6 @@ impl Look {
 
 /// Each table gives *planes*: a nibble for each, whose three low bits are the panel's R, G and B
 /// inputs.
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Levels {
     look: Look,
     /// The panel inputs that light red, green and blue.

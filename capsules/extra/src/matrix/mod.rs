@@ -11,9 +11,10 @@ mod waveform;
 use tockade_abi::driver::screen::{ROTATION, UPCALL_DONE};
 use tockade_abi::driver::{EXISTS, frames};
 use tockade_abi::settings::Panel;
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::Scanner;
-use tockade_kernel::{Banner, Capsule, Command, Grant, Instant, Interface, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Banner, Context, Exhibit};
+use tockade_hil::Scanner;
+use tockade_kernel::{Capsule, Command, Grant, Instant, ProcessId};
 
 use self::levels::Look;
 use self::presenter::Presenter;
@@ -31,7 +32,6 @@ struct Client {
     showing: Option<Showing>,
 }
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Matrix<'a, S> {
     banner: Option<Banner>,
     settings: Panel,
@@ -62,23 +62,23 @@ impl<'a, S: Scanner> Matrix<'a, S> {
     fn screen_command(
         &mut self,
         command: Command,
-        system: &mut System,
+        context: &mut Context,
     ) -> Result<Reply, ErrorCode> {
         let Command { caller, number, .. } = command;
         let height = self.settings.height.into();
         if let Some(answer) = self.clients.enter(caller).screen.query(command, height) {
             if number == ROTATION {
-                confirm_rotation_query(caller, system);
+                confirm_rotation_query(caller, context);
             }
             return answer;
         }
 
-        self.take_canvas(caller, system)?;
+        self.take_canvas(caller, context)?;
         let client = self.clients.enter(caller);
-        if client.screen.change(command, height, self.canvas, system)? && client.pace.is_none() {
-            self.finish_frame(caller, system);
+        if client.screen.change(command, height, self.canvas, context)? && client.pace.is_none() {
+            self.finish_frame(caller, context);
         }
-        system.upcall(caller, Driver::Screen, UPCALL_DONE, [0; 3]);
+        context.upcall(caller, Driver::Screen, UPCALL_DONE, [0; 3]);
         Ok(Reply::Done)
     }
 
@@ -86,21 +86,21 @@ impl<'a, S: Scanner> Matrix<'a, S> {
         &mut self,
         caller: ProcessId,
         period_us: u32,
-        system: &mut System,
+        context: &mut Context,
     ) -> Result<Reply, ErrorCode> {
         if period_us > frames::MAX_PERIOD_US {
             return Err(ErrorCode::Invalid);
         }
-        self.take_canvas(caller, system)?;
+        self.take_canvas(caller, context)?;
         let client = self.clients.enter(caller);
-        client.showing = Some(client.pace.get_or_insert_default().next(system.now(), period_us));
-        self.finish_frame(caller, system);
+        client.showing = Some(client.pace.get_or_insert_default().next(context.now(), period_us));
+        self.finish_frame(caller, context);
         Ok(Reply::Done)
     }
 
     /// Lets the foreground process draw, on black if it is new.
-    fn take_canvas(&mut self, caller: ProcessId, system: &System) -> Result<(), ErrorCode> {
-        system.require_foreground(caller)?;
+    fn take_canvas(&mut self, caller: ProcessId, context: &Context) -> Result<(), ErrorCode> {
+        context.shared.require_foreground(caller)?;
         if self.clients.enter(caller).showing.is_some() {
             return Err(ErrorCode::Busy);
         }
@@ -111,17 +111,17 @@ impl<'a, S: Scanner> Matrix<'a, S> {
         Ok(())
     }
 
-    fn finish_frame(&mut self, caller: ProcessId, system: &mut System) {
+    fn finish_frame(&mut self, caller: ProcessId, context: &mut Context) {
         let screen = &self.clients.enter(caller).screen;
-        self.finished = Some(Look::new(screen, self.settings, system.adjustments()));
-        system.wake_at(Instant(0));
+        self.finished = Some(Look::new(screen, self.settings, context.shared.adjustments()));
+        context.wake_at(Instant(0));
     }
 
     /// With none, the panel goes black until an app draws.
-    #[cold]
-    fn show_banner(&mut self, banner: Option<Banner>, system: &System) {
+    fn show_banner(&mut self, banner: Option<Banner>, context: &Context) {
         (self.banner, self.painter) = (banner, None);
-        self.finished = Some(Look::new(&Screen::default(), self.settings, system.adjustments()));
+        self.finished =
+            Some(Look::new(&Screen::default(), self.settings, context.shared.adjustments()));
         self.canvas.clear();
         if let Some(banner) = banner {
             banner::paint(banner, self.canvas, self.settings.height.into());
@@ -129,47 +129,38 @@ impl<'a, S: Scanner> Matrix<'a, S> {
     }
 }
 
-impl<S: Scanner> Capsule for Matrix<'_, S> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const {
-            &[
-                Interface { upcalls: 1, read_only: 1, ..Interface::new(Driver::Screen) },
-                Interface { upcalls: 1, ..Interface::new(Driver::Frames) },
-            ]
-        }
+impl<S: Scanner> Capsule<Exhibit> for Matrix<'_, S> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Screen | Driver::Frames
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match (command.driver, command.number) {
-            (Driver::Screen, _) => self.screen_command(command, system),
+            (Driver::Screen, _) => self.screen_command(command, context),
             (_, EXISTS) => Ok(Reply::Done),
-            (_, frames::SHOW) => self.show(command.caller, command.arguments[0], system),
+            (_, frames::SHOW) => self.show(command.caller, command.arguments[0], context),
             _ => Err(ErrorCode::NoSupport),
         }
     }
 
-    fn can_wait_for_restart(&self) -> bool {
-        true
-    }
-
-    fn service(&mut self, system: &mut System) {
-        let (now, banner) = (system.round_began(), system.banner());
+    fn service(&mut self, context: &mut Context) {
+        let (now, banner) = (context.now(), context.shared.banner());
         if banner != self.banner {
-            self.show_banner(banner, system);
+            self.show_banner(banner, context);
         }
-        let last_frame_is_lit = self.presenter.poll(now, system);
+        let last_frame_is_lit = self.presenter.poll(now, context);
         if let Some(look) = self.finished {
-            if self.presenter.present(self.canvas, look, system) {
+            if self.presenter.present(self.canvas, look, context) {
                 self.finished = None;
             }
         } else if last_frame_is_lit {
-            self.clients.each(system, |process, client, system| {
+            self.clients.each(context, |process, client, context| {
                 let Some(Showing { beat, missed }) = client.showing else { return };
                 if now < beat {
-                    system.wake_at(beat);
+                    context.wake_at(beat);
                 } else {
                     client.showing = None;
-                    system.upcall(process, Driver::Frames, frames::UPCALL_SHOWN, [0, missed, 0]);
+                    context.upcall(process, Driver::Frames, frames::UPCALL_SHOWN, [0, missed, 0]);
                 }
             });
         }

@@ -1,8 +1,9 @@
 //! Gets finished frames onto the panel, each whole, without ever touching the buffer in play.
 
 use tockade_abi::settings::Panel;
-use tockade_kernel::hil::Scanner;
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_hil::Scanner;
+use tockade_kernel::{Instant, Micros};
 
 use super::levels::{Levels, Look};
 use super::waveform::Waveform;
@@ -29,7 +30,6 @@ enum State {
     Lit { hold_until: Instant },
 }
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Presenter<S> {
     /// Since the scan was last seen playing.
     restarts: u8,
@@ -58,28 +58,28 @@ impl<S: Scanner> Presenter<S> {
     }
 
     /// Keeps up with the scanner, and says whether the last frame has reached the panel.
-    pub fn poll(&mut self, now: Instant, system: &mut System) -> bool {
+    pub fn poll(&mut self, now: Instant, context: &mut Context) -> bool {
         if matches!(self.state, State::Dark) {
             self.prepare_back_buffer();
             self.scanner.swap();
             self.prepare_back_buffer();
             self.state = State::Swapping;
         } else if now >= self.next_check {
-            self.check(now, system);
+            self.check(now, context);
             self.next_check = now + CHECK_PERIOD;
         }
-        system.wake_at(self.next_check);
+        context.wake_at(self.next_check);
         if matches!(self.state, State::Swapping) && self.scanner.back_buffer().is_some() {
-            self.state = State::Lit { hold_until: system.now() + self.scanner.pass_time() };
+            self.state = State::Lit { hold_until: context.now() + self.scanner.pass_time() };
         }
         !matches!(self.state, State::Swapping)
     }
 
     /// Takes the frame if it can. If not, the capsule is serviced when it is worth trying again.
-    pub fn present(&mut self, canvas: &Canvas, look: Look, system: &mut System) -> bool {
+    pub fn present(&mut self, canvas: &Canvas, look: Look, context: &mut Context) -> bool {
         let State::Lit { hold_until } = self.state else { return false };
-        if system.now() < hold_until {
-            system.wake_at(hold_until);
+        if context.now() < hold_until {
+            context.wake_at(hold_until);
             return false;
         }
         let Some(buffer) = self.scanner.back_buffer() else { return false };
@@ -91,10 +91,10 @@ impl<S: Scanner> Presenter<S> {
     }
 
     /// If restarts do not help, the watchdog is left to reset the board.
-    fn check(&mut self, now: Instant, system: &mut System) {
+    fn check(&mut self, now: Instant, context: &mut Context) {
         let (is_playing, errors) = (self.scanner.is_playing(), self.scanner.take_errors());
         if self.restarts == 0 {
-            system.count("scan restarts", errors.max((!is_playing).into()));
+            context.shared.count("scan restarts", errors.max((!is_playing).into()));
         }
         if is_playing {
             self.restarts = 0;
@@ -102,13 +102,13 @@ impl<S: Scanner> Presenter<S> {
             self.restarts = self.restarts.saturating_add(1);
             self.scanner.restart();
         }
-        system.set_scan_dead(self.restarts > MOST_RESTARTS);
+        context.shared.is_scan_dead = self.restarts > MOST_RESTARTS;
 
         let is_sound = is_playing && errors == 0;
         if self.playing.persists(is_sound, STEADY_TIME, now) {
-            self.health.set(None, system);
+            self.health.set(None, context);
         } else if !is_sound && self.health.is_well() {
-            self.health.set(Some(if errors > 0 { DMA_ERROR } else { STALLED }), system);
+            self.health.set(Some(if errors > 0 { DMA_ERROR } else { STALLED }), context);
         }
     }
 

@@ -2,7 +2,8 @@
 
 use core::mem;
 
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_kernel::{Instant, Micros};
 
 use super::frame::{Order, Report};
 use super::wishes::{Cue, Wishes};
@@ -44,7 +45,6 @@ enum Deck {
     Playing(Cue),
 }
 
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub struct Player {
     unanswered: u8,
     told_of_missing: bool,
@@ -90,11 +90,10 @@ impl Player {
         }
     }
 
-    #[inline(never)]
-    pub fn hear(&mut self, report: Report, wishes: &mut Wishes, system: &mut System) {
+    pub fn hear(&mut self, report: Report, wishes: &mut Wishes, context: &mut Context) {
         use {Report::*, Stage::*};
 
-        let now = system.now();
+        let now = context.now();
         let was_asked = matches!(self.last_order, Some(Order::AskStatus));
         self.garbled_bytes = 0;
         if matches!(self.stage, Ready(_)) {
@@ -104,20 +103,20 @@ impl Player {
             (Booting, Booted | CardIn) => self.enter(Settling, now + SETTLING),
             (Settling | Probing, Booted | CardIn) => self.due = now + SETTLING,
             (Probing, FileCount(1..)) => {
-                self.health.set(None, system);
+                self.health.set(None, context);
                 self.volume = None;
                 self.enter(Ready(Deck::Unknown), now + QUESTION_PERIOD);
             }
             (Probing, Unable) if !matches!(self.last_order, Some(Order::AskFileCount)) => {}
             (Probing, FileCount(0) | Unable | NotFound) | (Probing | Ready(_), CardOut) => {
-                self.health.set(Some(NO_CARD), system);
+                self.health.set(Some(NO_CARD), context);
                 self.told_of_missing = false;
                 self.enter(Settling, now + QUESTION_PERIOD);
             }
             (Ready(_), Booted) => {
-                system.count("mp3 restarts", 1);
+                context.shared.count("mp3 restarts", 1);
                 if !mem::replace(&mut self.told_of_restart, true) {
-                    system.announce("mp3", "restarted by itself; check its power");
+                    context.shared.announce("mp3", "restarted by itself; check its power");
                 }
                 self.enter(Settling, now + SETTLING);
             }
@@ -143,9 +142,9 @@ impl Player {
                 self.stage = Ready(Deck::Unknown);
             }
             (Ready(Deck::Playing(cue)), NotFound) => {
-                system.count("mp3 tracks missing", 1);
+                context.shared.count("mp3 tracks missing", 1);
                 if !mem::replace(&mut self.told_of_missing, true) {
-                    system.announce("mp3", "a track is not on the card");
+                    context.shared.announce("mp3", "a track is not on the card");
                 }
                 wishes.note_missing(cue, now);
                 self.stage = Ready(Deck::Unknown);
@@ -158,9 +157,9 @@ impl Player {
     pub fn next_order(
         &mut self,
         wishes: &mut Wishes,
-        system: &mut System,
+        context: &mut Context,
     ) -> (Option<Order>, Instant) {
-        let now = system.now();
+        let now = context.now();
         if !matches!(self.stage, Stage::Ready(_)) {
             // An effect is for the moment; late is worse than never.
             wishes.drop_effect();
@@ -169,7 +168,7 @@ impl Player {
             return (None, self.quiet_until);
         }
         let (wanted, changes_at) = wishes.cue(now);
-        let order = self.serve(wanted, wishes.volume(), now).or_else(|| self.routine(now, system));
+        let order = self.serve(wanted, wishes.volume(), now).or_else(|| self.routine(now, context));
         if order.is_none() {
             return (None, self.due.min(changes_at));
         }
@@ -207,13 +206,13 @@ impl Player {
     }
 
     /// Start-up, and the questions that catch a lost end of track or a dead module.
-    fn routine(&mut self, now: Instant, system: &mut System) -> Option<Order> {
+    fn routine(&mut self, now: Instant, context: &mut Context) -> Option<Order> {
         if now < self.due {
             return None;
         }
         if self.unanswered == MOST_UNANSWERED {
             let trouble = if self.garbled_bytes > MOST_GLITCHES { GARBLED } else { SILENT };
-            self.health.set(Some(trouble), system);
+            self.health.set(Some(trouble), context);
             self.stage = Stage::Off;
         }
         let order = match self.stage {

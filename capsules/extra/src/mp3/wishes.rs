@@ -80,7 +80,6 @@ impl Wishes {
 }
 
 /// Rounded up, so that only nothing is silence.
-#[inline(never)]
 fn share(steps: u32, percent: u32) -> u32 {
     (steps * percent.min(100)).div_ceil(100)
 }

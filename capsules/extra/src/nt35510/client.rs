@@ -2,7 +2,8 @@
 
 use tockade_abi::driver::screen::{self, FORMAT_RGB565, TFT_SIZE};
 use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::{Command, System};
+use tockade_exhibit::Context;
+use tockade_kernel::Command;
 
 use super::area::{Area, Window};
 use super::magnifier::SIDE;
@@ -66,10 +67,10 @@ impl Client {
         &mut self,
         command: Command,
         canvas: &mut Canvas,
-        system: &System,
+        context: &Context,
     ) -> Result<Effect, ErrorCode> {
         let [first, second] = command.arguments;
-        let pixels = system.read_only(command.caller, Driver::Screen, screen::ALLOW_PIXELS);
+        let pixels = context.read_only(command.caller, Driver::Screen, screen::ALLOW_PIXELS);
         let colour =
             pixels.first_chunk().copied().map(u16::from_be_bytes).ok_or(ErrorCode::NoMemory);
         Ok(match (command.number, &mut self.window) {
@@ -92,7 +93,7 @@ impl Client {
             (screen::SET_FORMAT, Some(_)) if first != FORMAT_RGB565 => Err(ErrorCode::Invalid)?,
             (screen::SET_ROTATION, Some(_)) if first != 0 => Err(ErrorCode::Invalid)?,
             (_, window) => {
-                let has_drawn = self.screen.change(command, SIDE, canvas, system)?;
+                let has_drawn = self.screen.change(command, SIDE, canvas, context)?;
                 let is_frame = has_drawn && window.is_none() && self.pace.is_none();
                 if is_frame { Effect::Frame } else { Effect::None }
             }

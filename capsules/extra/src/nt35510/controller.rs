@@ -2,8 +2,9 @@
 
 use core::task::{Poll, ready};
 
-use tockade_kernel::hil::{DisplayBus, OutputPin};
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_hil::{DisplayBus, OutputPin};
+use tockade_kernel::{Instant, Micros};
 
 use super::area::Area;
 use super::{BUFFER_PIXELS, setup};
@@ -84,10 +85,10 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
     }
 
     /// Ready when it can be drawn on. So is a display that is missing, so that a game plays on.
-    pub fn poll(&mut self, system: &mut System) -> Poll<()> {
+    pub fn poll(&mut self, context: &mut Context) -> Poll<()> {
         loop {
-            ready!(self.poll_bus(system));
-            if reach(self.step_at, system).is_pending() {
+            ready!(self.poll_bus(context));
+            if reach(self.step_at, context).is_pending() {
                 let is_missing = self.health.trouble() == Some(SILENT);
                 return if self.is_running() || is_missing {
                     Poll::Ready(())
@@ -95,8 +96,8 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
                     Poll::Pending
                 };
             }
-            let (step, pause) = self.take_step(system);
-            (self.step, self.step_at) = (step, system.now() + pause);
+            let (step, pause) = self.take_step(context);
+            (self.step, self.step_at) = (step, context.now() + pause);
         }
     }
 
@@ -126,7 +127,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
         &mut self,
         area: Area,
         count: usize,
-        system: &System,
+        context: &Context,
         supply: impl FnOnce(&mut [u16]),
     ) {
         if self.is_running()
@@ -135,7 +136,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
             supply(&mut buffer[..BUFFER_PIXELS][..count]);
             self.open(area);
             let bus_time = self.bus.send(count as u16);
-            self.bus_free_at = system.now() + bus_time;
+            self.bus_free_at = context.now() + bus_time;
         }
     }
 
@@ -144,22 +145,22 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
     }
 
     /// Ready when all that was begun has left the bus.
-    fn poll_bus(&mut self, system: &mut System) -> Poll<()> {
+    fn poll_bus(&mut self, context: &mut Context) -> Poll<()> {
         loop {
-            ready!(reach(self.bus_free_at, system));
+            ready!(reach(self.bus_free_at, context));
             if self.bus.buffer().is_none() {
-                return wait_until(system.now() + BUS_RETRY_PAUSE, system);
+                return wait_until(context.now() + BUS_RETRY_PAUSE, context);
             }
             let (colour, left @ 1..) = self.filling else { return Poll::Ready(()) };
             let count = u16::try_from(left).unwrap_or(u16::MAX);
             self.filling = (colour, left - usize::from(count));
             let bus_time = self.bus.repeat(colour, count);
-            self.bus_free_at = system.now() + bus_time;
+            self.bus_free_at = context.now() + bus_time;
         }
     }
 
     /// Gives the next step, and how long it must wait.
-    fn take_step(&mut self, system: &mut System) -> (Step, Micros) {
+    fn take_step(&mut self, context: &mut Context) -> (Step, Micros) {
         let step = self.step;
         match step {
             Step::Reset => {
@@ -172,7 +173,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
                 (Step::SetUp, SETTLING)
             }
             Step::SetUp | Step::Check if self.ask(command::READ_ID_2) != ID_2 => {
-                self.health.set(Some(SILENT), system);
+                self.health.set(Some(SILENT), context);
                 (Step::Reset, CHECK_PERIOD)
             }
             Step::SetUp => {
@@ -192,12 +193,12 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
                 (Step::Check, CHECK_PERIOD)
             }
             Step::Check if self.ask(command::READ_POWER_MODE) & AWAKE_AND_ON != AWAKE_AND_ON => {
-                self.health.set(Some(FORGETFUL), system);
-                system.count("tft restarts", 1);
+                self.health.set(Some(FORGETFUL), context);
+                context.shared.count("tft restarts", 1);
                 (Step::Reset, Micros(0))
             }
             Step::Check => {
-                self.health.set(None, system);
+                self.health.set(None, context);
                 // Noise on the bus can turn any command into one of these, and it would last.
                 self.send_layout();
                 self.send_inversion();

@@ -2,8 +2,8 @@
 
 use core::ops::Range;
 
-use tockade_kernel::System;
-use tockade_kernel::hil::{DisplayBus, OutputPin};
+use tockade_exhibit::Context;
+use tockade_hil::{DisplayBus, OutputPin};
 
 use super::area::Area;
 use super::controller::{BLACK, Controller};
@@ -49,7 +49,7 @@ impl<'a> Magnifier<'a> {
     pub fn send_row(
         &mut self,
         controller: &mut Controller<impl DisplayBus, impl OutputPin>,
-        system: &System,
+        context: &Context,
     ) -> bool {
         let first = core::mem::take(&mut self.next_row);
         let Some(y) = (first..SIDE).chain(0..first).find(|&y| !self.stale[y].is_empty()) else {
@@ -60,7 +60,7 @@ impl<'a> Magnifier<'a> {
         let pixels = &self.rows[y][start.into()..end.into()];
         let (x, width) = (usize::from(start), SCALE * pixels.len());
         let area = Area { origin: [LEFT + SCALE * x, TOP + SCALE * y], size: [width, SCALE] };
-        controller.write(area, area.pixels(), system, |lines| {
+        controller.write(area, area.pixels(), context, |lines| {
             let (first, rest) = lines.split_at_mut(width);
             for (block, &pixel) in first.as_chunks_mut().0.iter_mut().zip(pixels) {
                 *block = [pixel; SCALE];

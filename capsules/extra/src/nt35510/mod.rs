@@ -14,11 +14,10 @@ use core::mem;
 
 use tockade_abi::driver::screen::{ALLOW_PIXELS, ROTATION, UPCALL_DONE};
 use tockade_abi::driver::{EXISTS, frames};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::{DisplayBus, OutputPin};
-use tockade_kernel::{
-    Banner, Capsule, Command, Grant, Instant, Interface, Micros, ProcessId, System,
-};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Banner, Context, Exhibit};
+use tockade_hil::{DisplayBus, OutputPin};
+use tockade_kernel::{Capsule, Command, Grant, Instant, Micros, ProcessId};
 
 use self::area::Area;
 use self::client::{Client, Effect, Stroke};
@@ -95,10 +94,10 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         }
     }
 
-    fn change(&mut self, command: Command, system: &mut System) -> Result<(), ErrorCode> {
-        self.admit(command.caller, system)?;
+    fn change(&mut self, command: Command, context: &mut Context) -> Result<(), ErrorCode> {
+        self.admit(command.caller, context)?;
         let client = self.clients.enter(command.caller);
-        let effect = client.change(command, self.canvas, system)?;
+        let effect = client.change(command, self.canvas, context)?;
         self.look = client.screen;
         match effect {
             Effect::None => {}
@@ -114,7 +113,7 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
             Effect::Paint(stroke) => self.stroke = Some(stroke),
         }
         if self.stroke.is_none() {
-            system.upcall(command.caller, Driver::Screen, UPCALL_DONE, [0; 3]);
+            context.upcall(command.caller, Driver::Screen, UPCALL_DONE, [0; 3]);
         }
         Ok(())
     }
@@ -123,14 +122,14 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         &mut self,
         caller: ProcessId,
         period_us: u32,
-        system: &mut System,
+        context: &mut Context,
     ) -> Result<(), ErrorCode> {
         if period_us > frames::MAX_PERIOD_US {
             return Err(ErrorCode::Invalid);
         }
-        self.admit(caller, system)?;
+        self.admit(caller, context)?;
         let client = self.clients.enter(caller);
-        client.showing = Some(client.pace.get_or_insert_default().next(system.now(), period_us));
+        client.showing = Some(client.pace.get_or_insert_default().next(context.now(), period_us));
         self.look = client.screen;
         if client.window.is_none() {
             self.finish_frame();
@@ -139,15 +138,15 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
     }
 
     /// Lets the foreground process draw, on black if it is new.
-    fn admit(&mut self, caller: ProcessId, system: &mut System) -> Result<(), ErrorCode> {
-        system.require_foreground(caller)?;
+    fn admit(&mut self, caller: ProcessId, context: &mut Context) -> Result<(), ErrorCode> {
+        context.shared.require_foreground(caller)?;
         let client = self.clients.enter(caller);
         if client.showing.is_some() || self.painter == Some(caller) && self.stroke.is_some() {
             return Err(ErrorCode::Busy);
         }
         if self.painter != Some(caller) {
             let is_full_size = client.window.is_some();
-            self.hand_over(Some(caller), system);
+            self.hand_over(Some(caller), context);
             if is_full_size {
                 self.begin_strokes();
                 self.is_lost = true;
@@ -156,8 +155,8 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         Ok(())
     }
 
-    fn hand_over(&mut self, painter: Option<ProcessId>, system: &mut System) {
-        self.end_stroke(system);
+    fn hand_over(&mut self, painter: Option<ProcessId>, context: &mut Context) {
+        self.end_stroke(context);
         (self.painter, self.has_frame, self.is_lost) = (painter, false, false);
         self.canvas.clear();
     }
@@ -172,8 +171,8 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
     }
 
     /// With none, the glass goes black until an app draws.
-    fn show_banner(&mut self, banner: Option<Banner>, system: &mut System) {
-        self.hand_over(None, system);
+    fn show_banner(&mut self, banner: Option<Banner>, context: &mut Context) {
+        self.hand_over(None, context);
         (self.banner, self.look) = (banner, Screen::default());
         if let Some(banner) = banner {
             banner::paint(banner, self.canvas, SIDE);
@@ -182,8 +181,8 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
     }
 
     /// Keeps the bus busy until the glass shows all that it should.
-    fn draw(&mut self, system: &mut System) {
-        while self.controller.poll(system).is_ready() {
+    fn draw(&mut self, context: &mut Context) {
+        while self.controller.poll(context).is_ready() {
             if self.controller.take_fresh_start() {
                 // Unless it was to be cleared anyway, in which case nothing has been drawn since.
                 self.is_lost |= self.source == Source::Strokes && !mem::take(&mut self.must_clear);
@@ -193,22 +192,22 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
                 self.controller.fill(Area::GLASS, BLACK);
                 self.magnifier.start_again();
             } else if let Some((painter, stroke)) = self.painter.zip(self.stroke) {
-                self.paint(painter, stroke, system);
-            } else if self.has_frame && reach(self.next_frame, system).is_ready() {
+                self.paint(painter, stroke, context);
+            } else if self.has_frame && reach(self.next_frame, context).is_ready() {
                 self.magnifier.take(self.canvas);
-                (self.has_frame, self.next_frame) = (false, system.now() + SHORTEST_FRAME);
+                (self.has_frame, self.next_frame) = (false, context.now() + SHORTEST_FRAME);
             } else if self.source == Source::Strokes
-                || !self.magnifier.send_row(&mut self.controller, system)
+                || !self.magnifier.send_row(&mut self.controller, context)
             {
-                return self.settle(system);
+                return self.settle(context);
             }
         }
     }
 
     /// Takes the next step of a stroke.
-    fn paint(&mut self, painter: ProcessId, stroke: Stroke, system: &mut System) {
+    fn paint(&mut self, painter: ProcessId, stroke: Stroke, context: &mut Context) {
         // The process may have ended, or taken its buffer back, since the last step.
-        let pixels = system.read_only(painter, Driver::Screen, ALLOW_PIXELS).as_chunks().0;
+        let pixels = context.read_only(painter, Driver::Screen, ALLOW_PIXELS).as_chunks().0;
         match stroke {
             Stroke::Fill(area, colour) => {
                 self.controller.fill(area, colour);
@@ -219,79 +218,70 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
                     && let Some(window) = &mut self.clients.enter(painter).window =>
             {
                 let (area, count) = window.advance(pixels.len().min(BUFFER_PIXELS));
-                self.controller.write(area, count, system, |words| copy_pixels(pixels, words));
+                self.controller.write(area, count, context, |words| copy_pixels(pixels, words));
                 self.stroke = Some(Stroke::Write { from: from + count, to });
             }
-            Stroke::Write { .. } | Stroke::Sent => self.end_stroke(system),
+            Stroke::Write { .. } | Stroke::Sent => self.end_stroke(context),
         }
     }
 
-    fn end_stroke(&mut self, system: &mut System) {
+    fn end_stroke(&mut self, context: &mut Context) {
         if let Some((painter, stroke)) = self.painter.zip(self.stroke.take()) {
             let is_cut_short = matches!(stroke, Stroke::Write { from, to } if from < to);
             let status = if is_cut_short { ErrorCode::Cancel as u32 } else { 0 };
-            system.upcall(painter, Driver::Screen, UPCALL_DONE, [status, 0, 0]);
+            context.upcall(painter, Driver::Screen, UPCALL_DONE, [status, 0, 0]);
         }
     }
 
     /// For when there is nothing to send. Ends each show whose period is over.
-    fn settle(&mut self, system: &mut System) {
+    fn settle(&mut self, context: &mut Context) {
         if self.has_frame {
             return;
         }
         self.controller.set_look(self.look.brightness_percent() > 0, self.look.is_inverted());
-        let now = system.now();
-        self.clients.each(system, |process, client, system| {
+        let now = context.now();
+        self.clients.each(context, |process, client, context| {
             let Some(Showing { beat, missed }) = client.showing else { return };
             if now < beat {
-                return system.wake_at(beat);
+                return context.wake_at(beat);
             }
             client.showing = None;
             let is_lost = self.painter == Some(process) && mem::take(&mut self.is_lost);
             let flags = if is_lost { frames::REDRAW } else { 0 };
-            system.upcall(process, Driver::Frames, frames::UPCALL_SHOWN, [0, missed, flags]);
+            context.upcall(process, Driver::Frames, frames::UPCALL_SHOWN, [0, missed, flags]);
         });
     }
 }
 
-impl<B: DisplayBus, P: OutputPin> Capsule for Nt35510<'_, B, P> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const {
-            &[
-                Interface { upcalls: 1, read_only: 1, ..Interface::new(Driver::Screen) },
-                Interface { upcalls: 1, ..Interface::new(Driver::Frames) },
-            ]
-        }
+impl<B: DisplayBus, P: OutputPin> Capsule<Exhibit> for Nt35510<'_, B, P> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Screen | Driver::Frames
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let Command { caller, driver, number, arguments } = command;
         let outcome = match (driver, number) {
             (Driver::Screen, _) if let Some(answer) = self.clients.enter(caller).query(command) => {
                 if number == ROTATION {
-                    confirm_rotation_query(caller, system);
+                    confirm_rotation_query(caller, context);
                 }
                 return answer;
             }
-            (Driver::Screen, _) => self.change(command, system),
+            (Driver::Screen, _) => self.change(command, context),
             (_, EXISTS) => Ok(()),
-            (_, frames::SHOW) => self.show(caller, arguments[0], system),
+            (_, frames::SHOW) => self.show(caller, arguments[0], context),
             _ => Err(ErrorCode::NoSupport),
         };
-        self.draw(system);
+        self.draw(context);
         outcome.map(|()| Reply::Done)
     }
 
-    fn can_wait_for_restart(&self) -> bool {
-        true
-    }
-
-    fn service(&mut self, system: &mut System) {
-        let banner = system.banner();
+    fn service(&mut self, context: &mut Context) {
+        let banner = context.shared.banner();
         if banner != self.banner {
-            self.show_banner(banner, system);
+            self.show_banner(banner, context);
         }
-        self.draw(system);
+        self.draw(context);
     }
 }
 

@@ -1,8 +1,9 @@
 //! The main node's end of the polled protocol.
 
 use tockade_abi::driver::radio::BROADCAST;
-use tockade_kernel::hil::Serial;
-use tockade_kernel::{Capsule, Instant, Micros, System};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::Serial;
+use tockade_kernel::{Capsule, Instant, Micros};
 use tockade_pad_wire::polled::{self, Decoder, Message, Seat};
 
 use super::{Absence, RadioPad};
@@ -49,7 +50,7 @@ impl<'a, S: Serial> PolledPads<'a, S> {
         }
     }
 
-    fn take_replies(&mut self, now: Instant, system: &mut System) {
+    fn take_replies(&mut self, now: Instant, context: &mut Context) {
         // At 9600 baud, every reply comes in the slot after its poll's.
         let is_slow = self.xbee.time_for(ROUND_TRIP_BYTES) > SLOT;
         let asked = if is_slow { self.asked.other() } else { self.asked };
@@ -64,58 +65,58 @@ impl<'a, S: Serial> PolledPads<'a, S> {
                 pad.hear(tilt, false);
                 if pressed && now >= timers.next_press_from {
                     timers.next_press_from = now + PRESS_GAP;
-                    pad.press(system);
+                    pad.press(context);
                 }
             }
         });
         if self.decoder.is_mid_frame() {
             match self.last_byte + LATE {
-                limit if now < limit => system.wake_at(limit),
+                limit if now < limit => context.wake_at(limit),
                 _ => self.decoder.abandon(),
             }
         }
-        system.count(tally::STRAY, self.decoder.take_dropped());
+        context.shared.count(tally::STRAY, self.decoder.take_dropped());
     }
 
     /// A pad is judged as a slot ends, so a reply that is due just as its time runs out still counts.
-    fn end_slot(&mut self, now: Instant, system: &mut System) {
+    fn end_slot(&mut self, now: Instant, context: &mut Context) {
         for ((pad, timers), absence) in self.pads.iter().zip(self.timers).zip(&mut self.absences) {
             if now >= timers.lost_at {
                 pad.lose();
             }
-            absence.watch(pad, self.xbee.is_trusted(), system);
+            absence.watch(pad, self.xbee.is_trusted(), context);
         }
         self.asked = self.asked.other();
         // Slots keep their beat, unless the kernel has missed a whole one.
         self.slot_ends = if now < self.slot_ends + SLOT { self.slot_ends } else { now } + SLOT;
     }
 
-    fn poll(&mut self, system: &mut System) {
+    fn poll(&mut self, context: &mut Context) {
         let scores = self.pads.first().map(|pad| pad.scores.get()).unwrap_or_default();
         let poll = Message::Poll { to: self.asked, scores }.encode();
         if self.xbee.send(BROADCAST, &poll).is_err() {
-            system.count(tally::UNSENT, poll.len() as u32);
+            context.shared.count(tally::UNSENT, poll.len() as u32);
         }
-        self.xbee.flush(system);
+        self.xbee.flush(context);
     }
 }
 
-impl<S: Serial> Capsule for PolledPads<'_, S> {
-    fn service(&mut self, system: &mut System) {
-        self.xbee.service(system);
-        let now = system.now();
-        self.take_replies(now, system);
+impl<S: Serial> Capsule<Exhibit> for PolledPads<'_, S> {
+    fn service(&mut self, context: &mut Context) {
+        self.xbee.service(context);
+        let now = context.now();
+        self.take_replies(now, context);
 
         let is_ready = self.xbee.is_ready(now);
         if now >= self.slot_ends {
-            self.end_slot(now, system);
+            self.end_slot(now, context);
             if is_ready {
-                self.poll(system);
+                self.poll(context);
             }
         } else if is_ready && self.slot_ends == Instant::NEVER {
             self.slot_ends = now + SLOT;
-            self.poll(system);
+            self.poll(context);
         }
-        system.wake_at(self.slot_ends);
+        context.wake_at(self.slot_ends);
     }
 }

@@ -1,7 +1,8 @@
 //! The main node's end of the stream protocol.
 
-use tockade_kernel::hil::Serial;
-use tockade_kernel::{Capsule, Instant, Micros, System};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::Serial;
+use tockade_kernel::{Capsule, Instant, Micros};
 use tockade_pad_wire::stream::{SILENCE_MS, Sample};
 
 use super::{Absence, RadioPad};
@@ -21,23 +22,23 @@ impl<'a, S: Serial> StreamPad<'a, S> {
     }
 }
 
-impl<S: Serial> Capsule for StreamPad<'_, S> {
-    fn service(&mut self, system: &mut System) {
-        self.xbee.service(system);
-        let now = system.now();
+impl<S: Serial> Capsule<Exhibit> for StreamPad<'_, S> {
+    fn service(&mut self, context: &mut Context) {
+        self.xbee.service(context);
+        let now = context.now();
         self.xbee.drain(|byte| {
             let Sample { x, fire } = Sample::decode(byte);
             if fire && !self.pad.latest().is_down {
-                self.pad.press(system);
+                self.pad.press(context);
             }
             self.pad.hear(x, fire);
             self.lost_at = now + Micros::from_millis(SILENCE_MS);
         });
         if now < self.lost_at {
-            system.wake_at(self.lost_at)
+            context.wake_at(self.lost_at)
         } else {
             self.pad.lose()
         }
-        self.absence.watch(self.pad, self.xbee.is_trusted(), system);
+        self.absence.watch(self.pad, self.xbee.is_trusted(), context);
     }
 }

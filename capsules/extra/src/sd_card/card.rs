@@ -3,8 +3,9 @@
 use core::task::{Poll, ready};
 
 use tockade_abi::driver::card::BLOCK_BYTES;
-use tockade_kernel::hil::{OutputPin, SpiBus};
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_hil::{OutputPin, SpiBus};
+use tockade_kernel::{Instant, Micros};
 
 use super::wire::{self, COMMAND_BYTES, CSD_BYTES, Damaged, IDLE, LONGEST_PACKET, Packet};
 use crate::spi::Link;
@@ -108,23 +109,23 @@ impl<B: SpiBus, P: OutputPin> Card<B, P> {
     }
 
     /// Carries on with what was begun, and sees to it that there is a service for the next step.
-    pub fn poll(&mut self, system: &mut System) -> Poll<Result<(), Failure>> {
+    pub fn poll(&mut self, context: &mut Context) -> Poll<Result<(), Failure>> {
         let outcome = loop {
-            ready!(self.link.poll(system));
+            ready!(self.link.poll(context));
             self.state = match self.state {
                 State::Due(step, time) => {
-                    ready!(reach(time, system));
+                    ready!(reach(time, context));
                     if !self.is_too_busy_for(step) {
-                        self.send(step, system);
+                        self.send(step, context);
                         State::Sent(step)
-                    } else if system.now() < self.deadline {
-                        self.send(Step::Drain, system);
+                    } else if context.now() < self.deadline {
+                        self.send(Step::Drain, context);
                         then(step)
                     } else {
                         break Err(Failure::Unusable);
                     }
                 }
-                State::Sent(step) => match self.follow(step, system.now()) {
+                State::Sent(step) => match self.follow(step, context.now()) {
                     Ok(state) => state,
                     Err(failure) => break Err(failure),
                 },
@@ -148,7 +149,7 @@ impl<B: SpiBus, P: OutputPin> Card<B, P> {
         follows_response && self.link.heard().last().is_some_and(|&byte| byte != IDLE)
     }
 
-    fn send(&mut self, step: Step, system: &System) {
+    fn send(&mut self, step: Step, context: &Context) {
         let command = |index, argument| (COMMAND_END + RESPONSE_BYTES, Some((index, argument)));
         let (len, command) = match step {
             Step::Wake => (WAKING_BYTES, None),
@@ -168,7 +169,7 @@ impl<B: SpiBus, P: OutputPin> Card<B, P> {
         };
         let has_started = matches!(step, Step::AskCsd | Step::AskBlock(_) | Step::Receive);
         self.select.set_high(step == Step::Wake);
-        self.link.start(len, if has_started { RUNNING_HZ } else { START_HZ }, system, |bytes| {
+        self.link.start(len, if has_started { RUNNING_HZ } else { START_HZ }, context, |bytes| {
             bytes.fill(IDLE);
             if let Some((index, argument)) = command {
                 bytes[1..COMMAND_END].copy_from_slice(&wire::command(index, argument));

@@ -7,9 +7,10 @@ use core::task::Poll;
 
 use tockade_abi::driver::EXISTS;
 use tockade_abi::driver::card::{ALLOW_BLOCKS, BLOCK_BYTES, OPEN, READ, UPCALL_DONE};
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::hil::{OutputPin, SpiBus};
-use tockade_kernel::{Capsule, Command, Interface, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::{OutputPin, SpiBus};
+use tockade_kernel::{Capsule, Command, ProcessId, Triggers};
 
 use self::card::{Card, Failure};
 use crate::health::{Health, Trouble};
@@ -45,9 +46,9 @@ impl<B: SpiBus, P: OutputPin> SdCard<B, P> {
         Self { card, open: None, request: None, bad_block: None, health }
     }
 
-    fn begin(&mut self, command: Command, system: &System) -> Result<Request, ErrorCode> {
+    fn begin(&mut self, command: Command, context: &Context) -> Result<Request, ErrorCode> {
         let Command { caller, number, arguments: [first, count], .. } = command;
-        if self.request.is_some_and(|(process, _)| system.is_alive(process)) {
+        if self.request.is_some_and(|(process, _)| context.is_alive(process)) {
             return Err(ErrorCode::Busy);
         }
         if number == OPEN {
@@ -61,7 +62,7 @@ impl<B: SpiBus, P: OutputPin> SdCard<B, P> {
             return Err(ErrorCode::Invalid);
         }
         if count
-            > system.read_write_span(caller, Driver::Card, ALLOW_BLOCKS).len / BLOCK_BYTES as u32
+            > context.read_write_span(caller, Driver::Card, ALLOW_BLOCKS).len / BLOCK_BYTES as u32
         {
             return Err(ErrorCode::Size);
         }
@@ -69,13 +70,13 @@ impl<B: SpiBus, P: OutputPin> SdCard<B, P> {
         Ok(Request::Read { first, count, done: 0 })
     }
 
-    fn opened(&mut self, process: ProcessId, system: &mut System) -> Result<u32, ErrorCode> {
+    fn opened(&mut self, process: ProcessId, context: &mut Context) -> Result<u32, ErrorCode> {
         let Some(blocks) = wire::blocks(self.card.data()) else {
-            return Err(self.fail(Request::Open, Failure::Unusable, system));
+            return Err(self.fail(Request::Open, Failure::Unusable, context));
         };
         self.open = Some((process, blocks));
         if self.bad_block.is_none() {
-            self.health.set(None, system);
+            self.health.set(None, context);
         }
         Ok(blocks)
     }
@@ -85,15 +86,15 @@ impl<B: SpiBus, P: OutputPin> SdCard<B, P> {
         &self,
         process: ProcessId,
         index: u32,
-        system: &mut System,
+        context: &mut Context,
     ) -> Result<(), ErrorCode> {
         // It may have ended, or taken its buffer back, since it asked.
-        let buffer = system.read_write(process, Driver::Card, ALLOW_BLOCKS);
+        let buffer = context.read_write(process, Driver::Card, ALLOW_BLOCKS);
         let place = buffer.chunks_exact_mut(BLOCK_BYTES).nth(index as usize);
         place.map(|place| place.copy_from_slice(self.card.data())).ok_or(ErrorCode::Size)
     }
 
-    fn fail(&mut self, request: Request, failure: Failure, system: &mut System) -> ErrorCode {
+    fn fail(&mut self, request: Request, failure: Failure, context: &mut Context) -> ErrorCode {
         let was_pulled = self.health.trouble() == Some(PULLED);
         let (trouble, error) = match (failure, request) {
             (Failure::Silent, Request::Open) if !was_pulled => (NO_CARD, ErrorCode::NoDevice),
@@ -105,44 +106,44 @@ impl<B: SpiBus, P: OutputPin> SdCard<B, P> {
             (Failure::Unreadable, Request::Read { first, done, .. }) => Some(first + done),
             _ => None,
         };
-        self.health.set(Some(trouble), system);
+        self.health.set(Some(trouble), context);
         error
     }
 }
 
-impl<B: SpiBus, P: OutputPin> Capsule for SdCard<B, P> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, read_write: 1, ..Interface::new(Driver::Card) }] }
+impl<B: SpiBus, P: OutputPin> Capsule<Exhibit> for SdCard<B, P> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Card.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match command.number {
             EXISTS => {}
             OPEN | READ => {
-                self.request = Some((command.caller, self.begin(command, system)?));
-                self.service(system);
+                self.request = Some((command.caller, self.begin(command, context)?));
+                self.service(context);
             }
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
-    fn is_watchful(&self) -> bool {
-        false
+    fn triggers(&self) -> Triggers {
+        Triggers::NONE
     }
 
-    fn service(&mut self, system: &mut System) {
+    fn service(&mut self, context: &mut Context) {
         while let Some((process, request)) = self.request
-            && let Poll::Ready(outcome) = self.card.poll(system)
+            && let Poll::Ready(outcome) = self.card.poll(context)
         {
             let outcome = match (outcome, request) {
-                (Err(failure), _) => Err(self.fail(request, failure, system)),
-                (Ok(()), Request::Open) => self.opened(process, system),
+                (Err(failure), _) => Err(self.fail(request, failure, context)),
+                (Ok(()), Request::Open) => self.opened(process, context),
                 (Ok(()), Request::Read { first, count, done }) => {
                     if self.bad_block.take_if(|block| *block == first + done).is_some() {
-                        self.health.set(None, system);
+                        self.health.set(None, context);
                     }
-                    let delivery = self.deliver(process, done, system);
+                    let delivery = self.deliver(process, done, context);
                     if delivery.is_ok() && done + 1 < count {
                         self.request =
                             Some((process, Request::Read { first, count, done: done + 1 }));
@@ -156,7 +157,7 @@ impl<B: SpiBus, P: OutputPin> Capsule for SdCard<B, P> {
             self.open.take_if(|_| outcome.is_err());
             let arguments =
                 outcome.map_or_else(|error| [error as u32, 0, 0], |blocks| [0, blocks, 0]);
-            system.upcall(process, Driver::Card, UPCALL_DONE, arguments);
+            context.upcall(process, Driver::Card, UPCALL_DONE, arguments);
         }
     }
 }

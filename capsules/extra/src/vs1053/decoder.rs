@@ -7,8 +7,9 @@
 use core::convert::Infallible;
 use core::task::{Poll, ready};
 
-use tockade_kernel::hil::{InputPin, OutputPin, SpiBus};
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_hil::{InputPin, OutputPin, SpiBus};
+use tockade_kernel::{Instant, Micros};
 
 use super::port::{CHUNK_BYTES, Port, Register, Stuck};
 use super::ring::Ring;
@@ -163,40 +164,40 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
     }
 
     /// Does all that can be done now. False if the chip has failed, and any file with it.
-    pub fn service(&mut self, system: &mut System) -> bool {
-        let Poll::Ready(Err(trouble)) = self.run(system) else { return true };
+    pub fn service(&mut self, context: &mut Context) -> bool {
+        let Poll::Ready(Err(trouble)) = self.run(context) else { return true };
         if trouble == SILENT || self.step == Step::Release {
-            self.port.pause(CHECK_PERIOD, system);
+            self.port.pause(CHECK_PERIOD, context);
         } else {
-            system.count("decoder resets", 1);
+            context.shared.count("decoder resets", 1);
         }
-        self.health.set(Some(trouble), system);
+        self.health.set(Some(trouble), context);
         self.ring.clear();
         (self.step, self.file) = (Step::Reset, File::None);
-        system.wake_at(Instant(0));
+        context.wake_at(Instant(0));
         false
     }
 
-    fn run(&mut self, system: &mut System) -> Poll<Result<Infallible, Trouble>> {
+    fn run(&mut self, context: &mut Context) -> Poll<Result<Infallible, Trouble>> {
         loop {
-            ready!(self.port.poll_idle(system));
+            ready!(self.port.poll_idle(context));
             match self.step {
                 Step::Reset | Step::Release => {}
-                Step::Play if !self.has_work(system.now()) => {
-                    return wait_until(self.next_check, system);
+                Step::Play if !self.has_work(context.now()) => {
+                    return wait_until(self.next_check, context);
                 }
                 Step::AskStatus | Step::CheckStatus | Step::SetUp(_) => {
-                    ready!(self.port.poll_request(system)).map_err(|Stuck| SILENT)?;
+                    ready!(self.port.poll_request(context)).map_err(|Stuck| SILENT)?;
                 }
                 _ => {
-                    let request = self.port.poll_request(system);
+                    let request = self.port.poll_request(context);
                     if request.is_pending() {
                         self.trust_dreq();
                     }
                     ready!(request).map_err(|Stuck| STUCK)?;
                 }
             }
-            self.step = self.take_step(system)?;
+            self.step = self.take_step(context)?;
         }
     }
 
@@ -215,12 +216,12 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             || self.file == File::Playing && self.ring.len() > 0
     }
 
-    fn take_step(&mut self, system: &mut System) -> Result<Step, Trouble> {
+    fn take_step(&mut self, context: &mut Context) -> Result<Step, Trouble> {
         let port = &mut self.port;
         Ok(match self.step {
             Step::Reset => {
                 port.hold_in_reset(true);
-                port.pause(RESET_PULSE, system);
+                port.pause(RESET_PULSE, context);
                 self.attenuation_sent = None;
                 self.trust_dreq();
                 Step::Release
@@ -232,7 +233,7 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
                 Step::AskStatus
             }
             Step::AskStatus => {
-                port.ask(Register::Status, system);
+                port.ask(Register::Status, context);
                 Step::CheckStatus
             }
             Step::CheckStatus if port.answer() & STATUS_VERSION != VERSION_VS1053 => {
@@ -240,11 +241,11 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             }
             Step::CheckStatus => Step::SetUp(0),
             Step::SetUp(index) if let Some(&(register, value)) = SETUP.get(index) => {
-                port.write(register, value, system);
+                port.write(register, value, context);
                 Step::SetUp(index + 1)
             }
             Step::SetUp(_) => {
-                port.ask(Register::Clock, system);
+                port.ask(Register::Clock, context);
                 Step::CheckClock
             }
 
@@ -253,15 +254,15 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
                 return Err(if has_run { FORGETFUL } else { SILENT });
             }
             Step::CheckClock => {
-                self.next_check = system.now() + CHECK_PERIOD;
-                self.health.set(None, system);
+                self.next_check = context.now() + CHECK_PERIOD;
+                self.health.set(None, context);
                 // Noise on the bus could have made it louder than the exhibit allows.
-                self.send_volume(system);
+                self.send_volume(context);
                 let needs_test = self.doubts_dreq() && self.test_bytes_left.is_none();
                 if needs_test { Step::AskFormat } else { Step::Play }
             }
             Step::AskFormat => {
-                port.ask(Register::Format, system);
+                port.ask(Register::Format, context);
                 Step::CheckFormat
             }
             // Until it has found sound, it takes bytes as fast as they come.
@@ -274,34 +275,34 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
                 Step::Play
             }
             Step::Play if self.test_bytes_left == Some(0) => return Err(GREEDY),
-            Step::Play => self.play(system),
+            Step::Play => self.play(context),
 
             Step::AskFillByte => {
-                port.ask(Register::Memory, system);
+                port.ask(Register::Memory, context);
                 Step::TakeFillByte
             }
             Step::TakeFillByte => Step::Flush { fill: port.answer() as u8, left: FLUSH_BYTES },
             Step::Flush { fill, left: 0 } => {
-                port.write(Register::Mode, MODE_NATIVE_SPI | MODE_CANCEL, system);
+                port.write(Register::Mode, MODE_NATIVE_SPI | MODE_CANCEL, context);
                 Step::Cancel { fill, left: MOST_CANCEL_BYTES }
             }
             Step::Flush { fill, left } => {
                 let count = left.min(CHUNK_BYTES);
-                port.send(&[fill; CHUNK_BYTES][..count], system);
+                port.send(&[fill; CHUNK_BYTES][..count], context);
                 Step::Flush { fill, left: left - count }
             }
             // It has had the whole file, so this reset loses nothing.
             Step::Cancel { left: 0, .. } => {
-                system.count("decoder resets", 1);
+                context.shared.count("decoder resets", 1);
                 self.file = File::None;
                 Step::Reset
             }
             Step::Cancel { fill, left } => {
-                port.send(&[fill; CHUNK_BYTES], system);
+                port.send(&[fill; CHUNK_BYTES], context);
                 Step::AskMode { fill, left: left - CHUNK_BYTES }
             }
             Step::AskMode { fill, left } => {
-                port.ask(Register::Mode, system);
+                port.ask(Register::Mode, context);
                 Step::CheckMode { fill, left }
             }
             Step::CheckMode { fill, left } if port.answer() & MODE_CANCEL != 0 => {
@@ -314,28 +315,28 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
         })
     }
 
-    fn send_volume(&mut self, system: &System) {
+    fn send_volume(&mut self, context: &Context) {
         self.attenuation_sent = Some(self.attenuation);
-        self.port.write(Register::Volume, u16::from_be_bytes([self.attenuation; 2]), system);
+        self.port.write(Register::Volume, u16::from_be_bytes([self.attenuation; 2]), context);
     }
 
     /// Does the most pressing part of [`has_work`](Self::has_work).
-    fn play(&mut self, system: &System) -> Step {
+    fn play(&mut self, context: &Context) -> Step {
         if self.attenuation_sent != Some(self.attenuation) {
-            self.send_volume(system);
+            self.send_volume(context);
             Step::Play
-        } else if system.now() >= self.next_check {
+        } else if context.now() >= self.next_check {
             // After a brown-out it still swallows data, but too slowly, and at full volume.
-            self.port.ask(Register::Clock, system);
+            self.port.ask(Register::Clock, context);
             Step::CheckClock
         } else if self.ring.len() > 0 {
             let chunk = self.ring.pop(CHUNK_BYTES);
             self.unhindered_bytes = self.unhindered_bytes.saturating_add(chunk.len());
             self.test_bytes_left = self.test_bytes_left.map(|it| it.saturating_sub(chunk.len()));
-            self.port.send(chunk, system);
+            self.port.send(chunk, context);
             Step::Play
         } else {
-            self.port.write(Register::MemoryAddress, END_FILL_BYTE, system);
+            self.port.write(Register::MemoryAddress, END_FILL_BYTE, context);
             Step::AskFillByte
         }
     }

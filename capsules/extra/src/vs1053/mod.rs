@@ -7,9 +7,10 @@ mod ring;
 use core::mem;
 
 use tockade_abi::driver::{EXISTS, stream};
-use tockade_abi::{Driver, ErrorCode, Reply, settings};
-use tockade_kernel::hil::{InputPin, OutputPin, SpiBus};
-use tockade_kernel::{Capsule, Command, Interface, ProcessId, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::{InputPin, OutputPin, SpiBus};
+use tockade_kernel::{Capsule, Command, ProcessId};
 
 use self::decoder::Decoder;
 use self::port::Port;
@@ -52,12 +53,12 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Vs1053<'a, B, I, O> {
         Self { decoder, owner: None, limit_percent: settings.volume.min(100).into() }
     }
 
-    fn begin(&mut self, command: Command, system: &System) -> Result<(), ErrorCode> {
+    fn begin(&mut self, command: Command, context: &Context) -> Result<(), ErrorCode> {
         let Command { caller, number, arguments: [argument, _], .. } = command;
         let fresh =
             Owner { process: caller, volume_percent: 100, request: None, has_lost_file: false };
         let owner = self.owner.get_or_insert(fresh);
-        let shared = system.read_only(caller, Driver::Stream, stream::ALLOW_BYTES).len();
+        let shared = context.read_only(caller, Driver::Stream, stream::ALLOW_BYTES).len();
         match number {
             _ if owner.process != caller => return Err(ErrorCode::Reserve),
             stream::SET_VOLUME => owner.volume_percent = argument.min(100),
@@ -79,9 +80,9 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Vs1053<'a, B, I, O> {
     }
 
     /// Takes the owner's request as far as it can go. Says whether the decoder was given more.
-    fn serve_request(&mut self, system: &mut System) -> bool {
+    fn serve_request(&mut self, context: &mut Context) -> bool {
         let Some(owner) = &mut self.owner else { return false };
-        let shared = system.read_only(owner.process, Driver::Stream, stream::ALLOW_BYTES);
+        let shared = context.read_only(owner.process, Driver::Stream, stream::ALLOW_BYTES);
         let (mut taken, mut outcome) = (0, None);
         match &mut owner.request {
             None => {}
@@ -99,45 +100,46 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Vs1053<'a, B, I, O> {
         }
         if let Some(status) = outcome {
             owner.request = None;
-            system.upcall(owner.process, Driver::Stream, stream::UPCALL_DONE, [status, 0, 0]);
+            context.upcall(owner.process, Driver::Stream, stream::UPCALL_DONE, [status, 0, 0]);
         }
         taken > 0
     }
 }
 
-impl<B: SpiBus, I: InputPin, O: OutputPin> Capsule for Vs1053<'_, B, I, O> {
-    fn interfaces(&self) -> &'static [Interface] {
-        const { &[Interface { upcalls: 1, read_only: 1, ..Interface::new(Driver::Stream) }] }
+impl<B: SpiBus, I: InputPin, O: OutputPin> Capsule<Exhibit> for Vs1053<'_, B, I, O> {
+    fn drivers(&self) -> DriverSet {
+        Driver::Stream.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         match command.number {
             EXISTS => {}
             stream::WRITE | stream::FINISH | stream::STOP | stream::SET_VOLUME => {
-                self.begin(command, system)?;
-                self.service(system);
+                self.begin(command, context)?;
+                self.service(context);
             }
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        if self.owner.take_if(|owner| !system.is_alive(owner.process)).is_some() {
+    fn service(&mut self, context: &mut Context) {
+        if self.owner.take_if(|owner| !context.is_alive(owner.process)).is_some() {
             self.decoder.stop();
         }
         // With no owner, what is left in the decoder's own FIFO is not heard.
         let wanted = self.owner.as_ref().map_or(0, |owner| owner.volume_percent);
-        let allowed = self.limit_percent * u32::from(system.adjustments().volume_percent.min(100));
+        let allowed =
+            self.limit_percent * u32::from(context.shared.adjustments().volume_percent.min(100));
         self.decoder.set_volume((wanted * allowed / (100 * 100)) as u8);
         loop {
             let had_file = self.decoder.has_file();
-            if !self.decoder.service(system)
+            if !self.decoder.service(context)
                 && let Some(owner) = &mut self.owner
             {
                 owner.has_lost_file |= had_file;
             }
-            if !self.serve_request(system) {
+            if !self.serve_request(context) {
                 break;
             }
         }

@@ -5,8 +5,9 @@
 
 use core::task::{Poll, ready};
 
-use tockade_kernel::hil::{InputPin, OutputPin, SpiBus};
-use tockade_kernel::{Instant, Micros, System};
+use tockade_exhibit::Context;
+use tockade_hil::{InputPin, OutputPin, SpiBus};
+use tockade_kernel::{Instant, Micros};
 
 use crate::spi::Link;
 use crate::wait::{reach, wait_until};
@@ -62,34 +63,34 @@ impl<B: SpiBus, I: InputPin, O: OutputPin> Port<B, I, O> {
     }
 
     /// Ready when the last exchange and any pause are over.
-    pub fn poll_idle(&mut self, system: &mut System) -> Poll<()> {
-        ready!(reach(self.next_look, system));
-        ready!(self.link.poll(system));
+    pub fn poll_idle(&mut self, context: &mut Context) -> Poll<()> {
+        ready!(reach(self.next_look, context));
+        ready!(self.link.poll(context));
         self.pins.xcs.set_high(true);
         self.pins.xdcs.set_high(true);
         Poll::Ready(())
     }
 
     /// Once it is idle: ready when the decoder can take a register access or a chunk of data.
-    pub fn poll_request(&mut self, system: &mut System) -> Poll<Result<(), Stuck>> {
+    pub fn poll_request(&mut self, context: &mut Context) -> Poll<Result<(), Stuck>> {
         if self.is_requesting() {
             self.busy_since = None;
             return Poll::Ready(Ok(()));
         }
-        let now = system.now();
+        let now = context.now();
         if now - *self.busy_since.get_or_insert(now) >= LONGEST_BUSY {
             return Poll::Ready(Err(Stuck));
         }
-        self.pause(LOOK_PERIOD, system);
-        wait_until(self.next_look, system)
+        self.pause(LOOK_PERIOD, context);
+        wait_until(self.next_look, context)
     }
 
     pub fn is_requesting(&self) -> bool {
         self.pins.dreq.is_high()
     }
 
-    pub fn pause(&mut self, length: Micros, system: &System) {
-        self.next_look = system.now() + length;
+    pub fn pause(&mut self, length: Micros, context: &Context) {
+        self.next_look = context.now() + length;
     }
 
     pub fn hold_in_reset(&mut self, is_held: bool) {
@@ -97,14 +98,14 @@ impl<B: SpiBus, I: InputPin, O: OutputPin> Port<B, I, O> {
         self.busy_since = None;
     }
 
-    pub fn write(&mut self, register: Register, value: u16, system: &System) {
-        self.access(WRITE, register, value, system);
-        self.pause(WRITE_TIME, system);
+    pub fn write(&mut self, register: Register, value: u16, context: &Context) {
+        self.access(WRITE, register, value, context);
+        self.pause(WRITE_TIME, context);
     }
 
     /// The [`answer`](Self::answer) is there when it is next idle.
-    pub fn ask(&mut self, register: Register, system: &System) {
-        self.access(READ, register, 0, system);
+    pub fn ask(&mut self, register: Register, context: &Context) {
+        self.access(READ, register, 0, context);
     }
 
     pub fn answer(&mut self) -> u16 {
@@ -112,16 +113,16 @@ impl<B: SpiBus, I: InputPin, O: OutputPin> Port<B, I, O> {
     }
 
     /// At most [`CHUNK_BYTES`].
-    pub fn send(&mut self, data: &[u8], system: &System) {
+    pub fn send(&mut self, data: &[u8], context: &Context) {
         self.pins.xdcs.set_high(false);
-        self.link.start(data.len(), DATA_HZ, system, |bytes| bytes.copy_from_slice(data));
+        self.link.start(data.len(), DATA_HZ, context, |bytes| bytes.copy_from_slice(data));
     }
 
-    fn access(&mut self, operation: u8, register: Register, value: u16, system: &System) {
+    fn access(&mut self, operation: u8, register: Register, value: u16, context: &Context) {
         let [high, low] = value.to_be_bytes();
         let message = [operation, register as u8, high, low];
         self.pins.xcs.set_high(false);
         self.link
-            .start(message.len(), REGISTER_HZ, system, |bytes| bytes.copy_from_slice(&message));
+            .start(message.len(), REGISTER_HZ, context, |bytes| bytes.copy_from_slice(&message));
     }
 }

@@ -4,7 +4,7 @@ use core::iter;
 
 use heapless::Deque;
 use tockade_abi::ErrorCode;
-use tockade_kernel::hil::Serial;
+use tockade_hil::Serial;
 use tockade_kernel::{Instant, Micros};
 
 use super::port::Port;

@@ -1,6 +1,6 @@
 //! The serial port to the module, and how long it has been quiet: silence is part of the protocol.
 
-use tockade_kernel::hil::Serial;
+use tockade_hil::Serial;
 use tockade_kernel::{Instant, Micros};
 
 const BITS_PER_BYTE: u32 = 10;

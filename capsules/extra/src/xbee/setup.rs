@@ -8,7 +8,7 @@ use core::{mem, str};
 
 use heapless::{String, Vec};
 use tockade_abi::settings;
-use tockade_kernel::hil::Serial;
+use tockade_hil::Serial;
 use tockade_kernel::{Instant, Micros};
 
 use super::port::Port;

@@ -5,10 +5,10 @@ use std::rc::Rc;
 
 use tockade_abi::driver::{digits, ninedof};
 use tockade_abi::manifest::Policy;
-use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
+use tockade_abi::{Driver, ErrorCode, Reply, settings};
 use tockade_capsules_extra::{ht16k33::Ht16k33, mma8452q::Mma8452q};
 use tockade_harness::{App, Clock, Harness, InterruptLine, Setup};
-use tockade_kernel::hil::{I2cDevice, I2cError};
+use tockade_hil::{I2cDevice, I2cError};
 use tockade_kernel::{Instant, Micros};
 
 pub const BRIGHTNESS: u8 = 9;
@@ -165,7 +165,7 @@ impl Pad {
             transfer: None,
         };
         let settings = settings::Ht16k33 { address: 0x70, brightness: BRIGHTNESS };
-        let drivers = DriverSet::of(&[Driver::Ninedof, Driver::Digits]);
+        let drivers = Driver::Ninedof | Driver::Digits;
         let policy = Policy { drivers, ..Policy::default() };
         let setup = apps.iter().fold(Setup::new(&clock), |setup, app| setup.policy(app, policy));
         let setup = setup.capsule(Mma8452q::new(device(true)));

@@ -9,7 +9,7 @@ use tockade_abi::settings::{Latch, Panel};
 use tockade_abi::{Driver, ErrorCode};
 use tockade_capsules_extra::matrix::{Canvas, Matrix, Waveform};
 use tockade_harness::{App, Clock, Harness, InterruptLine, Setup, Tbf};
-use tockade_kernel::hil::Scanner;
+use tockade_hil::Scanner;
 use tockade_kernel::{Instant, Micros};
 
 pub const PASS: Micros = Micros(1600);

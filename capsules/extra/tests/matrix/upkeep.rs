@@ -2,7 +2,8 @@
 
 use tockade_abi::driver::screen;
 use tockade_abi::settings::Panel;
-use tockade_kernel::{Adjustments, FaultKind};
+use tockade_exhibit::Adjustments;
+use tockade_kernel::FaultKind;
 
 use crate::rig::Rig;
 use crate::{RED, WHITE};
@@ -13,13 +14,13 @@ fn the_progress_bar_grows_and_the_game_has_the_panel_back_afterwards() {
         let rig = Rig::with(Panel { height, ..Panel::default() });
         rig.fill(&RED);
         let lit = [0, 50, 100].map(|percent| {
-            rig.harness.system(|system| system.set_loading(Some(percent)));
+            rig.harness.supervisor(|supervisor| supervisor.set_loading(Some(percent)));
             assert!(rig.lit().iter().all(|(_, _, [red, ..])| *red == 0));
             rig.lit().len()
         });
         assert!(lit[0] > 0 && lit[1] > lit[0] && lit[2] - lit[1] == lit[1] - lit[0], "{lit:?}");
 
-        rig.harness.system(|system| system.set_loading(None));
+        rig.harness.supervisor(|supervisor| supervisor.set_loading(None));
         assert_eq!(rig.lit(), []);
         rig.fill(&RED);
         assert_eq!(rig.lit().len(), 64 * usize::from(height));
@@ -33,7 +34,7 @@ fn the_last_frame_stays_through_a_pause_and_gives_way_when_the_app_is_set_aside(
     for _ in 0..8 {
         rig.game.start();
         assert_eq!(rig.lit().len(), 64 * 64);
-        rig.harness.system(|system| system.fault(0, FaultKind::Bus.into())).unwrap();
+        rig.harness.supervisor(|supervisor| supervisor.fault(0, FaultKind::Bus.into())).unwrap();
         rig.harness.advance(2000);
     }
     assert!((200..800).contains(&rig.lit().len()));
@@ -44,7 +45,7 @@ fn the_technician_can_dim_the_panel_but_not_past_the_exhibits_limit() {
     let rig = Rig::with(Panel { brightness_percent: 80, ..Panel::default() });
     for (brightness_percent, level) in [(50, 102), (100, 204), (255, 204)] {
         let adjustments = Adjustments { brightness_percent, ..Adjustments::default() };
-        rig.harness.system(|system| system.adjust(adjustments));
+        rig.harness.supervisor(|supervisor| supervisor.adjust(adjustments));
         rig.fill(&WHITE);
         assert_eq!(rig.light()[0][0], [level; 3]);
     }
@@ -53,7 +54,7 @@ fn the_technician_can_dim_the_panel_but_not_past_the_exhibits_limit() {
 #[test]
 fn a_scan_that_stops_is_restarted_and_is_only_called_dead_if_that_fails() {
     let rig = Rig::new();
-    let is_dead = || rig.harness.system(|system| system.is_scan_dead());
+    let is_dead = || rig.harness.context(|context| context.shared.is_scan_dead);
     rig.restarts_needed.set(1);
     rig.harness.advance(21);
     assert_eq!((rig.restarts_needed.get(), is_dead()), (0, false));

@@ -3,7 +3,7 @@
 use tockade_abi::driver::{EXISTS, sound::*};
 use tockade_abi::settings::Mp3Module;
 use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_kernel::Adjustments;
+use tockade_exhibit::Adjustments;
 
 use crate::rig::*;
 
@@ -138,7 +138,8 @@ fn the_technicians_volume_takes_effect_at_once_and_outlasts_the_game() {
     let mut rig = Rig::with_music();
     rig.call(SET_VOLUME, 50, 0);
     for (volume_percent, level) in [(0, 0), (255, LIMIT / 2), (1, 1), (50, LIMIT / 4)] {
-        rig.harness.system(|it| it.adjust(Adjustments { volume_percent, ..it.adjustments() }));
+        rig.harness
+            .supervisor(|it| it.adjust(Adjustments { volume_percent, ..Default::default() }));
         rig.run(70);
         assert_eq!(rig.volume, level);
     }

@@ -109,8 +109,8 @@ impl Rig {
     }
 
     pub fn tally(&self, what: &str) -> u32 {
-        self.harness.system(|system| {
-            system.tallies().iter().find(|(name, _)| *name == what).map_or(0, |&(_, count)| count)
+        self.harness.context(|context| {
+            context.shared.counters().find(|(name, _)| *name == what).map_or(0, |(_, count)| count)
         })
     }
 

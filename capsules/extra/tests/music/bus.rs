@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use tockade_harness::Clock;
-use tockade_kernel::hil::{OutputPin, SpiBus};
+use tockade_hil::{OutputPin, SpiBus};
 use tockade_kernel::{Instant, Micros};
 
 pub trait Part {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use tockade_capsules_extra::vs1053::Pins;
 use tockade_harness::Clock;
-use tockade_kernel::hil::InputPin;
+use tockade_hil::InputPin;
 use tockade_kernel::{Instant, Micros};
 
 use super::bus::{Bus, Part, Wire};

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use tockade_abi::driver::stream::*;
 use tockade_abi::{Driver, ErrorCode, Span, settings};
 use tockade_capsules_extra::vs1053::{CHUNK_BYTES, Vs1053};
+use tockade_exhibit::Adjustments;
 use tockade_harness::{App, Clock, Harness, Setup};
-use tockade_kernel::Adjustments;
 
 use crate::bus::Bus;
 use crate::card::pattern;
@@ -125,8 +125,9 @@ fn volume_is_a_share_of_the_exhibits_limit_and_of_the_technicians() {
         (100, 0, 0xFEFE),
     ] {
         rig.app.command(Driver::Stream, SET_VOLUME, asked, 0).unwrap();
-        rig.harness
-            .system(|system| system.adjust(Adjustments { volume_percent, ..Default::default() }));
+        rig.harness.supervisor(|supervisor| {
+            supervisor.adjust(Adjustments { volume_percent, ..Default::default() })
+        });
         rig.harness.advance(50);
         assert_eq!(rig.decoder.borrow().volume(), register);
     }
@@ -277,5 +278,8 @@ fn a_cancel_that_never_clears_costs_a_reset_and_no_music() {
     for seed in 0..2 {
         rig.play(&pattern(seed, 5000));
     }
-    assert_eq!(rig.harness.system(|system| system.tallies().to_vec()), [("decoder resets", 2)]);
+    assert_eq!(
+        rig.harness.context(|context| Vec::from_iter(context.shared.counters())),
+        [("decoder resets", 2)]
+    );
 }

@@ -6,9 +6,9 @@ use std::rc::Rc;
 use tockade_abi::driver::buzzer::*;
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_capsules_extra::buzzer::Buzzer;
+use tockade_exhibit::Adjustments;
 use tockade_harness::{App, Clock, Harness, Setup};
-use tockade_kernel::Adjustments;
-use tockade_kernel::hil::TonePin;
+use tockade_hil::TonePin;
 
 use crate::{ENDINGS, boot};
 
@@ -111,8 +111,9 @@ fn it_is_the_foregrounds_and_falls_silent_however_that_ends() {
 fn the_technicians_volume_narrows_the_pulse() {
     let (harness, game, pin) = rig();
     for (volume_percent, sound) in [(100, Some((440, 50))), (10, Some((440, 5))), (0, None)] {
-        harness
-            .system(|system| system.adjust(Adjustments { volume_percent, ..Default::default() }));
+        harness.supervisor(|supervisor| {
+            supervisor.adjust(Adjustments { volume_percent, ..Default::default() })
+        });
         game.command(Driver::Buzzer, TONE_NOW, 440, 100).unwrap();
         assert_eq!(pin.0.get(), sound);
     }

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use tockade_harness::Clock;
-use tockade_kernel::{Instant, Micros, hil};
+use tockade_hil as hil;
+use tockade_kernel::{Instant, Micros};
 
 #[derive(Clone)]
 pub struct Pwm {

@@ -8,7 +8,8 @@ use tockade_abi::driver::ibutton::READ;
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_capsules_extra::ibutton::IButton;
 use tockade_harness::{App, Clock, Harness, Setup};
-use tockade_kernel::{Instant, Micros, hil};
+use tockade_hil as hil;
+use tockade_kernel::{Instant, Micros};
 
 use crate::boot;
 

@@ -12,7 +12,6 @@ mod servo;
 mod ws2812;
 
 use tockade_harness::{App, Harness, Setup};
-use tockade_kernel::System;
 
 /// Boots `game` in the foreground and `other` behind it. Both may use every driver.
 fn boot(setup: Setup) -> (Harness, App) {
@@ -25,7 +24,9 @@ fn boot(setup: Setup) -> (Harness, App) {
 const ENDINGS: [fn(&Harness, &App); 5] = [
     |_, game| game.crash(),
     |_, game| game.exit(0, 0),
-    |harness, game| harness.system(|system| system.terminate(game.index())).unwrap(),
-    |harness, game| harness.system(|system| system.set_stopped(game.index(), true)).unwrap(),
-    |harness, _| harness.system(System::rest_actuators),
+    |harness, game| harness.supervisor(|supervisor| supervisor.terminate(game.index())).unwrap(),
+    |harness, game| {
+        harness.supervisor(|supervisor| supervisor.set_stopped(game.index(), true)).unwrap()
+    },
+    |harness, _| harness.context(|context| context.shared.rest_actuators()),
 ];

@@ -7,7 +7,7 @@ use tockade_abi::driver::screen::*;
 use tockade_abi::{Driver, ErrorCode, Reply, settings};
 use tockade_capsules_extra::max7219::{Max7219, buffer_bytes};
 use tockade_harness::{App, Clock, Harness, Setup};
-use tockade_kernel::hil::OutputPin;
+use tockade_hil::OutputPin;
 
 use crate::boot;
 use crate::fakes::{Sent, Spi};

@@ -8,7 +8,7 @@ use tockade_abi::{Driver, Reply};
 use tockade_capsules_extra::gamepad::{Gamepads, Pad};
 use tockade_capsules_extra::nes_pad::{NesPad, NesReader};
 use tockade_harness::{App, Clock, Harness, Setup};
-use tockade_kernel::hil::ShiftIn;
+use tockade_hil::ShiftIn;
 
 use crate::boot;
 
@@ -100,7 +100,7 @@ fn it_is_read_every_ten_milliseconds_so_a_tap_between_frames_counts() {
     rig.joypad.reads.set(0);
     assert_eq!(rig.hold(KEY_A, 10).hold(0, 990).read(), (0, 0, 0, A));
     assert_eq!(rig.joypad.reads.get(), 2 * 100);
-    assert_eq!(rig.harness.system(|system| system.last_input()).0 / 1000, 10);
+    assert_eq!(rig.harness.context(|context| context.shared.inputs.latest()).0 / 1000, 10);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use tockade_abi::driver::strip::*;
 use tockade_abi::{Driver, ErrorCode, settings};
 use tockade_capsules_extra::ws2812::{Ws2812, buffer_bytes};
 use tockade_harness::{App, Clock, Harness, Setup, seeded};
-use tockade_kernel::hil::SPI_HZ;
+use tockade_hil::SPI_HZ;
 
 use crate::fakes::{Sent, Spi};
 use crate::{ENDINGS, boot};

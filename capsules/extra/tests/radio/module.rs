@@ -6,7 +6,8 @@ use std::mem;
 use std::rc::Rc;
 
 use tockade_harness::{Clock, InterruptLine};
-use tockade_kernel::{Instant, Micros, hil};
+use tockade_hil as hil;
+use tockade_kernel::{Instant, Micros};
 
 pub type Parameters = BTreeMap<&'static str, u32>;
 

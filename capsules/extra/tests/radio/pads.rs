@@ -23,7 +23,7 @@ struct Main {
 }
 
 impl Main {
-    fn new<C: Capsule + 'static>(
+    fn new<C: Capsule<tockade_exhibit::Exhibit> + 'static>(
         baud: u32,
         pad: fn() -> RadioPad,
         link: fn(Xbee<Module>, &'static [&'static RadioPad; 2]) -> C,
@@ -86,7 +86,7 @@ impl Main {
     }
 
     fn last_input(&self) -> Instant {
-        self.harness.system(|system| system.last_input())
+        self.harness.context(|context| context.shared.inputs.latest())
     }
 }
 

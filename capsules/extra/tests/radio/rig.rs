@@ -46,16 +46,17 @@ pub fn flood(harness: &Harness, module: &Module, mut between: impl FnMut()) {
 }
 
 pub fn tally(harness: &Harness, name: &str) -> u32 {
-    harness.system(|system| system.tallies().iter().find(|it| it.0 == name).map_or(0, |it| it.1))
+    harness
+        .context(|context| context.shared.counters().find(|it| it.0 == name).map_or(0, |it| it.1))
 }
 
 /// The second app, which has been parked so that it takes no time.
 pub fn wake_other(harness: &Harness) -> App {
     let other = harness.app("other");
     let index = other.index();
-    harness.system(|system| {
-        system.terminate(index).unwrap();
-        system.boot(index).unwrap();
+    harness.supervisor(|supervisor| {
+        supervisor.terminate(index).unwrap();
+        supervisor.boot(index).unwrap();
     });
     other
 }
@@ -78,7 +79,7 @@ impl Node {
     }
 
     pub fn sender(mode: XbeeMode, module: Module) -> Self {
-        let policy = Policy { drivers: DriverSet::of(&[Driver::Radio]), ..Policy::default() };
+        let policy = Policy { drivers: DriverSet::only(Driver::Radio), ..Policy::default() };
         let harness = Setup::new(&module.clock)
             .capsule(Radio::new(Xbee::new(module.clone(), settings(mode))))
             .apps(&["app", "other"])

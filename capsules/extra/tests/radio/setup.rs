@@ -178,7 +178,9 @@ fn a_radio_that_only_sends_is_never_checked_in_play_and_loses_no_byte_to_a_check
         let stream: Vec<u8> = (b'a'..=b'z').cycle().take(7000).collect();
         for (count, &byte) in stream.iter().enumerate() {
             if is_played && count % 600 == 0 {
-                node.harness.system(|system| system.note_input());
+                node.harness.context(|context| {
+                    context.shared.inputs.note(tockade_exhibit::Control::Other, context.now())
+                });
             }
             node.send(&[byte]).unwrap();
             node.harness.advance(5);

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use tockade_capsules_extra::nt35510::BUFFER_PIXELS;
 use tockade_harness::Clock;
 use tockade_harness::fake::Pin;
-use tockade_kernel::hil::{DisplayBus, OutputPin};
+use tockade_hil::{DisplayBus, OutputPin};
 use tockade_kernel::{Instant, Micros};
 
 pub const WIDTH: usize = 480;

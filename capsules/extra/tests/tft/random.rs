@@ -59,7 +59,7 @@ proptest! {
                 Event::Crash => rig.game.crash(),
                 Event::Load => {
                     for percent in [Some(0), None] {
-                        rig.harness.system(|system| system.set_loading(percent));
+                        rig.harness.supervisor(|supervisor| supervisor.set_loading(percent));
                         rig.harness.advance(1);
                     }
                 }

@@ -75,14 +75,14 @@ fn a_game_keeps_its_pace_with_no_display_and_has_it_when_it_is_plugged_in() {
 fn a_banner_replaces_a_full_size_picture_which_must_then_be_drawn_again() {
     let rig = Rig::full_size();
     rig.fill([0, 0, 480, 800], WHITE);
-    rig.harness.system(|system| system.set_loading(Some(50)));
+    rig.harness.supervisor(|it| it.set_loading(Some(50)));
     rig.harness.advance(100);
     let mut colours = rig.glass.chip.borrow().memory.clone();
     colours.sort_unstable();
     colours.dedup();
     assert_eq!(colours, [BLACK, 0x06DF]);
 
-    rig.harness.system(|system| system.set_loading(None));
+    rig.harness.supervisor(|it| it.set_loading(None));
     assert_eq!(rig.show()[1], REDRAW);
     rig.glass.assert_shows(|_, _| BLACK);
 }

@@ -8,8 +8,7 @@ use tockade_capsules_loader::{Loader, Parts, Port};
 use tockade_harness::fake::Serial;
 use tockade_harness::flash::FakeFlash;
 use tockade_harness::{Clock, Harness, Setup};
-use tockade_kernel::System;
-use tockade_kernel::hil::Flash;
+use tockade_hil::Flash;
 
 use crate::apps::Chip;
 use crate::client::Client;
@@ -46,6 +45,8 @@ impl Board {
         let (serial, flash) = (Serial::new(&clock, 256), FakeFlash::new(&clock));
         let port: &Port<_> = Box::leak(Box::new(Port::new(serial.clone())));
         let parts = Parts {
+            control: tockade_harness::PROCESS_CONTROL,
+            flash_write: tockade_harness::APP_FLASH_WRITE,
             flash: Box::leak((options.wrap)(flash.clone())),
             staging: flash.region(&chip.staging),
             attributes: &ATTRIBUTES,
@@ -53,11 +54,15 @@ impl Board {
         };
         let loader = Loader::new(port, parts);
         let is_recovering = loader.has_commit_to_finish();
-        let console = Console::new(port.lend(), || panic!("the board was reset"));
+        let console = Console::new(
+            port.lend(),
+            || panic!("the board was reset"),
+            tockade_harness::PROCESS_CONTROL,
+        );
         let setup = (options.setup)(Setup::new(&clock).capsule(loader).capsule(console), &flash);
         let harness = setup.boot_on(chip.apps.clone().leak());
         if !is_recovering {
-            harness.system(System::load_apps);
+            harness.supervisor(|supervisor| supervisor.load_apps());
         }
         harness.advance(100);
         serial.take_output();
@@ -65,20 +70,25 @@ impl Board {
     }
 
     pub fn chip(&self) -> Chip {
-        Chip { apps: self.system(|it| it.app_flash().to_vec()), staging: self.flash.mirror(0) }
+        Chip {
+            apps: self.apps(|apps| apps.processes().app_flash().to_vec()),
+            staging: self.flash.mirror(0),
+        }
     }
 
     pub fn holds(&self, address: u32, bytes: &[u8]) -> bool {
-        self.system(|it| it.app_flash()[(address - APP_FLASH.start) as usize..].starts_with(bytes))
+        self.apps(|apps| {
+            apps.processes().app_flash()[(address - APP_FLASH.start) as usize..].starts_with(bytes)
+        })
     }
 
     /// The apps that the kernel has loaded.
     pub fn names(&self) -> Vec<String> {
-        self.system(|system| system.processes().iter().map(|it| it.name().to_owned()).collect())
+        self.apps(|apps| apps.iter().map(|it| it.name().to_owned()).collect())
     }
 
     pub fn is_loading(&self) -> bool {
-        self.system(|system| system.is_loading())
+        self.context(|context| context.shared.is_loading())
     }
 
     pub fn console_answers(&self) -> bool {

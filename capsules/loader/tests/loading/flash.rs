@@ -2,9 +2,10 @@
 
 use std::cell::Cell;
 
+use tockade_exhibit::{Context, Exhibit};
 use tockade_harness::flash::FakeFlash;
-use tockade_kernel::hil::{Flash, FlashError};
-use tockade_kernel::{Capsule, System};
+use tockade_hil::{Flash, FlashError};
+use tockade_kernel::Capsule;
 
 use crate::apps::{Chip, game, slot};
 use crate::board::{Board, Options};
@@ -68,9 +69,9 @@ fn a_client_that_reads_nothing_is_answered_in_time_while_the_log_is_erased() {
 /// Does something at every service.
 struct Neighbour<F>(F);
 
-impl<F: FnMut(&mut System)> Capsule for Neighbour<F> {
-    fn service(&mut self, system: &mut System) {
-        self.0(system);
+impl<F: FnMut(&mut Context)> Capsule<Exhibit> for Neighbour<F> {
+    fn service(&mut self, context: &mut Context) {
+        self.0(context);
     }
 }
 
@@ -79,7 +80,7 @@ fn replies_are_in_time_though_storage_never_stops_erasing() {
     let options = Options {
         setup: |setup, flash| {
             let (flash, mut sector) = (flash.clone(), vec![0; 64 * 1024]);
-            setup.capsule(Neighbour(move |_: &mut System| {
+            setup.capsule(Neighbour(move |_: &mut Context| {
                 if !flash.is_busy() {
                     flash.erase(&mut sector);
                 }
@@ -96,10 +97,10 @@ fn replies_are_in_time_though_storage_never_stops_erasing() {
 fn the_cpu_does_not_stall_until_servos_have_parked() {
     let board = Board::with(&[(slot(0), &game("old", 0, 2048))]);
     board.rearrange(&[(slot(0), &game("new", 0, 2048))], slot(0) + 2048).unwrap();
-    assert_eq!(board.system(|system| system.foreground()), None);
+    assert_eq!(board.context(|context| context.shared.foreground()), None);
     board.serial().type_in([0xFC, 0x22]);
     for _ in 0..400 {
-        board.system(System::note_motion);
+        board.context(|context| context.shared.wear.last_motion = context.now());
         board.advance(20);
     }
     board.advance(250);

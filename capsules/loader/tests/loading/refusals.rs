@@ -19,7 +19,7 @@ fn two_games() -> Chip {
 
 #[track_caller]
 fn assert_refused_on(board: &Board, reason: &str, act: impl FnOnce(&Board)) {
-    let ids = || board.system(|it| it.processes().iter().map(|it| it.id()).collect::<Vec<_>>());
+    let ids = || board.apps(|apps| apps.iter().map(|it| it.id()).collect::<Vec<_>>());
     let (before, running) = (board.chip().apps, ids());
     act(board);
     assert_eq!(board.exit(), format!("refused: {reason}"));
@@ -98,7 +98,7 @@ fn an_app_over_or_inside_another_or_past_the_end() {
 fn an_app_in_the_launchers_ram() {
     let options = Options {
         setup: |setup, _| {
-            let drivers = DriverSet::of(&[Driver::Launcher]);
+            let drivers = DriverSet::only(Driver::Launcher);
             setup.policy("a", Policy { drivers, ..Policy::default() })
         },
         ..Options::default()

@@ -30,7 +30,7 @@ fn listing_silences_a_chatty_game_but_does_not_hold_it_up() {
     chatter();
     assert!(is_over() && board.now() == began);
     assert_eq!(board.read(slot(0), 2048).unwrap(), game("old", 0, 2048));
-    assert_eq!(board.system(|system| system.foreground()), Some(app.id()));
+    assert_eq!(board.context(|context| context.shared.foreground()), Some(app.id()));
 
     board.serial().type_in([0xFC, 0x22]);
     board.advance(100);

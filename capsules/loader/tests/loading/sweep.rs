@@ -7,7 +7,7 @@ use tockade_capsules_loader::{Loader, Parts, Port};
 use tockade_harness::fake::Serial;
 use tockade_harness::flash::FakeFlash;
 use tockade_harness::{Clock, Harness, Setup};
-use tockade_kernel::{Capsule, System};
+use tockade_kernel::Capsule;
 
 use crate::apps::{Chip, game, slot};
 use crate::client::Client;
@@ -28,7 +28,7 @@ impl Client for Life<'_> {
 
     fn wait(&self, millis: u32) -> bool {
         self.harness.advance(millis);
-        self.harness.system(|system| self.loader.borrow_mut().service(system));
+        self.harness.context(|context| self.loader.borrow_mut().service(context));
         !self.flash.is_cut()
     }
 }
@@ -70,16 +70,23 @@ impl Sweep {
         if let Some((operation, seed)) = cut {
             flash.cut_at(operation, seed);
         }
-        self.harness.system(|system| {
-            system.set_loading(None);
-            system.unload_apps().copy_from_slice(&chip.apps);
+        self.harness.supervisor(|supervisor| {
+            supervisor.set_loading(None);
+            supervisor.unload_apps(tockade_harness::APP_FLASH_WRITE).copy_from_slice(&chip.apps);
         });
         let port = Port::new(serial.clone());
         let staging = &mut chip.staging;
-        let parts = Parts { flash: &flash, staging, attributes: &[0; _], is_allowed: true };
+        let parts = Parts {
+            flash: &flash,
+            staging,
+            attributes: &[0; _],
+            is_allowed: true,
+            control: tockade_harness::PROCESS_CONTROL,
+            flash_write: tockade_harness::APP_FLASH_WRITE,
+        };
         let loader = RefCell::new(Loader::new(&port, parts));
         act(&Life { harness: &self.harness, serial, loader, flash: &flash });
-        self.harness.system(|system| chip.apps.copy_from_slice(system.app_flash()));
+        self.harness.apps(|apps| chip.apps.copy_from_slice(apps.processes().app_flash()));
         assert_eq!(flash.stalls(), 0);
         flash.operations()
     }
@@ -127,8 +134,9 @@ impl Sweep {
             assert_eq!(life.rearrange(&[(slot(0), &third)], slot(0) + APP_BYTES as u32), Ok(()));
             assert_eq!(life.exit(), "done");
         });
-        let names = |system: &mut System| system.processes().iter().map(|it| it.name()).collect();
-        assert_eq!(self.harness.system::<String>(names), "third");
+        let names =
+            self.harness.apps(|apps| Vec::from_iter(apps.iter().map(|it| it.name().to_owned())));
+        assert_eq!(names, ["third"]);
     }
 
     /// Cuts the install at each `stride`th operation, and then the recovery at each of its own.

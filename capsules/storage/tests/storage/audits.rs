@@ -48,9 +48,12 @@ fn plays_are_saved_at_once_and_a_demos_do_not_count() {
             assert_eq!(board.app("game").command(Driver::Audit, number, 0, 0), Ok(Reply::Done));
         }
     };
-    board.system(|system| system.boot_as_demo(1)).unwrap();
+    board.supervisor(|supervisor| supervisor.boot_as_demo(1)).unwrap();
     report(&[PLAY, ABANDON]);
-    board.system(|system| system.terminate(1).map(|()| system.boot(1))).unwrap().unwrap();
+    board
+        .supervisor(|supervisor| supervisor.terminate(1).map(|()| supervisor.boot(1)))
+        .unwrap()
+        .unwrap();
     board.advance(1000);
     report(&[PLAY, PLAY, ABANDON]);
     board.advance(110);
@@ -62,15 +65,20 @@ fn plays_are_saved_at_once_and_a_demos_do_not_count() {
 #[test]
 fn presses_moves_and_time_are_saved_every_five_minutes_and_follow_a_devices_name() {
     let board = Cabinet::new(&[]).on();
-    board.system(|system| (system.wear().presses[1], system.wear().moves[0]) = (u32::MAX - 1, 7));
+    board.context(|context| {
+        (context.shared.wear.presses[1], context.shared.wear.moves[0]) = (u32::MAX - 1, 7)
+    });
     assert_eq!(board.entry(kind::BUTTON, "fire").words[0], u32::MAX - 1);
-    board.system(|system| system.wear().presses[1] = 5);
+    board.context(|context| context.shared.wear.presses[1] = 5);
     board.advance(9 * MINUTE_MS);
 
     let mut cabinet = board.off();
     cabinet.devices = vec![("gate", Driver::Servo, 3), ("fire", Driver::Button, 2)];
     let board = cabinet.on();
-    board.system(|system| (system.wear().moves[3], system.wear().stuck) = (2, 1 << 2 | 1 << 49));
+    board.context(|context| {
+        context.shared.wear.moves[3] = 2;
+        [2, 49].map(|input| context.shared.set_stuck(input, true))
+    });
     let (fire, gate) = (board.entry(kind::BUTTON, "fire"), board.entry(kind::SERVO, "gate"));
     assert_eq!((fire.words[0], fire.flags), (u32::MAX, flag::PRESENT | flag::STUCK));
     assert_eq!((gate.words[0], gate.flags), (9, flag::PRESENT));
@@ -86,7 +94,7 @@ fn a_crash_is_kept_with_its_details_and_its_build() {
     board.advance(7500);
     touch(&board, "game", 0x4000_0000);
     board.advance(110);
-    let pc = board.app("game").process(|it| it.last_fault().unwrap().pc.unwrap());
+    let pc = board.app("game").record(|it| it.last_fault().unwrap().pc.unwrap());
 
     let board = board.off().with(&[]).on();
     let details = crash::HAS_PC | crash::HAS_ADDRESS;
@@ -117,7 +125,7 @@ fn each_kind_of_fault_is_logged_in_the_consoles_words() {
         [DataAccess, InstructionAccess, StackPointer, Bus, UndefinedInstruction, InvalidState];
     let more = [FloatingPoint, Unaligned, Breakpoint, UnknownSystemCall, Hung, Forced, Other];
     for kind in kinds.into_iter().chain(more).chain([Panic]) {
-        board.system(|system| system.fault(0, kind.into())).unwrap();
+        board.supervisor(|supervisor| supervisor.fault(0, kind.into())).unwrap();
         let said = board.type_in("");
         let cause = crashes(&board).last().unwrap().words[crash::CAUSE];
         assert!(said.contains(&format!("faulted: {},", crash::CAUSES[cause as usize])), "{said}");

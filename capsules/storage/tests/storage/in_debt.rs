@@ -19,7 +19,7 @@ fn in_debt(apps: &[&str]) -> Board {
 
 fn play(board: &Board, app: &str) {
     board.app(app).command(Driver::Audit, PLAY, 0, 0).unwrap();
-    board.system(|system| system.wear().presses[1] += 10);
+    board.context(|context| context.shared.wear.presses[1] += 10);
 }
 
 fn plays_and_presses(board: &Board, app: &str) -> [u32; 2] {

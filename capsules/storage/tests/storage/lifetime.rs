@@ -63,14 +63,16 @@ fn the_fullest_exhibit_keeps_within_that_while_its_apps_write_play_and_crash_all
     let board = cabinet.on();
     let abuse = |minutes| {
         for _ in 0..minutes {
-            board.system(|system| system.wear().presses.iter_mut().for_each(|count| *count += 1));
+            board.context(|context| {
+                context.shared.wear.presses.iter_mut().for_each(|count| *count += 1)
+            });
             let began = board.now();
             for (index, name) in names.iter().enumerate() {
                 board.crash_storm(name, 2);
                 let values = board.values(name);
                 values.app.command(Driver::Audit, PLAY, 0, 0).unwrap();
                 while values.set("key", [0; 256]).is_ok() {}
-                board.system(|system| system.terminate(index)).unwrap();
+                board.supervisor(|supervisor| supervisor.terminate(index)).unwrap();
             }
             board.advance_by(began + Micros::from_millis(MINUTE_MS) - board.now());
         }

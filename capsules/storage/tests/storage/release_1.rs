@@ -5,7 +5,7 @@
 
 use tockade_abi::ErrorCode;
 use tockade_abi::driver::service::kind;
-use tockade_kernel::Adjustments;
+use tockade_exhibit::Adjustments;
 use tockade_store::checksum;
 
 use crate::rig::{Board, Cabinet, change_store, nearly_full};
@@ -23,12 +23,10 @@ fn assert_is_whole(board: &Board) {
     assert_eq!(board.entry(kind::BOARD, "").words[6], 1);
     assert_eq!(board.entry(kind::CRASH, "").words[..6], [1, 0, 0, 0, 1, 0x0800_1234]);
     assert_eq!(board.entry(kind::CRASH, "snake").words[..4], [2, 1, 12, 6]);
-    board.system(|system| {
-        assert_eq!(
-            system.adjustments(),
-            Adjustments { volume_percent: 80, brightness_percent: 60 }
-        );
-        assert!(system.processes()[1].is_hidden());
+    let adjustments = board.context(|context| context.shared.adjustments());
+    board.apps(|apps| {
+        assert_eq!(adjustments, Adjustments { volume_percent: 80, brightness_percent: 60 });
+        assert!(apps.get(1).unwrap().is_hidden());
     });
 }
 

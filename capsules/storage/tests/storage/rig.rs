@@ -68,12 +68,14 @@ impl Cabinet {
             ledger: leak(Ledger::default()),
             manifest: leak(manifest),
             button,
+            control: tockade_harness::PROCESS_CONTROL,
         };
         let storage = &*leak(Storage::new(parts, self.boot, KERNEL));
-        let mut console = Console::new(serial.clone(), || unreachable!());
+        let mut console =
+            Console::new(serial.clone(), || unreachable!(), tockade_harness::PROCESS_CONTROL);
         console.report_on(storage);
 
-        let drivers = DriverSet::of(&[Driver::Launcher]);
+        let drivers = DriverSet::only(Driver::Launcher);
         let mut setup = Setup::new(&clock)
             .capsule(console)
             .capsule(storage)
@@ -119,7 +121,7 @@ impl Board {
     pub fn entries(&self, kind: u16) -> Vec<Entry> {
         let mut place = 0;
         let all = std::iter::from_fn(|| {
-            let (at, entry) = self.system(|system| self.storage.entry_from(place, system))?;
+            let (at, entry) = self.context(|context| self.storage.entry_from(place, context))?;
             place = at + 1;
             Some(entry)
         });
@@ -143,9 +145,9 @@ impl Board {
         let index = self.app(app).index();
         for address in 0..crashes {
             let fault = Fault { kind: FaultKind::DataAccess, address: Some(address) };
-            self.system(|system| {
-                system.boot(index).ok();
-                system.fault(index, fault).unwrap();
+            self.supervisor(|supervisor| {
+                supervisor.boot(index).ok();
+                supervisor.fault(index, fault).unwrap();
             });
             self.advance(110);
         }

@@ -6,9 +6,9 @@ use tockade_abi::driver::{audit, console};
 use tockade_abi::manifest::Role;
 use tockade_abi::syscall::exit_kind;
 use tockade_abi::{Driver, ErrorCode, Reply};
+use tockade_exhibit::Adjustments;
 use tockade_harness::App;
-use tockade_kernel::Adjustments;
-use tockade_kernel::hil::Flash;
+use tockade_hil::Flash;
 use zerocopy::FromBytes;
 
 use crate::rig::{Board, Cabinet};
@@ -31,7 +31,7 @@ fn ask<T: FromBytes>(menu: &App, number: u32, first: u32, second: u32) -> Result
 }
 
 fn is_open(board: &Board) -> bool {
-    board.system(|system| system.is_in_service())
+    board.context(|context| context.shared.is_in_service())
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn it_has_the_console_until_it_ends() {
     for is_typed in [true, false] {
         match is_typed {
             true => drop(open(&board)),
-            false => assert!(board.system(|system| system.open_service())),
+            false => assert!(board.supervisor(|supervisor| supervisor.open_service())),
         }
         let menu = board.app("service");
         let keys = menu.buffer([0; 4]);
@@ -132,12 +132,11 @@ fn settings_apply_at_once_are_written_once_and_are_there_before_any_app_runs() {
     board.advance(610);
 
     let board = board.off().with(&["launcher", "two", "one"]).on();
-    let hidden =
-        || board.system(|it| it.processes().iter().map(|it| it.is_hidden()).collect::<Vec<_>>());
+    let hidden = || board.apps(|apps| apps.iter().map(|it| it.is_hidden()).collect::<Vec<_>>());
     let adjustments = Adjustments { volume_percent: 0, brightness_percent: 40 };
-    assert_eq!(board.system(|system| system.adjustments()), adjustments);
+    assert_eq!(board.context(|context| context.shared.adjustments()), adjustments);
     assert_eq!(hidden(), [false, true, false]);
-    board.system(|system| system.load_apps());
+    board.supervisor(|supervisor| supervisor.load_apps());
     board.advance(0);
     assert_eq!(hidden(), [false, true, false]);
 }
@@ -150,7 +149,10 @@ fn it_reads_games_devices_and_crashes() {
         board.app(app).crash();
         board.advance(30);
     }
-    board.system(|system| (system.wear().presses[1], system.wear().stuck) = (9, 2 | 1 << 48));
+    board.context(|context| {
+        context.shared.wear.presses[1] = 9;
+        [1, 48].map(|input| context.shared.set_stuck(input, true))
+    });
     let menu = open(&board);
     let read = |kind: u16, which| ask::<Entry>(&menu, service::READ, kind.into(), which);
 
@@ -185,7 +187,7 @@ fn a_game_can_be_started_on_leaving_even_if_it_is_hidden() {
     order(&menu, service::START_ON_LEAVING, 2, 0).unwrap();
     menu.exit(exit_kind::TERMINATE, 0);
     board.advance(30);
-    assert_eq!(board.system(|system| system.foreground()), Some(board.app("two").id()));
+    assert_eq!(board.context(|context| context.shared.foreground()), Some(board.app("two").id()));
 }
 
 #[test]

@@ -5,8 +5,8 @@ use tockade_abi::driver::service::{board, flag, game, kind};
 use tockade_abi::driver::{EXISTS, audit};
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_capsules_storage::budget::APP_DEBT_LIMIT;
+use tockade_hil::Flash;
 use tockade_kernel::Micros;
-use tockade_kernel::hil::Flash;
 use tockade_store::checksum;
 
 use crate::rig::{Board, Cabinet, MINUTE_MS, Values, change_store, nearly_full};
@@ -93,7 +93,7 @@ fn a_flood_of_writes_is_slowed_and_no_restart_reload_or_reset_helps_it() {
     assert_eq!(board.values("fragile").get("key"), Ok(vec![0; 44]));
     board.app("fragile").crash();
     assert_eq!(flood(&board, "fragile"), 0);
-    board.system(|system| system.load_apps());
+    board.supervisor(|supervisor| supervisor.load_apps());
     assert_eq!(flood(&board, "fragile"), 0);
     let board = board.off().on();
     assert_eq!(flood(&board, "fragile"), 0);

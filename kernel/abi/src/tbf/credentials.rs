@@ -11,7 +11,6 @@ const FORMAT_SHA256: [u8; 4] = 3_u32.to_le_bytes();
 ///
 /// The hash covers the flags, which tockloader changes without making a new one. So it may have
 /// been taken with the app enabled or not, and sticky or not.
-#[inline(never)]
 pub fn sha256_holds(chain: &[u8]) -> Option<bool> {
     let Ok(Some(header)) = &Header::parse(chain) else { return None };
     let (hashed, footers) =

@@ -4,8 +4,9 @@ use tockade_abi::manifest::{Policy, Restart};
 use tockade_abi::status::State;
 use tockade_abi::syscall::{class, exit_kind};
 use tockade_abi::{ErrorCode, Reply};
+use tockade_exhibit::StartError;
 use tockade_harness::{App, Harness, Step, Tbf};
-use tockade_kernel::{FaultKind, Grant, Instant, Micros, Process, StartError};
+use tockade_kernel::{FaultKind, Grant, Instant, Micros, Process};
 
 use crate::probe::{COUNT, PROBE, boot, post, post_later, setup};
 
@@ -25,7 +26,7 @@ fn pause_after_crash(harness: &Harness, app: &App) -> u64 {
 }
 
 fn foreground(harness: &Harness) -> Option<usize> {
-    harness.system(|system| system.foreground()).map(|process| process.index())
+    harness.context(|context| context.shared.foreground()).map(|process| process.index())
 }
 
 #[test]
@@ -34,7 +35,7 @@ fn exit_ends_a_process_for_good_and_keeps_its_code() {
     app.exit(exit_kind::TERMINATE, 7);
     harness.advance(60_000);
     assert_eq!((app.status().state, app.status().restarts), (State::Terminated, 0));
-    assert_eq!(app.process(Process::completion_code), Some(7));
+    assert_eq!(app.record(|it| it.exit_code()), Some(7));
     assert_eq!(harness.take_notices(), ["app exited with code 7"]);
 }
 
@@ -55,7 +56,7 @@ fn nothing_that_a_process_held_outlives_it_however_it_ends() {
         |_, app| app.crash(),
         |_, app| app.exit(exit_kind::RESTART, 0),
         |harness, _| {
-            assert_eq!(harness.system(|it| (it.terminate(0), it.boot(0))), (Ok(()), Ok(())));
+            assert_eq!(harness.supervisor(|it| (it.terminate(0), it.boot(0))), (Ok(()), Ok(())));
         },
     ];
     for end in endings {
@@ -72,9 +73,9 @@ fn nothing_that_a_process_held_outlives_it_however_it_ends() {
             assert_eq!(app.call(class, [PROBE.number(), 1, 0, 0]), [130, 0, 0, 0]);
         }
         app.allow_read_write(PROBE, 1, buffer);
-        harness.system(|system| {
-            system.upcall(old, PROBE, 1, [0; 3]);
-            assert!(system.read_write(old, PROBE, 1).is_empty());
+        harness.context(|context| {
+            context.upcall(old, PROBE, 1, [0; 3]);
+            assert!(context.read_write(old, PROBE, 1).is_empty());
         });
         harness.advance(10);
         assert_eq!(app.process(Process::queued_events), 0);
@@ -115,7 +116,7 @@ fn never_leaves_it_faulted_until_it_is_booted() {
     harness.advance(60_000);
     assert_eq!(app.status().state, State::Faulted);
     assert!(harness.take_notices()[0].ends_with("; not restarting"));
-    assert_eq!(harness.system(|system| system.boot(0)), Ok(()));
+    assert_eq!(harness.supervisor(|supervisor| supervisor.boot(0)), Ok(()));
     assert_eq!(app.command(PROBE, 0, 0, 0), Ok(Reply::Done));
 }
 
@@ -130,7 +131,10 @@ fn back_off_doubles_and_is_forgotten_after_a_healthy_run() {
     assert_eq!([(); 5].map(|()| pause_after_crash(&harness, &app)), [0, 0, 0, 0, 250]);
 
     harness.advance(1000);
-    assert_eq!(harness.system(|system| system.fault(0, FaultKind::Forced.into())), Ok(()));
+    assert_eq!(
+        harness.supervisor(|supervisor| supervisor.fault(0, FaultKind::Forced.into())),
+        Ok(())
+    );
     assert_eq!([(); 4].map(|()| pause_after_crash(&harness, &app)), [0, 0, 0, 250]);
 }
 
@@ -138,10 +142,10 @@ fn back_off_doubles_and_is_forgotten_after_a_healthy_run() {
 fn terminate_cancels_a_restart_that_is_pending() {
     let (harness, [app]) = boot(["app"]);
     (0..4).for_each(|_| app.crash());
-    assert_eq!(harness.system(|system| system.terminate(0)), Ok(()));
+    assert_eq!(harness.supervisor(|supervisor| supervisor.terminate(0)), Ok(()));
     harness.advance(1000);
     assert_eq!((app.status().state, app.status().restarts), (State::Terminated, 3));
-    assert_eq!(harness.system(|system| system.terminate(0)), Err(ErrorCode::Off));
+    assert_eq!(harness.supervisor(|supervisor| supervisor.terminate(0)), Err(ErrorCode::Off));
 }
 
 #[test]
@@ -149,10 +153,10 @@ fn a_stopped_process_does_not_run_but_keeps_its_events() {
     let (harness, [app]) = boot(["app"]);
     post_later(&app, 1000);
     app.begin(Step::wait_for(PROBE, 0));
-    assert_eq!(harness.system(|system| system.set_stopped(0, true)), Ok(()));
+    assert_eq!(harness.supervisor(|supervisor| supervisor.set_stopped(0, true)), Ok(()));
     harness.advance(50);
     assert_eq!((app.status().state, app.run_time()), (State::Stopped, Micros(0)));
-    assert_eq!(harness.system(|system| system.set_stopped(0, false)), Ok(()));
+    assert_eq!(harness.supervisor(|supervisor| supervisor.set_stopped(0, false)), Ok(()));
     assert_eq!(app.finish().at, Instant(50_000));
 }
 
@@ -165,7 +169,7 @@ fn the_first_app_keeps_the_foreground_across_restarts_and_loses_it_by_ending() {
     assert_eq!(foreground(&harness), None, "nobody has it during the pause");
     first.exit(exit_kind::TERMINATE, 0);
     assert_eq!(foreground(&harness), Some(1));
-    assert_eq!(harness.system(|system| system.boot(0)), Ok(()));
+    assert_eq!(harness.supervisor(|supervisor| supervisor.boot(0)), Ok(()));
     assert_eq!(foreground(&harness), Some(0));
 }
 
@@ -176,22 +180,25 @@ fn no_process_starts_in_ram_that_another_is_using_or_will_restart_in() {
     assert_eq!(harness.take_notices(), ["two was not started: one is using its RAM"]);
     (0..4).for_each(|_| one.crash());
     assert_eq!(
-        harness.system(|system| system.boot(1)),
+        harness.supervisor(|supervisor| supervisor.boot(1)),
         Err(StartError::RamInUse { by: tockade_abi::manifest::Name::new("one") })
     );
 
     one.buffer([0xEE; 64]);
     one.exit(exit_kind::TERMINATE, 0);
-    assert_eq!(harness.system(|system| system.boot(1)), Ok(()));
+    assert_eq!(harness.supervisor(|supervisor| supervisor.boot(1)), Ok(()));
     assert!(two.start().ram[32..].iter().all(|&byte| byte == 0));
-    assert_eq!(harness.system(|system| system.boot(1)), Err(StartError::AlreadyAlive));
-    assert_eq!(harness.system(|system| system.boot(2)), Err(StartError::NoSuchProcess));
+    assert_eq!(harness.supervisor(|supervisor| supervisor.boot(1)), Err(StartError::AlreadyAlive));
+    assert_eq!(harness.supervisor(|supervisor| supervisor.boot(2)), Err(StartError::NoSuchProcess));
 }
 
 #[test]
 fn the_manifest_can_put_a_later_app_in_the_foreground() {
     let harness = setup().apps(&["first", "second"]).foreground_at(0x0804_0800).boot();
-    assert_eq!(harness.system(|system| system.foreground()), Some(harness.app("second").id()));
+    assert_eq!(
+        harness.context(|context| context.shared.foreground()),
+        Some(harness.app("second").id())
+    );
 }
 
 #[test]

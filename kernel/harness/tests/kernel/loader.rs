@@ -9,7 +9,7 @@ use tockade_kernel::Process;
 use crate::probe::setup;
 
 fn names(harness: &Harness) -> Vec<String> {
-    harness.system(|system| system.processes().iter().map(|it| it.name().to_owned()).collect())
+    harness.apps(|apps| apps.iter().map(|it| it.name().to_owned()).collect())
 }
 
 fn ram(harness: &Harness, app: &str) -> Span {
@@ -202,8 +202,8 @@ proptest! {
 
         let harness = setup().flash(&flash).boot();
         harness.advance(100);
-        let live: Vec<_> = harness.system(|system| {
-            let live = system.processes().iter().filter(|process| process.is_alive());
+        let live: Vec<_> = harness.apps(|apps| {
+            let live = apps.iter().filter(|process| process.is_alive());
             live.map(|process| (process.flash(), process.ram())).collect()
         });
         for (index, &(flash, ram)) in live.iter().enumerate() {

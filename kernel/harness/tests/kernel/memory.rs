@@ -85,7 +85,7 @@ fn the_break_stays_inside_the_processs_ram() {
 
 #[test]
 fn the_break_never_drops_below_a_buffer_that_was_once_shared() {
-    for class in [class::ALLOW_READ_WRITE, class::ALLOW_READ_ONLY, class::ALLOW_READABLE] {
+    for class in [class::ALLOW_READ_WRITE, class::ALLOW_READ_ONLY] {
         let (_, [app]) = boot(["app"]);
         let buffer = app.buffer([0; 64]);
         app.call(class, [PROBE.number(), 0, buffer.start, buffer.len]);

@@ -12,7 +12,7 @@ use crate::probe::{POST, PROBE, REPLY, setup};
 const SLOT_CALLS: [u8; 4] = [SUBSCRIBE, ALLOW_READ_WRITE, ALLOW_READ_ONLY, ALLOW_READABLE];
 
 fn only_alarm() -> Policy {
-    Policy { drivers: DriverSet::of(&[Driver::Alarm]), ..Policy::default() }
+    Policy { drivers: DriverSet::only(Driver::Alarm), ..Policy::default() }
 }
 
 fn asking_for(entries: &[(u32, u32, u64)]) -> App {
@@ -34,7 +34,7 @@ fn a_driver_that_the_exhibit_withholds_looks_absent_to_that_app_alone() {
 fn a_name_that_only_begins_like_a_named_apps_is_a_guests() {
     let name = "n".repeat(48);
     let harness = setup().apps(&[&format!("{name}x")]).policy(&name, only_alarm()).boot();
-    assert_eq!(harness.app(&name).process(|it| it.policy()), Policy::default());
+    assert_eq!(harness.app(&name).record(|it| it.policy()), Policy::default());
 }
 
 #[test]
@@ -62,7 +62,7 @@ fn yield_memop_and_exit_need_no_permission() {
     assert_eq!(app.take_upcalls(), []);
     assert_eq!(app.memop(memop::WRITEABLE_REGIONS, 0), Ok(Reply::One(0)));
     app.exit(exit_kind::TERMINATE, 3);
-    assert_eq!(app.process(|it| it.completion_code()), Some(3));
+    assert_eq!(app.record(|it| it.exit_code()), Some(3));
 }
 
 #[test]

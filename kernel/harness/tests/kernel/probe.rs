@@ -1,12 +1,13 @@
 //! A capsule with every kind of slot, which lets a test see what the kernel gives to capsules.
 
-use tockade_abi::{Driver, ErrorCode, Reply};
-use tockade_harness::{App, Clock, Harness, Setup};
-use tockade_kernel::{Capsule, Command, FaultKind, Grant, Instant, Interface, Micros, System};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_exhibit::{Context, Exhibit, Supervisor};
+use tockade_harness::{App, Clock, Harness, PROCESS_CONTROL, Setup};
+use tockade_kernel::{Capsule, Command, FaultKind, Grant, Instant, Micros};
 
-pub const PROBE: Driver = Driver::Frames;
+pub const PROBE: Driver = Driver::Console;
 pub const ABSENT: Driver = Driver::Rng;
-/// Of each kind.
+/// The probe's driver has at least this many of each kind.
 pub const SLOTS: u32 = 2;
 
 /// Posts `(value, value + 1, value + 2)` to a slot.
@@ -28,22 +29,21 @@ struct Client {
     due: Option<Instant>,
 }
 
-impl Capsule for Probe {
-    fn interfaces(&self) -> &'static [Interface] {
-        const N: u8 = SLOTS as u8;
-        &[Interface { driver: PROBE, upcalls: N, read_only: N, read_write: N, readable: N }]
+impl Capsule<Exhibit> for Probe {
+    fn drivers(&self) -> DriverSet {
+        PROBE.into()
     }
 
-    fn command(&mut self, command: Command, system: &mut System) -> Result<Reply, ErrorCode> {
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let Command { caller, number, arguments: [first, value], .. } = command;
         let client = self.0.enter(caller);
         match (number, first) {
             (POST, slot) => {
-                system.upcall(caller, PROBE, slot, [0, 1, 2].map(|it| value.wrapping_add(it)));
+                context.upcall(caller, PROBE, slot, [0, 1, 2].map(|it| value.wrapping_add(it)));
             }
             (POST_LATER, delay) => {
-                let due = *client.due.insert(system.now() + Micros(delay.into()));
-                system.wake_at(due);
+                let due = *client.due.insert(context.now() + Micros(delay.into()));
+                context.wake_at(due);
             }
             (0, _) | (REPLY, 0) => {}
             (REPLY, 1) => return Ok(Reply::One(11)),
@@ -53,18 +53,19 @@ impl Capsule for Probe {
                 client.count += 1;
                 return Ok(Reply::One(client.count));
             }
-            (FAULT_CALLER, _) => system.fault(caller.index(), FaultKind::Forced.into())?,
+            (FAULT_CALLER, _) => Supervisor::new(context, PROCESS_CONTROL)
+                .fault(caller.index(), FaultKind::Forced.into())?,
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
-    fn service(&mut self, system: &mut System) {
-        self.0.each(system, |process, client, system| match client.due {
-            Some(due) if system.now() < due => system.wake_at(due),
+    fn service(&mut self, context: &mut Context) {
+        self.0.each(context, |process, client, context| match client.due {
+            Some(due) if context.now() < due => context.wake_at(due),
             Some(_) => {
                 client.due = None;
-                system.upcall(process, PROBE, 0, [0; 3]);
+                context.upcall(process, PROBE, 0, [0; 3]);
             }
             None => {}
         });

@@ -1,6 +1,7 @@
 //! Subscribe and the three allows.
 
 use tockade_abi::ErrorCode::{self, Invalid, NoDevice, NoSupport};
+use tockade_abi::driver::SlotKind;
 use tockade_abi::syscall::class::{ALLOW_READ_ONLY, ALLOW_READ_WRITE, ALLOW_READABLE, SUBSCRIBE};
 use tockade_abi::{Driver, Span};
 use tockade_harness::{App, Tbf};
@@ -8,7 +9,7 @@ use tockade_kernel::Process;
 
 use crate::probe::{ABSENT, PROBE, SLOTS, boot};
 
-const ALLOWS: [u8; 3] = [ALLOW_READ_WRITE, ALLOW_READ_ONLY, ALLOW_READABLE];
+const ALLOWS: [u8; 2] = [ALLOW_READ_WRITE, ALLOW_READ_ONLY];
 
 /// The pair that was in the slot. Checks that a failure hands back the pair that was offered.
 fn swap(
@@ -76,7 +77,7 @@ fn subscribe_checks_the_function_then_the_driver_then_the_slot() {
     let function = [app.upcall_function(PROBE), 7];
     assert_eq!(swap(&app, SUBSCRIBE, ABSENT, SLOTS, [4, 7]), Err(Invalid));
     assert_eq!(swap(&app, SUBSCRIBE, ABSENT, SLOTS, function), Err(NoDevice));
-    for slot in [SLOTS, 256, u32::MAX] {
+    for slot in [PROBE.slots(SlotKind::Upcall), 256, u32::MAX] {
         assert_eq!(swap(&app, SUBSCRIBE, PROBE, slot, function), Err(NoSupport));
     }
 }
@@ -85,7 +86,8 @@ fn subscribe_checks_the_function_then_the_driver_then_the_slot() {
 fn allow_checks_the_driver_then_the_buffer_then_the_slot() {
     let (_, [app]) = boot(["app"]);
     let buffer = [app.buffer([0; 4]).start, 4];
-    for class in ALLOWS {
+    assert_eq!(swap(&app, ALLOW_READABLE, PROBE, 0, buffer), Err(NoSupport));
+    for class in ALLOWS.into_iter().chain([ALLOW_READABLE]) {
         assert_eq!(swap(&app, class, ABSENT, SLOTS, [4, 4]), Err(NoDevice));
         assert_eq!(swap(&app, class, PROBE, SLOTS, [4, 4]), Err(Invalid));
         assert_eq!(swap(&app, class, PROBE, SLOTS, buffer), Err(NoSupport));
@@ -124,7 +126,7 @@ fn only_a_read_only_buffer_may_be_in_flash_and_never_in_the_header() {
     let (_, [app, _]) = boot(["app", "after"]);
     let (_, binary) = memory(&app);
     let whole = ALLOWS.map(|class| accepts(&app, class, binary.start, binary.len));
-    assert_eq!(whole, [false, true, false]);
+    assert_eq!(whole, [false, true]);
     assert!(!accepts(&app, ALLOW_READ_ONLY, binary.start - 1, 2));
     assert!(!accepts(&app, ALLOW_READ_ONLY, binary.start, binary.len + 1));
 }
@@ -135,7 +137,7 @@ fn an_empty_buffer_may_have_any_address_which_comes_back_later() {
     let id = app.id();
     for class in ALLOWS {
         assert_eq!(swap(&app, class, PROBE, 0, [0xDEAD_BEEF, 0]), Ok([0, 0]));
-        assert!(harness.system(|system| system.read_write(id, PROBE, 0).is_empty()));
+        assert!(harness.context(|context| context.read_write(id, PROBE, 0).is_empty()));
         assert_eq!(swap(&app, class, PROBE, 0, [0, 0]), Ok([0xDEAD_BEEF, 0]));
     }
 }
@@ -146,17 +148,17 @@ fn a_capsule_sees_the_bytes_that_are_shared_now_even_if_they_overlap() {
     let (id, buffer) = (app.id(), app.buffer([1, 2, 3, 4]));
     app.allow_read_only(PROBE, 0, buffer);
     app.allow_read_write(PROBE, 0, Span::new(buffer.start + 1, 2));
-    assert!(accepts(&app, ALLOW_READABLE, buffer.start + 3, 1));
-    harness.system(|system| {
-        system.read_write(id, PROBE, 0).fill(8);
-        system.readable(id, PROBE, 0).fill(9);
-        assert_eq!(system.read_only(id, PROBE, 0), [1, 8, 8, 9]);
+    app.allow_read_write(PROBE, 1, Span::new(buffer.start + 3, 1));
+    harness.context(|context| {
+        context.read_write(id, PROBE, 0).fill(8);
+        context.read_write(id, PROBE, 1).fill(9);
+        assert_eq!(context.read_only(id, PROBE, 0), [1, 8, 8, 9]);
     });
     assert_eq!(app.read(buffer), [1, 8, 8, 9]);
 
     let svc_table = memory(&app).1.start + 0x100;
     app.allow_read_only(PROBE, 0, Span::new(svc_table, 4));
-    harness.system(|system| assert_eq!(system.read_only(id, PROBE, 0), [0, 0xDF, 1, 0xDF]));
+    harness.context(|context| assert_eq!(context.read_only(id, PROBE, 0), [0, 0xDF, 1, 0xDF]));
 }
 
 #[test]
@@ -164,6 +166,6 @@ fn a_driver_that_writes_over_the_frame_cannot_make_the_process_a_handler() {
     let (harness, [app]) = boot(["app"]);
     let (id, sp) = (app.id(), app.execute(|context| context.registers.sp));
     app.allow_read_write(PROBE, 0, Span::new(sp + 28, 4));
-    harness.system(|system| system.read_write(id, PROBE, 0).fill(0xFF));
+    harness.context(|context| context.read_write(id, PROBE, 0).fill(0xFF));
     assert_eq!(app.execute(|context| context.frame().xpsr.get()), 0xFFFF_FE00);
 }

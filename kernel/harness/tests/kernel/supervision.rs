@@ -4,15 +4,16 @@ use tockade_abi::manifest::{Policy, Restart};
 use tockade_abi::status::State;
 use tockade_abi::syscall::exit_kind;
 use tockade_abi::{Driver, DriverSet};
+use tockade_exhibit::{Banner, Supervisor};
 use tockade_harness::{App, Harness, Step, Tbf};
-use tockade_kernel::{Banner, FaultKind, Micros, System};
+use tockade_kernel::{FaultKind, Micros};
 
 use crate::probe::{boot, setup};
 
 const MINUTE_MS: u32 = 60_000;
 
 fn arcade() -> (Harness, [App; 3]) {
-    let launcher = Policy { drivers: DriverSet::of(&[Driver::Launcher]), ..Policy::default() };
+    let launcher = Policy { drivers: DriverSet::only(Driver::Launcher), ..Policy::default() };
     let setup = setup().apps(&["menu", "one", "two"]).policy("menu", launcher);
     let harness = setup.service_app(Tbf::new("service")).boot();
     (harness.clone(), ["menu", "one", "two"].map(|name| harness.app(name)))
@@ -24,15 +25,15 @@ fn always_crash(app: &App) {
 
 fn beat(harness: &Harness, app: &App, within_ms: u32) {
     let id = app.id();
-    harness.system(|system| system.heartbeat(id, Micros::from_millis(within_ms)));
+    harness.context(|context| context.shared.heartbeat(id, Micros::from_millis(within_ms)));
 }
 
 fn foreground(harness: &Harness) -> Option<usize> {
-    harness.system(|system| system.foreground()).map(|process| process.index())
+    harness.context(|context| context.shared.foreground()).map(|process| process.index())
 }
 
 fn banner(harness: &Harness) -> Option<Banner> {
-    harness.system(|system| system.banner())
+    harness.context(|context| context.shared.banner())
 }
 
 #[test]
@@ -58,13 +59,13 @@ fn a_game_that_is_set_aside_gives_way_to_the_launcher_and_is_later_offered_again
     let (harness, [menu, one, _]) = arcade();
     menu.park();
     always_crash(&one);
-    harness.system(|system| system.boot(1)).unwrap();
+    harness.supervisor(|supervisor| supervisor.boot(1)).unwrap();
     harness.advance(5000);
-    assert!(one.process(|it| it.is_withheld()));
+    assert!(one.record(|it| it.is_withheld()));
     assert_eq!((foreground(&harness), banner(&harness)), (Some(0), None));
 
     harness.advance(MINUTE_MS);
-    assert!(!one.process(|it| it.is_withheld()));
+    assert!(!one.record(|it| it.is_withheld()));
     assert_eq!((one.status().state, foreground(&harness)), (State::Terminated, Some(0)));
 }
 
@@ -75,11 +76,11 @@ fn a_game_that_hangs_in_its_first_second_is_not_restarted_under_a_launcher_but_l
         (Restart::Always, 0, State::Faulted),
         (Restart::BackOff, 1000, State::Running),
     ] {
-        let launcher = Policy { drivers: DriverSet::of(&[Driver::Launcher]), ..Policy::default() };
+        let launcher = Policy { drivers: DriverSet::only(Driver::Launcher), ..Policy::default() };
         let setup = setup().apps(&["menu", "game"]).policy("menu", launcher);
         let harness = setup.policy("game", Policy { restart, ..Policy::default() }).boot();
         let game = harness.app("game");
-        harness.system(|system| system.boot(1)).unwrap();
+        harness.supervisor(|supervisor| supervisor.boot(1)).unwrap();
         harness.advance(ran_ms);
         beat(&harness, &game, 3000);
         harness.advance(3001);
@@ -92,15 +93,15 @@ fn a_game_that_hangs_in_its_first_second_is_not_restarted_under_a_launcher_but_l
 fn a_launcher_that_was_terminated_comes_back_however_the_game_ends() {
     let endings: [fn(&Harness, &App); 3] = [
         |_, app| app.exit(exit_kind::TERMINATE, 0),
-        |harness, _| harness.system(|system| system.terminate(1)).unwrap(),
+        |harness, _| harness.supervisor(|supervisor| supervisor.terminate(1)).unwrap(),
         |_, app| always_crash(app),
     ];
     for end in endings {
         let (harness, [menu, one, _]) = arcade();
-        harness.system(|system| system.terminate(0)).unwrap();
+        harness.supervisor(|supervisor| supervisor.terminate(0)).unwrap();
         harness.advance(1000);
         assert_eq!(menu.status().state, State::Terminated);
-        harness.system(|system| system.boot(1)).unwrap();
+        harness.supervisor(|supervisor| supervisor.boot(1)).unwrap();
         end(&harness, &one);
         harness.advance(5000);
         assert_eq!((foreground(&harness), banner(&harness)), (Some(0), None));
@@ -110,15 +111,15 @@ fn a_launcher_that_was_terminated_comes_back_however_the_game_ends() {
 #[test]
 fn a_healthy_run_wipes_the_strikes_however_it_ends() {
     let endings: [fn(&Harness, &App); 3] = [
-        |harness, _| harness.system(System::end_games),
-        |harness, _| harness.system(|system| system.terminate(1)).unwrap(),
+        |harness, _| harness.supervisor(|supervisor| supervisor.end_games()),
+        |harness, _| harness.supervisor(|supervisor| supervisor.terminate(1)).unwrap(),
         |_, app| app.exit(exit_kind::TERMINATE, 0),
     ];
     for end in endings {
         let (harness, [menu, one, _]) = arcade();
         menu.park();
         for _ in 0..10 {
-            harness.system(|system| system.boot(1)).unwrap();
+            harness.supervisor(|supervisor| supervisor.boot(1)).unwrap();
             harness.take_notices();
             one.crash();
             assert!(harness.take_notices()[0].ends_with("; restarting"));
@@ -141,7 +142,7 @@ fn a_game_stands_in_for_a_launcher_that_is_set_aside() {
     always_crash(&menu);
     harness.advance(5000);
     assert_eq!(foreground(&harness), Some(1));
-    assert!(!harness.system(|system| system.has_launcher()));
+    assert!(!harness.context(|context| context.shared.has_launcher()));
 
     menu.repeat(&[Step::wait()]);
     harness.advance(MINUTE_MS);
@@ -151,7 +152,7 @@ fn a_game_stands_in_for_a_launcher_that_is_set_aside() {
 #[test]
 fn a_game_that_outlives_the_launcher_is_followed_by_a_stand_in_but_not_over_and_over() {
     let (harness, [menu, one, two]) = arcade();
-    harness.system(|system| system.boot(2)).unwrap();
+    harness.supervisor(|supervisor| supervisor.boot(2)).unwrap();
     always_crash(&menu);
     harness.advance(5000);
     assert_eq!((menu.status().state, foreground(&harness)), (State::SetAside, Some(2)));
@@ -207,19 +208,19 @@ fn waiting_for_a_heartbeat_does_not_make_a_run_healthy() {
 
 #[test]
 fn a_suspended_app_is_not_taken_to_have_hung() {
-    let suspensions: [fn(&mut System, bool); 2] = [
-        |system, on| system.set_stopped(0, on).unwrap(),
-        |system, on| system.set_loading(on.then_some(0)),
+    let suspensions: [fn(&mut Supervisor, bool); 2] = [
+        |supervisor, on| supervisor.set_stopped(0, on).unwrap(),
+        |supervisor, on| supervisor.set_loading(on.then_some(0)),
     ];
     for suspend in suspensions {
         let (harness, [app]) = boot(["app"]);
         app.start();
         beat(&harness, &app, 100);
-        harness.system(|system| suspend(system, true));
+        harness.supervisor(|supervisor| suspend(supervisor, true));
         let ran = app.run_time();
         harness.advance(5000);
         assert_eq!(app.run_time(), ran);
-        harness.system(|system| suspend(system, false));
+        harness.supervisor(|supervisor| suspend(supervisor, false));
         harness.advance(99);
         assert_eq!(app.status().faults, 0);
         harness.advance(2);
@@ -246,14 +247,14 @@ fn the_service_app_runs_alone_and_the_launcher_returns_however_it_ends() {
     let endings: [fn(&App); 2] = [App::crash, |app| app.exit(exit_kind::TERMINATE, 0)];
     for end in endings {
         let (harness, [menu, one, _]) = arcade();
-        harness.system(|system| system.boot(1)).unwrap();
-        assert!(harness.system(System::open_service));
+        harness.supervisor(|supervisor| supervisor.boot(1)).unwrap();
+        assert!(harness.supervisor(|supervisor| supervisor.open_service()));
         assert_eq!([menu.status().state, one.status().state], [State::Terminated; 2]);
         assert_eq!(foreground(&harness), Some(3));
 
         end(&harness.app("service"));
         harness.advance(1);
-        assert_eq!(harness.system(|system| system.processes().len()), 3);
+        assert_eq!(harness.apps(|apps| apps.count()), 3);
         assert_eq!(foreground(&harness), Some(0));
     }
 }
@@ -261,8 +262,8 @@ fn the_service_app_runs_alone_and_the_launcher_returns_however_it_ends() {
 #[test]
 fn booting_a_game_ends_the_service_app_and_brings_the_launcher_back_behind_it() {
     let (harness, [menu, ..]) = arcade();
-    harness.system(System::open_service);
-    harness.system(|system| system.boot(2)).unwrap();
+    harness.supervisor(|supervisor| supervisor.open_service());
+    harness.supervisor(|supervisor| supervisor.boot(2)).unwrap();
     assert_eq!((foreground(&harness), menu.status().state), (Some(2), State::Running));
 }
 
@@ -272,13 +273,13 @@ fn a_new_set_of_apps_has_new_ids_and_its_own_fences() {
     old.start();
     let old_id = old.id();
     let new = Tbf::new("new").in_slot(0).bytes();
-    harness.system(|system| {
-        system.unload_apps()[..new.len()].copy_from_slice(&new);
-        system.load_apps();
+    harness.supervisor(|supervisor| {
+        supervisor.unload_apps(tockade_harness::APP_FLASH_WRITE)[..new.len()].copy_from_slice(&new);
+        supervisor.load_apps();
     });
     let new = harness.app("new");
     assert_eq!(new.start().registers.sp, tockade_abi::map::SLOTS[0].ram.start);
-    assert!(new.id() != old_id && !harness.system(|system| system.is_alive(old_id)));
+    assert!(new.id() != old_id && !harness.context(|context| context.is_alive(old_id)));
 }
 
 #[test]
@@ -297,6 +298,6 @@ fn an_app_that_fails_its_sha_256_is_skipped_whatever_its_flags() {
         bytes[1000] ^= 1;
         let harness = setup().flash(&bytes).boot();
         assert_eq!(harness.take_notices(), ["skipped app at 0x08040000: it fails its SHA-256"]);
-        assert!(harness.system(|system| system.processes().is_empty()));
+        assert!(harness.apps(|apps| apps.count() == 0));
     }
 }

@@ -68,7 +68,7 @@ fn any_other_svc_number_faults_the_process() {
     for class in [8, 9, 0x80, 0xFF] {
         let (_, [app]) = boot(["app"]);
         app.begin(Step::Call(class, [0; 4]));
-        let report = app.process(Process::last_fault).expect("it faulted");
+        let report = app.record(|it| it.last_fault()).expect("it faulted");
         assert_eq!(report.fault.kind, FaultKind::UnknownSystemCall);
     }
 }

@@ -145,7 +145,7 @@ fn wait_for_needs_no_subscription_and_sleeps_through_other_events() {
     assert_eq!(app.process(Process::activity), waiting);
 
     let id = app.id();
-    harness.system(|system| system.upcall(id, PROBE, 1, [7, 8, 9]));
+    harness.context(|context| context.upcall(id, PROBE, 1, [7, 8, 9]));
     assert_eq!(app.finish().frame.arguments()[..3], [7, 8, 9]);
     assert_eq!(app.take_upcalls().len(), 1);
 }

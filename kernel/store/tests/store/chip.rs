@@ -6,7 +6,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use tockade_kernel::hil::{Flash, FlashError};
+use tockade_hil::{Flash, FlashError};
 use tockade_store::Store;
 
 /// With the proportions of the real one, and small enough to fill often.

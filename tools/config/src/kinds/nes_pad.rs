@@ -26,10 +26,7 @@ impl Part for NesPad {
     fn code(&self, index: usize, code: &mut Code) {
         code.drivers.push(format!("let pad_{index} = NesPad::default();"));
         let [latch, clock, data] = [self.latch, self.clock, self.data].map(take);
-        code.drivers.push(format!(
-            "let mut nes_pad_{index} = board.nes_pad(&pad_{index}, {latch}, {clock}, {data});"
-        ));
-        code.give("Group::new", format!("&mut nes_pad_{index}"));
+        code.device("nes_pad", index, &[format!("&pad_{index}"), latch, clock, data]);
         code.lend("Gamepads::new", format!("pad_{index}"));
     }
 

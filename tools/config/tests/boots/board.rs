@@ -14,8 +14,7 @@ use tockade_capsules_loader::{self as loader, Loader, Port};
 use tockade_capsules_storage::{self as storage, Ledger, Storage};
 use tockade_harness::fake::{Entropy, Serial};
 use tockade_harness::flash::FakeFlash;
-use tockade_harness::{Clock, Harness, Setup};
-use tockade_kernel::MAX_CAPSULES;
+use tockade_harness::{APP_FLASH_WRITE, Clock, Harness, PROCESS_CONTROL, Setup};
 
 use crate::chip::{Unwired, leak};
 use crate::wiring::Devices;
@@ -43,27 +42,34 @@ impl Board {
         let erased = |bytes: u32| flash.region(&vec![0xFF; bytes as usize]);
         let button = &*leak(switch(Unwired, settings::Button::default()));
         let (region, ledger) = (erased(STORAGE_FLASH.len), leak(Ledger::default()));
-        let parts = storage::Parts { flash, region, ledger, manifest, button };
+        let parts =
+            storage::Parts { flash, region, ledger, manifest, button, control: PROCESS_CONTROL };
         let storage = &*leak(Storage::new(parts, Boot::default(), &[]));
         let port = &*leak(Port::new(Serial::new(clock, 256)));
         let staging = erased(STAGING_FLASH.len);
-        let parts = loader::Parts { flash, staging, attributes: &[0; 1024], is_allowed: true };
+        let parts = loader::Parts {
+            flash,
+            staging,
+            attributes: &[0; 1024],
+            is_allowed: true,
+            control: PROCESS_CONTROL,
+            flash_write: APP_FLASH_WRITE,
+        };
 
         let standard: [crate::wiring::AnyCapsule; _] = [
             leak(Watchdog::new(Unwired, self.has_actuators)),
             leak(Alarm::default()),
             leak(Loader::new(port, parts)),
             leak(storage),
-            leak(Console::new(port.lend(), || panic!("the board was reset"))),
+            leak(Console::new(port.lend(), || panic!("the board was reset"), PROCESS_CONTROL)),
             leak(Leds::new([Unwired; 3])),
             leak(Buttons::new(button, devices.buttons.leak())),
             leak(Adc::new(devices.analog_inputs.leak())),
-            leak(Launcher::default()),
+            leak(Launcher::new(PROCESS_CONTROL)),
             leak(Session::new(manifest)),
             leak(Rng::new(Entropy::default())),
         ];
         let capsules: Vec<_> = standard.into_iter().chain(devices.capsules).collect();
-        assert!(capsules.len() <= MAX_CAPSULES, "the board asserts this as it is compiled");
         let setup = Setup::new(clock).capsules(capsules);
         setup.manifest(|own| *own = manifest.clone()).trust("app").apps(&["app"]).boot()
     }

@@ -1,7 +1,7 @@
 //! A chip with nothing on its pins, under the names that the board's constructors use.
 
+use tockade_hil::{self as hil, I2cError};
 use tockade_kernel::Micros;
-use tockade_kernel::hil::{self, I2cError};
 
 const TRANSFER_TIME: Micros = Micros(1000);
 

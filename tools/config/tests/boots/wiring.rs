@@ -15,7 +15,8 @@ use tockade_capsules_extra::sensors::Sensors;
 use tockade_capsules_extra::servo::Servos;
 use tockade_config::kinds::{Link, Protocol};
 use tockade_config::{Kind, Node};
-use tockade_kernel::{Capsule, Group};
+use tockade_exhibit::Exhibit;
+use tockade_kernel::Capsule;
 
 use crate::board::Board;
 use crate::chip::{Unwired as X, leak};
@@ -24,7 +25,7 @@ use crate::chip::{Unwired as X, leak};
 const PULSE_PINS: usize = 16;
 const ANALOG_PINS: usize = 24;
 
-pub type AnyCapsule = &'static mut dyn Capsule;
+pub type AnyCapsule = &'static mut dyn Capsule<Exhibit>;
 
 /// The arguments of the board's `run`.
 pub struct Devices {
@@ -97,10 +98,6 @@ impl Parts<'_> {
                 let pads: [_; MAX_DEVICES] = filled(places, |it| self.pad(it, board));
                 leak(Gamepads::new(leak(pads)))
             }
-            "Group" => {
-                let reader = |it| leak(board.nes_pad(self.joypad(it), X, X, X));
-                leak(Group::new(filled::<_, MAX_DEVICES>(places, reader)))
-            }
             "Servos" => {
                 let servo = |it| board.servo(X, X, 1, board.settings(it));
                 leak(Servos::new(filled::<_, PULSE_PINS>(places, servo)))
@@ -133,6 +130,7 @@ impl Parts<'_> {
             Kind::Max7219(_) => leak(board.max7219(X, X, X, X, board.settings(it))),
             Kind::Mma8452q(_) => leak(board.mma8452q(&board.i2c(X, X, X), board.settings(it))),
             Kind::Mp3(_) => leak(board.mp3(X, X, X, board.settings(it))),
+            Kind::NesPad(_) => leak(board.nes_pad(self.joypad(it), X, X, X)),
             Kind::Nt35510(_) => leak(board.nt35510([X; _], (X, 1), (X, 0), X, X)),
             Kind::SdCard(_) => leak(board.sd_card(X, [X; _], X)),
             Kind::Serial(_) => leak(board.serial(X, X, board.settings(it))),

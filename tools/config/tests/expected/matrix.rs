@@ -1,5 +1,7 @@
 // Written by `tockade` from an exhibit's file.
 
+pub const DEVICE_CAPSULES: usize = 3;
+
 #[inline(always)]
 pub fn console_pins(pins: Pins) -> [Pin; 2] {
     [pins.pd8, pins.pd9]
@@ -14,7 +16,7 @@ fn run(mut board: Board, pins: Pins) -> ! {
     board.run(
         &[],
         &[],
-        &mut [
+        [
             &mut max7219_0,
             &mut Radio::new(xbee_1),
             &mut mp3_2,

@@ -1,5 +1,7 @@
 // Written by `tockade` from an exhibit's file.
 
+pub const DEVICE_CAPSULES: usize = 12;
+
 #[inline(always)]
 pub fn console_pins(pins: Pins) -> [Pin; 2] {
     [pins.pd8, pins.pd9]
@@ -45,7 +47,7 @@ fn run(mut board: Board, pins: Pins) -> ! {
     board.run(
         &[&button_5, &button_6],
         &[&analog_4],
-        &mut [
+        [
             &mut hub75_0,
             &mut mma8452q_1,
             &mut ht16k33_2,

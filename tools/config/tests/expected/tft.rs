@@ -1,5 +1,7 @@
 // Written by `tockade` from an exhibit's file.
 
+pub const DEVICE_CAPSULES: usize = 8;
+
 #[inline(always)]
 pub fn console_pins(pins: Pins) -> [Pin; 2] {
     [pins.pb10, pins.pb11]
@@ -34,10 +36,10 @@ fn run(mut board: Board, pins: Pins) -> ! {
     board.run(
         &[],
         &[],
-        &mut [
+        [
             &mut StreamPad::new(xbee_0, &radio_pad_1),
             &mut Gamepads::new(&[&radio_pad_1, &pad_2]),
-            &mut Group::new([&mut nes_pad_2]),
+            &mut nes_pad_2,
             &mut nt35510_3,
             &mut buzzer_4,
             &mut serial_5,

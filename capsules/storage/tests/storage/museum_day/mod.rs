@@ -51,13 +51,13 @@ impl Museum {
     /// As under a launcher, one game runs at a time.
     fn end_all_games(&self) {
         for index in 0..self.installed.len() {
-            self.board.system(|system| system.terminate(index)).ok();
+            self.board.supervisor(|supervisor| supervisor.terminate(index)).ok();
         }
     }
 
     fn launch(&self, name: &str) -> usize {
         let index = self.board.app(name).index();
-        self.board.system(|system| system.boot(index)).unwrap();
+        self.board.supervisor(|supervisor| supervisor.boot(index)).unwrap();
         index
     }
 
@@ -89,7 +89,7 @@ impl Museum {
         let score = self.dice.u32(1..200) + self.now_s() as u32 / 20;
         let visit = Visit::plan(score, is_cut_short, &mut self.dice);
         let seen = visit.play(&self.board, name);
-        self.board.system(|system| system.wear().presses[1] += 1);
+        self.board.context(|context| context.shared.wear.presses[1] += 1);
         let now_s = self.now_s();
         self.model.count(Count::Presses, 1, now_s);
         self.model.count(Count::Plays(name), seen.plays, now_s);
@@ -111,7 +111,7 @@ impl Museum {
 
     fn crash(&mut self, name: &'static str, kind: FaultKind) {
         let index = self.board.app(name).index();
-        self.board.system(|system| system.fault(index, kind.into())).unwrap();
+        self.board.supervisor(|supervisor| supervisor.fault(index, kind.into())).unwrap();
         self.board.advance(110);
         self.model.count(Count::Crashes(name), 1, self.now_s());
     }
@@ -140,22 +140,22 @@ impl Museum {
         self.installed.truncate(self.dice.usize(5..=8));
         let apps = Cabinet::new(&self.installed).apps;
         let chain: Vec<_> = apps.iter().flat_map(Tbf::bytes).collect();
-        self.board.system(|system| {
-            system.set_loading(Some(0));
-            let flash = system.unload_apps();
+        self.board.supervisor(|supervisor| {
+            supervisor.set_loading(Some(0));
+            let flash = supervisor.unload_apps(tockade_harness::APP_FLASH_WRITE);
             flash.fill(0);
             flash[..chain.len()].copy_from_slice(&chain);
         });
         self.board.advance(8000);
-        self.board.system(|system| {
-            system.set_loading(None);
-            system.load_apps();
+        self.board.supervisor(|supervisor| {
+            supervisor.set_loading(None);
+            supervisor.load_apps();
         });
         self.board.advance(1);
     }
 
     fn service_visit(&mut self) {
-        assert!(self.board.system(|system| system.open_service()));
+        assert!(self.board.supervisor(|supervisor| supervisor.open_service()));
         let (menu, name) = (self.board.app("service"), self.any_game());
         menu.command(Driver::Service, service::ADJUST, self.dice.u32(..=100), 100).unwrap();
         if self.dice.bool() {

@@ -1,16 +1,13 @@
-//! What capsules ask of hardware.
+//! The hardware interface layer (HIL): the traits through which capsules use a chip's peripherals.
 //!
-//! No method waits for the outside world, and hardware never calls back. When it has news it
-//! interrupts, the kernel [services](crate::Capsule::service) the capsules, and each asks its own.
+//! No method waits for the outside world, and hardware never calls back. A peripheral that has news
+//! interrupts, the kernel [services](tockade_kernel::Capsule::service) the capsules, and each
+//! capsule asks its own peripherals what has happened.
 
-use crate::{Instant, Micros};
+#![no_std]
+#![forbid(unsafe_code)]
 
-pub trait Clock {
-    fn now(&self) -> Instant;
-
-    /// Interrupts no later than `deadline`, at once if that has passed. Replaces any earlier request.
-    fn interrupt_at(&self, deadline: Instant);
-}
+use tockade_kernel::Micros;
 
 pub trait InputPin {
     fn is_high(&self) -> bool;

@@ -1,53 +1,92 @@
-//! What the kernel has to tell whoever is at the console.
+//! Messages for whoever is at the console.
 
 use core::fmt;
 
 use heapless::Vec;
-use tockade_abi::manifest::Manifest;
+use tockade_abi::manifest::{Manifest, Name};
 use tockade_abi::{Driver, Span};
+use tockade_kernel::{FaultReport, ProcessTable, Skipped};
 
+use crate::Inputs;
 use crate::restart::Verdict;
-use crate::{FaultReport, Memory, SkipReason, Wear};
 
-/// Kept as data until the console has room for the text, so that no restart waits for a UART.
-/// An app is the span of its name in flash.
+/// A notice is kept as data until the console has room for its text, so that no restart waits for
+/// a UART. Each `Span` is where an app's name is in flash.
 #[derive(Clone, Copy)]
 pub(crate) enum Notice {
-    Skipped { address: u32, app: Option<Span>, reason: SkipReason },
-    NotStarted { app: Span, ram_is_used_by: Span },
-    Faulted { app: Span, report: FaultReport, verdict: Verdict },
-    Exited { app: Span, code: u32, restart: bool },
-    Device { device: &'static str, news: &'static str },
-    NamedDevice { driver: Driver, index: u32, news: &'static str },
-    App { app: Span, news: &'static str },
-    Stuck { input: usize, is_stuck: bool },
+    Skipped(Skipped),
+    NotStarted {
+        app: Span,
+        ram_is_used_by: Span,
+    },
+    Faulted {
+        app: Span,
+        report: FaultReport,
+        verdict: Verdict,
+    },
+    Exited {
+        app: Span,
+        code: u32,
+        restart: bool,
+    },
+    Device {
+        device: &'static str,
+        news: &'static str,
+    },
+    NamedDevice {
+        driver: Driver,
+        index: u32,
+        news: &'static str,
+    },
+    App {
+        app: Span,
+        news: &'static str,
+    },
+    Stuck {
+        input: usize,
+        is_stuck: bool,
+    },
+    /// So many notices did not fit in the queue.
     Dropped(u32),
 }
 
+/// What a notice is about. A second notice on one subject is a repeat.
+#[derive(PartialEq, Eq)]
+enum Subject {
+    Address(u32),
+    News(&'static str),
+    Input(usize),
+    Dropped,
+}
+
 impl Notice {
-    /// Equal for two that tell much the same thing.
-    fn subject(&self) -> usize {
+    fn subject(&self) -> Subject {
         match *self {
             Self::Faulted { app, .. } | Self::Exited { app, .. } | Self::NotStarted { app, .. } => {
-                app.start as usize
+                Subject::Address(app.start)
             }
-            Self::Skipped { address, .. } => address as usize,
+            Self::Skipped(skipped) => Subject::Address(skipped.address),
             Self::Device { news, .. } | Self::NamedDevice { news, .. } | Self::App { news, .. } => {
-                news.as_ptr().addr()
+                Subject::News(news)
             }
-            Self::Stuck { input, .. } => input,
-            Self::Dropped(_) => usize::MAX,
+            Self::Stuck { input, .. } => Subject::Input(input),
+            Self::Dropped(_) => Subject::Dropped,
         }
     }
 }
 
-pub(crate) struct Text<'m>(pub Notice, pub &'m Memory<'m>, pub &'m Manifest);
+/// A notice, and where to look up the names of apps and devices.
+pub(crate) struct Text<'a>(pub Notice, pub &'a ProcessTable, pub &'a Manifest);
 
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |span: &Span| name(self.1, *span);
+        let name = |span: &Span| match self.1.name_at(*span) {
+            "" => "unnamed",
+            // A long name must not crowd out the rest of the notice.
+            name => &name[..name.floor_char_boundary(Name::MAX_BYTES)],
+        };
         match &self.0 {
-            Notice::Skipped { address, app, reason } => {
+            Notice::Skipped(Skipped { address, name: app, reason }) => {
                 write!(
                     f,
                     "skipped {} at {address:#010x}: {reason}",
@@ -74,7 +113,7 @@ impl fmt::Display for Text<'_> {
             Notice::App { app, news } => write!(f, "{}: {news}", name(app)),
             Notice::Stuck { input, is_stuck } => {
                 let news = if *is_stuck { "stuck, so ignored" } else { "working again" };
-                match input.checked_sub(Wear::FIRST_STICK_BIT) {
+                match input.checked_sub(Inputs::FIRST_STICK_BIT) {
                     None => write!(f, "button {input}: {news}"),
                     Some(axis) => {
                         write!(f, "stick {} {}: {news}", axis / 2 + 1, ["X", "Y"][axis % 2])
@@ -86,28 +125,26 @@ impl fmt::Display for Text<'_> {
     }
 }
 
-pub(crate) fn name<'m>(memory: &'m Memory, span: Span) -> &'m str {
-    str::from_utf8(memory.bytes(span)).ok().filter(|name| !name.is_empty()).unwrap_or("unnamed")
-}
-
-/// An app that fails over and over can fill this many places. The rest are kept for news.
+/// An app that fails over and over can fill this many places in the queue.
 const MOST_REPEATS: usize = 16;
+/// These further places are only for notices on a new subject.
+const RESERVED_PLACES: usize = 4;
 
 #[derive(Default)]
-#[repr(C)] // Small fields first, where short instructions reach them.
 pub(crate) struct Notices {
     dropped: u32,
     /// Oldest first.
-    queue: Vec<Notice, { MOST_REPEATS + 4 }>,
+    queue: Vec<Notice, { MOST_REPEATS + RESERVED_PLACES }>,
 }
 
 impl Notices {
     pub fn post(&mut self, notice: Notice) {
-        // Once one is dropped, repeats are too, so that the queue drains and the count gets out.
+        // Once one notice has been dropped, all repeats are. That lets the queue drain, so that the
+        // count of dropped notices is printed.
         let is_crowded = self.dropped > 0 || self.queue.len() >= MOST_REPEATS;
-        let is_noise =
+        let is_dropped =
             is_crowded && self.queue.iter().any(|queued| queued.subject() == notice.subject());
-        if is_noise || self.queue.push(notice).is_err() {
+        if is_dropped || self.queue.push(notice).is_err() {
             self.dropped = self.dropped.saturating_add(1);
         }
     }
@@ -124,7 +161,7 @@ impl Notices {
         (!self.queue.is_empty()).then(|| self.queue.remove(0))
     }
 
-    /// The names in them are about to be overwritten.
+    /// For when app flash is about to be rewritten, and with it the names in the notices.
     pub fn drop_all(&mut self) {
         self.dropped = self.dropped.saturating_add(self.queue.len() as u32);
         self.queue.clear();

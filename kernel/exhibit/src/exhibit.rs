@@ -1,0 +1,246 @@
+//! The state that an exhibit's capsules share.
+
+use heapless::{LinearMap, Vec};
+use tockade_abi::driver::session::KEEPSAKE_BYTES;
+use tockade_abi::manifest::Manifest;
+use tockade_abi::{Driver, ErrorCode, PROCESS_TABLE_LEN};
+use tockade_kernel::{Clock, Instant, Micros, ProcessControl, ProcessId};
+
+use crate::app::Record;
+use crate::notice::{Notice, Notices};
+use crate::{Inputs, Wear};
+
+const MAX_COUNTERS: usize = 12;
+
+/// A picture of the kernel's own, which a display shows in place of any app's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Banner {
+    Loading { percent: u8 },
+    OutOfOrder,
+}
+
+/// What the technician has set, as shares of the limits in the exhibit's file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Adjustments {
+    pub volume_percent: u8,
+    pub brightness_percent: u8,
+}
+
+impl Default for Adjustments {
+    fn default() -> Self {
+        Self { volume_percent: 100, brightness_percent: 100 }
+    }
+}
+
+/// Identifies one stretch of time in which one process drives the actuators. When the value of
+/// [`Exhibit::driving`] changes, every actuator must go to rest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Driving {
+    process: ProcessId,
+    rests: u32,
+}
+
+/// Facts about the process table, which the supervisor works out again after each change.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Summary {
+    pub foreground: Option<ProcessId>,
+    pub is_foreground_stopped: bool,
+    pub has_launcher: bool,
+    pub is_in_service: bool,
+    pub is_out_of_order: bool,
+}
+
+pub struct Exhibit {
+    pub inputs: Inputs,
+    pub wear: Wear,
+    /// The display has stopped, and starting it again has not helped.
+    pub is_scan_dead: bool,
+
+    pub(crate) manifest: &'static Manifest,
+    pub(crate) clock: &'static dyn Clock,
+    /// One for each entry of the process table.
+    pub(crate) records: Vec<Record, PROCESS_TABLE_LEN>,
+    /// The index of the app that comes before other games for the foreground.
+    pub(crate) first_game: Option<usize>,
+    pub(crate) summary: Summary,
+    pub(crate) adjustments: Adjustments,
+    /// How far an install has got, if one is under way.
+    pub(crate) loading_percent: Option<u8>,
+    /// The launcher crashed too often while a game was running. Another game must start when this
+    /// one exits, since there is no menu to return to.
+    pub(crate) needs_next_game: bool,
+    /// The earliest time at which a process may have hung or be due to restart.
+    pub(crate) deadline: Instant,
+    /// Faults of all processes since boot. The count wraps.
+    pub(crate) faults: u32,
+    pub(crate) notices: Notices,
+    /// Something has changed that other capsules must hear of.
+    pub(crate) has_news: bool,
+    /// How often a process has asked for its actuators to go to rest. The count wraps.
+    rests: u32,
+    counters: LinearMap<&'static str, u32, MAX_COUNTERS>,
+}
+
+impl Exhibit {
+    /// This takes a capability so that a capsule cannot replace the shared state with its own.
+    pub fn new(manifest: &'static Manifest, clock: &'static dyn Clock, _: ProcessControl) -> Self {
+        Self {
+            inputs: Inputs::default(),
+            wear: Wear::default(),
+            is_scan_dead: false,
+            manifest,
+            clock,
+            records: Vec::new(),
+            first_game: None,
+            summary: Summary { is_out_of_order: true, ..Summary::default() },
+            adjustments: Adjustments::default(),
+            loading_percent: None,
+            needs_next_game: false,
+            deadline: Instant::NEVER,
+            faults: 0,
+            notices: Notices::default(),
+            has_news: false,
+            rests: 0,
+            counters: LinearMap::new(),
+        }
+    }
+
+    pub fn adjustments(&self) -> Adjustments {
+        self.adjustments
+    }
+
+    /// An app that has finished leaves its last picture up, but one that has failed does not.
+    pub fn banner(&self) -> Option<Banner> {
+        let loading = self.loading_percent.map(|percent| Banner::Loading { percent });
+        loading.or(self.summary.is_out_of_order.then_some(Banner::OutOfOrder))
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loading_percent.is_some()
+    }
+
+    /// Whether the technician's service app is open.
+    pub fn is_in_service(&self) -> bool {
+        self.summary.is_in_service
+    }
+}
+
+/// Who has the display, the controls and the actuators.
+impl Exhibit {
+    /// The process that owns the display, the controls and the sound. That is the first game that
+    /// has not ended for good, or else the launcher. While that process waits to restart, and
+    /// during an install, there is none.
+    pub fn foreground(&self) -> Option<ProcessId> {
+        self.summary.foreground
+    }
+
+    pub fn require_foreground(&self, process: ProcessId) -> Result<(), ErrorCode> {
+        if self.foreground() == Some(process) { Ok(()) } else { Err(ErrorCode::Reserve) }
+    }
+
+    /// Whether a game that exits leads back to a menu. A launcher that has been set aside does not
+    /// count.
+    pub fn has_launcher(&self) -> bool {
+        self.summary.has_launcher
+    }
+
+    /// Whether the launcher or one of its demos has the controls, so that nobody is playing a game.
+    pub fn is_at_menu(&self) -> bool {
+        let record = self.foreground().and_then(|process| self.record(process));
+        record.is_some_and(|record| record.is_launcher() || record.is_demo)
+    }
+
+    /// `None` if there is no foreground process, or if the console has stopped it.
+    pub fn driving(&self) -> Option<Driving> {
+        let process = self.foreground().filter(|_| !self.summary.is_foreground_stopped)?;
+        Some(Driving { process, rests: self.rests })
+    }
+
+    /// Has every actuator's capsule put its hardware to rest before any process runs again.
+    pub fn rest_actuators(&mut self) {
+        (self.rests, self.has_news) = (self.rests.wrapping_add(1), true);
+    }
+}
+
+/// What a capsule may do for the process whose command it is answering.
+impl Exhibit {
+    /// Whether the launcher started the process to play itself.
+    pub fn is_demo(&self, process: ProcessId) -> bool {
+        self.record(process).is_some_and(|record| record.is_demo)
+    }
+
+    /// The process promises another heartbeat `within` that time, and has hung if it sends none.
+    pub fn heartbeat(&mut self, process: ProcessId, within: Micros) {
+        let (now, has_launcher) = (self.clock.now(), self.has_launcher());
+        if let Some(record) = self.records.get_mut(process.index()) {
+            let due = record.note_heartbeat(now, within, has_launcher);
+            self.deadline = self.deadline.min(due);
+        }
+    }
+
+    /// The bytes that the process has asked to be given back after a crash.
+    pub fn recovery_data(&self, process: ProcessId) -> &[u8] {
+        self.record(process).map_or(&[], |record| &record.recovery_data)
+    }
+
+    pub fn set_recovery_data(&mut self, process: ProcessId, data: Vec<u8, KEEPSAKE_BYTES>) {
+        if let Some(record) = self.records.get_mut(process.index()) {
+            record.recovery_data = data;
+        }
+    }
+
+    fn record(&self, process: ProcessId) -> Option<&Record> {
+        self.records.get(process.index())
+    }
+}
+
+/// Messages for the technician at the console.
+impl Exhibit {
+    /// Reports a change in a device's health.
+    pub fn announce(&mut self, device: &'static str, news: &'static str) {
+        self.post(Notice::Device { device, news });
+    }
+
+    /// The same for one of a driver's several devices, under its name in the exhibit's file.
+    pub fn announce_by_name(&mut self, driver: Driver, index: u32, news: &'static str) {
+        self.post(Notice::NamedDevice { driver, index, news });
+    }
+
+    /// Reports how a request of this process has fared.
+    pub fn announce_for_app(&mut self, process: ProcessId, news: &'static str) {
+        if let Some(app) = self.record(process).map(|record| record.name) {
+            self.post(Notice::App { app, news });
+        }
+    }
+
+    /// Sets one bit of [`Inputs::stuck`], and reports it if it has changed.
+    pub fn set_stuck(&mut self, input: usize, is_stuck: bool) {
+        if let Some(bit) = 1_u64.checked_shl(input as u32)
+            && (self.inputs.stuck & bit != 0) != is_stuck
+        {
+            self.inputs.stuck ^= bit;
+            self.post(Notice::Stuck { input, is_stuck });
+        }
+    }
+
+    /// Adds to a counter that the console's `status` shows, such as of dropped packets.
+    pub fn count(&mut self, what: &'static str, more: u32) {
+        if more > 0 {
+            let total = self.counters.get(what).map_or(more, |count| count.saturating_add(more));
+            self.counters.insert(what, total).ok();
+        }
+    }
+
+    pub fn counters(&self) -> impl Iterator<Item = (&'static str, u32)> {
+        self.counters.iter().map(|(&what, &count)| (what, count))
+    }
+
+    pub fn has_notice(&self) -> bool {
+        !self.notices.is_empty()
+    }
+
+    pub(crate) fn post(&mut self, notice: Notice) {
+        self.notices.post(notice);
+        self.has_news = true;
+    }
+}

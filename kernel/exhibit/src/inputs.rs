@@ -1,0 +1,51 @@
+//! When visitors last worked a control, for the idle timers and for finding stuck inputs.
+
+use tockade_kernel::Instant;
+
+/// Tells one control from another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Control {
+    /// By its number in the button driver.
+    Button(u8),
+    /// Both axes of a player's stick. One loose wire can shake both, so they count as one control.
+    Stick(u8),
+    JoypadKey(u8),
+    /// A control that is not watched for faults, such as a slider or the console.
+    Other,
+}
+
+#[derive(Default)]
+pub struct Inputs {
+    latest: Option<(Control, Instant)>,
+    /// The latest input from any control but the one in `latest`.
+    latest_other: Option<Instant>,
+    pub(crate) stuck: u64,
+}
+
+impl Inputs {
+    /// In [`stuck`](Self::stuck), the X of player 1's stick. Its Y is next, and then player 2's.
+    pub const FIRST_STICK_BIT: usize = 48;
+
+    /// Someone has worked a control.
+    pub fn note(&mut self, control: Control, now: Instant) {
+        self.latest_other = self.latest_besides(control);
+        self.latest = Some((control, now));
+    }
+
+    /// The time of boot if there has been no input.
+    pub fn latest(&self) -> Instant {
+        self.latest.map_or(Instant(0), |(_, at)| at)
+    }
+
+    pub fn latest_besides(&self, control: Control) -> Option<Instant> {
+        match self.latest {
+            Some((latest, at)) if latest != control => Some(at),
+            _ => self.latest_other,
+        }
+    }
+
+    /// A bit for each input that is being ignored as stuck. Button n is bit n.
+    pub fn stuck(&self) -> u64 {
+        self.stuck
+    }
+}

@@ -1,0 +1,83 @@
+//! Filling and emptying the process table: the installed apps, and the service app.
+
+use tockade_abi::driver::SERVICE_DRIVERS;
+use tockade_abi::manifest::{Policy, Restart};
+use tockade_kernel::AppFlashWrite;
+
+use super::Supervisor;
+use crate::app::Record;
+use crate::notice::Notice;
+
+impl Supervisor<'_> {
+    /// Reads the apps from flash afresh, and starts those that run from power-on. The console is
+    /// told why any app cannot run.
+    pub fn load_apps(&mut self) {
+        let (manifest, exhibit) = (self.exhibit.manifest, &mut *self.exhibit);
+        self.processes.load_apps(&|name| manifest.policy(name).drivers, &mut |skipped| {
+            exhibit.post(Notice::Skipped(skipped));
+        });
+        exhibit.records.clear();
+        for process in self.processes.all() {
+            let policy = manifest.policy(self.processes.name_at(process.name_in_flash()));
+            exhibit.records.push(Record::new(process, self.processes, policy)).ok();
+        }
+        // The first app that the exhibit's file lists keeps the foreground, even if a guest is
+        // installed before it in flash.
+        let (apps, first_listed) = (self.processes.all(), manifest.apps[0].name.as_str());
+        let by_name = apps.iter().position(|app| app.name() == first_listed);
+        let by_address =
+            apps.iter().position(|app| app.flash().start == manifest.foreground_address);
+        exhibit.first_game = by_name.or(by_address);
+        self.summarise();
+        self.boot_at_power_on();
+    }
+
+    /// Ends and forgets every app, and lends their flash to be rewritten.
+    pub fn unload_apps(&mut self, capability: AppFlashWrite) -> &mut [u8] {
+        if self.apps().count() > 0 {
+            self.truncate(0);
+            self.exhibit.notices.drop_all();
+        }
+        self.processes.unload_apps(capability)
+    }
+
+    /// While an install is under way, no app runs and none has the foreground. `None` ends that.
+    pub fn set_loading(&mut self, percent: Option<u8>) {
+        if core::mem::replace(&mut self.exhibit.loading_percent, percent) != percent {
+            let now = self.now();
+            self.exhibit.records.iter_mut().for_each(|record| record.excuse_silence(now));
+            self.processes.set_paused(percent.is_some());
+            self.summarise();
+        }
+    }
+
+    /// Ends every app and starts the service app, and returns whether that is now open. When the
+    /// service app ends, or another app is booted, the apps start as at power-on.
+    pub fn open_service(&mut self) -> bool {
+        let policy = Policy { drivers: SERVICE_DRIVERS, restart: Restart::Never };
+        if !self.exhibit.is_in_service()
+            && !self.exhibit.is_loading()
+            && let Some(index) = self.processes.load_built_in_app(policy.drivers)
+        {
+            let mut record = Record::new(&self.processes.all()[index], self.processes, policy);
+            record.is_service = true;
+            self.exhibit.records.push(record).ok();
+            self.retire_each(|_| true);
+            self.start(index);
+        }
+        self.exhibit.is_in_service()
+    }
+
+    pub(super) fn close_service(&mut self) {
+        if self.exhibit.is_in_service() {
+            self.truncate(self.apps().count() - 1);
+            self.boot_at_power_on();
+        }
+    }
+
+    fn truncate(&mut self, len: usize) {
+        self.processes.truncate(len);
+        self.exhibit.records.truncate(len);
+        self.summarise();
+    }
+}

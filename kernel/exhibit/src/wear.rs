@@ -1,0 +1,20 @@
+//! How much the exhibit's moving parts have been used since boot.
+
+use tockade_abi::manifest::{MAX_DEVICES, MAX_SERVOS};
+use tockade_kernel::Instant;
+
+/// The capsules that own the parts keep this up to date. The counts wrap.
+pub struct Wear {
+    /// By each button's number.
+    pub presses: [u32; MAX_DEVICES],
+    /// By each servo's number.
+    pub moves: [u32; MAX_SERVOS],
+    /// When an actuator was last on its way somewhere. The loader waits for things to settle.
+    pub last_motion: Instant,
+}
+
+impl Default for Wear {
+    fn default() -> Self {
+        Self { presses: [0; _], moves: [0; _], last_motion: Instant(0) }
+    }
+}
