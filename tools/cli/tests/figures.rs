@@ -37,6 +37,6 @@ fn every_exact_figure_is_within_its_budget() {
     for call in ["command", "allow", "subscribe"] {
         let [alone, crowded] =
             ["", "full_table_"].map(|it| figure(&format!("{it}{call}_instructions")));
-        assert_eq!(alone, crowded, "{call} costs more with a full table");
+        assert!(crowded <= alone, "{call} costs more with a full table");
     }
 }

@@ -4,14 +4,18 @@ use std::path::Path;
 use std::time::Duration;
 
 use miette::{Result, ensure, miette};
+use tockade_abi::map::FLASH;
 use tockade_bench::{Action, Bench, Scenario};
+use tockade_config::{Exhibit, Sources};
+use tockade_image::{NodeImage, Overrides};
 
-use super::rig::{MAIN, Rig, advance, pictures};
+use super::rig::{MAIN, Rig, advance, pictures, spans};
 use super::{Figures, record, rounded};
 
 const PRESSES: u64 = 100;
 const GAMES: [&str; 3] = ["bubble-trouble", "smacman", "crazyball"];
 const PLAY_S: u64 = 15;
+const FRAMES_PER_SECOND: u64 = 50;
 
 const REALTIME_SCENARIO: &str = r#"
 exhibit = "arcade"
@@ -27,15 +31,17 @@ pub fn measure(rig: &mut Rig, figures: &mut Figures) -> Result<()> {
     record(figures, "input_to_light_ms", rounded(slowest.as_secs_f64() * 1000.0, 1));
 
     let image = rig.image(&[])?;
-    record(figures, "kernel_flash_bytes", image.kernel_bytes);
     let first = rig.run(image.clone(), first_light)?;
     record(figures, "boot_to_picture_ms", first.as_millis() as u64);
 
-    let mut busiest = 0.0;
+    let (switch, mut busiest, mut dearest_frame) = (context_switch(&image)?, 0.0, 0);
     for game in GAMES {
-        busiest = rig.run(image.clone(), |bench| busiest_second(bench, game))?.max(busiest);
+        let load = rig.run(image.clone(), |bench| load_of(bench, game, switch))?;
+        (busiest, dearest_frame) = (load.cpu_share.max(busiest), load.per_frame.max(dearest_frame));
     }
     record(figures, "cpu_share", rounded(busiest, 3));
+    record(figures, "frame_instructions", dearest_frame);
+    record(figures, "kernel_flash_bytes", largest_kernel(rig)?);
 
     let scenario = Scenario::parse(REALTIME_SCENARIO, Path::new("."))?;
     let report = scenario.play(&mut rig.emulator, &rig.builder)?;
@@ -68,11 +74,37 @@ fn first_light(bench: &mut Bench) -> Result<Duration> {
     Ok(bench.now())
 }
 
-/// The share of that second for which the core was awake, with both players hard at it.
-fn busiest_second(bench: &mut Bench, game: &str) -> Result<f64> {
+fn largest_kernel(rig: &Rig) -> Result<u32> {
+    let mut largest = 0;
+    for (_, path) in Sources::own().exhibits() {
+        let images = rig.builder.build(&Exhibit::load(&path)?, &Overrides::default())?;
+        largest = images.iter().map(|image| image.kernel_bytes).fold(largest, u32::max);
+    }
+    Ok(largest)
+}
+
+/// The address of the kernel's one `svc`, inside which a process runs.
+fn context_switch(image: &NodeImage) -> Result<u32> {
+    // svc #0; mrs r12, psp
+    const CODE: [u8; 6] = [0x00, 0xDF, 0xEF, 0xF3, 0x09, 0x8C];
+    let kernel = &image.flash[..image.kernel_bytes as usize];
+    let offset = kernel.windows(CODE.len()).position(|code| code == CODE);
+    Ok(FLASH.start + offset.ok_or(miette!("the context switch was not found"))? as u32)
+}
+
+/// What a game costs with both players hard at it.
+struct Load {
+    /// The share of the busiest second for which the core was awake.
+    cpu_share: f64,
+    /// The kernel's instructions for each frame.
+    per_frame: u64,
+}
+
+fn load_of(bench: &mut Bench, game: &str, switch: u32) -> Result<Load> {
     advance(bench, 200)?;
     bench.apply(MAIN, &Action::console(format!("boot {game}\r")))?;
-    let mut least_sleep = Duration::MAX;
+    let (mut least_sleep, at_start) = (Duration::MAX, bench.executed_instructions(MAIN)?);
+    bench.watch(MAIN, &[switch, switch + 2])?;
     for second in 0..PLAY_S {
         let before = bench.counters(MAIN)?.asleep;
         for quarter in 0..4 {
@@ -86,5 +118,8 @@ fn busiest_second(bench: &mut Bench, game: &str) -> Result<f64> {
     }
     let played = bench.processes(MAIN)?.iter().any(|it| it.name == game && it.syscalls > 1000);
     ensure!(played, "{game} did not run");
-    Ok(1.0 - least_sleep.as_secs_f64())
+    let in_apps: u64 = spans(&bench.take_hits(MAIN)?, switch, switch + 2).iter().sum();
+    let in_kernel = bench.executed_instructions(MAIN)? - at_start - in_apps;
+    let cpu_share = 1.0 - least_sleep.as_secs_f64();
+    Ok(Load { cpu_share, per_frame: in_kernel / (PLAY_S * FRAMES_PER_SECOND) })
 }

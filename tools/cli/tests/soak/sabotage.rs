@@ -2,7 +2,7 @@
 //! them may bear on another's trial.
 
 use crate::proofs::sabotage::Trial::{Host, Image};
-use crate::proofs::sabotage::{DOUBLE_BUFFERING, Defence, Trial, assert_each_is_missed};
+use crate::proofs::sabotage::{DOUBLE_BUFFERING, Defence, Trial, assert_each_removal_fails_its_trial};
 use crate::proofs::{deeds, restarts, strangers, sweep};
 
 const SCAN: &str = "boards/stm32f4/src/scan.rs";
@@ -16,13 +16,13 @@ const fn on_harness(test: &'static str) -> Trial {
 }
 
 #[test]
-fn without_whole_fences_a_clean_stack_fault_an_idle_fpu_or_heartbeats() {
-    assert_each_is_missed(&[
+fn without_whole_mpu_configs_a_clean_stack_fault_an_idle_fpu_or_heartbeats() {
+    assert_each_removal_fails_its_trial(&[
         DOUBLE_BUFFERING,
         Defence {
             name: "every region is rewritten at a switch",
             file: PROCESSOR,
-            edits: &[("in &fence.0 {", "in fence.0.iter().filter(|it| it.rasr != 0) {")],
+            edits: &[("in &config.0 {", "in config.0.iter().filter(|it| it.rasr != 0) {")],
             trial: Image(strangers::no_region_of_an_unlike_neighbour_stays_open),
             symptom: "SURVIVED read-neighbour",
         },
@@ -45,8 +45,8 @@ fn without_whole_fences_a_clean_stack_fault_an_idle_fpu_or_heartbeats() {
         },
         Defence {
             name: "a late heartbeat is a fault",
-            file: PROCESS,
-            edits: &[("if !self.stopped => last + next_within", "if false => last + next_within")],
+            file: "kernel/exhibit/src/app.rs",
+            edits: &[("if !self.is_stopped() => at + next_within", "if false => at + next_within")],
             trial: Image(deeds::an_app_that_hangs_is_restarted_whether_it_spins_or_waits),
             symptom: "misfit stopped listening",
         },
@@ -62,7 +62,7 @@ fn without_whole_fences_a_clean_stack_fault_an_idle_fpu_or_heartbeats() {
 
 #[test]
 fn without_a_steady_timer_priorities_turns_back_off_or_fresh_registers() {
-    assert_each_is_missed(&[
+    assert_each_removal_fails_its_trial(&[
         Defence {
             name: "a swap leaves the timer running",
             file: SCAN,
@@ -82,15 +82,15 @@ fn without_a_steady_timer_priorities_turns_back_off_or_fresh_registers() {
         },
         Defence {
             name: "a turn ends",
-            file: "kernel/core/src/kernel.rs",
+            file: "kernel/core/src/scheduler.rs",
             edits: &[("Micros::from_millis(10);", "Micros::from_millis(10_000);")],
             trial: Image(deeds::an_app_that_never_yields_is_preempted),
             symptom: "the witness has gone quiet",
         },
         Defence {
             name: "an app that keeps failing is held back",
-            file: "kernel/core/src/restart.rs",
-            edits: &[("self.0.saturating_add(1)", "1")],
+            file: "kernel/exhibit/src/restart.rs",
+            edits: &[("self.failures_in_a_row.saturating_add(1)", "1")],
             trial: Image(restarts::with_no_app_left_it_says_so_and_still_takes_a_game),
             symptom: "set-aside",
         },
@@ -106,7 +106,7 @@ fn without_a_steady_timer_priorities_turns_back_off_or_fresh_registers() {
 
 #[test]
 fn without_the_idle_address_or_dropped_privilege() {
-    assert_each_is_missed(&[
+    assert_each_removal_fails_its_trial(&[
         Defence {
             name: "a swap writes the stream's idle address",
             file: SCAN,
@@ -126,10 +126,10 @@ fn without_the_idle_address_or_dropped_privilege() {
 
 #[test]
 fn without_cleared_ram() {
-    assert_each_is_missed(&[Defence {
+    assert_each_removal_fails_its_trial(&[Defence {
         name: "RAM is cleared at a start",
         file: PROCESS,
-        edits: &[("memory.bytes_mut(ram).fill(0);", "")],
+        edits: &[("memory.ram_mut(ram).fill(0);", "")],
         trial: Image(deeds::a_new_run_finds_nothing_in_its_ram_or_registers),
         symptom: "FAILED start: found bits",
     }]);
@@ -137,32 +137,32 @@ fn without_cleared_ram() {
 
 #[test]
 fn without_exact_regions_a_bounded_break_a_checked_stack_or_a_checked_header() {
-    assert_each_is_missed(&[
+    assert_each_removal_fails_its_trial(&[
         Defence {
             name: "a region is never rounded outwards",
             file: "kernel/cortex-m/src/mpu.rs",
             edits: &[("limit - limit % step", "limit.next_multiple_of(step.min(256))")],
-            trial: Host("tockade-cortex-m", "mpu", "any_ram_on_32_byte_bounds_is_fenced_exactly"),
+            trial: Host("tockade-cortex-m", "mpu", "any_ram_on_32_byte_bounds_is_covered_exactly"),
             symptom: "rw-",
         },
         Defence {
             name: "the break stays above what has been shared",
             file: SYSCALL,
-            edits: &[(".max(address + second)", "")],
+            edits: &[(".max(buffer.end())", "")],
             trial: on_harness("the_break_never_drops_below_a_buffer_that_was_once_shared"),
             symptom: "right: Err(NoMemory)",
         },
         Defence {
             name: "the break stays under the end of RAM",
-            file: SYSCALL,
-            edits: &[("shared_up_to..ram.end()", "shared_up_to..u32::MAX")],
+            file: "kernel/core/src/syscall/memop.rs",
+            edits: &[("lowest_break..ram.end()", "lowest_break..u32::MAX")],
             trial: on_harness("the_break_stays_inside_the_processs_ram"),
             symptom: "right: Err(NoMemory)",
         },
         Defence {
             name: "a frame is the process's own",
             file: PROCESS,
-            edits: &[(".filter(|_| is_own)", "")],
+            edits: &[("sp, self.ram_below_break)", "sp, self.layout.ram)")],
             trial: on_harness("the_frame_must_lie_wholly_below_the_break"),
             symptom: "bad stack pointer",
         },
@@ -177,15 +177,15 @@ fn without_exact_regions_a_bounded_break_a_checked_stack_or_a_checked_header() {
         },
         Defence {
             name: "a header's RAM must be app RAM",
-            file: "kernel/core/src/app.rs",
-            edits: &[("if !APP_RAM.contains(ram) =>", "if false =>")],
+            file: "kernel/core/src/admission.rs",
+            edits: &[("if !self.app_ram.contains(ram) =>", "if false =>")],
             trial: on_harness("whatever_is_in_flash_live_processes_are_in_bounds_and_apart"),
             symptom: "Test failed",
         },
         Defence {
             name: "a new run has a new id",
             file: PROCESS,
-            edits: &[("self.id = ProcessId::new(run, self.id.index());", "")],
+            edits: &[("self.id.run = run;", "")],
             trial: Host("misfits", "host", "no_event_or_write_reaches_the_next_run"),
             symptom: "an event is left",
         },
@@ -194,7 +194,7 @@ fn without_exact_regions_a_bounded_break_a_checked_stack_or_a_checked_header() {
 
 #[test]
 fn without_sums_that_cannot_wrap_or_the_end_of_a_runs_slots_and_events() {
-    assert_each_is_missed(&[
+    assert_each_removal_fails_its_trial(&[
         Defence {
             name: "an address and a length are never added",
             file: "kernel/abi/src/map.rs",
@@ -208,7 +208,7 @@ fn without_sums_that_cannot_wrap_or_the_end_of_a_runs_slots_and_events() {
         Defence {
             name: "buffers and subscriptions end with their run",
             file: PROCESS,
-            edits: &[("self.slots.zero();", "")],
+            edits: &[("self.slots.fill([0; 2]);", "")],
             trial: on_harness("nothing_that_a_process_held_outlives_it_however_it_ends"),
             symptom: "right: [130, 0, 0, 0]",
         },
@@ -224,7 +224,7 @@ fn without_sums_that_cannot_wrap_or_the_end_of_a_runs_slots_and_events() {
 
 #[test]
 fn without_a_name_on_each_stored_value() {
-    assert_each_is_missed(&[Defence {
+    assert_each_removal_fails_its_trial(&[Defence {
         name: "stored values are filed under their app's name",
         file: "capsules/storage/src/values.rs",
         edits: &[(

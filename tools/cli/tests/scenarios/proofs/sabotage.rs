@@ -15,7 +15,7 @@ pub struct Defence {
     /// Each text is in the file once, and is replaced by the one beside it.
     pub edits: &'static [(&'static str, &'static str)],
     pub trial: Trial,
-    /// Part of the failure. With several defences out at once, it shows which one was missed.
+    /// Part of the failure. With several defences out at once, it shows which one the trial caught.
     pub symptom: &'static str,
 }
 
@@ -37,7 +37,7 @@ pub const DOUBLE_BUFFERING: Defence = Defence {
 };
 
 /// Builds once, with all of these out.
-pub fn assert_each_is_missed(defences: &[Defence]) {
+pub fn assert_each_removal_fails_its_trial(defences: &[Defence]) {
     // All share one copy of the sources, so that only the first compiles everything.
     let (copy, target) = (scratch().join("sabotaged"), scratch().join("sabotaged-target"));
     let turn = File::create(scratch().join("sabotaged.lock")).unwrap();
@@ -62,7 +62,7 @@ pub fn assert_each_is_missed(defences: &[Defence]) {
         };
         match failure {
             Some(failure) if failure.contains(symptom) => {
-                println!("missed, with `{symptom}`: {name}");
+                println!("caught, with `{symptom}`: {name}");
                 None
             }
             Some(failure) => Some(format!("{name}: no `{symptom}` in\n{failure}")),
