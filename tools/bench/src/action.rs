@@ -1,11 +1,11 @@
 //! What can be done to an exhibit from outside.
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use tockade_config::nucleo;
 
 use crate::Air;
+use crate::model::Operation;
 
 /// Something that a person, or a scenario, does to a node.
 #[derive(Clone, Debug, PartialEq)]
@@ -13,25 +13,11 @@ pub enum Action {
     /// Moves an input. A button's contact chatters for `bounce` before it settles.
     Set {
         device: String,
-        to: u16,
+        to: i32,
         bounce: Duration,
     },
-    /// Moves a [`State::Tilt`](crate::State::Tilt).
-    Tilt {
-        device: String,
-        to: i16,
-    },
-    /// Holds a key to a probe, or with None lifts it. A new key slips at first, for `bounce`.
-    Touch {
-        device: String,
-        rom: Option<[u8; 8]>,
-        bounce: Duration,
-    },
-    /// Swaps an SD card for one that holds this file's bytes.
-    Insert {
-        device: String,
-        image: PathBuf,
-    },
+    /// Does something that only one kind of device has.
+    Operate(Operation),
     /// Has a helm's drums struck, from now on, so as to keep each side at a level from -4 to 4.
     Row {
         left: i8,
@@ -59,8 +45,8 @@ pub enum Action {
 }
 
 impl Action {
-    pub fn set(device: &str, to: u16) -> Self {
-        Self::Set { device: device.into(), to, bounce: Duration::ZERO }
+    pub fn set(device: &str, to: impl Into<i32>) -> Self {
+        Self::Set { device: device.into(), to: to.into(), bounce: Duration::ZERO }
     }
 
     /// Types exactly these bytes. The Enter key is CR.

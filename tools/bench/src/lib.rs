@@ -6,6 +6,7 @@ mod bench;
 mod complaint;
 mod devices;
 pub mod emulator;
+mod model;
 mod node;
 mod picture;
 mod scenario;
@@ -13,21 +14,23 @@ mod scene;
 mod scores;
 mod trace;
 mod transcript;
+mod values;
 mod waves;
+mod wires;
 
 use std::io;
 
 pub use action::Action;
-pub use air::{Air, Station};
-pub use bench::{Bench, Cards, Firmware, Process};
+pub use air::Air;
+pub use bench::{Bench, Firmware, Process};
 pub use complaint::Complaint;
-pub use devices::{
-    Audio, Decoding, Digits, Format, Link, NO_FAULT, PAD_BUTTONS, Playing, ScanFigures,
-    ScreenFigures, State, Stream, Tone, key_rom,
+pub use devices::{Cards, Station};
+pub use model::{
+    Audio, Channel, Control, Description, NO_FAULT, Operation, Playback, Playing, ScanFigures,
 };
 pub use node::Node;
 pub use picture::Picture;
-pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot, SoundReport};
+pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot};
 pub use scene::{Balloons, Boat, Need, Player, Pond, Team};
 pub use scores::{HighScore, ScoreTables};
 pub use trace::{Change, TraceLine};

@@ -1,12 +1,13 @@
 //! The trace: one line for each change at a device.
 
 use std::fmt;
+use std::ops::Index;
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
+use serde_json::Value;
 
 use crate::emulator::ResetCause;
-use crate::{Format, Link};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct TraceLine {
@@ -19,6 +20,7 @@ pub struct TraceLine {
     pub change: Change,
 }
 
+/// The named variants are for what many kinds of device can do.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(untagged)]
 pub enum Change {
@@ -30,74 +32,16 @@ pub enum Change {
         resets: u32,
         cause: ResetCause,
     },
+    /// A control was moved.
     Input {
-        value: u16,
+        value: i32,
     },
-    Tilt {
-        value: i16,
-    },
-    /// As they read.
-    Digits {
-        digits: String,
-    },
-    /// A track, such as "02/006", was first heard. With none, silence began.
-    Track {
-        playing: Option<String>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        title: Option<String>,
-    },
-    Volume {
-        volume: u8,
-    },
-    /// A buzzer's pitch, or 0 for silence.
+    /// The pitch of a square wave that a device sounds, or 0 for silence.
     Tone {
         hz: u32,
     },
-    /// A decoder's sound began. With no format, silence did.
-    Decoding {
-        decoding: Option<Format>,
-    },
-    /// With the count so far, as has the next.
-    Underrun {
-        underruns: u32,
-    },
-    Flicker {
-        flickers: u64,
-        /// The first pixel to do so in this frame.
-        first: [usize; 2],
-    },
-    /// The counts so far.
-    Link(Link),
     Fault {
         fault: &'static str,
-    },
-    Led {
-        lit: bool,
-    },
-    Output {
-        on: bool,
-    },
-    /// The first pulse of a new width rose.
-    Pulse {
-        #[serde(rename = "pulse_us", serialize_with = "as_micros")]
-        width: Duration,
-    },
-    /// Only ever false: a servo's pulses ceased.
-    Pulsing {
-        pulsing: bool,
-    },
-    Duty {
-        #[serde(rename = "duty_percent", serialize_with = "as_hundredths")]
-        hundredths: u16,
-    },
-    /// Runs of one colour, nearest first, as in "2 x #FF0000, 120 x #000000".
-    Strip {
-        colours: String,
-        milliamps: u32,
-    },
-    /// None when it is lifted.
-    Key {
-        rom: Option<String>,
     },
     /// Bytes whose last has just arrived.
     FromChip {
@@ -114,6 +58,17 @@ pub enum Change {
         #[serde(serialize_with = "as_hash")]
         picture: u32,
     },
+    /// A JSON object, whose keys the device's model chooses.
+    Readings(Value),
+}
+
+/// One of a model's own readings, or null if the line does not have it.
+impl Index<&str> for Change {
+    type Output = Value;
+
+    fn index(&self, key: &str) -> &Value {
+        if let Self::Readings(readings) = self { &readings[key] } else { &Value::Null }
+    }
 }
 
 /// Shows a time in milliseconds, to the microsecond.
@@ -136,23 +91,13 @@ pub(crate) fn spaced_hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02X}")).collect::<Vec<_>>().join(" ")
 }
 
+/// Writes a whole number with no decimal point.
+pub(crate) fn number(value: f64) -> Value {
+    if value.fract() == 0.0 { (value as i64).into() } else { value.into() }
+}
+
 fn as_millis<S: Serializer>(at: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
-    as_number(Millis(*at).value(), serializer)
-}
-
-fn as_micros<S: Serializer>(width: &Duration, serializer: S) -> Result<S::Ok, S::Error> {
-    as_number((width.as_nanos() as f64 / 10.0).round() / 100.0, serializer)
-}
-
-fn as_hundredths<S: Serializer>(count: &u16, serializer: S) -> Result<S::Ok, S::Error> {
-    as_number(f64::from(*count) / 100.0, serializer)
-}
-
-fn as_number<S: Serializer>(number: f64, serializer: S) -> Result<S::Ok, S::Error> {
-    match number {
-        whole if whole.fract() == 0.0 => serializer.serialize_u64(whole as u64),
-        fraction => serializer.serialize_f64(fraction),
-    }
+    number(Millis(*at).value()).serialize(serializer)
 }
 
 fn as_hex<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
@@ -178,9 +123,9 @@ mod tests {
             json(12_000, "mp3", Change::FromChip { tx: vec![0x7E, 0xFF, 0x06] }),
             r#"{"ms":12,"node":"main","device":"mp3","tx":"7E FF 06"}"#
         );
-        let pulse = |ns| json(0, "arm", Change::Pulse { width: Duration::from_nanos(ns) });
-        assert!(pulse(1_250_001).ends_with(r#""arm","pulse_us":1250}"#));
-        assert!(pulse(604_798).ends_with(r#""arm","pulse_us":604.8}"#));
+        let pulse = |us| Change::Readings(serde_json::json!({ "pulse_us": number(us), "a": null }));
+        assert!(json(0, "arm", pulse(1250.0)).ends_with(r#""arm","pulse_us":1250,"a":null}"#));
+        assert!(json(0, "arm", pulse(604.8)).ends_with(r#""arm","pulse_us":604.8,"a":null}"#));
         assert_eq!(
             json(1_563, "panel", Change::Picture { picture: 0xBEEF }),
             r#"{"ms":1.563,"node":"main","device":"panel","picture":"0000BEEF"}"#

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use tockade_abi::map::FLASH;
 use tockade_bench::emulator::Emulator;
-use tockade_bench::{Action, Air, Bench, Change, Error, Firmware, Recorder, Scenario, State};
+use tockade_bench::{Action, Air, Bench, Change, Error, Firmware, Recorder, Scenario};
 use tockade_config::Exhibit;
 use tockade_image::{Builder, Overrides, Toolchain};
 
@@ -123,7 +123,8 @@ fn parts_that_answer_at_once_give_the_same_run_at_any_pace() {
         });
         let outputs = whole.iter().filter(|line| {
             line.node == node
-                && matches!(line.change, Change::Picture { .. } | Change::Decoding { .. })
+                && (matches!(line.change, Change::Picture { .. })
+                    || line.change["decoding"].is_object())
         });
         assert!(outputs.count() >= 2 && whole == divided, "{exhibit}");
     }
@@ -155,7 +156,7 @@ fn an_action_that_makes_no_sense_is_refused_and_changes_nothing() {
         ("main", Action::set("a1", 2)),
         ("main", Action::set("panel", 1)),
         ("main", Action::Inject { device: "x1".into(), bytes: vec![1] }),
-        ("main", Action::Tilt { device: "x1".into(), to: 0 }),
+        ("main", Action::set("x1", -1)),
         ("main", Action::Fault { device: "mp3".into(), is: "haunted".into() }),
         ("main", Action::Air(Air { loss: f64::NAN, ..Air::default() })),
         ("main", Action::console(vec![b' '; 1 << 21])),
@@ -163,7 +164,7 @@ fn an_action_that_makes_no_sense_is_refused_and_changes_nothing() {
         assert!(matches!(bench.apply(node, &action), Err(Error::Refused { .. })));
     }
     assert_eq!((bench.finish(), bench.air()), (vec![], Air::default()));
-    assert_eq!(bench.nodes()[0].device("x1"), Some(State::Input { value: 2048, max: 4095 }));
+    assert_eq!(bench.nodes()[0].device("x1").unwrap().level(), Some(2048));
 }
 
 #[test]

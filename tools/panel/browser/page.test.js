@@ -282,7 +282,7 @@ test("the game's Crash button stays in view at the end of a list of 25 nodes", a
   const nodes = names.map((name) => ({ name, devices: [], faults: {} }));
   const statuses = names.map((name) => {
     const process = { name: `${name}-app`, state: "yielded", restarts: 0, faults: 0, syscalls: 0 };
-    return { powered: true, resets: 0, processes: [process], scan: null, devices: {} };
+    return { powered: true, resets: 0, processes: [process], devices: {} };
   });
   await other.routeWebSocket(/link/, (socket) => {
     socket.send(JSON.stringify({ type: "exhibit", title: "Fleet", main: 3, nodes }));

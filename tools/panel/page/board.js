@@ -54,7 +54,7 @@ export function mountBoard(node, place, cabinet, scene, send) {
   const card = { place, onBoard, readouts, summary, detailOf: parts.detailOf, label, send };
   const site = { ...cabinet, ...card, deck, isHeard: () => scene?.isHeard(place) ?? true };
   const plain = scene && !node.hand_held ? { ...site, deck: gauges, label: String } : site;
-  const views = node.devices.map((it) => scene?.claim(it, site) ?? mountDevice(it, plain));
+  const views = node.devices.flatMap((it) => scene?.claim(it, site) ?? mountDevice(it, plain));
   const patched = createPatcher();
   let levelsShown = "";
 

@@ -105,7 +105,7 @@ function mount(exhibit) {
 
   const air = byId("air");
   air.replaceChildren(element("h2", {}, "Air"));
-  air.hidden = !exhibit.nodes.some((node) => node.devices.some(({ kind }) => kind === "xbee"));
+  air.hidden = !exhibit.nodes.some((node) => node.devices.some((device) => device.uses_air));
   showAir = mountAir(air, sendTo(exhibit.main));
 
   document.title = `${exhibit.title} · Tockade`;

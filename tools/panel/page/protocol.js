@@ -1,8 +1,21 @@
 // The messages between the page and the server, as in src/protocol.rs.
 
 /**
- * A device: its name, its kind, and whatever else that kind's module needs.
- * @typedef {{ name: string, kind: string }} Device
+ * A device, as its model describes it. The model's `details` can add more.
+ * @typedef {object} Device
+ * @property {string} name
+ * @property {string} kind
+ * @property {string[]} [readings] Their keys.
+ * @property {number} [min] Of its control, as is the next.
+ * @property {number} [max]
+ * @property {number} [width] Of its picture, as is the next.
+ * @property {number} [height]
+ * @property {number} [leds] The length of its chain of LEDs.
+ * @property {boolean} [plays_tones]
+ * @property {boolean} [uses_air]
+ */
+
+/**
  * @typedef {{ name: string }} Plan A scene, and whatever else its module needs.
  * @typedef {(typeof TEAMS)[number]} Team
  */
@@ -36,27 +49,9 @@
  */
 
 /**
- * @typedef {object} Scan
- * @property {number} refresh_hz
- * @property {number} lit_share
- * @property {number} longest_gap_us
- * @property {number} torn_frames
- * @property {number} frames_per_second
- */
-
-/**
- * @typedef {Record<"sent" | "received" | "lost" | "duplicated" | "corrupted" | "failed", number>} Link
- * @typedef {{ segments: number[], colon: boolean, brightness: number, blink_period_ms: number }} Digits
- * @typedef {{ frames_per_second: number, pixels_per_second: number, flickers: number }} Screen
- */
-
-/**
  * @typedef {object} DeviceStatus
  * @property {string | null} fault
- * @property {Link | null} link
- * @property {Digits | null} digits
- * @property {{ inserted: boolean, blocks_read: number } | null} card
- * @property {{ playing: string | null, attenuation_db: number, underruns: number } | null} decoder
+ * @property {Record<string, unknown>} readings
  */
 
 /**
@@ -66,8 +61,6 @@
  * @property {number} resets
  * @property {Process[]} processes
  * @property {InstalledApp[]} apps What its flash holds, even while it is off.
- * @property {Scan | null} scan
- * @property {Screen | null} screen
  * @property {Record<string, DeviceStatus>} devices
  */
 
@@ -100,7 +93,7 @@
  * @property {number} length_s
  * @property {boolean} looping
  * @typedef {{ track: Track | null, volume: number }} Sound
- * @typedef {{ node: number, at_s: number, hz: number }} Tone A change of pitch. Silence is 0.
+ * @typedef {{ node: number, device: string, at_s: number, hz: number }} Tone A new pitch, or 0.
  * @typedef {{ node: number, channels: number, rate: number, samples: Int16Array }} Audio
  */
 

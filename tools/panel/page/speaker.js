@@ -68,7 +68,7 @@ export function createSpeaker(button) {
       return createChannel(context, output, createCard(context, node), effects, signal);
     },
     /** @param {AbortSignal} signal */
-    buzzer(signal) {
+    tones(signal) {
       button.hidden = false;
       return createTones(context, output, signal);
     },

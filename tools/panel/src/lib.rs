@@ -12,7 +12,6 @@ mod files;
 mod film;
 mod guard;
 mod jobs;
-mod joypad;
 mod layout;
 mod live;
 mod pace;

@@ -7,21 +7,21 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use tockade_abi::status;
-use tockade_bench::{Action, Bench, Change, Error, State, TraceLine, key_rom};
+use tockade_bench::{Action, Bench, Change, Error, TraceLine};
 use tockade_loader as loader;
 use tokio::sync::watch;
 
 use crate::control::Control;
 use crate::feed::Feed;
 use crate::jobs::{Board, Jobs};
-use crate::layout::Layout;
+use crate::layout::{Input, Layout};
 use crate::pace::Pacer;
 use crate::port::{Finished, Port};
-use crate::protocol::{Addressed, Command, Hazard, Level, Request, TabId};
+use crate::protocol::{Addressed, Command, Hazard, Request, TabId};
 use crate::publisher::Publisher;
 use crate::remote::{Order, Origin};
 use crate::typist::Typist;
-use crate::{Keeper, Recording, joypad, scene};
+use crate::{Keeper, Recording};
 
 /// Half a frame of a game at 50 a second, so that no picture is missed.
 pub const STEP: Duration = Duration::from_millis(10);
@@ -249,7 +249,7 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             .filter_map(|(input, control)| Some((input.clone(), control.poll(now)?)))
             .collect();
         for ((node, device), level) in moved {
-            self.apply(node, &self.action(node, device, level))?;
+            self.apply(node, &Input::action(&self.bench.nodes()[node], &device, level))?;
         }
         for node in 0..self.typists.len() {
             if let Some(text) = self.typists[node].poll(now) {
@@ -257,26 +257,6 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
             }
         }
         Ok(())
-    }
-
-    /// The layout has checked the level against the input's range.
-    fn action(&self, node: usize, device: String, level: Level) -> Action {
-        let models = &self.bench.nodes()[node];
-        if let Some((pad, bit)) = joypad::button(&device)
-            && let Some(State::Pad { held }) = models.device(pad)
-        {
-            return Action::set(pad, (if level > 0 { held | bit } else { held & !bit }).into());
-        }
-        match models.device(&device) {
-            Some(State::Tilt { .. }) => Action::Tilt { device, to: level as i16 },
-            Some(State::Probe { .. }) => {
-                let rom = (level > 0).then(|| key_rom(level as u16));
-                Action::Touch { device, rom, bounce: Duration::ZERO }
-            }
-            Some(_) => Action::set(&device, level as u16),
-            // The one input that has no model.
-            None => scene::row(level),
-        }
     }
 
     fn type_in(&mut self, node: usize, text: String) -> Result<(), Error> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use axum::extract::ws::Message;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tockade_bench::{Air, Audio, Digits, Link, Process, ScanFigures};
+use tockade_bench::{Air, Audio, Playback, Process};
 use tokio::sync::oneshot;
 
 use crate::complaints::Complaints;
@@ -15,8 +15,7 @@ use crate::patch::Patch;
 use crate::remote::Order;
 use crate::watch::Build;
 
-/// Where an input stands, whether a lamp is lit, a servo's arm in microseconds, a duty in percent,
-/// the serial of the key on a probe, a joypad's buttons as bits, or a buzzer's pitch in hertz.
+/// Where an input stands, or a device's [`level`](tockade_bench::Description::level).
 pub type Level = i32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +72,7 @@ pub enum Command {
     AppKeys {
         text: String,
     },
-    /// Sent to a `serial` port.
+    /// Sent by a device that has a serial port.
     Byte {
         device: String,
         byte: u8,
@@ -141,11 +140,12 @@ pub enum Update<'a> {
     /// Sent at each change, and with each status so that a tab can find its place in a track.
     Sounds {
         now_s: f64,
-        nodes: &'a [Option<Sound>],
+        nodes: &'a [Option<Playback>],
     },
-    /// A buzzer has started, changed its pitch, or with 0 stopped.
+    /// A device has started a tone, changed its pitch, or with 0 stopped.
     Tone {
         node: usize,
+        device: &'a str,
         at_s: f64,
         hz: u32,
     },
@@ -162,8 +162,6 @@ pub struct NodeStatus {
     pub processes: Vec<Process>,
     /// What its flash holds, even while it is off.
     pub apps: Vec<InstalledApp>,
-    pub scan: Option<Scan>,
-    pub screen: Option<Screen>,
     pub devices: BTreeMap<String, DeviceStatus>,
 }
 
@@ -173,60 +171,10 @@ pub struct InstalledApp {
     pub sticky: bool,
 }
 
-#[derive(Default, PartialEq, Serialize)]
+#[derive(Serialize)]
 pub struct DeviceStatus {
     pub fault: Option<&'static str>,
-    pub link: Option<Link>,
-    pub digits: Option<Digits>,
-    pub card: Option<Card>,
-    pub decoder: Option<Decoder>,
-}
-
-#[derive(PartialEq, Serialize)]
-pub struct Card {
-    pub inserted: bool,
-    pub blocks_read: u64,
-}
-
-#[derive(PartialEq, Serialize)]
-pub struct Decoder {
-    /// Such as "WAV 44.1 kHz mono".
-    pub playing: Option<String>,
-    pub attenuation_db: f32,
-    pub underruns: u32,
-}
-
-#[derive(PartialEq, Serialize)]
-pub struct Sound {
-    pub track: Option<Track>,
-    pub volume: u8,
-}
-
-#[derive(PartialEq, Serialize)]
-pub struct Track {
-    pub folder: u8,
-    pub file: u8,
-    pub title: String,
-    /// The virtual time at which its start was first heard.
-    pub since_s: f64,
-    pub length_s: f64,
-    pub looping: bool,
-}
-
-#[derive(Serialize)]
-pub struct Scan {
-    #[serde(flatten)]
-    pub figures: ScanFigures,
-    /// New pictures in the last second of virtual time.
-    pub frames_per_second: f64,
-}
-
-/// A TFT's figures. Rates are over the last second of virtual time.
-#[derive(Serialize)]
-pub struct Screen {
-    pub frames_per_second: f64,
-    pub pixels_per_second: f64,
-    pub flickers: u64,
+    pub readings: Value,
 }
 
 impl From<Update<'_>> for Message {

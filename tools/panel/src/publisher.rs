@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use tockade_bench::{Bench, Change, Complaint, Error, NO_FAULT, Process, State, TraceLine};
+use tockade_bench::{
+    Bench, Change, Complaint, Description, Error, NO_FAULT, Playback, Process, TraceLine,
+};
 use tokio::sync::watch;
 
 use crate::canvas::Canvas;
@@ -11,25 +13,25 @@ use crate::feed::Feed;
 use crate::jobs::Banner;
 use crate::layout::{Layout, NodeLayout};
 use crate::pace::Rate;
-use crate::protocol::{self, NodeStatus, Scan, Screen, Sound, Update};
+use crate::protocol::{self, NodeStatus, Update};
 use crate::{Keeper, readings, scene};
 
 pub struct Publisher<'a> {
     layout: &'a Layout,
     feed: &'a watch::Sender<Feed>,
     speed: Rate,
-    /// For each node, of its frames and of its pixels.
-    display_rates: Vec<[Rate; 2]>,
+    /// For each node.
+    counters: Vec<readings::Counters>,
     /// As last published.
-    sounds: Vec<Option<Sound>>,
+    sounds: Vec<Option<Playback>>,
     recurrences: Recurrences,
 }
 
 impl<'a> Publisher<'a> {
     pub fn new(layout: &'a Layout, feed: &'a watch::Sender<Feed>) -> Self {
-        let display_rates = vec![Default::default(); layout.nodes.len()];
+        let counters = vec![Default::default(); layout.nodes.len()];
         let (speed, sounds, recurrences) = Default::default();
-        Self { layout, feed, speed, display_rates, sounds, recurrences }
+        Self { layout, feed, speed, counters, sounds, recurrences }
     }
 
     /// `banners` is given the feed, for what the consoles have printed.
@@ -43,7 +45,7 @@ impl<'a> Publisher<'a> {
         let printed = printed.collect::<Result<Vec<_>, _>>()?;
         let nodes = bench.nodes();
         let levels = Update::Levels { nodes: nodes.iter().map(readings::levels).collect() }.into();
-        let strips = nodes.iter().map(|node| node.first(State::colours)).collect();
+        let strips = nodes.iter().map(|node| node.first(Description::colours)).collect();
         let strips = Update::Strips { nodes: strips }.into();
         let world = scene::world(bench).map(|world| Update::World { world }.into());
         self.feed.send_modify(|feed| {
@@ -62,13 +64,14 @@ impl<'a> Publisher<'a> {
         Ok(())
     }
 
-    /// What buzzers and decoders have played. `trace` has even a click that fell between two looks.
+    /// Publishes tones and audio. Tones come from `trace`, which has even one shorter than a step.
     pub fn noises(&self, bench: &mut Bench, trace: &[TraceLine]) -> Result<(), Error> {
         let mut noises = Vec::new();
         for (node, NodeLayout { name, .. }) in self.layout.nodes.iter().enumerate() {
             for line in trace.iter().filter(|line| line.node == *name) {
                 if let Change::Tone { hz } = line.change {
-                    noises.push(Update::Tone { node, at_s: line.at.as_secs_f64(), hz }.into());
+                    let (device, at_s) = (&line.device, line.at.as_secs_f64());
+                    noises.push(Update::Tone { node, device, at_s, hz }.into());
                 }
             }
             noises.extend(protocol::audio(node, &bench.take_audio(name)?));
@@ -80,7 +83,8 @@ impl<'a> Publisher<'a> {
     }
 
     pub fn sounds(&mut self, bench: &Bench, even_if_unchanged: bool) {
-        let sounds: Vec<_> = bench.nodes().iter().map(readings::sound).collect();
+        let sounds: Vec<_> =
+            bench.nodes().iter().map(|node| node.first(Description::playback).cloned()).collect();
         if even_if_unchanged || sounds != self.sounds {
             let update = Update::Sounds { now_s: bench.now().as_secs_f64(), nodes: &sounds };
             self.feed.send_modify(|feed| feed.sounds = Some(update.into()));
@@ -99,30 +103,13 @@ impl<'a> Publisher<'a> {
         let now = bench.now();
         let mut nodes = Vec::new();
         for (index, processes) in tables.into_iter().enumerate() {
-            let [frame_rate, pixel_rate] = &mut self.display_rates[index];
             let node = &bench.nodes()[index];
-            let scan = node.scan().map(|figures| Scan {
-                frames_per_second: frame_rate
-                    .sample(now, figures.frames_shown as f64)
-                    .unwrap_or(0.0),
-                figures,
-            });
-            let screen = node.first(State::screen).map(|figures| {
-                let sample = |rate: &mut Rate, total| rate.sample(now, total as f64).unwrap_or(0.0);
-                Screen {
-                    frames_per_second: sample(frame_rate, figures.frames_shown),
-                    pixels_per_second: sample(pixel_rate, figures.pixels_written),
-                    flickers: figures.flickers,
-                }
-            });
             nodes.push(NodeStatus {
                 powered: node.powered(),
                 resets: node.resets(),
                 processes,
                 apps: readings::apps(keeper.app_flash(index)),
-                scan,
-                screen,
-                devices: readings::devices(node),
+                devices: readings::devices(node, now, &mut self.counters[index]),
             });
         }
         let has_fault = |Complaint { node, device, .. }: &Complaint| {

@@ -1,7 +1,7 @@
 //! What the page is told of a scene: its plan once, and then its state.
 
 use serde_json::{Value, json};
-use tockade_bench::{Action, Balloons, Bench, Boat, Pond, State, Team};
+use tockade_bench::{Action, Balloons, Bench, Boat, Description, Pond, Team};
 use tockade_config::Scene;
 
 use crate::protocol::Level;
@@ -22,10 +22,9 @@ pub fn row(rowing: Level) -> Action {
 pub fn plan(scene: Scene, main: &tockade_bench::Node) -> Value {
     match scene {
         Scene::Balloons => {
-            let Some(State::Input { max, .. }) = main.device(Balloons::ROOM_LIGHT) else {
-                unreachable!("the bench gives this scene its light");
-            };
-            json!({ "name": scene.name(), "brightest_percent": max })
+            let light = main.device(Balloons::ROOM_LIGHT).and_then(Description::control);
+            let range = light.expect("the bench gives this scene its light").range;
+            json!({ "name": scene.name(), "brightest_percent": range.end() })
         }
         Scene::Pond => json!({
             "name": scene.name(),

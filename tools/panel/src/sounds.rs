@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use axum::body::Bytes;
-use tockade_config::{Exhibit, Kind, Sources};
+use tockade_bench::Cards;
+use tockade_config::{Exhibit, Sources};
 use tockade_sound::{Card, Error, Track};
 
 /// The place of a node, and a folder and a file on its card.
@@ -16,7 +17,7 @@ impl Sounds {
     pub fn of(exhibit: &Exhibit) -> Result<Self, Error> {
         let mut tracks = BTreeMap::new();
         for (place, node) in exhibit.nodes.iter().enumerate() {
-            if node.devices.iter().any(|device| matches!(device.kind, Kind::Mp3(_))) {
+            if Cards::has_module(node) {
                 for track in Card::for_node(&Sources::own(), node)?.tracks() {
                     let address = (place, track.folder, track.file);
                     tracks.insert(address, (track.clone(), OnceLock::new()));

@@ -1,6 +1,6 @@
 //! An exhibit on the bench: emulated boards, wired to models of their devices.
 
-mod cards;
+mod buses;
 mod probe;
 
 use std::path::Path;
@@ -10,13 +10,15 @@ use tockade_abi::map::APP_FLASH;
 use tockade_config::{Exhibit, names};
 use tockade_image::{NodeImage, Symbols};
 
-pub use self::cards::Cards;
+use self::buses::Buses;
 pub use self::probe::Process;
 use crate::air::Ether;
-use crate::devices::{Buses, Model};
 use crate::emulator::{Emulator, FLASH_BYTES, Input};
+use crate::model::Model;
 use crate::scene::{Scene, TICK};
-use crate::{Action, Air, Audio, Balloons, Complaint, Error, Node, Pond, Station, TraceLine};
+use crate::{
+    Action, Air, Audio, Balloons, Cards, Complaint, Error, Node, Pond, Station, TraceLine,
+};
 
 /// The most that the emulator runs at a time, which bounds the events held in memory.
 const LONGEST_SLICE: Duration = Duration::from_millis(100);
@@ -85,9 +87,7 @@ impl<'a> Bench<'a> {
         for (node, image) in exhibit.nodes.iter().zip(images) {
             let card = cards.modules.get(&node.name).cloned().unwrap_or_default();
             let mut node = Node::new(node, image.symbols, &card).in_scene(exhibit);
-            for (socket, _) in node.parts().filter(|(it, _)| it.state().blocks_read().is_some()) {
-                socket.insert(Duration::ZERO, cards.socket.image()?.bytes);
-            }
+            node.parts().try_for_each(|(model, _)| model.load_card(&cards.socket))?;
             node.symbols_as_of = emulator.counters(nodes.len())?.flash_changes;
             nodes.push(node);
         }

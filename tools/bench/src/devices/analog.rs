@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use tockade_config::Pin;
 
-use super::{Model, State, Wires};
 use crate::Change;
 use crate::emulator::Input;
+use crate::model::{Control, Description, Model, Wires};
 
 const FULL_SCALE: u16 = 4095;
 const AT_REST: u16 = 2048;
@@ -34,11 +34,13 @@ impl Analog {
     }
 }
 
-impl Model for Analog {
-    fn state(&self) -> State<'_> {
-        State::Input { value: self.counts, max: FULL_SCALE }
+impl Description for Analog {
+    fn control(&self) -> Option<Control> {
+        Some(Control::new(self.counts.into(), 0..=FULL_SCALE.into()))
     }
+}
 
+impl Model for Analog {
     fn power(&mut self, at: Duration, _on: bool, wires: &mut Wires) {
         self.drive(at, wires);
     }
@@ -49,8 +51,8 @@ impl Model for Analog {
         }
     }
 
-    fn set(&mut self, at: Duration, to: u16, _bounce: Duration, wires: &mut Wires) {
-        if std::mem::replace(&mut self.counts, to) != to {
+    fn set(&mut self, at: Duration, to: i32, _bounce: Duration, wires: &mut Wires) {
+        if std::mem::replace(&mut self.counts, to as u16) != to as u16 {
             wires.changes.push((at, Change::Input { value: to }));
             self.drive(at, wires);
         }

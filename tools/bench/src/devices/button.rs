@@ -5,9 +5,9 @@ use std::time::Duration;
 use tockade_abi::settings;
 use tockade_config::Pin;
 
-use super::{Model, State, Wires};
 use crate::Change;
 use crate::emulator::{Input, Level};
+use crate::model::{Control, Description, Model, Wires};
 
 /// How long a bouncing contact stays made or broken. Uneven, so that no rate of polling misses it.
 const BOUNCE_US: std::ops::Range<u64> = 50..700;
@@ -17,6 +17,7 @@ pub struct Button {
     /// The pin's level when released, and when pressed.
     levels: [Level; 2],
     pressed: bool,
+    settings: settings::Button,
     noise: fastrand::Rng,
 }
 
@@ -24,7 +25,7 @@ impl Button {
     /// A bare contact, so the firmware must switch a pull resistor on.
     pub fn new(pin: Pin, settings: settings::Button) -> Self {
         let closed = if settings.active_high { Level::High } else { Level::Low };
-        Self::with_levels(pin, [Level::Open, closed])
+        Self { settings, ..Self::with_levels(pin, [Level::Open, closed]) }
     }
 
     pub fn with_pull_down(pin: Pin) -> Self {
@@ -37,7 +38,8 @@ impl Button {
     }
 
     fn with_levels(pin: Pin, levels: [Level; 2]) -> Self {
-        Self { pin, levels, pressed: false, noise: fastrand::Rng::with_seed(pin.number.into()) }
+        let noise = fastrand::Rng::with_seed(pin.number.into());
+        Self { pin, levels, pressed: false, settings: settings::Button::default(), noise }
     }
 
     fn drive(&self, at: Duration, closed: bool, wires: &mut Wires) {
@@ -46,18 +48,20 @@ impl Button {
     }
 }
 
-impl Model for Button {
-    fn state(&self) -> State<'_> {
-        State::Input { value: self.pressed.into(), max: 1 }
+impl Description for Button {
+    fn control(&self) -> Option<Control> {
+        Some(Control::switch(self.pressed, self.settings))
     }
+}
 
+impl Model for Button {
     fn power(&mut self, at: Duration, _on: bool, wires: &mut Wires) {
         if wires.inputs.is_empty() {
             self.drive(at, self.pressed, wires);
         }
     }
 
-    fn set(&mut self, at: Duration, to: u16, bounce: Duration, wires: &mut Wires) {
+    fn set(&mut self, at: Duration, to: i32, bounce: Duration, wires: &mut Wires) {
         let pressed = to != 0;
         if std::mem::replace(&mut self.pressed, pressed) == pressed {
             return;
@@ -108,7 +112,7 @@ mod tests {
             assert_eq!(levels(&mut wires), [(ZERO, Level::Open)]);
             button.set(ms(5), 1, ZERO, &mut wires);
             assert_eq!(levels(&mut wires), [(ms(5), rail)]);
-            assert_eq!(button.state(), State::Input { value: 1, max: 1 });
+            assert_eq!(button.level(), Some(1));
         }
     }
 
@@ -116,10 +120,7 @@ mod tests {
     fn a_beam_rests_at_one_and_pulls_low_when_it_is_broken() {
         let (mut beam, mut wires) = (Button::beam(PIN), Wires::default());
         beam.power(ZERO, true, &mut wires);
-        assert_eq!(
-            (beam.state().value(), levels(&mut wires)),
-            (Some(1), vec![(ZERO, Level::Open)])
-        );
+        assert_eq!((beam.level(), levels(&mut wires)), (Some(1), vec![(ZERO, Level::Open)]));
         beam.set(ms(5), 0, ZERO, &mut wires);
         assert_eq!(levels(&mut wires), [(ms(5), Level::Low)]);
     }

@@ -3,35 +3,31 @@
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_config::Pin;
+use tockade_config::document::{Table, Value};
 
-use super::{Model, State, Wires, level};
 use crate::Change;
 use crate::emulator::{Level, Signal, Wave};
+use crate::model::{Channel, Description, DeviceVerb, Model, Scope, VerbReader, Wires, level};
+use crate::values::Near;
 
 const AUDIBLE_HZ: RangeInclusive<u32> = 20..=20_000;
 /// A wave that lasts no longer than this is only a timer being set up, register by register.
 const SETTLING: Duration = Duration::from_micros(20);
 
-/// A buzzer's sound at one pitch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tone {
-    pub hz: u32,
-    pub since: Duration,
-    /// None while it sounds.
-    pub until: Option<Duration>,
-}
-
 pub struct Buzzer {
     pin: Pin,
-    tone: Option<Tone>,
+    /// The pitch now, which is 0 in silence.
+    hz: u32,
+    last_tone_hz: Option<u32>,
     beeps: u32,
     unsettled: Option<(Duration, Wave)>,
 }
 
 impl Buzzer {
     pub fn new(pin: Pin) -> Self {
-        Self { pin, tone: None, beeps: 0, unsettled: None }
+        Self { pin, hz: 0, last_tone_hz: None, beeps: 0, unsettled: None }
     }
 
     fn follow(&mut self, at: Duration, wave: Wave, wires: &mut Wires) {
@@ -44,24 +40,39 @@ impl Buzzer {
         } else if matches!(wave, Wave::Pulses { .. }) && !AUDIBLE_HZ.contains(&hz) {
             wires.complain(at, format!("it is driven at {hz} Hz, which nobody can hear"));
         }
-        if self.state().hz() == Some(hz) {
+        if std::mem::replace(&mut self.hz, hz) == hz {
             return;
         }
         wires.changes.push((at, Change::Tone { hz }));
-        match &mut self.tone {
-            Some(tone) if hz == 0 => tone.until = Some(at),
-            tone => {
-                (*tone, self.beeps) = (Some(Tone { hz, since: at, until: None }), self.beeps + 1)
-            }
+        if hz > 0 {
+            (self.last_tone_hz, self.beeps) = (Some(hz), self.beeps + 1);
         }
     }
 }
 
-impl Model for Buzzer {
-    fn state(&self) -> State<'_> {
-        State::Buzzer { tone: self.tone, beeps: self.beeps }
+impl Description for Buzzer {
+    fn channels(&self) -> Vec<Channel> {
+        Channel::only(self.pin)
     }
 
+    fn readings(&self) -> Json {
+        json!({ "last_tone_hz": self.last_tone_hz, "beeps": self.beeps })
+    }
+
+    fn level(&self) -> Option<i32> {
+        Some(self.hz as i32)
+    }
+
+    fn report(&self) -> Json {
+        json!({ "beeps": self.beeps })
+    }
+
+    fn plays_tones(&self) -> bool {
+        true
+    }
+}
+
+impl Model for Buzzer {
     fn power(&mut self, at: Duration, _on: bool, wires: &mut Wires) {
         self.unsettled = None;
         self.follow(at, Wave::Steady(Level::Open), wires);
@@ -87,6 +98,18 @@ impl Model for Buzzer {
     }
 }
 
+pub const VERBS: &[VerbReader] = &[("expect_beeps", expect_beeps), ("expect_tone", expect_tone)];
+
+fn expect_beeps(value: &Value, keys: &mut Table, scope: &Scope) -> Option<DeviceVerb> {
+    let (count, buzzer) = (Near::count(value, keys), scope.only::<Buzzer>(value, "buzzer")?);
+    buzzer.expect_near(count?, "the count of beeps", |it| it.beeps.into())
+}
+
+fn expect_tone(value: &Value, keys: &mut Table, scope: &Scope) -> Option<DeviceVerb> {
+    let (hz, buzzer) = (Near::count(value, keys), scope.only::<Buzzer>(value, "buzzer")?);
+    buzzer.expect_near(hz?, "the buzzer's pitch in Hz", |it| it.hz.into())
+}
+
 #[cfg(test)]
 mod tests {
     use tockade_config::Port;
@@ -109,11 +132,12 @@ mod tests {
     fn a_click_is_counted_once_and_remembered() {
         let mut rig = Rig::new(Buzzer::new(PIN));
         rig.sense(steady(Level::High)).pass(us(1)).sense(square(500)).pass(ms(5));
-        assert_eq!(rig.part.state().hz(), Some(2000));
+        assert_eq!(rig.part.level(), Some(2000));
         rig.sense(steady(Level::Low)).pass(ms(5));
-        let tone = Tone { hz: 2000, since: us(21), until: Some(us(5021)) };
-        assert_eq!(rig.part.state(), State::Buzzer { tone: Some(tone), beeps: 1 });
-        assert_eq!((rig.part.state().hz(), rig.complaints().len()), (Some(0), 0));
+        let tone = |at_us, hz| (us(at_us), Change::Tone { hz });
+        assert_eq!(rig.wires.changes, [tone(21, 2000), tone(5021, 0)]);
+        assert_eq!(rig.part.readings(), json!({ "last_tone_hz": 2000, "beeps": 1 }));
+        assert_eq!((rig.part.level(), rig.complaints().len()), (Some(0), 0));
     }
 
     #[test]

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::{NO_FAULT, Wires};
 use crate::Change;
 use crate::emulator::{Hit, Input, ResetCause, Signal};
+use crate::model::{NO_FAULT, Wires};
 
 /// Each happens once.
 const FAULTS: [(&str, Option<Input>); 5] = [

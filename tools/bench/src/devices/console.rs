@@ -5,8 +5,8 @@ use std::time::Duration;
 use tockade_config::nucleo::CONSOLE_BAUD;
 
 use super::serial::SerialPort;
-use super::{Model, State, Wires};
 use crate::emulator::Signal;
+use crate::model::{Channel, Description, Model, Wires};
 
 /// Begins each of the loader's replies, and is no part of any text.
 const LOADER_ESCAPE: u8 = 0xFC;
@@ -42,11 +42,17 @@ impl Console {
     }
 }
 
-impl Model for Console {
-    fn state(&self) -> State<'_> {
-        State::Serial
+impl Description for Console {
+    fn channels(&self) -> Vec<Channel> {
+        self.port.channels()
     }
 
+    fn can_send(&self) -> bool {
+        true
+    }
+}
+
+impl Model for Console {
     fn latest_lines(&self) -> &[String] {
         &self.latest_lines
     }

@@ -1,9 +1,15 @@
 //! An HT16K33 behind four seven-segment digits and a colon.
 
+use std::fmt;
 use std::time::Duration;
 
-use super::{Digits, I2cPlace, I2cTarget, Model, NO_FAULT, State, Wires};
-use crate::Change;
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+use tockade_config::document::{Table, Value};
+
+use crate::model::{
+    Description, DeviceVerb, I2cPlace, I2cTarget, Model, NO_FAULT, Scope, VerbReader, Wires,
+};
 
 /// Where in RAM the digits are, from the left, and the colon.
 const DIGITS: [usize; 4] = [0, 2, 6, 8];
@@ -50,6 +56,33 @@ struct Chip {
     showing: bool,
     blink: usize,
     brightness: u8,
+}
+
+/// The segments that are lit, which in standby is none. It prints as it reads, such as "12:34".
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+struct Digits {
+    /// From the left. Bits 0 to 6 are segments a to g, and bit 7 is the point.
+    segments: [u8; 4],
+    colon: bool,
+    /// From 0, which is still lit, to 15.
+    brightness: u8,
+    /// 0 for steady.
+    blink_period_ms: u16,
+}
+
+impl fmt::Display for Digits {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHAPES: &[u8] =
+            b"\x3F\x06\x5B\x4F\x66\x6D\x7D\x07\x7F\x6F\x77\x7C\x39\x5E\x79\x71\x40\0";
+        const READ_AS: &str = "0123456789AbCdEF- ";
+        for (place, segments) in self.segments.into_iter().enumerate() {
+            let shape = SHAPES.iter().zip(READ_AS.chars()).find(|(it, _)| **it == segments & 0x7F);
+            let colon = if place == 2 && self.colon { ":" } else { "" };
+            let point = if segments & 0x80 != 0 { "." } else { "" };
+            write!(f, "{colon}{}{point}", shape.map_or('?', |(_, read)| read))?;
+        }
+        Ok(())
+    }
 }
 
 pub struct Ht16k33 {
@@ -119,7 +152,7 @@ impl Ht16k33 {
         let digits = if chip.running && chip.showing { lit } else { Digits::default() };
         let old = std::mem::replace(&mut self.shown, digits);
         if (old.segments, old.colon) != (digits.segments, digits.colon) {
-            wires.changes.push((at, Change::Digits { digits: digits.to_string() }));
+            wires.trace(at, json!({ "digits": digits.to_string() }));
         }
     }
 }
@@ -157,11 +190,17 @@ impl I2cTarget for Ht16k33 {
     }
 }
 
-impl Model for Ht16k33 {
-    fn state(&self) -> State<'_> {
-        State::Digits(self.shown)
+impl Description for Ht16k33 {
+    fn readings(&self) -> Json {
+        json!(self.shown)
     }
 
+    fn report(&self) -> Json {
+        json!({ "digits": self.shown.to_string() })
+    }
+}
+
+impl Model for Ht16k33 {
     fn i2c(&mut self) -> Option<&mut dyn I2cTarget> {
         Some(self)
     }
@@ -187,6 +226,21 @@ impl Model for Ht16k33 {
     }
 }
 
+pub const VERBS: &[VerbReader] = &[("expect_digits", expect_digits)];
+
+fn expect_digits(value: &Value, _: &mut Table, scope: &Scope) -> Option<DeviceVerb> {
+    const LONGEST: &str = "8.8.:8.8.";
+    let (digits, text) = (scope.only::<Ht16k33>(value, "digits")?, value.text()?.trim().to_owned());
+    if text.len() > LONGEST.len() {
+        return value.must_be(format!("at most as long as \"{LONGEST}\""));
+    }
+    digits.expect(move |digits| {
+        let found = digits.shown.to_string();
+        (!found.trim().eq_ignore_ascii_case(&text))
+            .then(|| format!("expected the digits to read {text:?}, not {found:?}"))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -207,7 +261,10 @@ mod tests {
         rig.write(&[0x85]);
         let Digits { brightness, blink_period_ms, .. } = rig.part.shown;
         assert_eq!((brightness, blink_period_ms), (3, 1000));
-        assert_eq!(rig.wires.changes, [(rig.now, Change::Digits { digits: "12:34".into() })]);
+        assert_eq!(
+            rig.wires.changes,
+            [(rig.now, crate::Change::Readings(json!({ "digits": "12:34" })))]
+        );
         assert_eq!(rig.read(2, 3), Some(vec![0x5B, 0, 0x02]));
         assert_eq!(rig.complaints(), [""; 0]);
     }

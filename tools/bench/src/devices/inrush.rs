@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::{Change, Complaint, TraceLine};
+use crate::{Complaint, TraceLine};
 
 const SHORTEST_GAP: Duration = Duration::from_millis(100);
 
@@ -18,7 +18,7 @@ impl Inrush {
     /// Takes the next lines of one node's trace, in any order.
     pub fn judge(&mut self, trace: &[TraceLine], complaints: &mut Vec<Complaint>) {
         let is_servos = |line: &&TraceLine| {
-            matches!(line.change, Change::Pulse { .. } | Change::Pulsing { .. })
+            line.change["pulse_us"].is_number() || line.change["pulsing"] == false
         };
         let mut lines: Vec<_> = trace.iter().filter(is_servos).collect();
         lines.sort_by_key(|line| line.at);
@@ -27,7 +27,7 @@ impl Inrush {
 
     fn follow(&mut self, line: &TraceLine) -> Option<Complaint> {
         let TraceLine { at, node, device, change } = line;
-        if let Change::Pulsing { .. } = change {
+        if change["pulsing"] == false {
             self.pulsing.remove(device);
             return None;
         }
@@ -50,8 +50,11 @@ impl Inrush {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
-    use crate::devices::testing::{ms, us};
+    use crate::Change;
+    use crate::devices::testing::ms;
 
     /// Each change is a millisecond, a servo and a width in microseconds, or 0 for no pulses.
     fn blamed(changes: &[(u64, &str, u64)]) -> Vec<String> {
@@ -60,8 +63,8 @@ mod tests {
             node: "main".into(),
             device: device.into(),
             change: match width_us {
-                0 => Change::Pulsing { pulsing: false },
-                _ => Change::Pulse { width: us(width_us) },
+                0 => Change::Readings(json!({ "pulsing": false })),
+                _ => Change::Readings(json!({ "pulse_us": width_us })),
             },
         };
         let (trace, mut complaints): (Vec<_>, _) = (changes.iter().map(line).collect(), Vec::new());

@@ -2,21 +2,29 @@
 
 use std::time::Duration;
 
-use super::{Model, State, Wires};
 use crate::Change;
+use crate::model::{Control, Description, Model, Wires};
 
 #[derive(Clone, Copy)]
 pub struct Knob {
-    pub value: u16,
-    pub max: u16,
+    pub value: i32,
+    pub max: i32,
+}
+
+impl Knob {
+    pub fn value(&self) -> i32 {
+        self.value
+    }
+}
+
+impl Description for Knob {
+    fn control(&self) -> Option<Control> {
+        Some(Control::new(self.value, 0..=self.max))
+    }
 }
 
 impl Model for Knob {
-    fn state(&self) -> State<'_> {
-        State::Input { value: self.value, max: self.max }
-    }
-
-    fn set(&mut self, at: Duration, to: u16, _bounce: Duration, wires: &mut Wires) {
+    fn set(&mut self, at: Duration, to: i32, _bounce: Duration, wires: &mut Wires) {
         if std::mem::replace(&mut self.value, to) != to {
             wires.changes.push((at, Change::Input { value: to }));
         }

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_config::Pin;
+use tockade_config::document::{Table, Value};
 
-use super::{Model, State, Wires};
-use crate::Change;
 use crate::emulator::{Level, Signal};
+use crate::model::{Description, DeviceVerb, Model, Scope, VerbReader, Wires};
+use crate::values::switch;
 
 pub struct Led {
     pin: Pin,
@@ -20,16 +22,22 @@ impl Led {
 
     fn light(&mut self, at: Duration, lit: bool, wires: &mut Wires) {
         if std::mem::replace(&mut self.lit, lit) != lit {
-            wires.changes.push((at, Change::Led { lit }));
+            wires.trace(at, json!({ "lit": lit }));
         }
     }
 }
 
-impl Model for Led {
-    fn state(&self) -> State<'_> {
-        State::Led { lit: self.lit }
+impl Description for Led {
+    fn readings(&self) -> Json {
+        json!({ "lit": self.lit })
     }
 
+    fn level(&self) -> Option<i32> {
+        Some(self.lit.into())
+    }
+}
+
+impl Model for Led {
     fn power(&mut self, at: Duration, _on: bool, wires: &mut Wires) {
         self.light(at, false, wires);
     }
@@ -41,6 +49,15 @@ impl Model for Led {
             self.light(at, pins.level(self.pin.number) == Level::High, wires);
         }
     }
+}
+
+pub const VERBS: &[VerbReader] = &[("expect_led", expect_led)];
+
+fn expect_led(value: &Value, keys: &mut Table, scope: &Scope) -> Option<DeviceVerb> {
+    let lit = keys.required("lit").and_then(|lit| switch(&lit));
+    let (led, lit) = (scope.named::<Led>(value, "an LED")?, lit?);
+    let message = format!("expected `{}` to be {}", led.name, if lit { "lit" } else { "dark" });
+    led.expect(move |led| (led.lit != lit).then(|| message.clone()))
 }
 
 #[cfg(test)]
@@ -63,7 +80,7 @@ mod tests {
         ] {
             led.sense(ms(at), &Signal::Port(PortState { port, driven, high }), &mut wires);
         }
-        let lit = |lit| Change::Led { lit };
+        let lit = |lit| crate::Change::Readings(json!({ "lit": lit }));
         assert_eq!(wires.changes, [(ms(3), lit(true)), (ms(5), lit(false))]);
     }
 }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::{I2cPlace, I2cTarget, Model, NO_FAULT, State, Wires};
 use crate::Change;
+use crate::model::{Control, Description, I2cPlace, I2cTarget, Model, NO_FAULT, Wires};
 
 const STATUS: u8 = 0x00;
 const OUT_X: u8 = 0x01;
@@ -27,6 +27,9 @@ const PERIODS_US: [u64; 8] = [1250, 2500, 5000, 10_000, 20_000, 80_000, 160_000,
 const START_UP: Duration = Duration::from_millis(1);
 const ONE_G: f64 = 1024.0;
 const FULL_SCALE: i16 = 2047;
+
+/// Long enough for a round of polls, and a step of a paddle.
+const DWELL: Duration = Duration::from_millis(80);
 
 const FAULTS: [(&str, Fault); 5] = [
     (NO_FAULT, Fault::None),
@@ -208,11 +211,15 @@ impl I2cTarget for Mma8452q {
     }
 }
 
-impl Model for Mma8452q {
-    fn state(&self) -> State<'_> {
-        State::Tilt { value: self.tilt, max: FULL_SCALE }
+impl Description for Mma8452q {
+    fn control(&self) -> Option<Control> {
+        // The Y axis, at 1024 for 1 g.
+        let max = i32::from(FULL_SCALE);
+        Some(Control { dwell: DWELL, ..Control::new(self.tilt.into(), -max..=max) })
     }
+}
 
+impl Model for Mma8452q {
     fn i2c(&mut self) -> Option<&mut dyn I2cTarget> {
         Some(self)
     }
@@ -222,10 +229,10 @@ impl Model for Mma8452q {
         self.restart(at);
     }
 
-    fn tilt(&mut self, at: Duration, to: i16, wires: &mut Wires) {
+    fn set(&mut self, at: Duration, to: i32, _bounce: Duration, wires: &mut Wires) {
         self.sample(at);
-        if std::mem::replace(&mut self.tilt, to) != to {
-            wires.changes.push((at, Change::Tilt { value: to }));
+        if std::mem::replace(&mut self.tilt, to as i16) != to as i16 {
+            wires.changes.push((at, Change::Input { value: to }));
         }
     }
 
@@ -259,7 +266,7 @@ mod tests {
     }
 
     fn tilt(rig: &mut I2cRig<Mma8452q>, to: i16) {
-        rig.part.tilt(rig.now, to, &mut rig.wires);
+        rig.part.set(rig.now, to.into(), Duration::ZERO, &mut rig.wires);
     }
 
     #[test]

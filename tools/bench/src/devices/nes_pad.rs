@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use tockade_config::{Pin, kinds};
 
-use super::peer::{Edge, Line, Peer};
-use super::{Model, NO_FAULT, State, Wires};
 use crate::Change;
 use crate::emulator::{Input, Level, PortState, Promise};
+use crate::model::{Channel, Control, Description, Edge, Line, Model, NO_FAULT, Peer, Wires};
 
 /// From bit 0, which is the order on the wire.
-pub const PAD_BUTTONS: [&str; 8] = ["a", "b", "select", "start", "up", "down", "left", "right"];
+const BUTTONS: [&str; 8] = ["a", "b", "select", "start", "up", "down", "left", "right"];
 
 const SHORTEST_PULSE: Duration = Duration::from_micros(1);
 /// From an edge until DATA follows it.
@@ -96,11 +95,17 @@ impl Peer for NesPad {
     }
 }
 
-impl Model for NesPad {
-    fn state(&self) -> State<'_> {
-        State::Pad { held: self.held }
+impl Description for NesPad {
+    fn channels(&self) -> Vec<Channel> {
+        Channel::named([("latch", self.latch.pin), ("clock", self.clock.pin)])
     }
 
+    fn control(&self) -> Option<Control> {
+        Some(Control { buttons: &BUTTONS, ..Control::new(self.held.into(), 0..=u8::MAX.into()) })
+    }
+}
+
+impl Model for NesPad {
     fn peer(&mut self) -> Option<&mut dyn Peer> {
         Some(self)
     }
@@ -109,7 +114,7 @@ impl Model for NesPad {
         wires.inputs.push_back((at, Input::Consult(self.data)));
     }
 
-    fn set(&mut self, at: Duration, to: u16, _bounce: Duration, wires: &mut Wires) {
+    fn set(&mut self, at: Duration, to: i32, _bounce: Duration, wires: &mut Wires) {
         if std::mem::replace(&mut self.held, to as u8) != to as u8 {
             wires.changes.push((at, Change::Input { value: to }));
         }

@@ -2,12 +2,14 @@
 
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_abi::settings;
 use tockade_config::Pin;
+use tockade_config::document::{Table, Value};
 
-use super::{Model, State, Wires, level};
-use crate::Change;
 use crate::emulator::{Level, Signal};
+use crate::model::{Channel, Description, DeviceVerb, Model, Scope, VerbReader, Wires, level};
+use crate::values::switch;
 
 pub struct Output {
     pin: Pin,
@@ -20,18 +22,32 @@ impl Output {
         Self { pin, active: if settings.active_high { Level::High } else { Level::Low }, on: false }
     }
 
+    pub fn is_on(&self) -> bool {
+        self.on
+    }
+
     fn switch(&mut self, at: Duration, on: bool, wires: &mut Wires) {
         if std::mem::replace(&mut self.on, on) != on {
-            wires.changes.push((at, Change::Output { on }));
+            wires.trace(at, json!({ "on": on }));
         }
     }
 }
 
-impl Model for Output {
-    fn state(&self) -> State<'_> {
-        State::Output { on: self.on }
+impl Description for Output {
+    fn channels(&self) -> Vec<Channel> {
+        Channel::only(self.pin)
     }
 
+    fn readings(&self) -> Json {
+        json!({ "on": self.on })
+    }
+
+    fn level(&self) -> Option<i32> {
+        Some(self.on.into())
+    }
+}
+
+impl Model for Output {
     fn power(&mut self, at: Duration, _on: bool, wires: &mut Wires) {
         self.switch(at, false, wires);
     }
@@ -43,6 +59,15 @@ impl Model for Output {
             self.switch(at, level == self.active, wires);
         }
     }
+}
+
+pub const VERBS: &[VerbReader] = &[("expect_output", expect_output)];
+
+fn expect_output(value: &Value, keys: &mut Table, scope: &Scope) -> Option<DeviceVerb> {
+    let on = keys.required("on").and_then(|on| switch(&on));
+    let (output, on) = (scope.named::<Output>(value, "an output")?, on?);
+    let message = format!("expected `{}` to be {}", output.name, if on { "on" } else { "off" });
+    output.expect(move |output| (output.on != on).then(|| message.clone()))
 }
 
 #[cfg(test)]
@@ -60,7 +85,7 @@ mod tests {
             for (driven, high, on) in [(1, 1, active_high), (1, 0, !active_high), (0, 0, false)] {
                 rig.sense(Signal::Port(PortState { port: Port::F, driven, high }));
                 rig.sense(Signal::Port(PortState { port: Port::G, driven: 1, high: high ^ 1 }));
-                assert_eq!(rig.part.state(), State::Output { on });
+                assert_eq!(rig.part.is_on(), on);
             }
         }
     }

@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
+use tockade_config::document::{Table, Value};
 use tockade_config::{Pin, kinds};
 
-use super::{Model, State, Wires, level};
-use crate::Change;
 use crate::emulator::{Level, Signal, Wave};
+use crate::model::{Channel, Description, DeviceVerb, Model, Scope, VerbReader, Wires, level};
+use crate::trace::number;
+use crate::values::Near;
 
 const RATE_TOLERANCE: f64 = 0.02;
 /// Duties are kept in hundredths of a percent.
@@ -24,9 +27,14 @@ impl Pwm {
         Self { pin, hz, max_percent: settings.max_duty_percent, duty: 0 }
     }
 
+    /// From 0 to 1.
+    pub fn duty(&self) -> f64 {
+        f64::from(self.duty) / f64::from(FULL)
+    }
+
     fn drive(&mut self, at: Duration, duty: u16, wires: &mut Wires) {
         if std::mem::replace(&mut self.duty, duty) != duty {
-            wires.changes.push((at, Change::Duty { hundredths: duty }));
+            wires.trace(at, self.readings());
         }
         if duty > 100 * u16::from(self.max_percent) {
             wires.complain(at, format!("its duty is over {} %", self.max_percent));
@@ -34,11 +42,21 @@ impl Pwm {
     }
 }
 
-impl Model for Pwm {
-    fn state(&self) -> State<'_> {
-        State::Pwm { duty: f64::from(self.duty) / f64::from(FULL) }
+impl Description for Pwm {
+    fn channels(&self) -> Vec<Channel> {
+        Channel::only(self.pin)
     }
 
+    fn readings(&self) -> Json {
+        json!({ "duty_percent": number(f64::from(self.duty) / 100.0) })
+    }
+
+    fn level(&self) -> Option<i32> {
+        Some((100.0 * self.duty()).round() as i32)
+    }
+}
+
+impl Model for Pwm {
     fn power(&mut self, at: Duration, _on: bool, wires: &mut Wires) {
         self.drive(at, 0, wires);
     }
@@ -62,6 +80,16 @@ impl Model for Pwm {
             _ => {}
         }
     }
+}
+
+pub const VERBS: &[VerbReader] = &[("expect_duty", expect_duty)];
+
+fn expect_duty(value: &Value, keys: &mut Table, scope: &Scope) -> Option<DeviceVerb> {
+    let percent = keys.required("percent").and_then(|percent| percent.number(0.0..=100.0));
+    let percent = Near::read(keys, percent, 0.1);
+    let motor = scope.named::<Pwm>(value, "a PWM output")?;
+    let what = format!("the duty of `{}` in percent", motor.name);
+    motor.expect_near(percent?, what, |motor| 100.0 * motor.duty())
 }
 
 #[cfg(test)]
@@ -88,8 +116,8 @@ mod tests {
             let motor = kinds::Pwm { pin, timer: 3, channel: 1, hz: 20_000, settings };
             let mut rig = Rig::new(Pwm::new(&motor));
             assert_eq!(rig.sense(Signal::Pwm { pin, wave }).complaints().len(), complaints);
-            assert_eq!(rig.part.state(), State::Pwm { duty });
-            assert_eq!(rig.power(false).part.state(), State::Pwm { duty: 0.0 });
+            assert_eq!(rig.part.duty(), duty);
+            assert_eq!(rig.power(false).part.duty(), 0.0);
         }
     }
 }

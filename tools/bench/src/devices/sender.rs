@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_config::kinds;
 
 use super::serial::SerialPort;
-use super::{Model, NO_FAULT, State, Wires};
+use crate::model::{Channel, Description, Model, NO_FAULT, Wires};
 
 const FAULTS: [&str; 2] = [NO_FAULT, "wrong-baud"];
 /// What terminals start at. The wrong rate is the first of these that is not the right one.
@@ -23,11 +24,21 @@ impl Sender {
     }
 }
 
-impl Model for Sender {
-    fn state(&self) -> State<'_> {
-        State::Serial
+impl Description for Sender {
+    fn channels(&self) -> Vec<Channel> {
+        vec![Channel::uart("rx", self.port.rx)]
     }
 
+    fn can_send(&self) -> bool {
+        true
+    }
+
+    fn details(&self) -> Json {
+        json!({ "baud": self.right_baud })
+    }
+}
+
+impl Model for Sender {
     fn inject(&mut self, at: Duration, bytes: &[u8], wires: &mut Wires) {
         self.port.send(at, Duration::ZERO, bytes, wires);
     }

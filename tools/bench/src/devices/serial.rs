@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use tockade_config::Pin;
 
-use super::Wires;
 use crate::Change;
 use crate::emulator::Input;
+use crate::model::{Channel, Wires};
 
 /// A receiver samples the stop bit wrongly at about 5 %. The chip may use up half of that.
 const RATE_TOLERANCE: f64 = 0.025;
@@ -23,7 +23,7 @@ pub fn byte_time(baud: u32) -> Duration {
 pub struct SerialPort {
     /// The chip's pins.
     pub tx: Pin,
-    rx: Pin,
+    pub rx: Pin,
     pub baud: u32,
     /// When the last byte for the chip will have been sent.
     busy_until: Duration,
@@ -35,6 +35,10 @@ impl SerialPort {
     pub fn new(tx: Pin, rx: Pin, baud: u32) -> Self {
         let zero = Duration::ZERO;
         Self { tx, rx, baud, busy_until: zero, untraced: Vec::new(), pause_at: zero }
+    }
+
+    pub fn channels(&self) -> Vec<Channel> {
+        vec![Channel::uart("tx", self.tx), Channel::uart("rx", self.rx)]
     }
 
     pub fn byte_time(&self) -> Duration {

@@ -2,12 +2,15 @@
 
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_abi::settings;
 use tockade_config::Pin;
+use tockade_config::document::{Table, Value};
 
-use super::{Model, State, Wires, level};
-use crate::Change;
 use crate::emulator::{Level, Signal, Wave};
+use crate::model::{Channel, Description, DeviceVerb, Model, Scope, VerbReader, Wires, level};
+use crate::trace::number;
+use crate::values::Near;
 
 const PERIOD: Duration = Duration::from_millis(20);
 const PERIOD_TOLERANCE: Duration = Duration::from_micros(100);
@@ -28,11 +31,17 @@ pub struct Servo {
     chip_is_new: bool,
     /// When the pulses last changed, and where the arm was.
     set_off: (Duration, f64),
+    /// Where the arm is, as the pulse width that would hold it there.
     position_us: f64,
 }
 
 fn micros(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e3
+}
+
+/// Microseconds, to two decimal places.
+fn rounded(time: Duration) -> Json {
+    number((time.as_nanos() as f64 / 10.0).round() / 100.0)
 }
 
 impl Servo {
@@ -51,6 +60,17 @@ impl Servo {
         }
     }
 
+    /// Where the arm is, from 0 at the least of its travel to 1 at the most.
+    pub fn travel(&self) -> f64 {
+        let [min_us, max_us] = [self.limits.min_us, self.limits.max_us].map(f64::from);
+        ((self.position_us - min_us) / (max_us - min_us).max(1.0)).clamp(0.0, 1.0)
+    }
+
+    /// The width of the pulses, which is 0 while there are none.
+    fn pulse_us(&self) -> f64 {
+        self.pulse.map_or(0.0, micros)
+    }
+
     fn position_at(&self, time: Duration) -> f64 {
         let (since, from) = self.set_off;
         let reach = ARM_US_PER_S * time.saturating_sub(since).as_secs_f64();
@@ -64,11 +84,9 @@ impl Servo {
         }
         self.set_off = (at, self.position_at(at));
         self.pulse = pulse;
-        let stop = Change::Pulsing { pulsing: false };
-        wires.changes.push((at, pulse.map_or(stop, |width| Change::Pulse { width })));
-        if let Some(width) = pulse {
-            self.judge(at, micros(width), wires);
-        }
+        let Some(width) = pulse else { return wires.trace(at, json!({ "pulsing": false })) };
+        wires.trace(at, json!({ "pulse_us": rounded(width) }));
+        self.judge(at, micros(width), wires);
     }
 
     fn judge(&mut self, at: Duration, width_us: f64, wires: &mut Wires) {
@@ -87,13 +105,21 @@ impl Servo {
     }
 }
 
-impl Model for Servo {
-    fn state(&self) -> State<'_> {
-        let [min_us, max_us] = [self.limits.min_us, self.limits.max_us].map(f64::from);
-        let travel = ((self.position_us - min_us) / (max_us - min_us).max(1.0)).clamp(0.0, 1.0);
-        State::Servo { pulse: self.pulse, position_us: self.position_us, travel }
+impl Description for Servo {
+    fn channels(&self) -> Vec<Channel> {
+        Channel::only(self.pin)
     }
 
+    fn readings(&self) -> Json {
+        json!({ "pulse_us": rounded(self.pulse.unwrap_or_default()), "position_us": self.level() })
+    }
+
+    fn level(&self) -> Option<i32> {
+        Some(self.position_us.round() as i32)
+    }
+}
+
+impl Model for Servo {
     fn power(&mut self, at: Duration, on: bool, wires: &mut Wires) {
         self.follow(at, None, wires);
         (self.powered, self.chip_is_new) = (on, true);
@@ -135,6 +161,15 @@ impl Model for Servo {
         }
         self.position_us = self.position_at(now);
     }
+}
+
+pub const VERBS: &[VerbReader] = &[("expect_pulse", expect_pulse)];
+
+fn expect_pulse(value: &Value, keys: &mut Table, scope: &Scope) -> Option<DeviceVerb> {
+    let us = keys.required("us").and_then(|us| us.number(0.0..=20_000.0));
+    let us = Near::read(keys, us, Near::ROUNDING);
+    let servo = scope.named::<Servo>(value, "a servo")?;
+    servo.expect_near(us?, format!("the pulse of `{}` in us", servo.name), Servo::pulse_us)
 }
 
 #[cfg(test)]
@@ -207,9 +242,9 @@ mod tests {
         let wave = Wave::Pulses { first: ms(10), period: PERIOD, high: us(1250) };
         rig.sense(Signal::Pwm { pin: PIN, wave }).pass(ms(60));
         rig.sense(Signal::Pwm { pin: PIN, wave: Wave::Steady(Level::Low) }).pass(ms(500));
-        let State::Servo { pulse: None, position_us, .. } = rig.part.state() else { panic!() };
-        assert_eq!(position_us.round(), 910.0);
-        let (start, stop) = (Change::Pulse { width: us(1250) }, Change::Pulsing { pulsing: false });
+        assert_eq!(rig.part.readings(), json!({ "pulse_us": 0, "position_us": 910 }));
+        let [start, stop] =
+            [json!({ "pulse_us": 1250 }), json!({ "pulsing": false })].map(crate::Change::Readings);
         assert_eq!(rig.wires.changes, [(ms(10), start), (ms(60), stop)]);
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use proptest::test_runner::{Config, RngSeed};
 use tockade_config::{Pin, Port};
 
-use super::{I2cPlace, I2cTarget, Model, Wires};
 use crate::emulator::{Burst, Level, PortState, Signal};
+use crate::model::{I2cPlace, I2cTarget, Model, Wires};
 
 pub const I2C_PLACE: I2cPlace =
     I2cPlace { scl: Port::B.pin(8), sda: Port::B.pin(9), address: 0x70 };

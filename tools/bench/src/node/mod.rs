@@ -4,13 +4,15 @@ mod apply;
 
 use std::time::Duration;
 
-use tockade_config::{Exhibit, Kind};
+use serde_json::{Map, Value};
+use tockade_config::Exhibit;
 use tockade_image::Symbols;
 use tockade_sound::Card;
 
-pub(crate) use self::apply::{MAX_BACKLOG_BYTES, check_image};
-use crate::devices::{self, Chip, Device, I2cPlace, Inrush, Model, NO_FAULT, State, Wires};
+pub(crate) use self::apply::{MAX_BACKLOG_BYTES, check_row, find_fallible};
+use crate::devices::{self, Chip, Inrush};
 use crate::emulator::{Input, ResetCause, Signal};
+use crate::model::{Description, Device, Devices, I2cPlace, Model, NO_FAULT, Wires};
 use crate::scene::Scene;
 use crate::transcript::Transcript;
 use crate::{Change, Complaint, Picture, ScanFigures, TraceLine, Waves};
@@ -19,8 +21,7 @@ use crate::{Change, Complaint, Picture, ScanFigures, TraceLine, Waves};
 const SUPPLY: &str = "power";
 
 pub struct Node {
-    name: String,
-    devices: Vec<Device>,
+    pub(crate) devices: Devices,
     pub(crate) symbols: Symbols,
     /// The count of changes to flash when `symbols` last matched it.
     pub(crate) symbols_as_of: u64,
@@ -42,14 +43,10 @@ impl Node {
     /// `card` is for its MP3 module, if it has one.
     pub(crate) fn new(node: &tockade_config::Node, symbols: Symbols, card: &Card) -> Self {
         let mut chip = Chip::default();
-        for device in &node.devices {
-            if let Kind::I2c(bus) = &device.kind {
-                let resistors = [bus.scl, bus.sda].map(|pin| (Duration::ZERO, Input::PullUp(pin)));
-                chip.wires.inputs.extend(resistors);
-            }
-        }
+        chip.wires
+            .inputs
+            .extend(devices::pull_ups(node).map(|pin| (Duration::ZERO, Input::PullUp(pin))));
         let mut node = Self {
-            name: node.name.clone(),
             devices: devices::of(node, card),
             symbols,
             symbols_as_of: 0,
@@ -69,8 +66,8 @@ impl Node {
 
     /// Adds the inputs that the exhibit's scene gives it.
     pub(crate) fn in_scene(mut self, exhibit: &Exhibit) -> Self {
-        let controls = Scene::controls(exhibit, &self.name).into_iter();
-        self.devices.extend(controls.map(|(name, knob)| Device::new(name, Box::new(knob))));
+        let controls = Scene::controls(exhibit, &self.devices.node).into_iter();
+        self.devices.all.extend(controls.map(|(name, knob)| Device::new(name, Box::new(knob))));
         self
     }
 
@@ -81,7 +78,7 @@ impl Node {
     }
 
     pub fn name(&self) -> &str {
-        &self.name
+        &self.devices.node
     }
 
     pub fn powered(&self) -> bool {
@@ -99,51 +96,58 @@ impl Node {
     }
 
     /// Its devices in the order of the exhibit's file, then the Nucleo's own, then the scene's.
-    pub fn devices(&self) -> impl Iterator<Item = (&str, State<'_>)> {
-        self.devices.iter().map(|device| (device.name.as_str(), device.model.state()))
+    pub fn devices(&self) -> impl Iterator<Item = (&str, &dyn Description)> {
+        self.devices.descriptions()
     }
 
-    pub fn device(&self, name: &str) -> Option<State<'_>> {
-        self.named(name).map(|device| device.model.state())
+    pub fn device(&self, name: &str) -> Option<&dyn Description> {
+        self.devices.description(name)
+    }
+
+    /// The fields that its devices add to a scenario's report. Of two with one name, the first counts.
+    pub fn report(&self) -> Value {
+        let mut report = Map::new();
+        for (_, device) in self.devices() {
+            for (key, value) in device.report().as_object_mut().into_iter().flatten() {
+                report.entry(key).or_insert(value.take());
+            }
+        }
+        report.into()
     }
 
     /// The ways in which a device can be made to fail, "none" first. Many have no list at all.
     pub fn faults(&self, name: &str) -> Vec<&'static str> {
-        self.named(name).map(|device| device.model.faults()).unwrap_or_default()
+        self.devices.named(name).map(|device| device.model.faults()).unwrap_or_default()
     }
 
     /// The fault that a device has now. Some end by themselves.
     pub fn fault(&self, name: &str) -> Option<&'static str> {
-        let Device { model, fault, .. } = self.named(name)?;
+        let Device { model, fault, .. } = self.devices.named(name)?;
         Some(if model.is_over(fault) { NO_FAULT } else { fault })
-    }
-
-    fn named(&self, name: &str) -> Option<&Device> {
-        self.devices.iter().find(|device| device.name == name)
     }
 
     /// What the node's display shows, if it has one. It is dark with no power.
     pub fn picture(&self) -> Option<&Picture> {
-        self.first(State::picture)
+        self.first(Description::picture)
     }
 
     pub fn scan(&self) -> Option<ScanFigures> {
-        self.first(State::display).map(|(_, scan)| scan)
+        self.first(Description::scan)
     }
 
     /// For a panel that is being scanned: the clocks for which each pixel's red, green and blue
     /// were lit in the last whole refresh, row by row.
     pub fn lit_clocks(&self) -> Option<Vec<[u32; 3]>> {
-        self.devices.iter().find_map(|device| device.model.lit_clocks())
+        self.first(Description::lit_clocks)
     }
 
-    /// What the first device that `fits` shows, as in `node.first(State::link)`.
-    pub fn first<'a, T>(&'a self, fits: impl Fn(State<'a>) -> Option<T>) -> Option<T> {
-        self.devices().find_map(|(_, state)| fits(state))
+    /// What the first device that `fits` gives, as in `node.first(Description::colours)`.
+    pub fn first<'a, T>(&'a self, fits: impl Fn(&'a dyn Description) -> Option<T>) -> Option<T> {
+        self.devices.first(fits)
     }
 
     pub(crate) fn shine(&mut self, now: Duration, sensor: &str, extra: i32) {
-        if let Some(it) = self.devices.iter_mut().find(|device| device.name == sensor) {
+        if let Some(it) = self.devices.all.iter_mut().find(|device| device.name == sensor) {
             it.model.shine(now, extra, &mut it.wires);
         }
     }
@@ -158,12 +162,12 @@ impl Node {
     pub(crate) fn parts(
         &mut self,
     ) -> impl Iterator<Item = (&mut (dyn Model + 'static), &mut Wires)> {
-        self.devices.iter_mut().map(|device| (&mut *device.model, &mut device.wires))
+        self.devices.all.iter_mut().map(|device| (&mut *device.model, &mut device.wires))
     }
 
     /// Later inputs stay with their models, which may yet take them back.
     pub(crate) fn inputs_before(&mut self, time: Duration) -> Vec<(Duration, Input)> {
-        let wired = self.devices.iter_mut().map(|device| &mut device.wires);
+        let wired = self.devices.all.iter_mut().map(|device| &mut device.wires);
         let due = wired.chain([&mut self.chip.wires]).flat_map(|wires| {
             let count = wires.inputs.partition_point(|&(at, _)| at < time);
             wires.inputs.drain(..count)
@@ -204,11 +208,11 @@ impl Node {
     }
 
     pub(crate) fn collect(&mut self, trace: &mut Vec<TraceLine>, complaints: &mut Vec<Complaint>) {
-        let devices = self.devices.iter_mut().map(|it| (it.name.as_str(), &mut it.wires));
+        let devices = self.devices.all.iter_mut().map(|it| (it.name.as_str(), &mut it.wires));
         let own = [(SUPPLY, &mut self.supply), (Chip::NAME, &mut self.chip.wires)];
         let earlier_lines = trace.len();
         for (device, wires) in own.into_iter().chain(devices) {
-            let node = &self.name;
+            let node = &self.devices.node;
             trace.extend(wires.changes.drain(..).map(|(at, change)| TraceLine {
                 at,
                 node: node.clone(),
@@ -242,6 +246,8 @@ impl Node {
 
 #[cfg(test)]
 mod tests {
+    use tockade_config::Kind;
+
     use super::*;
 
     #[test]

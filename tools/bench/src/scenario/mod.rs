@@ -3,7 +3,6 @@
 mod expect;
 mod firmware;
 mod install;
-mod measure;
 mod patch;
 mod play;
 mod read;
@@ -29,8 +28,9 @@ use self::saved::Saved;
 use crate::{Action, Cards, Error, Node, Waves};
 
 pub use record::Recorder;
-pub use report::{Failure, NodeReport, Report, Snapshot, SoundReport};
+pub use report::{Failure, NodeReport, Report, Snapshot};
 
+const APP_FILES: [&str; 2] = ["tab", "tbf"];
 const MAX_TIME: Duration = Duration::from_secs(24 * 60 * 60);
 /// Counting each repetition.
 const MAX_STEPS: usize = 250_000;
@@ -102,7 +102,9 @@ impl Scenario {
                 help: names::suggest(&name, self.exhibit.nodes.iter().map(|it| it.name.as_str())),
             })?,
         };
-        self.waves = Some(Waves::new(node, from, to, self.until)?);
+        let node = Node::unwired(&self.exhibit).into_iter().find(|it| it.name() == node.name);
+        let devices = node.expect("found in the exhibit").devices;
+        self.waves = Some(Waves::new(&devices, from, to, self.until)?);
         Ok(())
     }
 

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use tockade_image::Builder;
 
-use super::expect::{Expectation, Sight};
+use super::expect::{Expectation, Observation};
 use super::install::Installs;
-use super::{Failure, NodeReport, Report, Scenario, Snapshot, SoundReport, Step, Verb, snapshot};
+use super::{Failure, NodeReport, Report, Scenario, Snapshot, Step, Verb, snapshot};
 use crate::emulator::Emulator;
-use crate::{Action, Bench, Cards, Change, Error, Firmware, Playing, State, TraceLine};
+use crate::{Action, Bench, Cards, Error, Firmware, TraceLine};
 
 /// The longest between two writes of the trace, in virtual time.
 const STRIDE: Duration = Duration::from_secs(1);
@@ -54,7 +54,6 @@ impl Scenario {
                 .iter()
                 .map(|it| (it.name.clone(), String::new()))
                 .collect(),
-            played: BTreeMap::new(),
             installs: Installs::default(),
             failures: Vec::new(),
             snapshots: Vec::new(),
@@ -75,8 +74,6 @@ struct Run<'a, T> {
     bench: Bench<'a>,
     trace: T,
     consoles: BTreeMap<String, String>,
-    /// For each node, how often each track has been started.
-    played: BTreeMap<String, BTreeMap<String, u32>>,
     installs: Installs,
     failures: Vec<Failure>,
     snapshots: Vec<Snapshot>,
@@ -88,16 +85,6 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
             let now = self.bench.now();
             let pause = self.installs.due(now).unwrap_or(now + STRIDE);
             let lines = self.bench.advance_to(time.min(pause))?;
-            for TraceLine { node, change, .. } in &lines {
-                if let Change::Track { playing: Some(track), .. } = change {
-                    *self
-                        .played
-                        .entry(node.clone())
-                        .or_default()
-                        .entry(track.clone())
-                        .or_default() += 1;
-                }
-            }
             lines.into_iter().try_for_each(&mut self.trace).map_err(Error::Trace)?;
             for (node, console) in &mut self.consoles {
                 self.failures.extend(self.installs.attend(&mut self.bench, node)?);
@@ -125,19 +112,15 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
                     Expectation::Process { .. } => self.bench.processes(node)?,
                     _ => Vec::new(),
                 };
-                let (console, played) =
-                    (&self.consoles[node], self.played.entry(node.clone()).or_default());
-                let (balloons, pond) = (self.bench.balloons(), self.bench.pond());
-                let sight = Sight {
-                    node: self.bench.node(node)?,
-                    console,
+                let seen = Observation {
+                    devices: &self.bench.node(node)?.devices,
+                    console: &self.consoles[node],
                     processes: &processes,
-                    played,
-                    balloons,
-                    pond,
+                    balloons: self.bench.balloons(),
+                    pond: self.bench.pond(),
                 };
                 let failure = |message| Failure { at, node: node.clone(), message };
-                self.failures.extend(expectation.fault(&sight).map(failure));
+                self.failures.extend(expectation.fault(&seen).map(failure));
             }
             Verb::Snapshot(path) => {
                 let picture = self.bench.node(node)?.picture().expect("checked on reading").clone();
@@ -156,33 +139,17 @@ impl<T: FnMut(TraceLine) -> io::Result<()>> Run<'_, T> {
             let processes = self.bench.processes(&name)?;
             let scores = self.bench.scores(&name)?;
             let node = self.bench.node(&name)?;
-            let (resets, scan, picture) = (node.resets(), node.scan(), node.picture().cloned());
-            let watchdog_resets = node.watchdog_resets();
-            let radio = node.first(State::link);
-            let digits = node.first(State::digits).map(|digits| digits.to_string());
-            let sound = node.first(State::sound).map(|(playing, volume)| SoundReport {
-                playing: playing.map(Playing::number),
-                volume,
-                played: self.played.remove(&name).unwrap_or_default(),
-            });
-            nodes.insert(
-                name,
-                NodeReport {
-                    console,
-                    resets,
-                    watchdog_resets,
-                    processes,
-                    scores,
-                    scan,
-                    picture,
-                    radio,
-                    sound,
-                    digits,
-                    screen: node.first(State::screen),
-                    beeps: node.first(State::beeps),
-                    decoder: node.first(State::decoding).cloned(),
-                },
-            );
+            let report = NodeReport {
+                console,
+                resets: node.resets(),
+                watchdog_resets: node.watchdog_resets(),
+                processes,
+                scores,
+                scan: node.scan(),
+                picture: node.picture().cloned(),
+                devices: node.report(),
+            };
+            nodes.insert(name, report);
         }
         let factor = self.bench.now().div_duration_f64(wall_time.max(Duration::from_nanos(1)));
         Ok(Report {

@@ -1,19 +1,21 @@
 //! Reads a scenario's file: its own keys, and when and where each step happens.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use tockade_abi::MAX_PROCESSES;
 use tockade_config::document::{Document, Table, Value, mistake};
-use tockade_config::{Exhibit, RESTART_POLICIES, Sources, names};
+use tockade_config::{Exhibit, RESTART_POLICIES, Sources};
 use tockade_image::{Game, Overrides};
 
-use super::{MAX_SNAPSHOTS, MAX_STEPS, MAX_TIME, Patch, Saved, Scenario, Step, Verb, verbs};
+use super::{
+    APP_FILES, MAX_SNAPSHOTS, MAX_STEPS, MAX_TIME, Patch, Saved, Scenario, Step, Verb, verbs,
+};
+use crate::model::Scope;
 use crate::node::MAX_BACKLOG_BYTES;
 use crate::trace::Millis;
+use crate::values::{accepted, existing, path, seed, time_up_to};
 use crate::{Action, Cards, Error, Firmware, Node};
-
-pub const APP_FILES: [&str; 2] = ["tab", "tbf"];
 
 pub fn scenario(document: &Document, folder: &Path) -> Result<Scenario, Error> {
     // A mistake in the exhibit's own file is shown in that file.
@@ -56,37 +58,8 @@ pub fn scenario(document: &Document, folder: &Path) -> Result<Scenario, Error> {
     }
 }
 
-pub fn seed(keys: &mut Table) -> u64 {
-    keys.optional("seed").and_then(|seed| seed.integer(0..=u32::MAX)).map_or(0, u64::from)
-}
-
-/// Milliseconds, to the nearest nanosecond.
-pub fn time(value: &Value) -> Option<Duration> {
+fn time(value: &Value) -> Option<Duration> {
     time_up_to(value, MAX_TIME)
-}
-
-pub fn time_up_to(value: &Value, most: Duration) -> Option<Duration> {
-    let ms = value.number(0.0..=most.as_millis() as f64)?;
-    Some(Duration::from_nanos((ms * 1e6).round() as u64))
-}
-
-/// A path with one of these extensions.
-pub fn path(value: &Value, folder: &Path, extensions: &[&str]) -> Option<PathBuf> {
-    let path = Path::new(value.text()?);
-    let extension = path.extension().unwrap_or_default();
-    if !extensions.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)) {
-        let kinds = names::either(extensions.iter().map(|extension| format!(".{extension}")));
-        return value.must_be(format!("the name of a {kinds} file"));
-    }
-    Some(folder.join(path))
-}
-
-pub fn existing(value: &Value, path: PathBuf) -> Option<PathBuf> {
-    if !path.is_file() {
-        let message = format!("there is no file {}", path.display());
-        return value.refuse(message, "paths are relative to the scenario");
-    }
-    Some(path)
 }
 
 /// The exhibit, and the flash and cards that are saved with it, if any.
@@ -172,7 +145,7 @@ fn with_games(mut exhibit: Exhibit, games: &[Game]) -> Exhibit {
 
 fn flash(value: &Value, folder: &Path) -> Option<Vec<u8>> {
     let path = existing(value, path(value, folder, &["bin"])?)?;
-    Some(verbs::accepted(value, Firmware::read(&path))?.flash)
+    Some(accepted(value, Firmware::read(&path))?.flash)
 }
 
 struct StepReader<'a> {
@@ -223,7 +196,12 @@ impl<'a> StepReader<'a> {
         let verb = verbs::read(
             step,
             keys,
-            &verbs::Scope { node, exhibit: self.exhibit, cards: self.cards, folder: self.folder },
+            &Scope {
+                devices: &node.devices,
+                exhibit: self.exhibit,
+                saved_card: self.cards.map(|cards| &cards.socket),
+                folder: self.folder,
+            },
         );
         let (node, verb, (first, every, count)) = (node.name().to_owned(), verb?, times?);
 

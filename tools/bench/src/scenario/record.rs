@@ -7,6 +7,7 @@ use tockade_config::{Exhibit, nucleo};
 use super::{MAX_STEPS, MAX_TIME, Patch, Saved};
 use crate::node::MAX_BACKLOG_BYTES;
 use crate::trace::spaced_hex;
+use crate::values::{millis, quoted};
 use crate::{Action, Air, Bench, Error};
 
 /// Under the size of file that can be read back.
@@ -107,16 +108,7 @@ fn verb(action: &Action) -> String {
         Action::Set { device, to, bounce } => {
             format!("set = {}, to = {to}, bounce_ms = {}", quoted(device), millis(*bounce))
         }
-        Action::Tilt { device, to } => format!("set = {}, to = {to}", quoted(device)),
-        Action::Touch { device, rom: None, .. } => format!("lift = {}", quoted(device)),
-        Action::Touch { device, rom: Some(rom), bounce } => {
-            let (device, rom, bounce) = (quoted(device), spaced_hex(rom), millis(*bounce));
-            format!("touch = {device}, rom = \"{rom}\", bounce_ms = {bounce}")
-        }
-        Action::Insert { device, image } => {
-            let image = std::path::absolute(image).unwrap_or_else(|_| image.clone());
-            format!("insert = {}, image = {}", quoted(device), quoted(&image.to_string_lossy()))
-        }
+        Action::Operate(operation) => operation.step.clone(),
         Action::Row { left, right } => format!("row = [{left}, {right}]"),
         Action::Fault { device, is } => format!("fault = {}, is = {}", quoted(device), quoted(is)),
         Action::Air(Air { loss, duplication, corruption }) => format!(
@@ -132,12 +124,4 @@ fn verb(action: &Action) -> String {
 /// The text of one line that ends with Enter.
 fn typed_line(bytes: &[u8]) -> Option<&str> {
     str::from_utf8(bytes).ok()?.strip_suffix('\r').filter(|line| !line.contains(['\r', '\n']))
-}
-
-fn millis(time: Duration) -> f64 {
-    time.as_nanos() as f64 / 1e6
-}
-
-fn quoted(text: &str) -> toml::Value {
-    text.into()
 }

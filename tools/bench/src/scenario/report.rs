@@ -8,10 +8,7 @@ use std::time::Duration;
 use serde::{Serialize, Serializer};
 
 use crate::trace::Millis;
-use crate::{
-    Balloons, Complaint, Decoding, Link, Picture, Pond, Process, ScanFigures, ScoreTables,
-    ScreenFigures, Waves,
-};
+use crate::{Balloons, Complaint, Picture, Pond, Process, ScanFigures, ScoreTables, Waves};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Report {
@@ -62,28 +59,9 @@ pub struct NodeReport {
     pub scan: Option<ScanFigures>,
     #[serde(skip)]
     pub picture: Option<Picture>,
-    /// Each of these is only for a node with that device.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub radio: Option<Link>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub sound: Option<SoundReport>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub digits: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub screen: Option<ScreenFigures>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub beeps: Option<u32>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub decoder: Option<Decoding>,
-}
-
-/// Tracks are named as in "02/006".
-#[derive(Clone, Debug, Serialize)]
-pub struct SoundReport {
-    pub playing: Option<String>,
-    pub volume: u8,
-    /// How often each was started.
-    pub played: BTreeMap<String, u32>,
+    /// A JSON object of the fields that the node's devices add.
+    #[serde(flatten)]
+    pub devices: serde_json::Value,
 }
 
 impl NodeReport {

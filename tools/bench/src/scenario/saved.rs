@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use tockade_config::Exhibit;
 use tockade_config::document::Value;
-use tockade_config::{Exhibit, Kind};
 use tockade_sound::{Card, Track};
 
 use super::Patch;
@@ -47,8 +47,7 @@ fn whole_flash(list: &Value, exhibit: &Exhibit) -> Option<Vec<Patch>> {
 
 fn read_modules(table: &Value, exhibit: &Exhibit) -> Option<BTreeMap<String, Card>> {
     let read = |card: Value| {
-        let mut devices = exhibit.node(&card.name()).into_iter().flat_map(|node| &node.devices);
-        if !devices.any(|device| matches!(device.kind, Kind::Mp3(_))) {
+        if !exhibit.node(&card.name()).is_some_and(Cards::has_module) {
             return card.refuse(
                 format!("`{}` is not a node with an MP3 module", card.name()),
                 "remove it",

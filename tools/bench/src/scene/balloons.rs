@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::{Balloons, read};
-use crate::devices::{Knob, USUAL_LIGHT};
-use crate::{Node, State};
+use crate::Node;
+use crate::devices::{Knob, Servo, USUAL_LIGHT};
 
 pub const CONTROLS: [(&str, Knob); 2] = [
     (Balloons::LASER, Knob { value: 0, max: 3 }),
@@ -28,9 +28,9 @@ impl Room {
 
     pub fn shine(&self, now: Duration, nodes: &mut [Node]) {
         let main = &mut nodes[self.main];
-        let percent = i32::from(read(main, Balloons::ROOM_LIGHT, State::value));
+        let percent = read(main, Balloons::ROOM_LIGHT, Knob::value);
         let room = i32::from(USUAL_LIGHT) * (percent - 100) / 100;
-        let aim = read(main, Balloons::LASER, State::value);
+        let aim = read(main, Balloons::LASER, Knob::value);
         for (number, sensor) in (1..).zip(["light1", "light2", "light3"]) {
             main.shine(now, sensor, room + if aim == number { LASER_COUNTS } else { 0 });
         }
@@ -38,7 +38,7 @@ impl Room {
 
     /// A longer pulse lets a balloon down, and shuts the gate.
     pub fn watch(&mut self, nodes: &[Node]) {
-        let shortness = |servo| 1.0 - read(&nodes[self.main], servo, State::travel);
+        let shortness = |servo| 1.0 - read(&nodes[self.main], servo, Servo::travel);
         self.view.heights = ["balloon1", "balloon2", "balloon3"].map(shortness);
         self.swing(shortness("prize"));
     }

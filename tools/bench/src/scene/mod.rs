@@ -10,7 +10,7 @@ use std::time::Duration;
 use tockade_config::Exhibit;
 
 use crate::devices::Knob;
-use crate::{Node, State};
+use crate::{Description, Node};
 
 pub use view::{Balloons, Boat, Need, Player, Pond, Team};
 
@@ -60,6 +60,6 @@ impl Scene {
 }
 
 /// Looks at a device that the exhibit's file was checked for.
-fn read<'a, T: Default>(node: &'a Node, device: &str, what: fn(State<'a>) -> Option<T>) -> T {
-    node.device(device).and_then(what).unwrap_or_default()
+fn read<M: Description, T: Default>(node: &Node, device: &str, what: fn(&M) -> T) -> T {
+    node.device(device).and_then(<dyn Description>::downcast).map(what).unwrap_or_default()
 }

@@ -8,13 +8,13 @@ use std::io::{self, Write};
 use std::ops::Range;
 use std::time::Duration;
 
-use tockade_abi::settings::hub75_bit;
-use tockade_config::{Kind, Pin, nucleo};
+use tockade_config::nucleo;
 use vcd::{TimescaleUnit, Value};
 
 use self::wire::{Wire, nanos};
 use crate::Error;
 use crate::emulator::{Input, Signal};
+use crate::model::{Channel, Description, Devices};
 use crate::trace::Millis;
 
 /// Each keeps the file to about 50 MB.
@@ -31,12 +31,12 @@ pub struct Waves {
 impl Waves {
     /// From `from`, and by default for as long as it can within a run that lasts until `until`.
     pub(crate) fn new(
-        node: &tockade_config::Node,
+        devices: &Devices,
         from: Duration,
         to: Option<Duration>,
         until: Duration,
     ) -> Result<Self, Error> {
-        let has_panel = node.devices.iter().any(|device| matches!(device.kind, Kind::Hub75(_)));
+        let has_panel = devices.first(Description::scan).is_some();
         let longest = if has_panel { LONGEST_WITH_A_PANEL } else { LONGEST };
         let to = to.unwrap_or(until.min(from + longest));
         let help = if from >= until || to > until {
@@ -44,12 +44,10 @@ impl Waves {
         } else if from >= to {
             "the span must end after it begins".into()
         } else if to - from > longest {
-            format!("the most for node `{}` is {} ms", node.name, Millis(longest))
+            format!("the most for node `{}` is {} ms", devices.node, Millis(longest))
         } else {
             let span = nanos(from)..nanos(to);
-            let wires =
-                pins(node).into_iter().map(|(name, pin, idle)| Wire::new(name, pin, idle, &span));
-            return Ok(Self { node: node.name.clone(), wires: wires.collect(), span });
+            return Ok(Self { node: devices.node.clone(), wires: wires(devices, &span), span });
         };
         let message = format!("cannot capture wires from {} to {} ms", Millis(from), Millis(to));
         Err(Error::Refused { message, help })
@@ -101,48 +99,16 @@ fn identifier(name: &str) -> String {
     name.replace(|each: char| !each.is_ascii_alphanumeric(), "_")
 }
 
-/// Each wire's name, its pin, and its level until something drives it.
-fn pins(node: &tockade_config::Node) -> Vec<(String, Pin, Value)> {
-    let serial = |name: &str, tx, rx| {
-        [("tx", tx), ("rx", rx)].map(|(end, pin)| (format!("{name}_{end}"), pin, Value::V1))
+/// The console's wires come first, and then those of the devices in the order of the exhibit's file.
+fn wires(devices: &Devices, span: &Range<u64>) -> Vec<Wire> {
+    let mut devices: Vec<_> = devices.descriptions().collect();
+    devices.sort_by_key(|&(name, _)| name != nucleo::CONSOLE);
+    let wire = |device: &str, Channel { suffix, pin, idles_high }| {
+        let name = if suffix.is_empty() { device.into() } else { format!("{device}_{suffix}") };
+        Wire::new(name, pin, if idles_high { Value::V1 } else { Value::Z }, span)
     };
-    let mut all = Vec::from(serial(nucleo::CONSOLE, node.console.tx, node.console.rx));
-    for device in &node.devices {
-        let name = &device.name;
-        let whole = |pin| (name.clone(), pin, Value::Z);
-        let part = |(signal, pin): (&str, Pin)| (format!("{name}_{signal}"), pin, Value::Z);
-        match &device.kind {
-            Kind::Hub75(it) => {
-                let colours =
-                    ["r1", "g1", "b1", "r2", "g2", "b2"].into_iter().zip(hub75_bit::COLOURS..);
-                let address = ["a", "b", "c", "d", "e"].into_iter().zip(hub75_bit::ADDRESS..);
-                let address = address.take((it.settings.height / 2).ilog2() as usize);
-                let bits =
-                    colours.chain(address).chain([("lat", hub75_bit::LAT), ("oe", hub75_bit::OE)]);
-                let pins = bits.map(|(signal, bit)| (signal, it.port.pin(bit)));
-                all.extend(pins.chain([("clk", it.clock)]).map(part));
-            }
-            Kind::Max7219(it) => {
-                all.extend([("data", it.data), ("clock", it.clock), ("load", it.load)].map(part));
-            }
-            Kind::SdCard(it) => {
-                all.extend([("sck", it.sck), ("mosi", it.mosi), ("select", it.select)].map(part));
-            }
-            Kind::Vs1053(it) => {
-                all.extend([("sck", it.sck), ("mosi", it.mosi), ("reset", it.reset)].map(part));
-                all.extend([("xcs", it.xcs), ("xdcs", it.xdcs)].map(part));
-            }
-            Kind::NesPad(it) => all.extend([("latch", it.latch), ("clock", it.clock)].map(part)),
-            Kind::Serial(it) => all.push((format!("{name}_rx"), it.rx, Value::V1)),
-            Kind::Buzzer(it) => all.push(whole(it.pin)),
-            Kind::Xbee(it) => all.extend(serial(name, it.tx, it.rx)),
-            Kind::Mp3(it) => all.extend(serial(name, it.tx, it.rx)),
-            Kind::Ws2812(it) => all.push(whole(it.pin)),
-            Kind::Servo(it) => all.push(whole(it.pin)),
-            Kind::Pwm(it) => all.push(whole(it.pin)),
-            Kind::Output(it) => all.push(whole(it.pin)),
-            _ => {}
-        }
-    }
-    all
+    let channels = devices.iter().flat_map(|&(name, device)| {
+        device.channels().into_iter().map(move |channel| (name, channel))
+    });
+    channels.map(|(device, channel)| wire(device, channel)).collect()
 }

@@ -1,6 +1,6 @@
 //! The edges that each kind of signal is drawn as.
 
-use tockade_config::Port;
+use tockade_config::{Pin, Port};
 
 use super::*;
 use crate::emulator::{Burst, Level, Scan, Wave};

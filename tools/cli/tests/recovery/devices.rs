@@ -39,7 +39,7 @@ fn a_radio_and_an_mp3_module_that_brown_out_come_back() {
         { at_ms = 7500, expect_played = '02/002' }";
     let (report, _) = play("bubble-trouble", 7500, steps);
     let main = &report.nodes["main"];
-    assert_eq!((main.resets, main.sound.as_ref().unwrap().volume), (0, 20));
+    assert_eq!((main.resets, main.devices["sound"]["volume"].as_u64()), (0, Some(20)));
 }
 
 #[test]
@@ -65,10 +65,9 @@ fn a_scrambled_strip_is_within_its_limit_again_in_a_quarter_of_a_second_with_or_
         { at_ms = 1300, fault = 'strip', is = 'scrambled' },
         { at_ms = 1560, expect_strip = 60, colour = '#000000' }";
     let (_, trace) = play("balloons", 2500, steps);
-    let currents = trace.iter().filter_map(|line| match line.change {
-        Change::Strip { milliamps, .. } => Some((line.at.as_millis(), milliamps)),
-        _ => None,
-    });
+    let currents = trace
+        .iter()
+        .filter_map(|line| Some((line.at.as_millis(), line.change["milliamps"].as_u64()?)));
     let currents: Vec<_> = currents.collect();
     let overloads: Vec<_> = currents.windows(2).filter(|pair| pair[0].1 > 1000).collect();
     assert_eq!(overloads.len(), 2, "{currents:?}");

@@ -1,7 +1,7 @@
 //! The kernel locks up or panics.
 
 use tockade_abi::map::{KERNEL_FLASH, MANIFEST_FLASH};
-use tockade_bench::{Change, Scenario};
+use tockade_bench::Scenario;
 
 use crate::rig::{BUILDER, emulator, scratch};
 use crate::{LIVE, is_lit, play, resets, times};
@@ -53,7 +53,7 @@ fn a_panic_cuts_no_servo_pulse() {
     // The balloons are sinking. Their model complains of a pulse that is cut, even by a reset.
     let start = "{ at_ms = 200, set = 'beam', to = 0 }, { at_ms = 300, set = 'beam', to = 1 },";
     let (_, trace) = play("balloons", 1500, start);
-    let pulses = times(&trace, |it| matches!(it.change, Change::Pulse { .. }));
+    let pulses = times(&trace, |it| it.change["pulse_us"].is_number());
     let mid_pulse = pulses.last().unwrap() + 0.2;
     let panic = format!("{start} {{ at_ms = {mid_pulse:.3}, fault = 'chip', is = 'panic' }}");
     let (_, trace) = play("balloons", 1700, &panic);

@@ -40,8 +40,7 @@ fn chip_fault(at_ms: u32, fault: &str) -> String {
 #[track_caller]
 fn stopped_ms(trace: &[TraceLine], device: &str) -> f64 {
     let last = trace.iter().rfind(|line| line.device == device).unwrap();
-    let is_off =
-        matches!(last.change, Change::Duty { hundredths: 0 } | Change::Output { on: false });
+    let is_off = last.change["duty_percent"] == 0 || last.change["on"] == false;
     assert!(is_off, "{last:?}");
     last.at.as_secs_f64() * 1e3
 }

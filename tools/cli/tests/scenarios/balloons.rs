@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use tockade_bench::{Change, Report, TraceLine};
+use tockade_bench::{Report, TraceLine};
 use tockade_config::Sources;
 
 use crate::reading::spells;
@@ -30,13 +30,9 @@ fn wave(at_ms: u32) -> String {
 
 /// Each new width in microseconds, after its time in milliseconds.
 fn pulses(trace: &[TraceLine], servo: &str) -> Vec<(f64, f64)> {
-    let pulse = |line: &TraceLine| match line.change {
-        Change::Pulse { width } if line.device == servo => {
-            Some((line.at.as_secs_f64() * 1e3, (width.as_nanos() as f64 / 10.0).round() / 100.0))
-        }
-        _ => None,
-    };
-    trace.iter().filter_map(pulse).collect()
+    let pulse =
+        |line: &TraceLine| Some((line.at.as_secs_f64() * 1e3, line.change["pulse_us"].as_f64()?));
+    trace.iter().filter(|line| line.device == servo).filter_map(pulse).collect()
 }
 
 /// From a wave at 500 ms, each balloon must sink by `ticks` of 0.4 us every 100 ms, `steps` times.

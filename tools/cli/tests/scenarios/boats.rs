@@ -56,7 +56,7 @@ fn stopping_ms(trace: &[TraceLine], from_ms: u64) -> f64 {
     let stop = |device| {
         let lines = trace.iter().filter(|it| it.node == "craft1" && it.device == device);
         let (before, after): (Vec<_>, Vec<_>) = lines.partition(|line| line.at < from);
-        let is_off = |line: &TraceLine| line.change == Change::Duty { hundredths: 0 };
+        let is_off = |line: &TraceLine| line.change["duty_percent"] == 0;
         assert!(!is_off(before.last().unwrap()), "{device} was not running");
         after.into_iter().find(|line| is_off(line)).expect("it never stopped").at - from
     };
@@ -186,7 +186,7 @@ fn each_node_that_crashes_in_mid_match_rejoins_it_and_no_point_is_lost() {
     );
     assert_eq!(console.matches("match started").count(), 1);
 
-    let lines = trace.iter().filter(|it| matches!(it.change, Change::Key { rom: Some(_) }));
+    let lines = trace.iter().filter(|it| it.change["rom"].is_string());
     let late = lines.filter(|line| (5..23).contains(&line.at.as_secs()));
     assert_eq!(late.count(), 0, "a crash must not need a key");
     for (node, app) in [("helm1", "helm"), ("craft1", "craft")] {

@@ -86,10 +86,7 @@ fn assert_won_with_its_sounds(exhibit: &str, prelude: &str, controls: [&str; 3])
     );
     assert_scan_untouched(&passed(report));
 
-    let heard = trace.iter().filter_map(|line| match &line.change {
-        Change::Track { playing: Some(track), .. } => Some((line.at, track.as_str())),
-        _ => None,
-    });
+    let heard = trace.iter().filter_map(|line| Some((line.at, line.change["playing"].as_str()?)));
     let heard: Vec<_> = heard.filter(|(_, track)| track.starts_with("02/")).collect();
     let (pops, mut music): (Vec<_>, Vec<_>) =
         heard.iter().map(|&(_, track)| track).partition(|&track| track == POP);

@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use tockade_bench::Change;
-
 use crate::rig::{BUILDER, assert_scan_untouched, guests, passed, play, play_traced, scratch};
 
 const LIVE: &str = r#"state = ["running", "yielded"]"#;
@@ -88,8 +86,7 @@ fn silent_demos_take_turns_past_a_hang_until_an_input_that_chooses_nothing() {
         ),
     );
     assert_scan_untouched(&passed(report));
-    let sounds =
-        trace.iter().filter(|line| matches!(line.change, Change::Track { playing: Some(_), .. }));
+    let sounds = trace.iter().filter(|line| line.change["playing"].is_string());
     let in_demos = sounds.filter(|line| (2200..6600).contains(&line.at.as_millis()));
     assert_eq!(in_demos.count(), 0);
 }

@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use tockade_bench::{Action, Air, Bench, Change, Node, Recorder, Scenario, State, TraceLine};
+use tockade_bench::{Action, Air, Bench, Change, Node, Recorder, Scenario, TraceLine};
 use tockade_config::Exhibit;
 use tockade_image::Overrides;
 
@@ -128,8 +128,8 @@ fn digis_own_library_trades_packets_with_the_firmware() {
         }
         let outcome = python.wait_with_output().unwrap();
         assert!(outcome.status.success(), "{mode}: {}", String::from_utf8_lossy(&outcome.stderr));
-        let link = bench.nodes()[0].first(State::link).unwrap();
-        assert_eq!((link.received, link.lost), (4, 0));
+        let link = &bench.nodes()[0].report()["radio"];
+        assert!(link["received"] == 4 && link["lost"] == 0, "{link}");
         assert_eq!(bench.complaints(), []);
     }
 }
@@ -148,7 +148,7 @@ fn beside_bubble_trouble(neighbour: Exhibit) -> BTreeMap<String, u64> {
     bench.apply("pad1", &Action::Power(false)).unwrap();
     // New modules share the factory's PAN until they have been set up.
     bench.advance(ms(READY_MS)).unwrap();
-    let received = |node: &Node| node.first(State::link).unwrap().received;
+    let received = |node: &Node| node.report()["radio"]["received"].as_u64().unwrap();
     let before: Vec<_> = bench.nodes().iter().map(received).collect();
     bench.advance(ms(1000)).unwrap();
     assert_eq!(bench.complaints(), []);
@@ -181,7 +181,7 @@ fn pads_in_bad_air_replay_exactly_however_the_live_run_was_paced() {
     let mut trace = bench.advance(ms(READY_MS)).unwrap();
     for (node, action) in [
         ("main", Action::Air(Air { loss: 0.2, duplication: 0.1, corruption: 0.1 })),
-        ("pad2", Action::Tilt { device: "tilt".into(), to: -595 }),
+        ("pad2", Action::set("tilt", -595)),
         ("pad1", fault("digits", "browned-out")),
         ("pad1", fault("tilt", "unplugged")),
         ("main", Action::Inject { device: "xbee".into(), bytes: vec![0xDE; 300] }),
@@ -203,8 +203,9 @@ fn pads_in_bad_air_replay_exactly_however_the_live_run_was_paced() {
     assert_eq!(replayed.len(), trace.len());
     assert!(sent(&trace).any(|bytes| bytes == [0xDE, 0x74, 0xAD, 0x0D, 0xAD]), "pad 2 is tilted");
     for pad in ["pad1", "pad2"] {
-        assert_eq!(report.nodes[pad].digits.as_deref(), Some("00:00"), "{pad}");
+        assert_eq!(report.nodes[pad].devices["digits"], "00:00", "{pad}");
     }
-    let link = passed(report).radio.unwrap();
-    assert!(link.lost > 3 && link.received > 2 * link.lost, "{link:?}");
+    let link = &passed(report).devices["radio"];
+    let [lost, received] = ["lost", "received"].map(|key| link[key].as_u64().unwrap());
+    assert!(lost > 3 && received > 2 * lost, "{link:?}");
 }

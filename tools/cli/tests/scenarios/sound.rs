@@ -22,11 +22,7 @@ fn play(until_ms: u64, steps: &str) -> (NodeReport, Vec<TraceLine>) {
 }
 
 fn tracks(trace: &[TraceLine]) -> Vec<&str> {
-    let tracks = trace.iter().filter_map(|line| match &line.change {
-        Change::Track { playing, .. } => playing.as_deref(),
-        _ => None,
-    });
-    tracks.collect()
+    trace.iter().filter_map(|line| line.change["playing"].as_str()).collect()
 }
 
 fn ends(trace: &[TraceLine]) -> usize {
@@ -68,7 +64,7 @@ fn music_that_is_said_to_end_twice_starts_again_once() {
     assert_eq!((tracks(&trace), ends(&trace)), (vec!["02/001"; 2], 2));
     let plays = |change: &Change| matches!(change, Change::FromChip { tx } if tx[3] == PLAY);
     assert_eq!(trace.iter().filter(|line| line.device == "mp3" && plays(&line.change)).count(), 2);
-    assert!(main.sound.unwrap().playing.is_some());
+    assert!(main.devices["sound"]["playing"].is_string());
 }
 
 #[test]
@@ -83,8 +79,8 @@ fn the_music_comes_back_at_the_exhibits_volume_after_each_fault() {
             at + 500
         )
     });
-    let sound = play(STARTED_MS + 11_000, &steps.collect::<String>()).0.sound.unwrap();
-    assert_eq!((sound.playing.as_deref(), sound.volume), (Some("02/001"), 20));
+    let sound = &play(STARTED_MS + 11_000, &steps.collect::<String>()).0.devices["sound"];
+    assert!(sound["playing"] == "02/001" && sound["volume"] == 20, "{sound}");
 }
 
 #[test]
@@ -98,5 +94,5 @@ fn twenty_kilobytes_of_noise_leave_the_next_good_frame_understood() {
          {{ at_ms = {}, expect_console = 'mp3: no card' }}",
         heard_ms + 20
     );
-    assert!(play(heard_ms + 5000, &steps).0.sound.unwrap().playing.is_some());
+    assert!(play(heard_ms + 5000, &steps).0.devices["sound"]["playing"].is_string());
 }

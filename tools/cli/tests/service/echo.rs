@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use tockade_bench::{Action, Bench, Change};
+use tockade_bench::{Action, Bench};
 use tockade_config::Exhibit;
 use tockade_harness::fake::linux_echo;
 use tockade_image::Overrides;
@@ -24,7 +24,7 @@ fn type_lines(exhibit: &str, lines: &[&str], is_echoing: bool) -> (Vec<String>, 
         }
         for _ in 0..30 {
             let trace = bench.advance(Duration::from_millis(10)).unwrap();
-            moves += trace.iter().filter(|it| matches!(it.change, Change::Pulse { .. })).count();
+            moves += trace.iter().filter(|it| it.change["pulse_us"].is_number()).count();
             let printed = bench.take_console_bytes("main").unwrap();
             if is_echoing && !printed.is_empty() {
                 bench.apply("main", &Action::console(linux_echo(&printed))).unwrap();

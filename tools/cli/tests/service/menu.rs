@@ -1,6 +1,6 @@
 //! The service menu, by stick and by console, on nodes with a panel and without.
 
-use tockade_bench::{Change, Picture};
+use tockade_bench::Picture;
 
 use crate::Script;
 use crate::reading::{says, spells};
@@ -18,13 +18,10 @@ fn levels_set_by_stick_reach_the_wires_and_outlast_a_power_cut() {
 
     let outcome = script.play("arcade");
     outcome.assert_shows("top", &["SERVICE", "VOLUME", "BRIGHTNESS", "100%"]);
-    let volumes = outcome.trace.iter().filter_map(|line| match line.change {
-        Change::Volume { volume } => Some(volume),
-        _ => None,
-    });
+    let volumes = outcome.trace.iter().filter_map(|line| line.change["volume"].as_u64());
     // The exhibit's limit is 20.
     assert!(volumes.clone().any(|volume| volume == 20));
-    assert_eq!(outcome.node.sound.as_ref().unwrap().volume, 10);
+    assert_eq!(outcome.node.devices["sound"]["volume"], 10);
     let [bright, dim] = ["bright", "dim"].map(|name| brightest(outcome.picture(name)));
     assert!(bright > 240 && (100..190).contains(&dim), "{bright} and {dim}");
 }

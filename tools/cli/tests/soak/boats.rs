@@ -62,8 +62,9 @@ fn a_match_is_played_to_its_end_with_a_fifth_of_packets_lost() {
     let (report, scores) = play("helm", 2, 0.2);
     assert!(scores.iter().all(|&score| score > 250));
     for (name, node) in &report.nodes {
-        let link = node.radio.unwrap();
-        assert!((15..25).contains(&(100 * link.lost / (link.lost + link.received))), "{name}");
+        let [lost, received] =
+            ["lost", "received"].map(|key| node.devices["radio"][key].as_u64().unwrap());
+        assert!((15..25).contains(&(100 * lost / (lost + received))), "{name}");
     }
 }
 

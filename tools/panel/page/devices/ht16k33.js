@@ -3,6 +3,8 @@
 /** @import { Site, View } from "./index.js" */
 import { element } from "../dom.js";
 
+/** @typedef {{ segments: number[], colon: boolean, brightness: number, blink_period_ms: number }} Digits */
+
 /** In the order of their bits. */
 const SEGMENTS = ["a", "b", "c", "d", "e", "f", "g", "point"];
 const BRIGHTEST = 15;
@@ -22,8 +24,7 @@ export function ht16k33({ name }, { deck, label }) {
 
   return {
     status({ devices }) {
-      const { digits } = devices[name];
-      if (!digits) return;
+      const digits = /** @type {Digits} */ (devices[name].readings);
       places.forEach((segments, place) =>
         segments.forEach((it, bit) =>
           it.classList.toggle("lit", (digits.segments[place] & (1 << bit)) > 0),

@@ -1,9 +1,17 @@
 // An LED panel, and the figures measured from its wires.
 
 /** @import { Site, View } from "./index.js" */
-/** @import { Scan } from "../protocol.js" */
 import { createFigures } from "../figures.js";
 import { createMatrix } from "../matrix.js";
+
+/**
+ * @typedef {object} Scan
+ * @property {number} refresh_hz
+ * @property {number} lit_share
+ * @property {number} longest_gap_us
+ * @property {number} torn_frames
+ * @property {number} frames_shown_per_second
+ */
 
 /** @type {[title: string, unit: string, format: (scan: Scan) => string][]} */
 const FIGURES = [
@@ -11,7 +19,7 @@ const FIGURES = [
   ["Lit share", "%", (scan) => (scan.lit_share * 100).toFixed(1)],
   ["Longest gap", "ms", (scan) => (scan.longest_gap_us / 1000).toFixed(2)],
   ["Torn frames", "", (scan) => String(scan.torn_frames)],
-  ["Frames", "/s", (scan) => scan.frames_per_second.toFixed(0)],
+  ["Frames", "/s", (scan) => scan.frames_shown_per_second.toFixed(0)],
 ];
 
 /**
@@ -27,6 +35,7 @@ export function hub75({ name, width, height }, { stage, readouts, label, signal 
 
   return {
     picture: ({ rgb }) => matrix.show(rgb),
-    status: ({ powered, scan }) => figures.show(powered ? scan : null),
+    status: ({ powered, devices }) =>
+      figures.show(powered ? /** @type {Scan} */ (devices[name]?.readings) : null),
   };
 }

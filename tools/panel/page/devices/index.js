@@ -1,12 +1,11 @@
-// The module that shows each kind of device. A new kind is one file and one line here.
+// The kinds of device that have a view of their own. Any other kind gets the default view.
 
 /** @import { Audio, Device, Levels, NodeStatus, Picture, Send, Sound, Tone } from "../protocol.js" */
 /** @import { Seats } from "../input/seats.js" */
 /** @import { Speaker } from "../speaker.js" */
-import { analog } from "./analog.js";
 import { beam } from "./beam.js";
 import { button } from "./button.js";
-import { buzzer } from "./buzzer.js";
+import { defaultViews } from "./default.js";
 import { gamepad } from "./gamepad.js";
 import { output, pwm, servo } from "./gauges.js";
 import { ht16k33 } from "./ht16k33.js";
@@ -63,21 +62,17 @@ import { xbee } from "./xbee.js";
  * @property {(audio: Audio) => void} [audio]
  */
 
-/** @type {Record<string, (device: never, site: Site) => View>} */
+/** @type {Record<string, ((device: never, site: Site) => View) | undefined>} */
 const KINDS = {
-  analog,
   beam,
   button,
-  buzzer,
   gamepad,
   ht16k33,
   hub75,
   ibutton,
   keys,
   led,
-  "light-sensor": analog,
   max7219,
-  mma8452q: analog,
   mp3,
   "nes-pad": nesPad,
   nt35510,
@@ -86,7 +81,6 @@ const KINDS = {
   "sd-card": sdCard,
   serial,
   servo,
-  slider: analog,
   vs1053,
   ws2812,
   xbee,
@@ -97,5 +91,5 @@ const KINDS = {
  * @param {Site} site
  */
 export function mountDevice(device, site) {
-  return KINDS[device.kind](/** @type {never} */ (device), site);
+  return KINDS[device.kind]?.(/** @type {never} */ (device), site) ?? defaultViews(device, site);
 }

@@ -1,14 +1,20 @@
 // A TFT. Only what has changed is drawn, since a whole picture is too much without a GPU.
 
 /** @import { Site, View } from "./index.js" */
-/** @import { Screen } from "../protocol.js" */
 import { element } from "../dom.js";
 import { createFigures } from "../figures.js";
 
+/**
+ * @typedef {object} Screen
+ * @property {number} frames_shown_per_second
+ * @property {number} pixels_written_per_second
+ * @property {number} flickers
+ */
+
 /** @type {[title: string, unit: string, format: (screen: Screen) => string][]} */
 const FIGURES = [
-  ["Frames", "/s", (screen) => screen.frames_per_second.toFixed(0)],
-  ["Pixels written", "/s", (screen) => Math.round(screen.pixels_per_second).toLocaleString("en")],
+  ["Frames", "/s", (screen) => screen.frames_shown_per_second.toFixed(0)],
+  ["Pixels written", "/s", (it) => Math.round(it.pixels_written_per_second).toLocaleString("en")],
   ["Flickers", "", (screen) => String(screen.flickers)],
 ];
 
@@ -40,6 +46,7 @@ export function nt35510({ name, width, height }, { stage, readouts, label }) {
         glass.putImageData(image, 0, 0, x, y, across, down);
       }
     },
-    status: ({ powered, screen }) => figures.show(powered ? screen : null),
+    status: ({ powered, devices }) =>
+      figures.show(powered ? /** @type {Screen} */ (devices[name].readings) : null),
   };
 }

@@ -3,6 +3,8 @@
 /** @import { Site, View } from "./index.js" */
 import { element, setText } from "../dom.js";
 
+/** @typedef {{ inserted: boolean, blocks_read: number }} Card */
+
 /**
  * @param {{ name: string }} device
  * @param {Site} site
@@ -17,8 +19,7 @@ export function sdCard({ name }, { detailOf, send }) {
 
   return {
     status({ devices }) {
-      const { card } = devices[name];
-      if (!card) return;
+      const card = /** @type {Card} */ (devices[name].readings);
       isIn = card.inserted;
       setText(reads, isIn ? `${card.blocks_read.toLocaleString("en")} blocks read` : "Pulled out");
       setText(button, isIn ? "Pull the card" : "Put it back");

@@ -4,6 +4,8 @@
 import { element, setText } from "../dom.js";
 import { HEARING_NOTES } from "../speaker.js";
 
+/** @typedef {{ playing: string | null, attenuation_db: number, underruns: number }} Decoder */
+
 /**
  * @param {{ name: string }} device
  * @param {Site} site
@@ -24,8 +26,7 @@ export function vs1053({ name }, { detailOf, summary, speaker, signal }) {
   return {
     audio: player.play,
     status({ devices }) {
-      const { decoder } = devices[name];
-      if (!decoder) return;
+      const decoder = /** @type {Decoder} */ (devices[name].readings);
       const { playing, underruns, attenuation_db } = decoder;
       player.attenuate(attenuation_db);
       setText(loudness, `${-attenuation_db} dB${HEARING_NOTES[speaker().hearing()]}`);

@@ -1,8 +1,9 @@
 // A radio's packets: all the counts on an open card, and the chief ones on a closed card.
 
 /** @import { Site, View } from "./index.js" */
-/** @import { Link } from "../protocol.js" */
 import { element, setText } from "../dom.js";
+
+/** @typedef {Record<"sent" | "received" | "lost" | "duplicated" | "corrupted" | "failed", number>} Link */
 
 /** @type {(keyof Link)[]} */
 const COUNTS = ["sent", "received", "lost", "duplicated", "corrupted", "failed"];
@@ -17,8 +18,8 @@ export function xbee({ name }, { detailOf, summary }) {
   const tallies = [createTally(detailOf(name), COUNTS), createTally(summary, CHIEF)];
   return {
     status({ devices }) {
-      const { link } = devices[name];
-      if (link) tallies.forEach((show) => show(link));
+      const link = /** @type {Link} */ (devices[name].readings);
+      tallies.forEach((show) => show(link));
     },
   };
 }

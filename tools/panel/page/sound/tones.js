@@ -1,4 +1,4 @@
-// Plays a buzzer's square waves, as far apart as they were by the board's clock.
+// Plays a device's square waves, as far apart as they were by the board's clock.
 
 /** @import { Tone } from "../protocol.js" */
 

@@ -8,20 +8,16 @@ use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use tockade_bench::{Pond, State};
-use tockade_config::{Exhibit, Kind, Scene, nucleo};
+use tockade_bench::{Action, Control, Description, Pond};
+use tockade_config::{Exhibit, Scene, nucleo};
 
 use self::parts::Parts;
 use crate::files::MAX_TAB_BYTES;
 use crate::film::LONGEST_GIF;
 use crate::protocol::{Addressed, Command, Level};
 use crate::sounds::Sounds;
-use crate::{joypad, players, scene, typist};
+use crate::{players, scene, typist};
 
-/// Long enough for a game to read the stick, or to move by one step.
-const STICK_DWELL: Duration = Duration::from_millis(50);
-/// A few of the kernel's reads, and one frame of a game.
-const JOYPAD_DWELL: Duration = Duration::from_millis(50);
 /// The page fetches tracks up to this long beforehand, as they could be over before they arrived.
 const LONGEST_EFFECT: Duration = Duration::from_secs(2);
 
@@ -45,15 +41,15 @@ pub struct NodeLayout {
     pub name: String,
     /// Whether it is a radio pad, whose controls are drawn on a case of their own.
     hand_held: bool,
-    /// Each is what the module for its kind in `page/devices` takes.
+    /// Each is a `Device` of `page/protocol.js`.
     devices: Vec<Value>,
     /// Of each device that can be made to fail.
     faults: BTreeMap<String, Vec<&'static str>>,
     #[serde(skip)]
     pub inputs: Vec<Input>,
-    /// The name of its `serial` device.
+    /// The devices of the exhibit's file that can be made to send bytes.
     #[serde(skip)]
-    serial: Option<String>,
+    senders: Vec<String>,
 }
 
 pub struct Input {
@@ -62,6 +58,36 @@ pub struct Input {
     range: RangeInclusive<Level>,
     /// The shortest tap that the firmware is sure to notice.
     pub dwell: Duration,
+}
+
+impl Input {
+    /// A control that is a set of buttons gives an input for each, since a tap of one button must
+    /// be stretched while another is held.
+    fn of(device: &str, Control { value, range, dwell, buttons, .. }: Control) -> Vec<Self> {
+        if buttons.is_empty() {
+            return vec![Self { name: device.into(), rest: value, range, dwell }];
+        }
+        let names = buttons.iter().map(|button| format!("{device}.{button}"));
+        names.map(|name| Self { name, rest: 0, range: 0..=1, dwell }).collect()
+    }
+
+    /// The action that moves an input to a level, which has been checked against its range.
+    pub fn action(models: &tockade_bench::Node, input: &str, level: Level) -> Action {
+        // No device has a dot in its name.
+        let (device, button) = input.split_once('.').unwrap_or((input, ""));
+        // Rowing is the one input that has no model.
+        let Some(control) = models.device(device).and_then(Description::control) else {
+            return scene::row(level);
+        };
+        let level = match control.buttons.iter().position(|&name| name == button) {
+            Some(bit) => control.value & !(1 << bit) | level << bit,
+            None => level,
+        };
+        match control.operation {
+            Some(operation) => Action::Operate(operation(device, level)),
+            None => Action::set(device, level),
+        }
+    }
 }
 
 impl Layout {
@@ -111,7 +137,7 @@ impl Layout {
                 "Those are not a few plain keys.",
             ),
             Command::Byte { device, .. } => {
-                (node.serial.as_ref() == Some(device), "There is no such serial port.")
+                (node.senders.contains(device), "There is no such serial port.")
             }
             Command::Air { percent, .. } => (*percent <= 100, "That chance is over 100 %."),
             Command::Keys { .. }
@@ -133,12 +159,10 @@ impl NodeLayout {
         }
         layout.show(nucleo::USER_BUTTON.0, "button", json!({ "on_board": true }));
         for (index, device) in parts.node.devices.iter().enumerate() {
-            if matches!(device.kind, Kind::Serial(_)) {
-                layout.serial = Some(device.name.clone());
+            if parts.models.device(&device.name).is_some_and(|model| model.can_send()) {
+                layout.senders.push(device.name.clone());
             }
-            if let Some(details) = parts.details(index, device)
-                && !parts.is_in_a_gamepad(&device.name)
-            {
+            if let Some(details) = parts.details(index, device) {
                 layout.show(&device.name, device.kind.name(), details);
             }
         }
@@ -146,12 +170,8 @@ impl NodeLayout {
         if !arrows.is_empty() {
             layout.show("keys", "keys", json!({ "arrows": arrows, "pad": parts.pad_of_arrows() }));
         }
-        for (name, state) in parts.models.devices() {
-            if let State::Pad { .. } = state {
-                let button = |name| Input { name, rest: 0, range: 0..=1, dwell: JOYPAD_DWELL };
-                layout.inputs.extend(joypad::inputs(name).map(button));
-            }
-            layout.inputs.extend(parts.input(name, state));
+        for (name, model) in parts.models.devices() {
+            layout.inputs.extend(model.control().into_iter().flat_map(|it| Input::of(name, it)));
             let faults = parts.models.faults(name);
             if !faults.is_empty() {
                 layout.faults.insert(name.to_owned(), faults);
@@ -159,7 +179,7 @@ impl NodeLayout {
         }
         if scene == Some(Scene::Pond) && parts.models.device(Pond::BOT).is_some() {
             let (name, range) = (scene::ROWING.into(), -scene::TOP_ROWING..=scene::TOP_ROWING);
-            layout.inputs.push(Input { name, rest: 0, range, dwell: STICK_DWELL });
+            layout.inputs.push(Input { name, rest: 0, range, dwell: Control::USUAL_DWELL });
         }
         layout
     }

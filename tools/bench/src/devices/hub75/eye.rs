@@ -2,32 +2,16 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
 use tockade_abi::settings::Panel;
 
 use super::Fault;
 use super::chips::Flash;
 use super::exposure::Exposure;
 use crate::Picture;
+use crate::model::ScanFigures;
 
 /// Far longer than any row of a scan that looks steady, and far too short to heat an LED.
 pub const STALL: Duration = Duration::from_millis(5);
-
-/// How well a display was scanned, over the whole run.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct ScanFigures {
-    /// The mean over whole refreshes.
-    pub refresh_hz: f64,
-    /// The part of those refreshes for which OE was low.
-    pub lit_share: f64,
-    /// The longest time between two showings of the same row while powered, from the first
-    /// refresh on. A gap that is still open counts.
-    pub longest_gap_us: u64,
-    /// Pictures that lasted only one refresh.
-    pub torn_frames: u64,
-    /// Pictures that differed from the one before and lasted at least two refreshes.
-    pub frames_shown: u64,
-}
 
 /// A refresh lasts from one showing of the top row to the next.
 struct Refresh {

@@ -10,6 +10,7 @@ mod tests;
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_abi::settings::{Latch, Panel, hub75_bit};
 use tockade_config::{Pin, Port};
 
@@ -17,11 +18,9 @@ use self::chips::{Chips, Effects, WIDTH};
 use self::exposure::Exposure;
 use self::eye::{Eye, STALL};
 use self::fault::Fault;
-use super::{Model, NO_FAULT, State, Wires};
 use crate::emulator::{Input, Level, PortState, Scan, ScanFault, Signal};
+use crate::model::{Channel, Description, Model, NO_FAULT, ScanFigures, Wires};
 use crate::{Change, Picture};
-
-pub use eye::ScanFigures;
 
 /// Time enough to boot, and soon enough to catch a board that never does.
 const LONGEST_DARK: Duration = Duration::from_millis(250);
@@ -223,15 +222,38 @@ impl Hub75 {
     }
 }
 
-impl Model for Hub75 {
-    fn state(&self) -> State<'_> {
-        State::Display { picture: &self.picture, scan: self.eye.figures(self.known_until()) }
+impl Description for Hub75 {
+    fn channels(&self) -> Vec<Channel> {
+        let colours = ["r1", "g1", "b1", "r2", "g2", "b2"].into_iter().zip(hub75_bit::COLOURS..);
+        let address = ["a", "b", "c", "d", "e"].into_iter().zip(hub75_bit::ADDRESS..);
+        let address = address.take((self.panel.height / 2).ilog2() as usize);
+        let bits = colours.chain(address).chain([("lat", hub75_bit::LAT), ("oe", hub75_bit::OE)]);
+        let pins = bits.map(|(signal, bit)| (signal, self.port.pin(bit)));
+        Channel::named(pins.chain([("clk", self.clock)]))
+    }
+
+    fn readings(&self) -> Json {
+        json!(self.scan())
+    }
+
+    fn counters(&self) -> &'static [&'static str] {
+        &["frames_shown"]
+    }
+
+    fn picture(&self) -> Option<&Picture> {
+        Some(&self.picture)
+    }
+
+    fn scan(&self) -> Option<ScanFigures> {
+        Some(self.eye.figures(self.known_until()))
     }
 
     fn lit_clocks(&self) -> Option<Vec<[u32; 3]>> {
         self.eye.led_clocks()
     }
+}
 
+impl Model for Hub75 {
     fn power(&mut self, at: Duration, on: bool, wires: &mut Wires) {
         self.wait(at, wires);
         if on {

@@ -2,16 +2,18 @@
 
 #[cfg(test)]
 mod tests;
+mod verbs;
 
 use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use crc::{CRC_8_MAXIM_DOW, Crc};
+use serde_json::{Value as Json, json};
 use tockade_config::Pin;
 
-use super::{Model, NO_FAULT, State, Wires};
-use crate::Change;
+pub use self::verbs::{VERBS, touch};
 use crate::emulator::OneWire;
+use crate::model::{Control, Description, Model, NO_FAULT, OneWireTarget, Wires};
 use crate::trace::spaced_hex;
 
 /// How long the chip holds the wire low for each thing that it can say.
@@ -28,6 +30,8 @@ const FAMILY: u8 = 0x01;
 const READ_ROM: [u8; 2] = [0x33, 0x0F];
 /// The chance that a bouncing key is off the probe for any one slot.
 const BOUNCE_CHANCE: f64 = 0.03;
+/// Apps take a key after 30 reads, 10 ms apart.
+const DWELL: Duration = Duration::from_millis(600);
 const FAULTS: [&str; 3] = [NO_FAULT, "shorted", "bad-crc"];
 
 /// The ROM of a good key whose serial begins with these two bytes.
@@ -69,25 +73,46 @@ impl Probe {
         }
     }
 
-    pub fn pin(&self) -> Pin {
-        self.pin
+    /// The ROM of the key that is on the probe.
+    pub fn rom(&self) -> Option<[u8; 8]> {
+        self.rom
     }
 
-    pub fn touch(
-        &mut self,
-        at: Duration,
-        rom: Option<[u8; 8]>,
-        bounce: Duration,
-        wires: &mut Wires,
-    ) {
+    fn touch(&mut self, at: Duration, rom: Option<[u8; 8]>, bounce: Duration, wires: &mut Wires) {
         if std::mem::replace(&mut self.rom, rom) != rom {
-            wires.changes.push((at, Change::Key { rom: rom.map(|rom| spaced_hex(&rom)) }));
+            wires.trace(at, json!({ "rom": rom.map(|rom| spaced_hex(&rom)) }));
             (self.key, self.bouncing_until) = (Key::AwaitingReset, at + bounce);
         }
     }
 
-    /// What the chip hears of a byte that it sends.
-    pub fn carry(&mut self, frame: OneWire, wires: &mut Wires) -> Option<u8> {
+    /// Takes the chip's bit, and gives the key's.
+    fn slot(&mut self, at: Duration, rom: [u8; 8], one: bool, wires: &mut Wires) -> bool {
+        let (next, answer) = match self.key {
+            Key::AwaitingReset | Key::Sending { bit: 64.. } => (Key::AwaitingReset, true),
+            Key::Listening { command, bits } => match (command | u8::from(one) << bits, bits + 1) {
+                (command, bits @ ..8) => (Key::Listening { command, bits }, true),
+                (command, _) if READ_ROM.contains(&command) => (Key::Sending { bit: 0 }, true),
+                (command, _) => {
+                    wires.complain(at, format!("it has no command {command:02X}"));
+                    (Key::AwaitingReset, true)
+                }
+            },
+            Key::Sending { bit } => {
+                let rom = u64::from_le_bytes(rom) ^ u64::from(self.fault == "bad-crc") << 63;
+                (Key::Sending { bit: bit + 1 }, rom >> bit & 1 != 0)
+            }
+        };
+        self.key = next;
+        answer
+    }
+}
+
+impl OneWireTarget for Probe {
+    fn pin(&self) -> Pin {
+        self.pin
+    }
+
+    fn carry(&mut self, frame: OneWire, wires: &mut Wires) -> Option<u8> {
         let OneWire { at, byte, baud, .. } = frame;
         if self.fault == "shorted" {
             self.key = Key::AwaitingReset;
@@ -123,35 +148,26 @@ impl Probe {
         let held = |bit: &u8| held_us.contains(&((f64::from(*bit) + 1.5) * bit_us));
         Some((0..8).filter(held).fold(byte, |byte, bit| byte & !(1 << bit)))
     }
+}
 
-    /// Takes the chip's bit, and gives the key's.
-    fn slot(&mut self, at: Duration, rom: [u8; 8], one: bool, wires: &mut Wires) -> bool {
-        let (next, answer) = match self.key {
-            Key::AwaitingReset | Key::Sending { bit: 64.. } => (Key::AwaitingReset, true),
-            Key::Listening { command, bits } => match (command | u8::from(one) << bits, bits + 1) {
-                (command, bits @ ..8) => (Key::Listening { command, bits }, true),
-                (command, _) if READ_ROM.contains(&command) => (Key::Sending { bit: 0 }, true),
-                (command, _) => {
-                    wires.complain(at, format!("it has no command {command:02X}"));
-                    (Key::AwaitingReset, true)
-                }
-            },
-            Key::Sending { bit } => {
-                let rom = u64::from_le_bytes(rom) ^ u64::from(self.fault == "bad-crc") << 63;
-                (Key::Sending { bit: bit + 1 }, rom >> bit & 1 != 0)
-            }
+impl Description for Probe {
+    fn control(&self) -> Option<Control> {
+        // The page moves a probe to the serial of a key, or to 0 for no key.
+        let serial = self.rom.map_or(0, |[_, low, high, ..]| u16::from_le_bytes([low, high]));
+        let operation = |device: &str, serial| {
+            touch(device, (serial > 0).then(|| key_rom(serial as u16)), Duration::ZERO)
         };
-        self.key = next;
-        answer
+        let control = Control::new(serial.into(), 0..=u16::MAX.into());
+        Some(Control { dwell: DWELL, operation: Some(operation), ..control })
+    }
+
+    fn readings(&self) -> Json {
+        json!({ "rom": self.rom.map(|rom| spaced_hex(&rom)) })
     }
 }
 
 impl Model for Probe {
-    fn state(&self) -> State<'_> {
-        State::Probe { rom: self.rom }
-    }
-
-    fn probe(&mut self) -> Option<&mut Probe> {
+    fn one_wire(&mut self) -> Option<&mut dyn OneWireTarget> {
         Some(self)
     }
 

@@ -3,7 +3,7 @@
 use tockade_config::Port;
 
 use super::*;
-use crate::devices::byte_time;
+use crate::devices::serial::byte_time;
 use crate::devices::testing::{Rig, bytes, ms};
 
 const PIN: Pin = Port::G.pin(14);

@@ -8,8 +8,8 @@ use std::time::Duration;
 
 use tockade_config::kinds;
 
-use super::{Model, NO_FAULT, State, Wires, level};
 use crate::emulator::{Burst, Level, Signal};
+use crate::model::{Channel, Description, Model, NO_FAULT, Wires, level};
 use crate::{Change, Picture};
 
 const SIDE: usize = 8;
@@ -162,11 +162,18 @@ impl Max7219 {
     }
 }
 
-impl Model for Max7219 {
-    fn state(&self) -> State<'_> {
-        State::Matrix { picture: &self.picture }
+impl Description for Max7219 {
+    fn channels(&self) -> Vec<Channel> {
+        let kinds::Max7219 { data, clock, load, .. } = self.wiring;
+        Channel::named([("data", data), ("clock", clock), ("load", load)])
     }
 
+    fn picture(&self) -> Option<&Picture> {
+        Some(&self.picture)
+    }
+}
+
+impl Model for Max7219 {
     fn power(&mut self, at: Duration, on: bool, wires: &mut Wires) {
         self.start_chips(false);
         self.shift_register = (0..2 * self.chips.len()).map(|_| self.noise.u8(..)).collect();

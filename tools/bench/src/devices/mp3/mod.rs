@@ -5,18 +5,21 @@ mod deck;
 mod frame;
 #[cfg(test)]
 mod tests;
+mod verbs;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_abi::settings::{self, Mp3Module};
 use tockade_config::Pin;
 
 use self::commands::{READY, RESET, SELECT_SOURCE, WAKE};
 use self::frame::{Flaw, Frame};
+pub use self::verbs::VERBS;
 use super::serial::SerialPort;
-use super::{Model, NO_FAULT, Playing, State, Wires};
-use crate::Change;
 use crate::emulator::Signal;
+use crate::model::{Channel, Description, Model, NO_FAULT, Playback, Playing, Wires};
 
 pub use deck::Deck;
 
@@ -102,7 +105,9 @@ pub struct Mp3 {
     frame_began: Duration,
     last_command: Option<Duration>,
     /// What the trace last said.
-    heard: (Option<Playing>, u8),
+    heard: Playback,
+    /// How often each track has been started.
+    played: BTreeMap<String, u32>,
 }
 
 impl Mp3 {
@@ -125,7 +130,8 @@ impl Mp3 {
             frame: Vec::new(),
             frame_began: Duration::ZERO,
             last_command: None,
-            heard: (None, LOUDEST),
+            heard: Playback { track: None, volume: LOUDEST },
+            played: BTreeMap::new(),
         }
     }
 
@@ -241,24 +247,24 @@ impl Mp3 {
     fn listen(&mut self, wires: &mut Wires) {
         let (playing, volume) = (self.deck.playing(), if self.muted { 0 } else { self.volume });
         let start = |it: &Playing| (it.folder, it.file, it.since);
-        let is_new = playing.map(start) != self.heard.0.as_ref().map(start);
-        if is_new {
-            let title = playing.map(|it| it.title.clone());
-            wires
-                .changes
-                .push((self.now, Change::Track { playing: playing.map(Playing::number), title }));
+        let is_new = playing.map(start) != self.heard.track.as_ref().map(start);
+        if is_new && let Some(track) = playing {
+            wires.trace(self.now, json!({ "playing": track.number(), "title": track.title }));
+            *self.played.entry(track.number()).or_default() += 1;
+        } else if is_new {
+            wires.trace(self.now, json!({ "playing": null }));
         }
-        if volume != self.heard.1 {
-            wires.changes.push((self.now, Change::Volume { volume }));
+        if volume != self.heard.volume {
+            wires.trace(self.now, json!({ "volume": volume }));
         }
         let limit = self.settings.volume;
-        if playing.is_some() && volume > limit && (is_new || volume != self.heard.1) {
+        if playing.is_some() && volume > limit && (is_new || volume != self.heard.volume) {
             self.complain(
                 format!("it plays at volume {volume}, over the exhibit's {limit}"),
                 wires,
             );
         }
-        self.heard = (playing.cloned(), volume);
+        self.heard = Playback { track: playing.cloned(), volume };
     }
 
     fn media(&self) -> u16 {
@@ -282,11 +288,31 @@ impl Mp3 {
     }
 }
 
-impl Model for Mp3 {
-    fn state(&self) -> State<'_> {
-        State::Sound { playing: self.heard.0.as_ref(), volume: self.heard.1 }
+impl Description for Mp3 {
+    fn channels(&self) -> Vec<Channel> {
+        self.port.channels()
     }
 
+    fn can_send(&self) -> bool {
+        true
+    }
+
+    fn readings(&self) -> Json {
+        json!({ "playing": self.heard.track.as_ref().map(Playing::number), "volume": self.heard.volume })
+    }
+
+    fn report(&self) -> Json {
+        let mut sound = self.readings();
+        sound["played"] = json!(self.played);
+        json!({ "sound": sound })
+    }
+
+    fn playback(&self) -> Option<&Playback> {
+        Some(&self.heard)
+    }
+}
+
+impl Model for Mp3 {
     fn reaction(&self, _now: Duration) -> Option<Duration> {
         Some(REACTION)
     }

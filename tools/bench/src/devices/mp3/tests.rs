@@ -3,6 +3,7 @@
 use tockade_config::Port;
 
 use super::*;
+use crate::Change;
 use crate::devices::testing::{self, bytes, ms};
 use crate::emulator::Input;
 
@@ -74,7 +75,7 @@ impl Rig {
     }
 
     fn playing(&self) -> Option<String> {
-        self.mp3.state().sound().unwrap().0.map(Playing::number)
+        self.mp3.heard.track.as_ref().map(Playing::number)
     }
 
     fn complaints(&mut self) -> Vec<String> {
@@ -111,13 +112,13 @@ fn a_track_plays_by_name_for_its_length_and_ends_under_its_copy_order_index() {
     assert_eq!((rig.wait(40), rig.playing()), (vec![(TRACK_ENDED, 3)], None));
 
     rig.wires.changes.retain(|(_, change)| !matches!(change, Change::ToChip { .. }));
-    let started = Change::Track { playing: Some("01/001".into()), title: Some("tune".into()) };
+    let started = Change::Readings(json!({ "playing": "01/001", "title": "tune" }));
     assert_eq!(
         rig.wires.changes,
         [
             (asked, Change::FromChip { tx: bytes("7E FF 06 0F 01 01 01 EF") }),
             (asked + ms(100), started),
-            (asked + ms(1100), Change::Track { playing: None, title: None }),
+            (asked + ms(1100), Change::Readings(json!({ "playing": null }))),
         ]
     );
     rig.ask(0x03, 1);
@@ -133,7 +134,7 @@ fn repeat_lasts_until_the_next_track_and_a_pause_puts_off_the_end() {
     rig.ask(PLAY, 0x0101);
     rig.ask(0x19, 0);
     assert_eq!(rig.wait(2500), [(TRACK_ENDED, 3); 2]);
-    assert!(rig.mp3.state().sound().unwrap().0.unwrap().looping);
+    assert!(rig.mp3.heard.track.as_ref().unwrap().looping);
 
     rig.ask(PLAY, 0x0101);
     rig.wait(500);

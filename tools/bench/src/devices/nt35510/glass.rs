@@ -4,8 +4,9 @@ use std::ops::Range;
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::json;
 
-use crate::devices::Wires;
+use crate::model::Wires;
 use crate::{Change, Picture};
 
 pub const WIDTH: usize = 480;
@@ -144,7 +145,7 @@ impl Glass {
             wires.changes.push((at, Change::Picture { picture: self.picture.hash() }));
         }
         if let Some(first) = self.first_flicker.take() {
-            wires.changes.push((at, Change::Flicker { flickers: self.figures.flickers, first }));
+            wires.trace(at, json!({ "flickers": self.figures.flickers, "first": first }));
         }
     }
 }

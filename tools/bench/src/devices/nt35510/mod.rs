@@ -7,14 +7,18 @@ mod tests;
 
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
+use tockade_config::document::{Table, Value};
 use tockade_config::{Pin, kinds};
 
-pub use self::glass::ScreenFigures;
 use self::glass::{Glass, Look};
 use self::registers::{Registers, command, orientation};
-use super::peer::{Line, Peer};
-use super::{Model, NO_FAULT, State, Wires};
+use crate::Picture;
 use crate::emulator::{BusRoute, BusRun, BusWrites, Level, PortState};
+use crate::model::{
+    Description, DeviceVerb, Line, Model, NO_FAULT, Peer, Scope, VerbReader, Wires,
+};
+use crate::values::Near;
 
 /// The least for which a strobe is low, for which it is high, and for both.
 const WRITE_NS: [u128; 3] = [15, 15, 33];
@@ -263,11 +267,25 @@ impl Peer for Nt35510 {
     }
 }
 
-impl Model for Nt35510 {
-    fn state(&self) -> State<'_> {
-        State::Screen { picture: &self.glass.picture, figures: self.glass.figures }
+impl Description for Nt35510 {
+    fn readings(&self) -> Json {
+        json!(self.glass.figures)
     }
 
+    fn counters(&self) -> &'static [&'static str] {
+        &["frames_shown", "pixels_written"]
+    }
+
+    fn report(&self) -> Json {
+        json!({ "screen": self.glass.figures })
+    }
+
+    fn picture(&self) -> Option<&Picture> {
+        Some(&self.glass.picture)
+    }
+}
+
+impl Model for Nt35510 {
     fn peer(&mut self) -> Option<&mut dyn Peer> {
         Some(self)
     }
@@ -292,4 +310,11 @@ impl Model for Nt35510 {
             self.lose_everything(at, true, wires);
         }
     }
+}
+
+pub const VERBS: &[VerbReader] = &[("expect_flickers", expect_flickers)];
+
+fn expect_flickers(value: &Value, keys: &mut Table, scope: &Scope) -> Option<DeviceVerb> {
+    let (count, tft) = (Near::count(value, keys), scope.only::<Nt35510>(value, "TFT")?);
+    tft.expect_near(count?, "the count of flickers", |it| it.glass.figures.flickers as f64)
 }

@@ -133,7 +133,7 @@ fn erasing_and_redrawing_flickers_and_animation_does_not() {
     assert_eq!(tft.part.glass.figures.flickers, 0);
     tft.fill(ball, 0).pass(us(200)).fill(ball, RED).pass(ms(2));
     let (_, last) = tft.wires.changes.last().unwrap();
-    assert_eq!(*last, Change::Flicker { flickers: 4, first: [10, 20] });
+    assert_eq!(*last, Change::Readings(json!({ "flickers": 4, "first": [10, 20] })));
 }
 
 #[test]

@@ -3,17 +3,21 @@
 mod medium;
 #[cfg(test)]
 mod tests;
+mod verbs;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use crc::{CRC_7_MMC, CRC_16_XMODEM, Crc};
+use serde_json::{Value as Json, json};
 use tockade_config::{Pin, kinds};
+use tockade_sound::Card;
 
 use self::medium::{BLOCK_BYTES, Medium};
-use super::peer::{Line, Peer, spi_objection};
-use super::{Model, NO_FAULT, State, Wires};
+pub use self::verbs::VERBS;
+use crate::Error;
 use crate::emulator::{Burst, PortState};
+use crate::model::{Channel, Description, Line, Model, NO_FAULT, Peer, Wires, spi_objection};
 
 const FAULTS: [&str; 10] = [
     NO_FAULT,
@@ -132,6 +136,12 @@ impl SdCard {
             fault: NO_FAULT,
             upset: false,
         }
+    }
+
+    /// Swaps the card for one that holds these bytes.
+    fn insert(&mut self, at: Duration, image: Vec<u8>) {
+        self.medium = Medium(image);
+        self.restart(at, at > self.session.powered_at);
     }
 
     fn is_inserted(&self) -> bool {
@@ -327,11 +337,18 @@ impl Peer for SdCard {
     }
 }
 
-impl Model for SdCard {
-    fn state(&self) -> State<'_> {
-        State::Card { inserted: self.is_inserted(), blocks_read: self.blocks_read }
+impl Description for SdCard {
+    fn channels(&self) -> Vec<Channel> {
+        let kinds::SdCard { sck, mosi, select, .. } = self.wiring;
+        Channel::named([("sck", sck), ("mosi", mosi), ("select", select)])
     }
 
+    fn readings(&self) -> Json {
+        json!({ "inserted": self.is_inserted(), "blocks_read": self.blocks_read })
+    }
+}
+
+impl Model for SdCard {
     fn peer(&mut self) -> Option<&mut dyn Peer> {
         Some(self)
     }
@@ -341,9 +358,9 @@ impl Model for SdCard {
         self.restart(at, false);
     }
 
-    fn insert(&mut self, at: Duration, image: Vec<u8>) {
-        self.medium = Medium(image);
-        self.restart(at, at > self.session.powered_at);
+    fn load_card(&mut self, card: &Card) -> Result<(), Error> {
+        self.insert(Duration::ZERO, card.image()?.bytes);
+        Ok(())
     }
 
     fn faults(&self) -> Vec<&'static str> {

@@ -5,18 +5,21 @@ mod player;
 mod registers;
 #[cfg(test)]
 mod tests;
+mod verbs;
 
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_config::{Pin, kinds};
 
-pub use self::parser::Format;
-pub use self::player::{Audio, Decoding, Stream};
+use self::player::Decoding;
 use self::player::{FILL, Player};
 use self::registers::{Core, MIDI_AUDATA, START_UP, mode, register, wram};
-use super::peer::{Line, Peer, spi_objection};
-use super::{Model, NO_FAULT, State, Wires};
+pub use self::verbs::VERBS;
 use crate::emulator::{Burst, Input, Level, PortState, Promise};
+use crate::model::{
+    Audio, Channel, Description, Line, Model, NO_FAULT, Peer, Wires, spi_objection,
+};
 
 const FAULTS: [&str; 7] =
     [NO_FAULT, "stuck", "hung", "dreq-high", "no-cancel", "unplugged", "browned-out"];
@@ -261,11 +264,34 @@ impl Peer for Vs1053 {
     }
 }
 
-impl Model for Vs1053 {
-    fn state(&self) -> State<'_> {
-        State::Decoder(&self.player.decoding)
+impl Description for Vs1053 {
+    fn channels(&self) -> Vec<Channel> {
+        let kinds::Vs1053 { sck, mosi, reset, xcs, xdcs, .. } = self.wiring;
+        Channel::named([
+            ("sck", sck),
+            ("mosi", mosi),
+            ("reset", reset),
+            ("xcs", xcs),
+            ("xdcs", xdcs),
+        ])
     }
 
+    fn readings(&self) -> Json {
+        let Decoding { playing, attenuation_db, underruns, .. } = self.player.decoding;
+        let playing = playing.map(|format| {
+            let (codec, khz) =
+                (format.codec.to_uppercase(), f64::from(format.sample_rate) / 1000.0);
+            format!("{codec} {khz} kHz {}", if format.channels == 1 { "mono" } else { "stereo" })
+        });
+        json!({ "playing": playing, "attenuation_db": attenuation_db, "underruns": underruns })
+    }
+
+    fn report(&self) -> Json {
+        json!({ "decoder": self.player.decoding })
+    }
+}
+
+impl Model for Vs1053 {
     fn peer(&mut self) -> Option<&mut dyn Peer> {
         Some(self)
     }

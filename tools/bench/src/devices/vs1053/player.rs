@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde::Serialize;
+use serde_json::json;
 
 use super::parser::{Format, Parser, Sound};
-use crate::Change;
-use crate::devices::Wires;
+use crate::model::Audio;
+use crate::model::Wires;
 
 pub const FIFO_BYTES: usize = 2048;
 /// What follows a file, to push its end through.
@@ -50,17 +51,6 @@ impl Stream {
             fills && crc32fast::hash(body) == self.crc32
         })
     }
-}
-
-/// A piece of what a decoder plays, before its volume.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Audio {
-    /// When its first sample sounds, which may be up to 20 ms from now.
-    pub at: Duration,
-    pub sample_rate: u32,
-    pub channels: u8,
-    /// With the channels interleaved.
-    pub samples: Vec<i16>,
 }
 
 /// The stream that is under way.
@@ -144,7 +134,7 @@ impl Player {
             if self.stream_has_sounded && self.parser.expects_more() {
                 self.decoding.underruns += 1;
                 let underruns = self.decoding.underruns;
-                wires.changes.push((self.sounds_until, Change::Underrun { underruns }));
+                wires.trace(self.sounds_until, json!({ "underruns": underruns }));
             }
             self.sound(self.sounds_until, None, wires);
         }
@@ -186,7 +176,7 @@ impl Player {
 
     fn sound(&mut self, at: Duration, decoding: Option<Format>, wires: &mut Wires) {
         if std::mem::replace(&mut self.decoding.playing, decoding) != decoding {
-            wires.changes.push((at, Change::Decoding { decoding }));
+            wires.trace(at, json!({ "decoding": decoding }));
         }
     }
 }

@@ -6,12 +6,16 @@ mod tests;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_abi::settings;
 use tockade_config::Pin;
+use tockade_config::document::{Table, Value};
 
-use super::{Model, NO_FAULT, State, Wires, level};
-use crate::Change;
 use crate::emulator::{Burst, Level, Signal};
+use crate::model::{
+    Channel, Description, DeviceVerb, Model, NO_FAULT, Scope, VerbReader, Wires, level,
+};
+use crate::values::Colour;
 
 /// How long the wire is high for each bit, and at least how long it is then low.
 const BITS_NS: [(RangeInclusive<f64>, f64); 2] = [(250.0..=550.0, 700.0), (650.0..=950.0, 300.0)];
@@ -170,7 +174,7 @@ impl Ws2812 {
             let runs = colours.chunk_by(PartialEq::eq);
             let runs = runs.map(|run| format!("{} x #{}", run.len(), hex::encode_upper(run[0])));
             let (runs, milliamps) = (runs.collect::<Vec<_>>().join(", "), milliamps(&colours));
-            wires.changes.push((at, Change::Strip { colours: runs, milliamps }));
+            wires.trace(at, json!({ "colours": runs, "milliamps": milliamps }));
             self.colours = colours;
         }
     }
@@ -184,12 +188,21 @@ impl Ws2812 {
     }
 }
 
-impl Model for Ws2812 {
-    fn state(&self) -> State<'_> {
-        let milliamps = if self.powered { milliamps(&self.colours) } else { 0 };
-        State::Strip { colours: &self.colours, milliamps }
+impl Description for Ws2812 {
+    fn channels(&self) -> Vec<Channel> {
+        Channel::only(self.pin)
     }
 
+    fn readings(&self) -> Json {
+        json!({ "milliamps": if self.powered { milliamps(&self.colours) } else { 0 } })
+    }
+
+    fn colours(&self) -> Option<&[[u8; 3]]> {
+        Some(&self.colours)
+    }
+}
+
+impl Model for Ws2812 {
     fn power(&mut self, at: Duration, on: bool, wires: &mut Wires) {
         self.powered = on;
         self.bits.clear();
@@ -252,4 +265,12 @@ impl Model for Ws2812 {
         }
         self.show(at, colours, wires);
     }
+}
+
+pub const VERBS: &[VerbReader] = &[("expect_strip", expect_strip)];
+
+fn expect_strip(value: &Value, keys: &mut Table, scope: &Scope) -> Option<DeviceVerb> {
+    let (colour, strip) = (Colour::read(keys, 0), scope.only::<Ws2812>(value, "strip")?);
+    let (led, colour) = (value.integer(0..=strip.model.colours.len() - 1)?, colour?);
+    strip.expect(move |strip| colour.judge(&format!("LED {led} of the strip"), strip.colours[led]))
 }

@@ -29,7 +29,8 @@ fn it_takes_green_first_and_shows_nothing_until_the_latch() {
     send(&mut rig, BIT_NS, encode("0000FF"));
     assert_eq!(send(&mut rig, BIT_NS, vec![0; 115]).part.colours, [[0; 3]; 2]);
     assert_eq!(send(&mut rig, BIT_NS, vec![0; 2]).part.colours, [[2, 1, 3], [0, 0, 255]]);
-    let change = Change::Strip { colours: "1 x #020103, 1 x #0000FF".into(), milliamps: 23 };
+    let change =
+        crate::Change::Readings(json!({ "colours": "1 x #020103, 1 x #0000FF", "milliamps": 23 }));
     assert_eq!(rig.wires.changes, [(rig.now, change)]);
     assert_eq!(rig.complaints(), [""; 0]);
 }

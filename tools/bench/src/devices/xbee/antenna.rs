@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{BUFFER_BYTES, Fault, Mode, REACTION, Wires, Xbee, frame};
-use crate::air::{Address, BROADCAST, Delivery, Packet};
-use crate::{Change, Link};
+use serde_json::json;
+
+use super::{BUFFER_BYTES, Event, Fault, Mode, REACTION, Reset, Wires, Xbee, frame};
+use crate::air::{Address, BROADCAST, Delivery, Link, Packet, Radio, Transmission};
 
 const SIGNAL_MINUS_DBM: u8 = 40;
 
@@ -12,16 +13,35 @@ const RECEIVED_LONG: u8 = 0x80;
 const RECEIVED_SHORT: u8 = 0x81;
 const SEND_STATUS: u8 = 0x89;
 
-impl Xbee {
-    pub fn is_in_range(&self) -> bool {
+impl Radio for Xbee {
+    fn due(&self) -> Option<Duration> {
+        self.next_event().map(|(at, _)| at)
+    }
+
+    fn step(&mut self, wires: &mut Wires) {
+        let Some((at, event)) = self.next_event() else { return };
+        self.now = at;
+        match event {
+            Event::Chip => self.hear(wires),
+            Event::Timeout => self.time_out(wires),
+            Event::Reset => self.restart(Reset::Watchdog),
+            Event::Packet => self.transmit(),
+        }
+    }
+
+    fn transmission(&mut self) -> &mut Option<Transmission> {
+        &mut self.transmission
+    }
+
+    fn is_in_range(&self) -> bool {
         self.fault != Fault::OutOfRange
     }
 
-    pub fn hears_acks(&self) -> bool {
+    fn hears_acks(&self) -> bool {
         self.fault != Fault::LostAcks
     }
 
-    pub fn listens_for(&self, packet: &Packet) -> bool {
+    fn listens_for(&self, packet: &Packet) -> bool {
         let pans = [packet.pan, self.live.pan()];
         matches!(self.mode, Mode::Data | Mode::Guarded { .. })
             && packet.channel == self.live.channel()
@@ -30,8 +50,7 @@ impl Xbee {
                 || [self.live.address(), self.live.serial_number()].contains(&packet.to))
     }
 
-    /// The bytes that would hand a packet to the chip, unless there is no room for them.
-    pub fn present(&self, at: Duration, packet: &Packet) -> Option<Vec<u8>> {
+    fn present(&self, at: Duration, packet: &Packet) -> Option<Vec<u8>> {
         let head = match packet.from {
             Address::Short(from) => [&[RECEIVED_SHORT][..], &from.to_be_bytes()].concat(),
             Address::Long(from) => [&[RECEIVED_LONG][..], &from.to_be_bytes()].concat(),
@@ -46,30 +65,23 @@ impl Xbee {
         (self.port.backlog(at) + packet.payload.len() <= BUFFER_BYTES).then_some(bytes)
     }
 
-    pub fn hand_over(&mut self, at: Duration, bytes: &[u8], wires: &mut Wires) {
+    fn hand_over(&mut self, at: Duration, bytes: &[u8], wires: &mut Wires) {
         self.port.send(at, REACTION, bytes, wires);
     }
 
-    /// A transmission has ended.
-    pub fn conclude(
-        &mut self,
-        at: Duration,
-        packet: &Packet,
-        delivery: Delivery,
-        wires: &mut Wires,
-    ) {
+    fn conclude(&mut self, at: Duration, packet: &Packet, delivery: Delivery, wires: &mut Wires) {
         self.now = at;
         if packet.id != 0 {
             self.say_frame(&[SEND_STATUS, packet.id, delivery as u8], wires);
         }
-        self.count(at, wires, |link| {
+        self.count(at, wires, &|link| {
             link.sent += 1;
             link.failed += u64::from(delivery != Delivery::Done);
         });
     }
 
-    pub fn count(&mut self, at: Duration, wires: &mut Wires, change: impl FnOnce(&mut Link)) {
+    fn count(&mut self, at: Duration, wires: &mut Wires, change: &dyn Fn(&mut Link)) {
         change(&mut self.link);
-        wires.changes.push((at, Change::Link(self.link)));
+        wires.trace(at, json!(self.link));
     }
 }

@@ -7,19 +7,22 @@ mod antenna;
 mod commands;
 mod frame;
 mod registers;
+mod station;
 #[cfg(test)]
 mod tests;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use serde_json::{Value as Json, json};
 use tockade_config::Pin;
 
 use self::registers::Registers;
+pub use self::station::Station;
 use super::serial::SerialPort;
-use super::{Link, Model, NO_FAULT, State, Wires};
-use crate::air::{Address, Packet, SHORTEST_AIR_TIME, Transmission};
+use crate::air::{Address, Link, Packet, Radio, SHORTEST_AIR_TIME, Transmission};
 use crate::emulator::Signal;
+use crate::model::{Channel, Description, Model, NO_FAULT, Wires};
 
 /// The least time from a cause to the end of a byte for the chip.
 const REACTION: Duration = Duration::from_millis(1);
@@ -109,7 +112,7 @@ pub struct Xbee {
     /// What waits for the air, from transparent mode and from frames.
     stream: Vec<u8>,
     packets: VecDeque<Packet>,
-    pub transmission: Option<Transmission>,
+    transmission: Option<Transmission>,
     link: Link,
 }
 
@@ -141,11 +144,6 @@ impl Xbee {
 
     pub fn baud(&self) -> u32 {
         self.port.baud
-    }
-
-    /// When [`step`](Self::step) next has something to do.
-    pub fn due(&self) -> Option<Duration> {
-        self.next_event().map(|(at, _)| at)
     }
 
     /// The least time in which bytes that are still to come can have any effect.
@@ -184,17 +182,6 @@ impl Xbee {
             (packet, Event::Packet),
         ];
         events.into_iter().filter_map(|(at, event)| Some((at?.max(self.now), event))).min()
-    }
-
-    pub fn step(&mut self, wires: &mut Wires) {
-        let Some((at, event)) = self.next_event() else { return };
-        self.now = at;
-        match event {
-            Event::Chip => self.hear(wires),
-            Event::Timeout => self.time_out(wires),
-            Event::Reset => self.restart(Reset::Watchdog),
-            Event::Packet => self.transmit(),
-        }
     }
 
     fn hear(&mut self, wires: &mut Wires) {
@@ -354,18 +341,36 @@ impl Xbee {
     }
 }
 
-impl Model for Xbee {
-    fn state(&self) -> State<'_> {
-        State::Radio(self.link)
+impl Description for Xbee {
+    fn channels(&self) -> Vec<Channel> {
+        self.port.channels()
     }
 
+    fn can_send(&self) -> bool {
+        true
+    }
+
+    fn readings(&self) -> Json {
+        json!(self.link)
+    }
+
+    fn details(&self) -> Json {
+        json!({ "uses_air": true })
+    }
+
+    fn report(&self) -> Json {
+        json!({ "radio": self.link })
+    }
+}
+
+impl Model for Xbee {
     fn reaction(&self, now: Duration) -> Option<Duration> {
         let pending = [self.due(), self.transmission.as_ref().map(|it| it.due)];
         let pending = pending.into_iter().flatten().map(|due| due.saturating_sub(now));
         Some(REACTION + pending.fold(self.least_notice(), Duration::min))
     }
 
-    fn radio(&mut self) -> Option<&mut Xbee> {
+    fn radio(&mut self) -> Option<&mut dyn Radio> {
         Some(self)
     }
 

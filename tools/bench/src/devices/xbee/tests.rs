@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::Air;
-use crate::air::{Ether, Station};
+use crate::air::Ether;
 use crate::devices::testing::{self, bytes, ms};
 
 const HI_TO_2: &str = "7E 00 07 01 01 00 02 00 48 69 4A";
@@ -185,8 +185,7 @@ fn radios_on_one_channel_take_turns_or_give_up() {
         radio.write(&frame("01 01 00 01 00 55"));
     }
     field.wait(100);
-    let arrivals =
-        field.radios[0].wires.changes.iter().filter(|it| matches!(it.1, crate::Change::Link(_)));
+    let arrivals = field.radios[0].wires.changes.iter().filter(|it| it.1["sent"].is_number());
     let arrivals: Vec<_> = arrivals.map(|(at, _)| *at - start).collect();
     assert!(arrivals.array_windows().all(|[a, b]| *b - *a >= Duration::from_micros(1120)));
     let busy = (1..25).filter(|&it| field.radios[it].read() == frame("89 01 02")).count();

@@ -1,5 +1,6 @@
 //! The scenario format as people write it, and as the recorder does.
 
+mod expecting;
 mod reading;
 mod recording;
 

@@ -150,15 +150,15 @@ fn joypads_screens_cards_and_decoders_have_verbs_of_their_own() {
     let held = steps(&tft("hold = 'joypad', buttons = ['Left', 'a', 'a']"));
     assert_eq!(held[0].verb, Verb::Do(Action::set("joypad", 0x41)));
     assert_eq!(held, steps(&tft("set = 'joypad', to = 65")), "as a recording has it");
-    let streamed = steps(&music("expect_streamed = '3/1', count = 2")).remove(0).verb;
-    assert!(matches!(streamed,
-        Verb::Expect(Expectation::Streamed { file, count: 2, .. }) if file.starts_with(b"RIFF")));
 
     for (text, mistake) in [
         (tft("hold = 'joypad', buttons = ['lft']"), "3: unknown button `lft`"),
         (tft("hold = 'key0', buttons = []"), "3: `key0` is not a joypad"),
         (tft("expect_area = [1, 0, 480, 1], colour = '#000000'"), "3: `expect_area` must be [x,"),
         (tft("expect_area = [0, 0, 2, 2], colour = '#000000', pixels = 5"), "3: `pixels` must"),
+        (tft("expect_reading = 'key0', reading = 'on', is = 1"), "3: `key0` is not a device with"),
+        (tft("expect_reading = 'buzzer', reading = 'beep', is = 1"), "3: `buzzer` has no reading"),
+        (tft("expect_reading = 'buzzer', reading = 'beeps', is = []"), "3: `is` must be"),
         (tft("expect_underruns = 0"), "3: node `main` has no decoder"),
         (music("expect_flickers = 0"), "3: node `music` has no TFT"),
         (music("expect_streamed = '9/9'"), "3: the card has no such track"),
@@ -180,9 +180,6 @@ fn radios_sound_and_pads_have_verbs_of_their_own() {
             "inject = 'mp3', random = 9, seed = 4",
             Verb::Noise { device: "mp3".into(), count: 9, seed: 4 },
         ),
-        ("expect_playing = 'Nothing'", Verb::Expect(Expectation::Playing("nothing".into()))),
-        ("expect_playing = '02/006'", Verb::Expect(Expectation::Playing("02/006".into()))),
-        ("expect_played = ' 2 / 6'", Verb::Expect(Expectation::Played("02/006".into()))),
     ] {
         assert_eq!(verb(keys), read);
     }
@@ -192,10 +189,8 @@ fn radios_sound_and_pads_have_verbs_of_their_own() {
             "exhibit = 'two.toml'\nuntil_ms = 9\nsteps = [{{ at_ms = 1, node = 'pad', {step} }}]"
         )
     };
-    let tilt = Action::Tilt { device: "tilt".into(), to: -600 };
+    let tilt = Action::set("tilt", -600);
     assert_eq!(steps(&pad("set = 'tilt', to = -600"))[0].verb, Verb::Do(tilt));
-    let digits = Expectation::Digits("1:02".into());
-    assert_eq!(steps(&pad("expect_digits = ' 1:02'"))[0].verb, Verb::Expect(digits));
     refused(&pad("set = 'tilt', to = -2048"), "3: `to` must be a whole number from -2047 to 2047");
     refused(&pad("expect_played = '01/001'"), "3: node `pad` has no MP3 module");
 }
@@ -317,6 +312,7 @@ fn a_verb_for_something_that_moves_needs_that_thing() {
         ("node = 'helm1', row = [5, 1]", "`row`"),
         ("node = 'helm1', row = [1]", "`row` must be [left, right]"),
         ("node = 'helm1', touch = 'key', rom = '01 35'", "`rom` must be eight hex bytes"),
+        ("node = 'helm1', set = 'key', to = 1", "`key` is not an input"),
         ("lift = 'key'", "`key` is not a probe"),
         ("expect_pulse = 'xbee', us = 600", "`xbee` is not a servo"),
         ("expect_strip = 0, colour = '#000000'", "node `main` has no strip"),

@@ -6,6 +6,7 @@ use proptest::test_runner::RngSeed;
 use tockade_sound::Card;
 
 use super::*;
+use crate::devices::{key_rom, touch_key};
 
 fn saved(exhibit: Exhibit) -> Saved {
     let flash = exhibit.nodes.iter().map(|it| Patch::whole(&it.name, it.name.clone().into()));
@@ -27,18 +28,14 @@ fn any_action() -> impl Strategy<Value = Action> {
         (1..=u32::MAX, any::<u32>())
             .prop_map(|(operation, seed)| Action::CutPower { operation, seed }),
         "hung|panic".prop_map(|is| Action::Fault { device: "chip".into(), is }),
-        (-2047..=2047i16).prop_map(|to| Action::Tilt { device: "tilt".into(), to }),
+        (-2047..=2047i16).prop_map(|to| Action::set("tilt", to)),
         "none|unplugged".prop_map(|is| Action::Fault { device: "tilt".into(), is }),
         (0.0..=1.0).prop_map(|loss| Action::Air(Air {
             loss,
             duplication: 1.0,
             corruption: loss / 1e9
         })),
-        (0..2u16, bounce).prop_map(|(to, bounce)| Action::Set {
-            device: "user".into(),
-            to,
-            bounce
-        }),
+        (0..2, bounce).prop_map(|(to, bounce)| Action::Set { device: "user".into(), to, bounce }),
         prop::collection::vec(any::<u8>(), 1..9).prop_map(Action::console),
         "[a-c\"'\\\\\n\r\x15é ]{0,6}\r".prop_map(Action::console),
     ]
@@ -121,8 +118,8 @@ fn what_cannot_go_with_a_saved_run_is_refused() {
 fn a_recording_holds_keys_rowing_and_bots() {
     let mut recorder = Recorder::starting_from(&saved(Exhibit::load("helm").unwrap()));
     let actions = [
-        Action::Touch { device: "key".into(), rom: Some(crate::key_rom(7)), bounce: ms(30) },
-        Action::Touch { device: "key".into(), rom: None, bounce: ms(0) },
+        Action::Operate(touch_key("key", Some(key_rom(7)), ms(30))),
+        Action::Operate(touch_key("key", None, ms(0))),
         Action::Row { left: 4, right: -4 },
         Action::set("bot", 1),
     ];

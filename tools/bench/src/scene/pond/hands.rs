@@ -6,7 +6,8 @@ use super::bot::{self, Bot};
 use super::drummer::Drummer;
 use super::fleet::{Fleet, Seat};
 use super::{PROBE, work};
-use crate::{Action, Node, Pond, Team, key_rom};
+use crate::devices::{key_rom, touch_key};
+use crate::{Action, Node, Pond, Team};
 
 const FIRST_BOT_SERIAL: u16 = 0xB000;
 
@@ -59,14 +60,14 @@ impl Hands {
             self.follow(now, bot::Wish::default(), helm, nodes);
         }
         for (button, pressed) in self.drummers.iter_mut().flat_map(|drummer| drummer.tick(now)) {
-            work(&mut nodes[helm.node], now, &Action::set(button, pressed.into()));
+            work(&mut nodes[helm.node], now, &Action::set(button, pressed));
         }
         !was_touching && !self.touching.is_empty()
     }
 
     fn follow(&mut self, now: Duration, wish: bot::Wish, helm: &Seat, nodes: &mut [Node]) {
         self.row(wish.levels);
-        work(&mut nodes[helm.node], now, &Action::set("pump", wish.pump.into()));
+        work(&mut nodes[helm.node], now, &Action::set("pump", wish.pump));
         if !wish.touch {
             self.touching.drain(..).for_each(|node| touch(&mut nodes[node], now, None));
         }
@@ -79,5 +80,5 @@ fn bot_key(helm: u32, team: Team) -> [u8; 8] {
 }
 
 fn touch(node: &mut Node, now: Duration, rom: Option<[u8; 8]>) {
-    work(node, now, &Action::Touch { device: PROBE.into(), rom, bounce: bot::KEY_BOUNCE });
+    work(node, now, &Action::Operate(touch_key(PROBE, rom, bot::KEY_BOUNCE)));
 }

@@ -15,7 +15,8 @@ use self::fleet::{Display, Fleet, Seat};
 use self::flow::FlowSensor;
 use self::hands::Hands;
 use super::{Pond, Team, read};
-use crate::{Action, Node, State};
+use crate::devices::{Knob, Output, Probe, Pwm};
+use crate::{Action, Node};
 
 const BEAT: Duration = Duration::from_millis(200);
 const TEAMS: [Team; 2] = [Team::Red, Team::Blue];
@@ -96,7 +97,7 @@ impl Regatta {
         for helm in &mut self.fleet.helms {
             let node = &mut nodes[helm.node];
             watch(helm, node);
-            helm.is_bots = read(node, Pond::BOT, State::value) != 0;
+            helm.is_bots = read(node, Pond::BOT, Knob::value) != 0;
             let lines = node.parts().flat_map(|(model, _)| model.latest_lines());
             let latest = lines.filter_map(|line| Display::in_line(line)).last();
             helm.display =
@@ -121,12 +122,11 @@ impl Regatta {
             if let Some(team) = craft.team {
                 self.view.launch(node.name(), craft.number, team);
             }
-            let on = |output| read(node, output, State::on);
-            let motor =
-                |name, back| read(node, name, State::duty) * if on(back) { -1. } else { 1. };
+            let on = |output| read(node, output, Output::is_on);
+            let motor = |name, back| read(node, name, Pwm::duty) * if on(back) { -1. } else { 1. };
             let outputs = water::Outputs {
                 motors: [motor("left", "left-back"), motor("right", "right-back")],
-                pump: read(node, "pump", State::duty) > 0.0,
+                pump: read(node, "pump", Pwm::duty) > 0.0,
                 horn: on("horn"),
                 lamp: on("lamp"),
             };
@@ -144,7 +144,7 @@ impl Regatta {
     fn work_sensors(&mut self, now: Duration, main: &mut Node) {
         for (name, sensor) in FLOW_SENSORS.into_iter().zip(&mut self.sensors) {
             if let Some(closed) = sensor.tick(now) {
-                work(main, now, &Action::set(name, closed.into()));
+                work(main, now, &Action::set(name, closed));
             }
         }
         [self.view.flow_red, self.view.flow_blue] = self.sensors.each_ref().map(|it| it.pulses);
@@ -163,13 +163,13 @@ fn seats(nodes: &[Node], prefix: &str) -> Vec<Seat> {
 /// Says whether the node is being given a key.
 fn watch(seat: &mut Seat, node: &Node) -> bool {
     (seat.is_off, seat.team) = (!node.powered(), lit(node, TEAM_LAMPS));
-    let key = read(node, PROBE, State::rom).filter(|_| seat.team.is_none() && !seat.is_off);
+    let key = read(node, PROBE, Probe::rom).filter(|_| seat.team.is_none() && !seat.is_off);
     seat.key = key.or(seat.key);
     key.is_some()
 }
 
 fn lit(node: &Node, lamps: [&str; 2]) -> Option<Team> {
-    TEAMS.into_iter().zip(lamps).find(|(_, lamp)| read(node, lamp, State::on)).map(|(it, _)| it)
+    TEAMS.into_iter().zip(lamps).find(|(_, lamp)| read(node, lamp, Output::is_on)).map(|(it, _)| it)
 }
 
 fn work(node: &mut Node, now: Duration, action: &Action) {

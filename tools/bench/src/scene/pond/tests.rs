@@ -5,9 +5,10 @@ use super::drummer::Drummer;
 use super::fleet::team_of;
 use super::water::{Outputs, STEP};
 use super::*;
+use crate::Need;
+use crate::devices::key_rom;
 use crate::devices::testing::ms;
 use crate::scene::TICK;
-use crate::{Need, key_rom};
 
 fn pond(numbers: impl IntoIterator<Item = u32>) -> Pond {
     let mut pond = Pond::default();

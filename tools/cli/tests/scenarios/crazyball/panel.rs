@@ -46,7 +46,7 @@ fn a_typed_direction_is_served_and_two_returns_are_the_score_against_the_cpu() {
     let (main, pictures) = play(42_300, &(AGAINST_THE_CPU.on_arcade() + steps));
     // The TFT's test has the same script, and the same score.
     assert!(says(&pictures[4], "SCORE 2"));
-    assert_eq!(main.sound.unwrap().played["01/014"], 3);
+    assert_eq!(main.devices["sound"]["played"]["01/014"], 3);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn two_visitors_with_no_console_play_on_hard_with_a_boost_until_one_misses() {
         { at_ms = 22000, set = "a1", to = 1 },
         { at_ms = 22500, snapshot = "crazyball-again.png" },"##,
     );
-    let played = main.sound.unwrap().played;
-    assert_eq!((played["01/011"], played["01/012"]), (1, 1), "{played:?}");
+    let played = &main.devices["sound"]["played"];
+    assert!(played["01/011"] == 1 && played["01/012"] == 1, "{played:?}");
     assert!(says(&pictures[0], "HARD") && says(&pictures[0], "RETURN THE BALL"));
 }

@@ -23,7 +23,7 @@ fn play(name: &str, until_ms: u32, steps: &str, looks_ms: &[u32]) -> (NodeReport
     );
     let pictures = report.snapshots.iter().map(|it| it.picture.clone()).collect();
     let main = passed(report);
-    assert_eq!((main.resets, main.screen.unwrap().flickers), (0, 0));
+    assert_eq!((main.resets, main.devices["screen"]["flickers"].as_u64()), (0, Some(0)));
     (main, pictures)
 }
 
@@ -79,7 +79,7 @@ fn it_is_played_to_its_end_against_the_cpu_with_the_keys_and_earns_a_place() {
     assert!(has_text(initials, (150, 456), large, 0xA0A8D0, "C"));
     assert!(has_text(initials, (90, 566), Font::PLAIN, 0xFFD010, "KEY0"));
     assert!(has_text(table, (120, 275), large, 0xFFFFFF, "BAA           2"));
-    assert_eq!(main.beeps, Some(end.state.rally.bounces));
+    assert_eq!(main.devices["beeps"], end.state.rally.bounces);
 }
 
 #[test]

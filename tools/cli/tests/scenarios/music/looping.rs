@@ -22,10 +22,14 @@ pub fn play(loops: u64) {
     );
     let music = report.nodes.remove("music").unwrap();
     let main = passed(report);
-    let decoder = music.decoder.unwrap();
-    assert_eq!((decoder.underruns, decoder.streams.len() as u64), (0, loops));
+    let decoder = &music.devices["decoder"];
+    assert_eq!(decoder["underruns"], 0);
+    assert_eq!(decoder["streams"].as_array().unwrap().len() as u64, loops);
     // A second for starting, and under 50 ms of silence at each join.
-    assert!(decoder.played_ms > until_ms - 1000 - 50 * loops, "{decoder:?}");
+    assert!(decoder["played_ms"].as_u64().unwrap() > until_ms - 1000 - 50 * loops, "{decoder:?}");
     assert!(music.console.ends_with("music: playing track 03/001\n"), "{}", music.console);
-    assert!(!main.sound.unwrap().played.contains_key("03/001"), "the music is doubled");
+    assert!(
+        main.devices["sound"]["played"].as_object().unwrap().get("03/001").is_none(),
+        "the music is doubled"
+    );
 }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use tockade_abi::map::FLASH;
+use tockade_bench::Bench;
 use tockade_bench::emulator::{Emulator, Hit, Probe};
-use tockade_bench::{Bench, Change};
 use tockade_image::Builder;
 
 use super::drive::{Drive, MAIN, assert_no_alarm, assert_running_smoothly, boot, image_with};
@@ -122,7 +122,7 @@ pub fn a_call_that_an_interrupt_overtakes_is_still_served(kernel: &Builder) {
         laps.pend_at(laps.pause, INTERRUPT);
         laps.pend_at(laps.handler, SV_CALL);
         let trace = laps.bench.wait(5);
-        let toggles = trace.iter().filter(|line| matches!(line.change, Change::Led { .. }));
+        let toggles = trace.iter().filter(|line| line.change["lit"].is_boolean());
         assert_eq!(toggles.count(), 1, "the call was not served once");
     }
     laps.assert_well();

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use tockade_bench::{Action, Air, Bench, Picture, State};
+use tockade_bench::{Action, Air, Bench, Description, Picture};
 use tockade_config::Exhibit;
 
 use crate::reading::{says, shouts};
@@ -28,7 +28,12 @@ pub fn play(mut rallies: u32, limit: Duration) -> ([u32; 2], Picture) {
         assert!(bench.now() < limit, "still playing at {:?}", digits(&bench));
         let main = bench.node("main").unwrap();
         let picture = main.picture().unwrap().clone();
-        is_won |= main.first(State::sound).unwrap().0.is_some_and(|it| it.number() == WIN_TUNE);
+        is_won |= main
+            .first(Description::playback)
+            .unwrap()
+            .track
+            .as_ref()
+            .is_some_and(|it| it.number() == WIN_TUNE);
         let is_scored = ["CHOMP!", "MISSED", "LEVEL"].iter().any(|word| says(&picture, word));
         looks_at_scores = if is_scored || is_won { looks_at_scores + 1 } else { 0 };
 
@@ -49,15 +54,15 @@ pub fn play(mut rallies: u32, limit: Duration) -> ([u32; 2], Picture) {
         let presses = looks % 10 == 0 && (says(&picture, "PAUSED") || says(&picture, "TILT TO"));
         // Enough of a sway to count as being there, and too little to steer.
         let to = if looks / 50 % 2 == 0 { 150 } else { -150 };
-        bench.apply("pad1", &Action::set("button", presses.into())).unwrap();
-        bench.apply("pad1", &Action::Tilt { device: "tilt".into(), to }).unwrap();
+        bench.apply("pad1", &Action::set("button", presses)).unwrap();
+        bench.apply("pad1", &Action::set("tilt", to)).unwrap();
         bench.advance(LOOK).unwrap();
         looks += 1;
     }
 }
 
 fn digits(bench: &Bench) -> [u32; 2] {
-    let read = |pad| bench.node(pad).unwrap().first(State::digits).unwrap().to_string();
+    let read = |pad| bench.node(pad).unwrap().report()["digits"].as_str().unwrap().to_owned();
     let (shown, on_other_pad) = (read("pad1"), read("pad2"));
     assert_eq!(shown, on_other_pad);
     let (blue, green) = shown.split_once(':').unwrap();
@@ -69,8 +74,9 @@ fn assert_the_air_was_bad_and_nothing_broke(bench: &mut Bench) {
     for name in ["main", "pad1", "pad2"] {
         assert!(bench.processes(name).unwrap().iter().all(|process| process.faults == 0));
         let node = bench.node(name).unwrap();
-        let link = node.first(State::link).unwrap();
-        let percent_lost = 100 * link.lost / (link.lost + link.received);
+        let link = &node.report()["radio"];
+        let [lost, received] = ["lost", "received"].map(|key| link[key].as_u64().unwrap());
+        let percent_lost = 100 * lost / (lost + received);
         assert!(node.resets() == 0 && (14..=24).contains(&percent_lost), "{name}: {link:?}");
     }
 }

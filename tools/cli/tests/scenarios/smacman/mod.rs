@@ -51,9 +51,9 @@ fn the_bot_takes_the_empty_seat_in_the_arcade_and_plays_all_three_levels_to_a_wi
     assert!(says(&won, "PRESS A") || says(&won, "HOLD START: MENU"));
     assert!(says(&again, "STICK TO MOVE"));
 
-    let played = main.sound.unwrap().played;
+    let played = main.devices["sound"]["played"].as_object().unwrap();
     assert!((1..=7).all(|file| played.contains_key(&format!("03/{file:03}"))), "{played:?}");
-    assert_eq!((played["03/006"], played["03/007"]), (2, 1));
+    assert!(played["03/006"] == 2 && played["03/007"] == 1, "{played:?}");
 }
 
 /// `make soak` plays this game to its end.

@@ -135,8 +135,7 @@ impl Rig {
     }
 
     fn figures(&self) -> ScanFigures {
-        let State::Display { scan, .. } = self.panel.state() else { panic!("not a display") };
-        scan
+        self.panel.scan().unwrap()
     }
 
     fn lit(&self) -> Vec<(usize, usize, [u8; 3])> {

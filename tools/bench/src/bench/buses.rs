@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use tockade_config::Pin;
 
-use super::peer::Peer;
-use super::{I2cPlace, I2cTarget, Wires};
 use crate::Node;
 use crate::emulator::{Burst, BusRoute, Event, I2c, Level, OneWire, Promise, Responder, Signal};
+use crate::model::{I2cPlace, I2cTarget, Peer, Wires};
 
 /// What the pull-ups give.
 const NO_ANSWER: u8 = 0xFF;
@@ -62,7 +61,7 @@ impl Responder for Buses<'_> {
 
     fn one_wire(&mut self, frame: OneWire) -> Option<u8> {
         let probe = self.0[frame.node].parts().find_map(|(model, wires)| {
-            Some((model.probe().filter(|probe| probe.pin() == frame.pin)?, wires))
+            Some((model.one_wire().filter(|probe| probe.pin() == frame.pin)?, wires))
         });
         probe.map_or(Some(frame.byte), |(probe, wires)| probe.carry(frame, wires))
     }

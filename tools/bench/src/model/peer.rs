@@ -5,7 +5,7 @@ use std::time::Duration;
 use tockade_config::Pin;
 
 use super::{Wires, level};
-use crate::emulator::{Burst, BusRoute, BusWrites, Level, PortState, Promise};
+use crate::emulator::{Burst, BusRoute, BusWrites, Level, OneWire, PortState, Promise};
 
 /// Such a part is told of its wires while the chip runs, in order with the chip's questions. It
 /// hears every port and bus of its node, and gives None for a wire that it does not drive.
@@ -37,10 +37,18 @@ pub trait Peer {
     }
 }
 
+/// A part on a 1-Wire bus, which the chip works with a UART.
+pub trait OneWireTarget {
+    fn pin(&self) -> Pin;
+
+    /// What the chip hears of a byte that it sends.
+    fn carry(&mut self, frame: OneWire, wires: &mut Wires) -> Option<u8>;
+}
+
 /// One of a part's inputs, and when it last changed.
 #[derive(Clone, Copy)]
 pub struct Line {
-    pin: Pin,
+    pub pin: Pin,
     pub level: Level,
     pub since: Duration,
 }

@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use tockade_config::{Pin, Port};
 
-use super::Radio;
+use super::Xbee;
 use crate::Change;
-use crate::devices::{Model, Wires, Xbee, byte_time};
+use crate::air::WiredRadio;
+use crate::devices::serial::byte_time;
 use crate::emulator::Signal;
+use crate::model::{Model, Wires};
 
 /// There is no chip, so any pin will do.
 const PIN: Pin = Port::A.pin(0);
@@ -50,7 +52,7 @@ impl Station {
     }
 
     /// For the ether to take it up to `now`.
-    pub(crate) fn radio(&mut self, now: Duration) -> Radio<'_> {
+    pub(crate) fn radio(&mut self, now: Duration) -> WiredRadio<'_> {
         self.now = now;
         (&mut self.xbee, &mut self.wires)
     }

@@ -1,15 +1,11 @@
 //! The air that all the radios share: who may send when, and what befalls each packet.
 
-mod station;
-
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::devices::{Wires, Xbee};
-
-pub use station::Station;
+use crate::wires::Wires;
 
 /// As an address, and as a PAN.
 pub(crate) const BROADCAST: u16 = 0xFFFF;
@@ -114,7 +110,49 @@ impl Transmission {
     }
 }
 
-pub(crate) type Radio<'a> = (&'a mut Xbee, &'a mut Wires);
+/// One radio's packets since the run began.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub(crate) struct Link {
+    pub sent: u64,
+    /// Packets for this radio that reached it, damaged ones too. A duplicate does not count.
+    pub received: u64,
+    /// Packets for this radio that did not.
+    pub lost: u64,
+    pub duplicated: u64,
+    pub corrupted: u64,
+    /// Packets that it sent to one address and heard no answer to, or found no clear air for.
+    pub failed: u64,
+}
+
+/// The side of a radio module that faces the air.
+pub(crate) trait Radio {
+    /// When [`step`](Self::step) next has something to do.
+    fn due(&self) -> Option<Duration>;
+
+    fn step(&mut self, wires: &mut Wires);
+
+    /// The packet that the radio is sending, if any.
+    fn transmission(&mut self) -> &mut Option<Transmission>;
+
+    fn is_in_range(&self) -> bool;
+
+    fn hears_acks(&self) -> bool;
+
+    fn listens_for(&self, packet: &Packet) -> bool;
+
+    /// The bytes that would hand a packet to the chip, unless there is no room for them.
+    fn present(&self, at: Duration, packet: &Packet) -> Option<Vec<u8>>;
+
+    fn hand_over(&mut self, at: Duration, bytes: &[u8], wires: &mut Wires);
+
+    /// A transmission has ended.
+    fn conclude(&mut self, at: Duration, packet: &Packet, delivery: Delivery, wires: &mut Wires);
+
+    /// Updates the radio's counts of packets.
+    fn count(&mut self, at: Duration, wires: &mut Wires, change: &dyn Fn(&mut Link));
+}
+
+pub(crate) type WiredRadio<'a> = (&'a mut dyn Radio, &'a mut Wires);
 
 pub(crate) struct Ether {
     pub air: Air,
@@ -137,10 +175,10 @@ impl Ether {
     }
 
     /// Takes every radio up to `now`, always by the step that is due first.
-    pub fn run(&mut self, now: Duration, radios: &mut [Radio]) {
+    pub fn run(&mut self, now: Duration, radios: &mut [WiredRadio]) {
         loop {
-            let steps = radios.iter().enumerate().flat_map(|(index, (radio, _))| {
-                let on_air = radio.transmission.as_ref().map(|it| (it.due, true, index));
+            let steps = radios.iter_mut().enumerate().flat_map(|(index, (radio, _))| {
+                let on_air = radio.transmission().as_ref().map(|it| (it.due, true, index));
                 [radio.due().map(|due| (due, false, index)), on_air]
             });
             match steps.flatten().min().filter(|&(due, ..)| due <= now) {
@@ -152,8 +190,8 @@ impl Ether {
     }
 
     /// Moves one radio's transmission on to its next phase.
-    fn carry(&mut self, sender: usize, radios: &mut [Radio]) {
-        let Some(mut it) = radios[sender].0.transmission.take() else { return };
+    fn carry(&mut self, sender: usize, radios: &mut [WiredRadio]) {
+        let Some(mut it) = radios[sender].0.transmission().take() else { return };
         let (at, channel) = (it.due, it.packet.channel);
         let is_clear = self.busy_until.get(&channel).is_none_or(|&busy| busy + ASSESSMENT <= at);
         let (next, after) = match it.phase {
@@ -189,7 +227,8 @@ impl Ether {
                 return radio.conclude(at, &it.packet, delivery, wires);
             }
         };
-        radios[sender].0.transmission = Some(Transmission { phase: next, due: at + after, ..it });
+        *radios[sender].0.transmission() =
+            Some(Transmission { phase: next, due: at + after, ..it });
     }
 
     /// Offers a packet to every other radio, and says whether any took it.
@@ -198,7 +237,7 @@ impl Ether {
         at: Duration,
         packet: &Packet,
         sender: usize,
-        radios: &mut [Radio],
+        radios: &mut [WiredRadio],
     ) -> bool {
         let (carries, mut arrived) = (radios[sender].0.is_in_range(), false);
         for (index, (radio, wires)) in radios.iter_mut().enumerate() {
@@ -210,7 +249,7 @@ impl Ether {
                 [loss, duplication, corruption].map(|chance| self.luck.f64() < chance);
             let reaches = carries && radio.is_in_range() && !lost;
             let Some(mut bytes) = radio.present(at, packet).filter(|_| reaches) else {
-                radio.count(at, wires, |link| link.lost += 1);
+                radio.count(at, wires, &|link| link.lost += 1);
                 continue;
             };
             if duplicated {
@@ -221,7 +260,7 @@ impl Ether {
                 bytes[bit as usize / 8] ^= 1 << (bit % 8);
             }
             radio.hand_over(at, &bytes, wires);
-            radio.count(at, wires, |link| {
+            radio.count(at, wires, &|link| {
                 link.received += 1;
                 link.duplicated += u64::from(duplicated);
                 link.corrupted += u64::from(corrupted);

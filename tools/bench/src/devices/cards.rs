@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tockade_config::{Exhibit, Kind, Sources};
+use tockade_config::{Exhibit, Kind, Node, Sources};
 use tockade_sound::Card;
 
 use crate::Error;
@@ -21,16 +21,18 @@ impl Cards {
     pub fn read(exhibit: &Exhibit) -> Result<Self, Error> {
         let (sources, mut cards) = (Sources::own(), Self::default());
         for node in &exhibit.nodes {
-            for device in &node.devices {
-                match device.kind {
-                    Kind::Mp3(_) => {
-                        cards.modules.insert(node.name.clone(), Card::for_node(&sources, node)?);
-                    }
-                    Kind::SdCard(_) => cards.socket = Card::for_exhibit(&sources, exhibit)?,
-                    _ => {}
-                }
+            if Self::has_module(node) {
+                cards.modules.insert(node.name.clone(), Card::for_node(&sources, node)?);
+            }
+            if node.devices.iter().any(|device| matches!(device.kind, Kind::SdCard(_))) {
+                cards.socket = Card::for_exhibit(&sources, exhibit)?;
             }
         }
         Ok(cards)
+    }
+
+    /// Whether a node has a device that plays tracks from a card of its own.
+    pub fn has_module(node: &Node) -> bool {
+        node.devices.iter().any(|device| matches!(device.kind, Kind::Mp3(_)))
     }
 }
