@@ -297,6 +297,34 @@ test("the game's Crash button stays in view at the end of a list of 25 nodes", a
   await other.close();
 });
 
+test("a kind of device with no script shows its readings and works its control", async () => {
+  const { page: other, errors } = await openTab(browser);
+  const readings = { speed_hz: 25, is_stalled: false };
+  const fan = { name: "fan", kind: "fan", min: 0, max: 9, readings: Object.keys(readings) };
+  const status = { powered: true, resets: 0, processes: [], devices: { fan: { readings } } };
+  /** @type {unknown[]} */
+  const commands = [];
+  await other.routeWebSocket(/link/, (socket) => {
+    socket.onMessage((text) => commands.push(JSON.parse(String(text))));
+    const nodes = [{ name: "main", devices: [fan], faults: {} }];
+    socket.send(JSON.stringify({ type: "exhibit", title: "Breeze", main: 0, nodes }));
+    socket.send(
+      JSON.stringify({ type: "status", speed: 1, complaints: [], air: CLEAR_AIR, nodes: [status] }),
+    );
+  });
+  await other.goto(run.url.href);
+  await other.getByText("Speed 25 Hz").waitFor();
+  await other.getByText("Is stalled: no").waitFor();
+  await other.getByRole("slider", { name: "fan" }).fill("7");
+  await until(
+    async () => commands.length,
+    (count) => count > 0,
+  );
+  assert.deepEqual(commands, [{ node: 0, type: "set", input: "fan", level: 7 }]);
+  assert.deepEqual(errors, []);
+  await other.close();
+});
+
 test("the power switch darkens the panel, and boots into the launcher, whose menu works", async () => {
   await power.click();
   await page.getByText("The power is off.").waitFor();
