@@ -33,7 +33,7 @@ test("underruns stand out on the closed card", async () => {
   const { page: other } = await openTab(browser);
   await rewrite(other, (update) => {
     if (update.type !== "status") return update;
-    Object.assign(update.nodes.at(-1)?.devices.decoder.decoder ?? {}, { underruns: 1234 });
+    Object.assign(update.nodes.at(-1)?.devices.decoder.readings ?? {}, { underruns: 1234 });
     return update;
   });
   await other.goto(run.url.href);

@@ -25,7 +25,7 @@ pub fn expect_reading(value: &Value, keys: &mut Table, scope: &Scope) -> Option<
         device.readings().as_object().filter(|all| !all.is_empty()).cloned()
     })?;
     let key = key?;
-    let name = names::normal(key.text()?).replace('-', "_");
+    let name = names::normal(key.text()?);
     if !known.contains_key(&name) {
         let help = names::suggest(&name, known.keys().map(String::as_str));
         return key.refuse(format!("`{device}` has no reading `{name}`"), help);
