@@ -116,7 +116,7 @@ fn cost_of_a_crash(bench: &mut Bench) -> Result<u64> {
             let faults = bench.processes(MAIN)?.iter().map(|it| u64::from(it.faults)).sum();
             Ok((bench.executed_instructions(MAIN)?, faults))
         };
-        bench.apply(MAIN, &Action::set("a1", is_crashing.into()))?;
+        bench.apply(MAIN, &Action::set("a1", is_crashing))?;
         bench.apply(MAIN, &Action::console(LOADER_PING))?;
         advance(bench, 500)?;
         let before = totals(bench)?;

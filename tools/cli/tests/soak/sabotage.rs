@@ -2,7 +2,9 @@
 //! them may bear on another's trial.
 
 use crate::proofs::sabotage::Trial::{Host, Image};
-use crate::proofs::sabotage::{DOUBLE_BUFFERING, Defence, Trial, assert_each_removal_fails_its_trial};
+use crate::proofs::sabotage::{
+    DOUBLE_BUFFERING, Defence, Trial, assert_each_removal_fails_its_trial,
+};
 use crate::proofs::{deeds, restarts, strangers, sweep};
 
 const SCAN: &str = "boards/stm32f4/src/scan.rs";

@@ -84,7 +84,8 @@ impl Board<'_> {
         let before = self.console().len();
         self.tap("a1");
         self.wait(500);
-        let said = self.console()[before..].split_once("playing for ").expect("the game has begun").1;
+        let said =
+            self.console()[before..].split_once("playing for ").expect("the game has begun").1;
         said[..4].parse().unwrap()
     }
 
