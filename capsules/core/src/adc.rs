@@ -1,4 +1,4 @@
-//! The ADC driver: single samples, streams of them and buffers of them, for the foreground.
+//! The ADC driver, for the foreground app: single samples, repeated samples and filled buffers.
 
 use core::ops::ControlFlow::{self, Break, Continue};
 
@@ -11,15 +11,15 @@ use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 const BITS: u32 = 12;
 const REFERENCE_MILLIVOLTS: u32 = 3300;
 const MAX_HZ: u32 = 48_000;
-/// However late sampling is running, processes get this long between two samples.
+/// Processes get at least this long to run between two samples, even when sampling is late.
 const SHORTEST_REST: Micros = Micros(10);
 
-/// Tock 2.2's only upcall. It gives a buffer by its address.
+/// Tock 2.2's only upcall, which identifies a buffer by its address.
 const UPCALL_BY_ADDRESS: u32 = 0;
-/// The one that later releases of libtock-c subscribe to. It gives a buffer by its slot.
+/// The upcall that later releases of libtock-c use, which identifies a buffer by its slot.
 const UPCALL_BY_SLOT: u32 = 1;
 
-/// As the first argument of an upcall numbers them.
+/// The kinds of sampling, numbered as in the first argument of an upcall.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     Sample,
@@ -41,7 +41,7 @@ struct Run<'a, A> {
     input: &'a A,
     hz: u32,
     due: Instant,
-    /// What whole microseconds have left over of the periods so far, in units of 1 / `hz`.
+    /// The fraction of a microsecond carried over from earlier periods, in units of 1 / `hz`.
     carry: u32,
     /// The buffer being filled, and how many samples it has.
     slot: u32,
@@ -110,7 +110,7 @@ impl<A: AnalogInput> Run<'_, A> {
         Ok(Continue(()))
     }
 
-    /// Says whether the run is over. Withdrawing the buffer ends it.
+    /// Stores a sample, and returns whether sampling is over, as it is if the buffer is withdrawn.
     fn store(&mut self, sample: u16, context: &mut Context) -> bool {
         let (cells, _) = context.read_write(self.owner, Driver::Adc, self.slot).as_chunks_mut();
         if let Some(cell) = cells.get_mut(self.stored) {
@@ -137,10 +137,10 @@ impl<A: AnalogInput> Run<'_, A> {
         let by_address = context.is_subscribed(owner, Driver::Adc, UPCALL_BY_ADDRESS);
         let by_slot = context.is_subscribed(owner, Driver::Adc, UPCALL_BY_SLOT);
 
-        // libtock-c's blocking calls wait for this one, whatever it has subscribed to. It goes
-        // first so that, if nobody does, the yield that runs the other one sweeps it away.
+        // libtock-c's blocking calls wait for this upcall even when subscribed to the other. It is
+        // queued first so that, if unwanted, the yield that runs the other discards it.
         if by_address || !by_slot || matches!(mode, Mode::Sample | Mode::Buffer) {
-            // libtock-rs, whose apps cannot be relocated, reads a sample where the mode belongs.
+            // libtock-rs expects the sample in place of the mode. Its apps have fixed addresses.
             let is_rust =
                 by_address && context.process(owner).is_some_and(|it| it.has_fixed_address());
             let first = if is_rust && mode == Mode::Sample { third[0] } else { mode as u32 };

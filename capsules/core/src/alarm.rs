@@ -14,7 +14,7 @@ pub struct Alarm {
 }
 
 struct Armed {
-    /// Only the counter that apps see wraps. This does not.
+    /// The expiry on the kernel's clock, which unlike the apps' counter never wraps.
     due: Instant,
     expiry: u32,
 }

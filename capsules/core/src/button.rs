@@ -48,7 +48,7 @@ impl<'a, P: InputPin> Buttons<'a, P> {
             if was_worked && let Some(presses) = context.shared.wear.presses.get_mut(index) {
                 *presses = presses.wrapping_add(is_down.into());
             }
-            // To an app, masking a held button is letting go of it.
+            // An app sees a release when a held button is masked as stuck.
             if was_worked || (was_down && !is_down) {
                 self.announce(index, is_down, context);
             }

@@ -1,7 +1,7 @@
-//! The one serial port, shared by apps, the kernel's messages and whoever is typing.
+//! The console: one serial port, shared by apps' output, the kernel's messages and the prompt.
 //!
-//! Output goes in turns: the kernel's, then one app's, then the kernel's again. Typed bytes wait
-//! in the port's queue for the kernel's turn, so there is always room for their answer.
+//! The kernel and the apps take turns at output: the kernel, then one app, then the kernel again.
+//! Typed bytes are handled only in the kernel's turn, so there is always room for the answer.
 
 mod audit;
 mod commands;
@@ -28,14 +28,14 @@ use self::shell::{Mode, Shell};
 use self::terminal::Terminal;
 use self::writers::Writers;
 
-/// No turn starts with more than this still to send, so that a notice is never far from the wire.
-const MOST_BACKLOG_BYTES: usize = 64;
+/// No turn starts with more than this left to send, so a kernel message is never delayed for long.
+const MAX_BACKLOG_BYTES: usize = 64;
 const MESSAGES_PER_TURN: usize = 2;
 const DRAIN_POLL_PERIOD: Micros = Micros::from_millis(1);
 
 pub struct Console<'a, S> {
     kernel_is_next: bool,
-    /// It was left with nothing to do, and no app has asked for anything since.
+    /// The last service ran out of work, and no app has made a request since.
     is_idle: bool,
     audits: Option<&'a dyn Audits>,
     reset: fn() -> !,
@@ -75,11 +75,11 @@ impl<'a, S: Serial> Console<'a, S> {
         self.audits = Some(audits);
     }
 
-    /// Says whether the kernel had anything to do.
+    /// Runs the kernel's turn, and returns whether it produced any output.
     fn kernel_turn(&mut self, context: &mut Context) -> bool {
         self.shell.take_keys(&mut self.terminal, context, self.control);
         let text = &mut self.terminal.text;
-        self.shell.go_on_with_audit(self.audits, text, context);
+        self.shell.continue_audit(self.audits, text, context);
 
         let mut count = 0;
         for _ in 0..MESSAGES_PER_TURN {
@@ -98,7 +98,7 @@ impl<'a, S: Serial> Console<'a, S> {
         !text.is_empty()
     }
 
-    /// Says whether anybody wanted one.
+    /// Starts the next turn, and returns false if neither the kernel nor an app has output.
     fn start_turn(&mut self, context: &mut Context) -> bool {
         (0..2).any(|_| {
             self.kernel_is_next = !self.kernel_is_next;
@@ -110,7 +110,7 @@ impl<'a, S: Serial> Console<'a, S> {
         })
     }
 
-    /// Says whether it ran out of work. Otherwise the port's interrupt or a wake-up follows.
+    /// Returns true if no work is left. Otherwise the port's interrupt or a wake-up will follow.
     fn take_turns(&mut self, context: &mut Context) -> bool {
         self.shell.follow_loader(&mut self.terminal.text, context);
         self.shell.follow_service_app(&mut self.readers, context);
@@ -125,7 +125,7 @@ impl<'a, S: Serial> Console<'a, S> {
                 self.reset_when_drained(context);
                 return false;
             }
-            if self.terminal.backlog() > MOST_BACKLOG_BYTES {
+            if self.terminal.backlog() > MAX_BACKLOG_BYTES {
                 return false;
             }
             if !self.start_turn(context) {

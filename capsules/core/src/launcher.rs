@@ -1,5 +1,4 @@
-//! The launcher's hold on the other apps.
-//! Which game runs is the launcher app's business; none of that policy is here.
+//! The driver with which the launcher app lists, starts and ends games. The app makes the choices.
 
 use tockade_abi::driver::{EXISTS, launcher};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};

@@ -1,4 +1,4 @@
-//! Fills buffers with random bytes, a little at a time so that a large one holds nobody up.
+//! Fills buffers with random bytes, a few at a time so that a large request delays nobody.
 
 use tockade_abi::driver::{EXISTS, rng};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
@@ -9,7 +9,7 @@ use tockade_kernel::{Capsule, Command, Grant, Instant, Micros, Triggers};
 const POLLS_PER_ROUND: usize = 64;
 const BETWEEN_ROUNDS: Micros = Micros(250);
 /// A generator that gives nothing for this many rounds in a row is broken.
-const MOST_EMPTY_ROUNDS: u8 = 40;
+const MAX_EMPTY_ROUNDS: u8 = 40;
 
 pub struct Rng<E> {
     entropy: E,
@@ -49,7 +49,7 @@ impl Request {
         if self.filled == wanted {
             Some(0)
         } else {
-            (self.empty_rounds == MOST_EMPTY_ROUNDS).then_some(ErrorCode::Fail as u32)
+            (self.empty_rounds == MAX_EMPTY_ROUNDS).then_some(ErrorCode::Fail as u32)
         }
     }
 }

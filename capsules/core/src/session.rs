@@ -1,4 +1,4 @@
-//! What an app may know of its exhibit and of its own last run.
+//! The session driver: an app's view of its exhibit, its heartbeat, and state kept across a crash.
 
 use heapless::Vec;
 use tockade_abi::driver::EXISTS;

@@ -1,13 +1,13 @@
-//! Tells a control that has failed from one that a player is working.
+//! Distinguishes a failed control from a control that a player is using.
 //!
-//! Duration alone cannot, since players hold fire and play for hours. A fault also changes faster
-//! than a hand can, or carries on while every other control lies still.
+//! Duration alone is no guide, since players hold fire and play for hours. But a failed control
+//! either changes faster than a hand can, or carries on while every other control is still.
 
 use tockade_exhibit::{Context, Control};
 use tockade_kernel::{Instant, Micros};
 
 /// Another control that was worked this recently shows that a player is there.
-const COMPANY: Micros = Micros::from_millis(5000);
+const PLAYER_PRESENT_TIME: Micros = Micros::from_millis(5000);
 /// How far a burst may run ahead of the control's [`Pace`].
 const BURST: Micros = Micros::from_millis(4000);
 /// A control that has been still for this long has stopped chattering.
@@ -15,21 +15,21 @@ const PAUSE: Micros = Micros::from_millis(2000);
 /// Nobody works one control for this long with no pause and without touching another.
 const LONGEST_SOLO: Micros = Micros::from_millis(20 * 60 * 1000);
 
-/// The most reversals a second that a hand keeps up. A press and a release are two.
+/// The most reversals a second that a hand can sustain. A press and a release count as two.
 #[derive(Clone, Copy)]
 pub struct Pace {
     /// While other controls are being worked too.
-    in_company: u8,
-    /// With no other control, in a game.
+    with_other_controls: u8,
+    /// When no other control is in use, in a game.
     alone: u8,
-    /// With no other control, in the launcher's menu or a demo. No play is spoilt by masking a
-    /// control there, so the limit can be lower.
+    /// When no other control is in use, in the launcher's menu or a demo. Masking a control there
+    /// spoils no game, so the limit can be lower.
     at_menu: u8,
 }
 
 impl Pace {
-    pub const BUTTON: Self = Self { in_company: 28, alone: 18, at_menu: 18 };
-    pub const STICK: Self = Self { in_company: 8, alone: 6, at_menu: 3 };
+    pub const BUTTON: Self = Self { with_other_controls: 28, alone: 18, at_menu: 18 };
+    pub const STICK: Self = Self { with_other_controls: 8, alone: 6, at_menu: 3 };
     /// A key of a joypad's cross is tapped like a button, but turns the menu like a stick.
     pub const DIRECTION_KEY: Self = Self { at_menu: Self::STICK.at_menu, ..Self::BUTTON };
 }
@@ -38,9 +38,9 @@ impl Pace {
 #[derive(Clone, Copy)]
 pub struct Observation {
     pub has_moved: bool,
-    /// How often it has changed direction.
+    /// How many times the control has changed direction.
     pub reversals: u32,
-    /// How long it may stay where it now is with no control worked. `None` at its resting place.
+    /// How long the control may stay where it is while no control is used. `None` when at rest.
     pub hold_limit: Option<Micros>,
 }
 
@@ -56,7 +56,7 @@ enum Verdict {
     Sound,
     /// Masked until it moves.
     Held,
-    /// Masked until it slows to under the rate that it broke.
+    /// Masked until its rate falls below the limit that it exceeded.
     Chattering { per_second: u8 },
     /// Masked until it pauses.
     Restless,
@@ -66,7 +66,7 @@ enum Verdict {
 pub struct StuckWatch {
     verdict: Verdict,
     moved_at: Instant,
-    /// When it began to move with no pause and no company.
+    /// When the control began to move with no pause and with no other control in use.
     solo_since: Instant,
     /// When a hand at its top pace would have finished the reversals so far. This is a leaky bucket
     /// whose level is kept as a time.
@@ -95,15 +95,18 @@ impl StuckWatch {
             verdict => verdict,
         };
         if seen.has_moved || seen.reversals > 0 {
-            let has_company =
-                context.shared.inputs.latest_besides(control).is_some_and(|at| now < at + COMPANY);
+            let has_company = context
+                .shared
+                .inputs
+                .latest_besides(control)
+                .is_some_and(|at| now < at + PLAYER_PRESENT_TIME);
             if seen.has_moved {
                 self.moved_at = now;
                 self.judge_solo(has_paused || has_company, now);
             }
             let per_second = match self.verdict {
                 Verdict::Chattering { per_second } => per_second,
-                _ if has_company => pace.in_company,
+                _ if has_company => pace.with_other_controls,
                 _ if context.shared.is_at_menu() => pace.at_menu,
                 _ => pace.alone,
             };

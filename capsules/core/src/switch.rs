@@ -19,7 +19,7 @@ pub struct Contact {
 pub struct Switch<P: ?Sized> {
     settings: settings::Button,
     phase: Cell<Phase>,
-    /// As it is, whether or not it is masked.
+    /// The debounced state of the contact, even while the switch is masked as stuck.
     is_closed: Cell<bool>,
     presses: Cell<u32>,
     watch: Cell<StuckWatch>,
@@ -46,7 +46,7 @@ impl<P: InputPin> Switch<P> {
 }
 
 impl<P: InputPin + ?Sized> Switch<P> {
-    /// One that is stuck reads as up, and is never pressed.
+    /// A switch that is masked as stuck reads as up, and counts no presses.
     pub fn contact(&self) -> Contact {
         Contact { is_down: self.is_closed.get() && !self.is_stuck(), presses: self.presses.get() }
     }
@@ -59,11 +59,11 @@ impl<P: InputPin + ?Sized> Switch<P> {
         matches!(self.phase.get(), Phase::Suspected)
     }
 
-    /// Says whether someone has just pressed it or let it go, and tells the kernel of the input.
+    /// Returns whether someone has just pressed or released the switch, and records that input.
     pub(crate) fn poll(&self, control: Control, now: Instant, context: &mut Context) -> bool {
         let (has_changed, is_closed) = (self.debounce(now), self.is_closed.get());
         let (was_stuck, is_push_button) = (self.is_stuck(), self.settings.stuck_s != 0);
-        // Nearly every poll finds a sound button at rest, which leaves nothing to judge.
+        // Most polls find a working button at rest, which needs no check for being stuck.
         if is_push_button && (has_changed || is_closed || was_stuck) {
             let limit = Micros::from_millis(1000 * u32::from(self.settings.stuck_s));
             let seen = Observation::of_contact(has_changed, is_closed.then_some(limit));
@@ -71,7 +71,7 @@ impl<P: InputPin + ?Sized> Switch<P> {
             watch.observe(control, Pace::BUTTON, seen, now, context);
             self.watch.set(watch);
         }
-        // Apps were told that a masked button was let go when it was masked.
+        // Apps already saw a release when the button was masked, so do not report another.
         if !has_changed || self.is_stuck() || (was_stuck && !is_closed) {
             return false;
         }
@@ -83,7 +83,7 @@ impl<P: InputPin + ?Sized> Switch<P> {
         true
     }
 
-    /// Says whether the contact has changed. That takes two polls in a row that agree.
+    /// Returns whether the contact has changed. A change needs two polls in a row that agree.
     fn debounce(&self, now: Instant) -> bool {
         let is_closed = self.pin.is_high() == self.settings.active_high;
         let phase = match self.phase.get() {

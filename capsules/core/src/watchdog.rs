@@ -24,8 +24,9 @@ impl<W: hil::Watchdog> Watchdog<W> {
         Self { timer, has_actuators, timeout, was_loading: false, next_feed }
     }
 
-    /// Only the loader stalls the CPU for long, and every actuator is off while it loads. Their
-    /// capsules are serviced after this one, so the timeout stays short for one more service.
+    /// Only the loader stalls the CPU for long, and every actuator is off during a load. The
+    /// actuators' capsules are serviced after this one, so the timeout stays short for one more
+    /// service, until they have switched off.
     fn choose_timeout(&mut self, context: &Context) -> Timeout {
         let is_loading = context.shared.is_loading();
         let are_off = mem::replace(&mut self.was_loading, is_loading) && is_loading;
@@ -33,7 +34,7 @@ impl<W: hil::Watchdog> Watchdog<W> {
     }
 }
 
-/// Each leaves most of the timeout for the longest round of the kernel's loop.
+/// Each period leaves most of the timeout free for the longest round of the kernel's loop.
 fn feed_period(timeout: Timeout) -> Micros {
     match timeout {
         Timeout::Short => Micros::from_millis(50),
@@ -54,7 +55,7 @@ impl<W: hil::Watchdog> Capsule<Exhibit> for Watchdog<W> {
             self.next_feed = now + feed_period(timeout);
         } else if now >= self.next_feed {
             self.next_feed = now + feed_period(timeout);
-            // A reset is the only remedy left for a scan that a restart did not mend.
+            // If restarting the panel's scan has failed, stop feeding so that the board resets.
             if !context.shared.is_scan_dead {
                 self.timer.feed();
             }

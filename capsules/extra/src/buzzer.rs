@@ -6,7 +6,7 @@ use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::TonePin;
 use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
-use crate::tenancy::Tenancy;
+use crate::owner_watch::OwnerWatch;
 
 #[derive(Clone, Copy)]
 struct Tone {
@@ -33,12 +33,12 @@ struct Playing {
 pub struct Buzzer<P> {
     pin: P,
     playing: Option<Playing>,
-    tenancy: Tenancy,
+    owner_watch: OwnerWatch,
 }
 
 impl<P: TonePin> Buzzer<P> {
     pub fn new(pin: P) -> Self {
-        Self { pin, playing: None, tenancy: Tenancy::default() }
+        Self { pin, playing: None, owner_watch: OwnerWatch::default() }
     }
 
     fn start(&mut self, process: ProcessId, tone: Tone, context: &mut Context) {
@@ -100,7 +100,7 @@ impl<P: TonePin> Capsule<Exhibit> for Buzzer<P> {
     }
 
     fn service(&mut self, context: &mut Context) {
-        if self.tenancy.has_ended(context) {
+        if self.owner_watch.has_lost_owner(context) {
             self.stop(context);
         }
         match &self.playing {

@@ -16,12 +16,12 @@ use self::axis::AxisWatch;
 
 const BUTTON_BITS: [u8; 4] = [gamepad::A, gamepad::B, gamepad::START, gamepad::SELECT];
 const MID_SCALE: i16 = 2048;
-/// How often the sticks are looked at for signs of a player, whether or not a game reads them.
-const GLANCE_PERIOD: Micros = Micros::from_millis(50);
+/// How often the sticks are sampled for signs of a player, whether or not a game reads them.
+const SAMPLE_PERIOD: Micros = Micros::from_millis(50);
 
 /// One player's controls. Any that are missing or dead read as being at rest.
 pub trait Pad {
-    /// As in a [`Reading`].
+    /// The bits for the controls that the pad has, as in a [`Reading`].
     fn fitted(&self) -> u8;
 
     /// `x` and `y`, as in a [`Reading`].
@@ -34,12 +34,12 @@ pub trait Pad {
         false
     }
 
-    /// Whether its stick is made of keys, which its own driver watches for faults and for input.
+    /// Whether the stick is a D-pad, whose own driver watches the keys for faults and for input.
     fn has_cross(&self) -> bool {
         false
     }
 
-    /// Lets go of anything that was being kept for the next reading.
+    /// Clears any state that was latched for the next reading.
     fn mark_read(&self) {}
 
     fn show_scores(&self, _scores: [u32; 2]) {}
@@ -56,8 +56,8 @@ pub struct WiredPad<'a> {
 }
 
 impl WiredPad<'_> {
-    /// Holding Start leaves a game. So a Start that is also A or B is never held, or holding fire
-    /// would quit, and it is not listed as fitted, so that no prompt names it. Its presses count.
+    /// Holding Start leaves a game. If Start shares a button with A or B, holding fire would quit.
+    /// So such a Start is never reported as held or as fitted, though its presses count.
     fn has_own_start(&self) -> bool {
         let mut others = [self.a, self.b].into_iter().flatten();
         self.start.is_some_and(|start| !others.any(|other| ptr::addr_eq(other, start)))
@@ -101,7 +101,7 @@ pub struct Gamepads<'a, const PLAYERS: usize> {
     reader: Option<ProcessId>,
     seen: [[Contact; 4]; PLAYERS],
     axes: [[AxisWatch; 2]; PLAYERS],
-    next_glance: Instant,
+    next_sample: Instant,
 }
 
 impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
@@ -111,7 +111,7 @@ impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
             reader: None,
             seen: [Default::default(); PLAYERS],
             axes: [Default::default(); PLAYERS],
-            next_glance: Instant(0),
+            next_sample: Instant(0),
         }
     }
 
@@ -144,7 +144,7 @@ impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
         reading
     }
 
-    fn glance(&mut self, context: &mut Context) {
+    fn sample(&mut self, context: &mut Context) {
         let players = self.axes.iter_mut().zip(self.pads).enumerate();
         for (player, (axes, pad)) in players.filter(|(_, (_, pad))| !pad.has_cross()) {
             let (stick, is_tilt) = (pad.stick(), pad.fitted() & gamepad::TILT != 0);
@@ -152,7 +152,7 @@ impl<'a, const PLAYERS: usize> Gamepads<'a, PLAYERS> {
                 if pad.is_lost() {
                     *watch = AxisWatch::default();
                 } else {
-                    watch.glance(Control::Stick(player as u8), stick[axis], is_tilt, context);
+                    watch.sample(Control::Stick(player as u8), stick[axis], is_tilt, context);
                 }
                 context
                     .shared
@@ -191,10 +191,10 @@ impl<const PLAYERS: usize> Capsule<Exhibit> for Gamepads<'_, PLAYERS> {
     fn service(&mut self, context: &mut Context) {
         self.follow_foreground(context);
         let now = context.now();
-        if now >= self.next_glance {
-            self.next_glance = now + GLANCE_PERIOD;
-            self.glance(context);
+        if now >= self.next_sample {
+            self.next_sample = now + SAMPLE_PERIOD;
+            self.sample(context);
         }
-        context.wake_at(self.next_glance);
+        context.wake_at(self.next_sample);
     }
 }

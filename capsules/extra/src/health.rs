@@ -17,7 +17,7 @@ impl Health {
         Self { device, trouble: None }
     }
 
-    pub fn is_well(&self) -> bool {
+    pub fn is_healthy(&self) -> bool {
         self.trouble.is_none()
     }
 
@@ -25,7 +25,7 @@ impl Health {
         self.trouble
     }
 
-    /// Tells the console if this is news.
+    /// Records the device's state, and tells the console if the state has changed.
     pub fn set(&mut self, trouble: Option<Trouble>, context: &mut Context) {
         if core::mem::replace(&mut self.trouble, trouble) != trouble {
             context
@@ -42,9 +42,9 @@ pub struct Symptom {
 }
 
 impl Symptom {
-    /// Says whether it has been present at every look for `patience` or longer.
-    pub fn persists(&mut self, is_present: bool, patience: Micros, now: Instant) -> bool {
+    /// Whether the symptom has been present at every call for at least `duration`.
+    pub fn persists(&mut self, is_present: bool, duration: Micros, now: Instant) -> bool {
         self.since = is_present.then(|| self.since.unwrap_or(now));
-        self.since.is_some_and(|since| now - since >= patience)
+        self.since.is_some_and(|since| now - since >= duration)
     }
 }

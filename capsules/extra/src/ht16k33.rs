@@ -1,7 +1,7 @@
 //! The `digits` driver, on an HT16K33 backpack.
 //!
-//! After a brown-out the chip still answers but stays dark, and that cannot be read back. So every
-//! update is the whole start-up, and there is one each second whether or not the digits change.
+//! After a brown-out the chip still answers but stays dark, and that state cannot be read back. So
+//! every update repeats the whole start-up, and an update is sent at least once a second.
 
 use core::task::{Poll, ready};
 
@@ -33,7 +33,7 @@ struct Face {
 }
 
 impl Face {
-    /// All sixteen bytes, since they come up at random. The colon is wired as the middle digit.
+    /// Writes all sixteen bytes of RAM, which powers up random. The colon is the middle digit.
     fn ram_write(self) -> [u8; 17] {
         let [a, b, c, d] = self.segments;
         let colon = if self.has_colon { COLON } else { 0 };
@@ -45,7 +45,7 @@ pub struct Ht16k33<D> {
     link: Link<D>,
     brightness: u8,
     wanted: Option<(ProcessId, Face)>,
-    /// What the latest update shows, when it began, and its next write if it is not over.
+    /// What the latest update shows, when the update began, and the next write if any is left.
     face: Face,
     began: Instant,
     step: Option<usize>,
@@ -67,7 +67,7 @@ impl<D: I2cDevice> Ht16k33<D> {
         if context.now() < self.began {
             return wait_until(self.began, context);
         }
-        // RAM cannot be written in standby, and must not be lit before it has been.
+        // The RAM cannot be written in standby, and the display must stay off until it is written.
         let (ram, dimming) = (self.face.ram_write(), [DIMMING | self.brightness]);
         let writes: [&[u8]; _] = [&[OSCILLATOR_ON], &ram, &dimming, &[DISPLAY_ON]];
         while let Some(step) = &mut self.step

@@ -1,4 +1,4 @@
-//! What every I2C capsule needs: transfers that always end, and news of the device's health.
+//! Support for every I2C capsule: transfers with a timeout, and reports of the device's health.
 
 use core::task::Poll;
 
@@ -11,12 +11,12 @@ use crate::wait::wait_until;
 
 /// Five times the longest transfer.
 const TRANSFER_LIMIT: Micros = Micros::from_millis(10);
-/// Long enough for a neighbour to give up on a transfer of its own.
+/// Long enough for another device on the bus to time out on a transfer of its own.
 const BUS_LIMIT: Micros = Micros::from_millis(40);
 const RETRY_PAUSE: Micros = Micros(500);
 const ATTEMPTS: u8 = 2;
 
-/// How long a device needs after power-on.
+/// The time after power-on from which a device can be addressed.
 pub const POWERED: Instant = Instant(2000);
 
 #[derive(Clone, Copy)]
@@ -38,8 +38,8 @@ impl<D: I2cDevice> Link<D> {
         Self { device, state: State::Idle, failures: 0, health: Health::new(name) }
     }
 
-    /// Writes and then reads. Call it again at each service, with the same `write`, until it is
-    /// ready; it sees to it that there is one.
+    /// Writes and then reads. Call this at each service, with the same `write`, until the result is
+    /// ready. The method requests the next service itself.
     pub fn transfer(
         &mut self,
         write: &[u8],

@@ -1,5 +1,5 @@
-//! A probe for DS1990A iButtons. A half-duplex UART makes the 1-Wire slots, one for each byte that
-//! it sends, so their timing owes nothing to the CPU.
+//! A probe for DS1990A iButtons. A half-duplex UART makes one 1-Wire time slot with each byte that
+//! it sends, so the timing does not depend on the CPU.
 
 use crc::{CRC_8_MAXIM_DOW, Crc, NoTable};
 use tockade_abi::driver::{EXISTS, ibutton};
@@ -14,21 +14,21 @@ pub const RESET_BAUD: u32 = 9600;
 const SLOT_BAUD: u32 = 115_200;
 /// Low for 520 microseconds. A key answers by pulling some of the upper bits low.
 const RESET: u8 = 0xF0;
-/// Also the slot for reading a bit: a key sends a 0 by spoiling it.
+/// This byte also reads a bit: a key sends a 0 by holding the line low, which changes the echo.
 const ONE: u8 = 0xFF;
 const ZERO: u8 = 0x00;
 const READ_ROM: u8 = 0x33;
 const FAMILY: u8 = 0x01;
 
-// Each is the bytes' time on the wire, and some to spare.
+// Each time is the bytes' time on the wire, plus a margin.
 const RESET_TIME: Micros = Micros(1300);
 const READ_TIME: Micros = Micros(7000);
 const PERIOD: Micros = Micros::from_millis(10);
 /// When no app has asked for this long, the probe is only checked, once each [`IDLE_PERIOD`].
-const INTEREST: Micros = Micros::from_millis(1000);
+const ACTIVE_TIME: Micros = Micros::from_millis(1000);
 const IDLE_PERIOD: Micros = Micros::from_millis(250);
-/// A key that is being put to the probe can short it, or slip, for a moment.
-const FUMBLING_TIME: Micros = Micros::from_millis(1000);
+/// A key can short the probe or slip for a moment as it is touched, which is not yet a fault.
+const CONTACT_GRACE: Micros = Micros::from_millis(1000);
 
 const SHORTED: Trouble = Trouble("the probe is shorted; check it and its wire");
 const UNREADABLE: Trouble = Trouble("a key cannot be read; clean the probe, or try another key");
@@ -83,7 +83,7 @@ impl<S: Serial> IButton<S> {
     fn advance(&mut self, now: Instant, context: &mut Context) -> (Step, Instant) {
         match self.step {
             Step::Waiting => {
-                // A key that has just touched makes a pulse of its own.
+                // Discard the presence pulse that a key makes when it first touches the probe.
                 while self.wire.receive().is_some() {}
                 self.wire.set_baud(RESET_BAUD);
                 self.wire.send(&[RESET]);
@@ -139,8 +139,8 @@ impl<S: Serial> IButton<S> {
     }
 
     fn report(&mut self, found: Found, now: Instant, context: &mut Context) {
-        let is_shorted = self.short.persists(found == Found::Short, FUMBLING_TIME, now);
-        let is_unreadable = self.bad_key.persists(found == Found::BadKey, FUMBLING_TIME, now);
+        let is_shorted = self.short.persists(found == Found::Short, CONTACT_GRACE, now);
+        let is_unreadable = self.bad_key.persists(found == Found::BadKey, CONTACT_GRACE, now);
         let trouble = match found {
             Found::Short if is_shorted => Some(SHORTED),
             Found::BadKey if is_unreadable => Some(UNREADABLE),
@@ -164,7 +164,7 @@ impl<S: Serial> Capsule<Exhibit> for IButton<S> {
             ibutton::READ => {
                 context.shared.require_foreground(command.caller)?;
                 let now = context.now();
-                self.wanted_until = now + INTEREST;
+                self.wanted_until = now + ACTIVE_TIME;
                 if let Step::Waiting = self.step {
                     self.step_ends = self.step_ends.min(self.read_began + PERIOD);
                     context.wake_at(self.step_ends);

@@ -2,7 +2,7 @@
 
 #![no_std]
 #![forbid(unsafe_code)]
-// The firmware is built for size, but for the displays' loops over pixels.
+// The firmware is optimised for size, except for the displays' loops over pixels.
 #![cfg_attr(target_os = "none", feature(optimize_attribute))]
 
 pub mod buzzer;
@@ -19,6 +19,7 @@ pub mod mp3;
 pub mod nes_pad;
 pub mod nt35510;
 pub mod output;
+mod owner_watch;
 pub mod pwm;
 pub mod radio;
 pub mod radio_pads;
@@ -27,7 +28,6 @@ pub mod sensors;
 pub mod serial;
 pub mod servo;
 mod spi;
-mod tenancy;
 pub mod vs1053;
 mod wait;
 pub mod ws2812;

@@ -1,7 +1,7 @@
 //! A row of MAX7219 8x8 modules, behind Tock's screen driver.
 //!
-//! Real ones lose their settings to noise or a dip in their supply, and cannot be read. So every
-//! refresh sends every register, and there is one each second even if nothing has changed.
+//! The modules lose their settings to noise or a dip in their supply, and cannot be read back. So
+//! every refresh sends every register, and a refresh is sent at least once a second.
 
 use tockade_abi::driver::{EXISTS, screen};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
@@ -13,7 +13,7 @@ use crate::display::banner;
 use crate::display::screen::confirm_rotation_query;
 
 const SIDE: usize = 8;
-const MOST_MODULES: usize = settings::Max7219::MAX_MODULES as usize;
+const MAX_MODULES: usize = settings::Max7219::MAX_MODULES as usize;
 const REWRITE_PERIOD: Micros = Micros::from_millis(1000);
 const POLL_PERIOD: Micros = Micros(10);
 
@@ -27,15 +27,15 @@ const TEST: u8 = 0x0F;
 /// In this order, a module that has just powered up never shows its random rows or overloads.
 const REFRESH: [u8; 13] = [TEST, SCAN_LIMIT, DECODE, INTENSITY, 1, 2, 3, 4, 5, 6, 7, 8, RUN];
 
-/// A register and a value for each module.
+/// The SPI buffer holds a register number and a value for each module.
 pub const fn buffer_bytes(settings: settings::Max7219) -> usize {
     2 * settings.modules as usize
 }
 
-/// All that the modules are told.
+/// Everything that a refresh sends to the modules.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 struct Picture {
-    rows: [[u8; MOST_MODULES]; SIDE],
+    rows: [[u8; MAX_MODULES]; SIDE],
     intensity: u8,
     is_on: bool,
 }
@@ -55,7 +55,7 @@ impl Picture {
 /// What a process has drawn and set.
 #[derive(Default)]
 struct Client {
-    rows: [[u8; MOST_MODULES]; SIDE],
+    rows: [[u8; MAX_MODULES]; SIDE],
     /// Left, top, width and height. `None` for all of the display.
     window: Option<[usize; 4]>,
     dimmed_percent: u8,
@@ -82,13 +82,13 @@ pub struct Max7219<S, P> {
     wanted: Picture,
     /// What the present refresh is sending, or the last one sent.
     sent: Picture,
-    /// The place in [`REFRESH`] of the word on the wire.
+    /// The index in [`REFRESH`] of the register that is being sent.
     sending: Option<usize>,
     next_rewrite: Instant,
 }
 
 impl<S: SpiOut, P: OutputPin> Max7219<S, P> {
-    /// `load` is low.
+    /// The `load` pin must start low.
     pub fn new(spi: S, load: P, settings: settings::Max7219) -> Self {
         let blank = Picture { intensity: settings.brightness, is_on: true, ..Picture::default() };
         let clients = Grant::default();
@@ -104,7 +104,7 @@ impl<S: SpiOut, P: OutputPin> Max7219<S, P> {
         }
     }
 
-    /// The app's, or else a banner one line at a time, as dim as the technician has asked.
+    /// The app's picture, or else a banner one line at a time, at the technician's brightness.
     fn picture(&self, now: Instant, context: &Context) -> Picture {
         let mut picture = self.wanted;
         if let Some(banner) = context.shared.banner() {
@@ -158,7 +158,7 @@ impl<S: SpiOut, P: OutputPin> Capsule<Exhibit> for Max7219<S, P> {
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
-        let width = SIDE * usize::from(self.settings.modules).min(MOST_MODULES);
+        let width = SIDE * usize::from(self.settings.modules).min(MAX_MODULES);
         Ok(match command.number {
             EXISTS => Reply::Done,
             screen::IS_CONFIGURABLE => Reply::One(0),
@@ -198,9 +198,9 @@ impl<S: SpiOut, P: OutputPin> Capsule<Exhibit> for Max7219<S, P> {
         };
         let Some(&register) = REFRESH.get(step) else { return context.wake_at(now) };
 
-        // The first word travels furthest, to the leftmost module. Making them takes longer than
-        // the 50 ns for which LOAD must stay high.
-        let words = buffer.as_chunks_mut().0.iter_mut().take(MOST_MODULES);
+        // The first word travels furthest, to the leftmost module. Building the words takes longer
+        // than the 50 ns for which LOAD must stay high, so no delay is needed.
+        let words = buffer.as_chunks_mut().0.iter_mut().take(MAX_MODULES);
         words
             .enumerate()
             .for_each(|(module, word)| *word = [register, self.sent.value(register, module)]);

@@ -12,7 +12,7 @@ use crate::health::Trouble;
 use crate::i2c::{Link, POWERED};
 use crate::wait::wait_until;
 
-/// X, Y and Z follow it.
+/// The X, Y and Z registers follow this one.
 const STATUS: u8 = 0x00;
 const WHO_AM_I: u8 = 0x0D;
 const XYZ_DATA_CFG: u8 = 0x0E;
@@ -24,7 +24,7 @@ const RANGE_2_G: u8 = 0;
 const STANDBY: u8 = 0;
 const ACTIVE_AT_100_HZ: u8 = 3 << 3 | 1;
 
-/// Settings take only in standby.
+/// The sensor accepts settings only in standby.
 const SET_UP: [[u8; 2]; 3] =
     [[CTRL_REG1, STANDBY], [XYZ_DATA_CFG, RANGE_2_G], [CTRL_REG1, ACTIVE_AT_100_HZ]];
 /// A working sensor has a new sample within this, even its first.
@@ -42,7 +42,7 @@ enum Stage {
 pub struct Mma8452q<D> {
     link: Link<D>,
     stage: Stage,
-    /// When the sensor must have a sample that has not been read.
+    /// The time by which a working sensor must have a new sample.
     sample_due: Instant,
     reader: Option<ProcessId>,
 }
@@ -53,7 +53,7 @@ impl<D: I2cDevice> Mma8452q<D> {
         Self { link, stage, sample_due: Instant::default(), reader: None }
     }
 
-    /// Carries on until there is a reading, in 1024ths of gravity.
+    /// Advances the read, and returns the three axes in 1024ths of gravity when they are ready.
     fn read(&mut self, context: &mut Context) -> Poll<Result<[i16; 3], Trouble>> {
         let now = context.now();
         loop {
@@ -83,7 +83,7 @@ impl<D: I2cDevice> Mma8452q<D> {
                     if bytes[0] & NEW_SAMPLE != 0 {
                         self.sample_due = now + SAMPLE_LIMIT;
                     } else if at >= self.sample_due {
-                        // After a brown-out it still answers, from standby.
+                        // After a brown-out the sensor still answers, but is in standby.
                         return Poll::Ready(Err(Trouble("stopped measuring")));
                     }
                     let axis = |high| i16::from_be_bytes([bytes[high], bytes[high + 1]]) >> 4;
@@ -106,7 +106,7 @@ impl<D: I2cDevice> Capsule<Exhibit> for Mma8452q<D> {
             EXISTS => {}
             ninedof::READ_ACCELEROMETER => {
                 context.shared.require_foreground(command.caller)?;
-                if !self.link.health.is_well() {
+                if !self.link.health.is_healthy() {
                     return Err(ErrorCode::Off);
                 }
                 if self.reader.replace(command.caller) == Some(command.caller) {

@@ -1,11 +1,12 @@
 //! The `sound` driver, on a YX5300 or DFPlayer module.
 //!
-//! A call only changes the [`Wishes`]. The [`Player`] brings the module into line with them at the
-//! module's own pace, so there is no backlog, and nothing to replay after a fault.
+//! A system call only changes the [`DesiredState`]. The [`Player`] then sends the module whatever
+//! commands reach that state, at the module's own pace. So there is no backlog, and nothing to
+//! replay after a fault.
 
+mod desired;
 pub mod frame;
 mod player;
-mod wishes;
 
 use tockade_abi::driver::{EXISTS, sound};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
@@ -13,20 +14,20 @@ use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::Serial;
 use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
+use self::desired::DesiredState;
 use self::frame::{Decoder, Track};
 use self::player::Player;
-use self::wishes::Wishes;
 
 pub struct Mp3<S> {
-    /// The share of the volume that the technician allowed when it was last looked at.
+    /// The technician's volume setting, as of the last service.
     allowed_percent: u8,
     settings: settings::Mp3,
     serial: S,
     owner: Option<ProcessId>,
     decoder: Decoder,
     player: Player,
-    wishes: Wishes,
-    /// There is nothing to do before this, unless there is news.
+    desired: DesiredState,
+    /// The player has nothing to do before this time, unless a request or a report comes.
     due: Instant,
 }
 
@@ -39,7 +40,7 @@ impl<S: Serial> Mp3<S> {
             decoder,
             player: Player::new(),
             owner,
-            wishes: Wishes::new(),
+            desired: DesiredState::new(),
             allowed_percent,
             due,
         }
@@ -48,27 +49,27 @@ impl<S: Serial> Mp3<S> {
     fn follow_foreground(&mut self, context: &Context) {
         let foreground = context.shared.foreground();
         if self.owner != foreground {
-            (self.owner, self.wishes, self.due) = (foreground, Wishes::new(), Instant(0));
-            self.player.disown_track();
+            (self.owner, self.desired, self.due) = (foreground, DesiredState::new(), Instant(0));
+            self.player.invalidate_track();
         }
     }
 
     fn attend(&mut self, mut heard: Option<u8>, context: &mut Context) {
         self.allowed_percent = context.shared.adjustments().volume_percent;
-        self.wishes.set_loudest(self.settings.volume, self.allowed_percent);
+        self.desired.set_loudest(self.settings.volume, self.allowed_percent);
         self.player.note_garbled(self.serial.take_reception().garbled);
         while let Some(byte) = heard {
             if let Some(report) = self.decoder.push(byte) {
-                self.player.hear(report, &mut self.wishes, context);
+                self.player.hear(report, &mut self.desired, context);
             }
             heard = self.serial.receive();
         }
         let dropped = self.decoder.take_dropped().saturating_add(self.serial.take_losses());
         context.shared.count("mp3 bytes dropped", dropped);
 
-        // Orders are further apart than they are long, so the port always has room.
+        // Each command is sent before the next is due, so the port always has room.
         let order;
-        (order, self.due) = self.player.next_order(&mut self.wishes, context);
+        (order, self.due) = self.player.next_order(&mut self.desired, context);
         if let Some(order) = order {
             self.serial.send(&order.encode(self.settings.module));
         }
@@ -89,14 +90,14 @@ impl<S: Serial> Capsule<Exhibit> for Mp3<S> {
         self.follow_foreground(context);
         let (now, track) = (context.now(), Track::new(first).ok_or(ErrorCode::Invalid));
         match number {
-            sound::PLAY_MUSIC => self.wishes.set_music(Some(track?)),
-            sound::STOP_MUSIC => self.wishes.set_music(None),
+            sound::PLAY_MUSIC => self.desired.set_music(Some(track?)),
+            sound::STOP_MUSIC => self.desired.set_music(None),
             sound::PLAY_EFFECT => {
                 let music_at = (second != 0).then(|| now + Micros::from_millis(second));
-                self.wishes.set_effect(track?, music_at);
-                self.player.disown_track();
+                self.desired.set_effect(track?, music_at);
+                self.player.invalidate_track();
             }
-            sound::SET_VOLUME => self.wishes.set_volume(first),
+            sound::SET_VOLUME => self.desired.set_volume(first),
             _ => return Err(ErrorCode::NoSupport),
         }
         self.due = Instant(0);

@@ -1,4 +1,4 @@
-//! An NES or Famicom joypad, as a player behind the gamepad driver. Its cross is the stick.
+//! An NES or Famicom joypad, as a player behind the gamepad driver. The D-pad acts as the stick.
 
 use core::cell::Cell;
 
@@ -11,7 +11,7 @@ use tockade_kernel::{Capsule, Instant, Micros, Triggers};
 use crate::gamepad::Pad;
 use crate::health::{Health, Symptom, Trouble};
 
-/// It also outlasts a contact's bounce.
+/// This period is also longer than a contact's bounce, so the keys need no other debouncing.
 const READ_PERIOD: Micros = Micros::from_millis(10);
 const LONGEST_HOLD: Micros = Micros::from_millis(30_000);
 /// A plug that is being pushed home makes and breaks for less than this.
@@ -21,7 +21,7 @@ const UNPLUGGED: Trouble = Trouble("unplugged; check its plug and its data wire"
 const SHORTED: Trouble = Trouble("its data wire is held low, so it is ignored");
 const STUCK: Trouble = Trouble("a button is stuck, so ignored");
 
-/// In the order that they are shifted out.
+/// The keys, in the order in which the joypad shifts them out.
 #[derive(Clone, Copy)]
 enum Key {
     A,
@@ -101,8 +101,8 @@ impl<'a, R: ShiftIn> NesReader<'a, R> {
         }
     }
 
-    /// Noise on the clock wire shifts every later key along by one. So it reads twice, and a key
-    /// on which the two differ stays as it was.
+    /// Noise on the clock wire shifts every later key along by one. So the keys are read twice, and
+    /// a key keeps its old state if the two reads differ.
     fn read_keys(&mut self) -> u8 {
         let (first, second) = (!self.register.read(), !self.register.read());
         first & second | (first ^ second) & self.down.unwrap_or(0)
@@ -145,7 +145,7 @@ impl<R: ShiftIn> Capsule<Exhibit> for NesReader<'_, R> {
     fn service(&mut self, context: &mut Context) {
         let now = context.now();
         if now >= self.next_read {
-            // On a beat, but never catching up on reads that a busy kernel missed.
+            // Keep a fixed period, but do not catch up on reads that a busy kernel missed.
             let next = self.next_read + READ_PERIOD;
             self.next_read = if next > now { next } else { now + READ_PERIOD };
             self.update(now, context);

@@ -6,7 +6,7 @@ use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::OutputPin;
 use tockade_kernel::{Capsule, Command};
 
-use crate::tenancy::Tenancy;
+use crate::owner_watch::OwnerWatch;
 
 pub struct Output<P> {
     pin: P,
@@ -28,12 +28,12 @@ impl<P: OutputPin> Output<P> {
 
 pub struct Outputs<P, const N: usize> {
     outputs: [Output<P>; N],
-    tenancy: Tenancy,
+    owner_watch: OwnerWatch,
 }
 
 impl<P, const N: usize> Outputs<P, N> {
     pub fn new(outputs: [Output<P>; N]) -> Self {
-        Self { outputs, tenancy: Tenancy::default() }
+        Self { outputs, owner_watch: OwnerWatch::default() }
     }
 }
 
@@ -60,7 +60,7 @@ impl<P: OutputPin, const N: usize> Capsule<Exhibit> for Outputs<P, N> {
     }
 
     fn service(&mut self, context: &mut Context) {
-        if self.tenancy.has_ended(context) {
+        if self.owner_watch.has_lost_owner(context) {
             self.outputs.iter_mut().for_each(|output| output.switch(false));
         }
     }

@@ -1,5 +1,5 @@
-//! Motors, pumps and dimmed lamps, behind Tock's PWM driver. They stop when their process ends or
-//! neglects them.
+//! Motors, pumps and dimmed lamps, behind Tock's PWM driver. An output stops when its process ends,
+//! or when the process has not set the output again within its timeout.
 
 use tockade_abi::driver::{EXISTS, pwm};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
@@ -7,14 +7,14 @@ use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::PwmPin;
 use tockade_kernel::{Capsule, Command, Instant, Micros};
 
-use crate::tenancy::Tenancy;
+use crate::owner_watch::OwnerWatch;
 
 const NS_PER_SECOND: u32 = 1_000_000_000;
 
 pub struct PwmOutput<P> {
     pin: P,
     settings: settings::Pwm,
-    /// `None` while it is stopped.
+    /// When the output times out. `None` while the output is stopped.
     runs_until: Option<Instant>,
 }
 
@@ -42,12 +42,12 @@ impl<P: PwmPin> PwmOutput<P> {
 
 pub struct PwmOutputs<P, const N: usize> {
     outputs: [PwmOutput<P>; N],
-    tenancy: Tenancy,
+    owner_watch: OwnerWatch,
 }
 
 impl<P, const N: usize> PwmOutputs<P, N> {
     pub fn new(outputs: [PwmOutput<P>; N]) -> Self {
-        Self { outputs, tenancy: Tenancy::default() }
+        Self { outputs, owner_watch: OwnerWatch::default() }
     }
 }
 
@@ -78,10 +78,10 @@ impl<P: PwmPin, const N: usize> Capsule<Exhibit> for PwmOutputs<P, N> {
     }
 
     fn service(&mut self, context: &mut Context) {
-        let (has_ended, now) = (self.tenancy.has_ended(context), context.now());
+        let (has_lost_owner, now) = (self.owner_watch.has_lost_owner(context), context.now());
         for output in &mut self.outputs {
             match output.runs_until {
-                Some(deadline) if has_ended || now >= deadline => output.stop(),
+                Some(deadline) if has_lost_owner || now >= deadline => output.stop(),
                 Some(deadline) => context.wake_at(deadline),
                 None => {}
             }

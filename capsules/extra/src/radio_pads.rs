@@ -31,7 +31,7 @@ impl Absence {
         Self { silence: Symptom::default(), health: Health::new(name) }
     }
 
-    /// While this node's own radio is out of order, the pad is not to blame.
+    /// Reports a pad that stays lost, unless this node's own radio is out of order.
     fn watch(&mut self, pad: &RadioPad, can_hear: bool, context: &mut Context) {
         let is_silent = can_hear && pad.is_lost();
         if self.silence.persists(is_silent, LONGEST_SILENCE, context.now()) {
@@ -45,7 +45,7 @@ impl Absence {
 /// What was last heard of one pad. [`PolledPads`] or [`StreamPad`] keeps it up to date.
 pub struct RadioPad {
     fitted: u8,
-    /// `None` while the pad is lost, as it is until it is first heard.
+    /// `None` while the pad is lost, and before the pad's first message.
     heard: Cell<Option<Heard>>,
     presses: Cell<u32>,
     scores: Cell<Scores>,
@@ -55,7 +55,7 @@ pub struct RadioPad {
 struct Heard {
     x: i16,
     is_down: bool,
-    /// At any time since the pad was last read.
+    /// The button has been down at some time since the pad was last read.
     was_down: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Light sensors and sliders, scanned in the background so that an app sees only what they mean.
+//! Light sensors and sliders. The kernel scans and filters them, so an app sees clean values.
 
 mod light;
 mod stuck;
@@ -14,7 +14,7 @@ use self::stuck::StuckWatch;
 
 const SCANS_PER_SECOND: u32 = 100;
 const FULL_SCALE: u16 = 4095;
-/// A slider this near an end is at it.
+/// A slider within this many counts of an end is treated as being at that end.
 const END_STOP: u16 = 3;
 
 pub struct Sensor<A> {
@@ -45,7 +45,7 @@ impl<A: AnalogInput> Sensor<A> {
         }
     }
 
-    /// A dead converter leaves things as they were.
+    /// Reads every sensor. If the converter does not answer, the values stay as they were.
     fn scan(&mut self) {
         let Some(counts) = self.input.sample() else { return };
         self.counts = counts;

@@ -20,12 +20,12 @@ const GARBLED: Trouble = Trouble("bytes arrive garbled; check the sender's baud 
 pub struct SerialPort<S> {
     port: S,
     reader: Option<ProcessId>,
-    /// Taken from the port, to learn that there was one.
+    /// A byte that was taken from the port to find out whether any was waiting.
     oldest: Option<u8>,
     /// The reader has had an upcall, and has not found the port empty since.
     is_told: bool,
     last_garbled: Option<Instant>,
-    /// Bytes since then.
+    /// The clean bytes received since the last garbled one.
     clean_run: u32,
     health: Health,
 }

@@ -7,12 +7,12 @@ use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::PwmPin;
 use tockade_kernel::{Capsule, Command, Instant, Micros};
 
-use crate::tenancy::Tenancy;
+use crate::owner_watch::OwnerWatch;
 
 pub const PULSES_PER_SECOND: u32 = 50;
 const PERIOD: Micros = Micros(1_000_000 / PULSES_PER_SECOND as u64);
 const HALF_PERIOD: Micros = Micros(PERIOD.0 / 2);
-/// This near a period's end, nobody could say which pulse a new width would go to.
+/// This near the end of a period, a new width might apply to either of the next two pulses.
 const TOO_LATE: Micros = Micros(25);
 const FULL_DEGREES: u32 = 180;
 /// A servo draws its stall current as it starts, and several at once brown out a small supply.
@@ -21,7 +21,7 @@ const START_GAP: Micros = Micros::from_millis(100);
 #[derive(Clone, Copy)]
 enum State {
     Resting,
-    /// It has no pulses yet, and is in line to start.
+    /// The servo has no pulses yet, and is queued to start.
     Waiting {
         since: Instant,
     },
@@ -42,7 +42,7 @@ pub struct Servo<P> {
 }
 
 impl<P: PwmPin> Servo<P> {
-    /// A servo cannot be asked where it is. It was last left parked, so it starts from there.
+    /// A servo's position cannot be read, so assume that it is still parked from the last run.
     pub fn new(pin: P, settings: settings::Servo) -> Self {
         let park_ns = ns(settings.park_us.into());
         let (target_ns, width_ns, next_width_ns) = (park_ns, park_ns, park_ns);
@@ -81,8 +81,8 @@ impl<P: PwmPin> Servo<P> {
         self.next_width_ns != self.width_ns || self.waiting_since().is_some()
     }
 
-    /// Loads the next pulse, at most a step from this one however often it is called. Says when to
-    /// call again.
+    /// Loads the next pulse's width, which differs by at most one step however often this is
+    /// called. Returns when to call again.
     fn drive(&mut self, now: Instant) -> Instant {
         let State::Pulsing { moved_at } = self.state else { return Instant::NEVER };
         let left = self.pin.period_ends_in();
@@ -122,14 +122,14 @@ fn ns(us: u32) -> u32 {
 
 pub struct Servos<P, const N: usize> {
     servos: [Servo<P>; N],
-    tenancy: Tenancy,
+    owner_watch: OwnerWatch,
     /// No servo's pulses begin before this.
     next_start: Instant,
 }
 
 impl<P: PwmPin, const N: usize> Servos<P, N> {
     pub fn new(servos: [Servo<P>; N]) -> Self {
-        Self { servos, tenancy: Tenancy::default(), next_start: Instant(0) }
+        Self { servos, owner_watch: OwnerWatch::default(), next_start: Instant(0) }
     }
 
     /// Starts the servo that has waited longest, if the last start was long enough ago.
@@ -193,7 +193,7 @@ impl<P: PwmPin, const N: usize> Capsule<Exhibit> for Servos<P, N> {
     }
 
     fn service(&mut self, context: &mut Context) {
-        if self.tenancy.has_ended(context) {
+        if self.owner_watch.has_lost_owner(context) {
             let now = context.now();
             self.servos.iter_mut().for_each(|servo| servo.park(now));
         }

@@ -1,4 +1,4 @@
-//! What every capsule on a two-way SPI bus needs: exchanges that always end.
+//! Support for every capsule on a full-duplex SPI bus: exchanges with a timeout.
 
 use core::task::Poll;
 
@@ -8,7 +8,7 @@ use tockade_kernel::{Instant, Micros};
 
 use crate::wait::wait_until;
 
-/// How much longer than it should an exchange may take.
+/// How far an exchange may overrun its expected time before it is aborted.
 const GRACE: Micros = Micros::from_millis(10);
 const RETRY_PAUSE: Micros = Micros(10);
 
@@ -23,7 +23,7 @@ impl<B: SpiBus> Link<B> {
         Self { bus, len: 0, due: Instant(0) }
     }
 
-    /// Sends `len` bytes, which `fill` supplies. Only once [`poll`](Self::poll) is ready.
+    /// Sends `len` bytes, which `fill` supplies. Call this only when [`poll`](Self::poll) is ready.
     pub fn start(&mut self, len: usize, hz: u32, context: &Context, fill: impl FnOnce(&mut [u8])) {
         if let Some(buffer) = self.bus.buffer() {
             fill(&mut buffer[..len]);
@@ -32,8 +32,8 @@ impl<B: SpiBus> Link<B> {
         }
     }
 
-    /// Ready when the last exchange has ended, and sees to it that there is a service by then. One
-    /// that hangs is cut off, and nothing was heard in it.
+    /// Ready when the last exchange has ended, and requests a service for that time. An exchange
+    /// that hangs is aborted, and counts as having received nothing.
     pub fn poll(&mut self, context: &mut Context) -> Poll<()> {
         let now = context.now();
         if now < self.due {

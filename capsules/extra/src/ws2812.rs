@@ -1,7 +1,7 @@
 //! A strip of WS2812B LEDs, sent by SPI and DMA so that no interrupt can put a gap in a frame.
 //!
-//! Noise can give the LEDs any colours, and so any current, and they cannot be read. So the frame
-//! is sent again and again, even if it is dark.
+//! Noise can give the LEDs any colours, and so draw any current, and the LEDs cannot be read back.
+//! So the frame is resent periodically, even if it is all dark.
 
 use tockade_abi::driver::{EXISTS, strip};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
@@ -9,9 +9,9 @@ use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::{SPI_HZ, SpiOut};
 use tockade_kernel::{Capsule, Command, Instant, Micros};
 
-use crate::tenancy::Tenancy;
+use crate::owner_watch::OwnerWatch;
 
-const MOST_LEDS: usize = settings::Ws2812::MAX_LEDS as usize;
+const MAX_LEDS: usize = settings::Ws2812::MAX_LEDS as usize;
 const DARK_LED_MA: u32 = 1;
 const FULL_COLOUR_MA: u32 = 20;
 
@@ -30,18 +30,18 @@ pub const fn buffer_bytes(settings: settings::Ws2812) -> usize {
 pub struct Ws2812<S> {
     spi: S,
     settings: settings::Ws2812,
-    tenancy: Tenancy,
+    owner_watch: OwnerWatch,
     /// Red, green and blue, as the app asked for them.
-    colours: heapless::Vec<[u8; 3], MOST_LEDS>,
+    colours: heapless::Vec<[u8; 3], MAX_LEDS>,
     next_frame: Instant,
 }
 
 impl<S: SpiOut> Ws2812<S> {
-    /// Its first frame is dark, since a strip powers up in any colours.
+    /// The first frame is all dark, since a strip powers up with random colours.
     pub fn new(spi: S, settings: settings::Ws2812) -> Self {
         let colours =
-            core::iter::repeat_n([0; 3], usize::from(settings.leds).min(MOST_LEDS)).collect();
-        Self { spi, settings, tenancy: Tenancy::default(), colours, next_frame: Instant(0) }
+            core::iter::repeat_n([0; 3], usize::from(settings.leds).min(MAX_LEDS)).collect();
+        Self { spi, settings, owner_watch: OwnerWatch::default(), colours, next_frame: Instant(0) }
     }
 }
 
@@ -73,7 +73,7 @@ impl<S: SpiOut> Capsule<Exhibit> for Ws2812<S> {
     }
 
     fn service(&mut self, context: &mut Context) {
-        if self.tenancy.has_ended(context) {
+        if self.owner_watch.has_lost_owner(context) {
             self.colours.fill([0; 3]);
             self.next_frame = Instant(0);
         }

@@ -1,4 +1,5 @@
-//! The link to an 802.15.4 XBee, in any of its three modes. The capsule that owns it services it.
+//! The link to an 802.15.4 XBee, in any of its three modes. The capsule that owns the link must
+//! service it.
 
 mod decoder;
 mod frame;
@@ -44,7 +45,7 @@ const FRAME_GAP: Micros = Micros::from_millis(50);
 const DELIVERY_TIME: Micros = Micros::from_millis(1000);
 /// The module restarts its radio as it leaves command mode.
 const SETTLING_TIME: Micros = Micros::from_millis(10);
-/// A transparent radio's bytes are news once they stop coming, or once there are this many.
+/// A transparent radio's reader is woken when bytes stop arriving, or once there are this many.
 const BURST_BYTES: usize = 32;
 const PING: Frame = Frame::Command { id: 1, is_queued: false, name: *b"AP", value: &[] };
 
@@ -70,7 +71,7 @@ pub struct Xbee<S> {
     last_byte: Instant,
     settled: Instant,
     delivery: Delivery,
-    /// Of the last packet whose delivery was asked about.
+    /// The id of the last packet for which a delivery report was requested.
     frame_id: u8,
 }
 
@@ -108,7 +109,7 @@ impl<S: Serial> Xbee<S> {
         self.setup.is_done() && now >= self.settled
     }
 
-    /// Whether the module has its settings, for all that anyone knows.
+    /// Whether the module is believed to have the exhibit's settings.
     pub fn is_trusted(&self) -> bool {
         self.setup.is_trusted()
     }
@@ -118,7 +119,7 @@ impl<S: Serial> Xbee<S> {
         self.is_listening = true;
     }
 
-    /// Forgets all that was being kept for the last user.
+    /// Discards everything that was being kept for the last owner.
     pub fn release(&mut self, context: &mut Context) {
         (self.is_listening, self.delivery) = (false, Delivery::Unasked);
         self.discard_arrivals(context);
@@ -129,7 +130,8 @@ impl<S: Serial> Xbee<S> {
         self.queue(0, to, data)
     }
 
-    /// One at a time. `Ok` promises an outcome from [`take_delivery`](Self::take_delivery).
+    /// Only one may be outstanding. After `Ok`, [`take_delivery`](Self::take_delivery) has a
+    /// result.
     pub fn send_and_confirm(
         &mut self,
         to: u16,
@@ -152,7 +154,7 @@ impl<S: Serial> Xbee<S> {
         Some(outcome)
     }
 
-    /// When there will be something worth waking a reader for, unless more comes first.
+    /// When a reader should be woken for the data so far, unless more data arrives first.
     pub fn news_at(&self) -> Instant {
         match self.inbox.len() {
             0 => Instant::NEVER,
@@ -254,7 +256,7 @@ impl<S: Serial> Xbee<S> {
                 self.decode(now, |decoder, found| decoder.push(byte, found));
             }
         }
-        // Only now, or a kernel that had been busy would take waiting bytes for a gap.
+        // Check for a gap only after reading, or bytes that a busy kernel left would look like one.
         if self.decoder.is_mid_frame() {
             match self.last_byte + FRAME_GAP {
                 limit if now < limit => context.wake_at(limit),
@@ -263,7 +265,7 @@ impl<S: Serial> Xbee<S> {
         }
     }
 
-    /// What comes over the air during a check is still data.
+    /// Handles a byte during set-up or a check. Bytes from the air still count as data then.
     fn converse(&mut self, byte: u8, now: Instant, context: &mut Context) {
         let is_data = self.setup.is_trusted();
         self.setup.hear(byte, &mut self.port, now, &mut |stray| {
@@ -297,7 +299,7 @@ impl<S: Serial> Xbee<S> {
                         _ => Err(ErrorCode::Fail),
                     });
                 }
-                // A hardware reset, or its watchdog's.
+                // The module has had a hardware reset or a watchdog reset.
                 (Frame::ModemStatus(0 | 1), _) => self.setup.restart(now),
                 _ => {}
             }

@@ -1,4 +1,5 @@
-//! The conversation with a client: when it begins and ends, and answering each request in time.
+//! The session with a client: when a session begins and ends, and how each request is answered
+//! before the client times out.
 
 use core::fmt::Write;
 use core::mem;
@@ -17,12 +18,12 @@ use crate::wire::{self, Code, Decoder, ESCAPE, Request};
 
 /// tockloader gives up on a reply after 1.5 s.
 const REPLY_US: u32 = 1_150_000;
-const QUIET_US: u32 = 5_000_000;
-/// Apps that have just started read their scores, which an erase in that bank would hold up.
-const TIDY_DELAY_US: u32 = 3_000_000;
-/// While there is work that could go on at once.
+const CLIENT_TIMEOUT_US: u32 = 5_000_000;
+/// Newly started apps read their scores from bank 2, and an erase there would delay them.
+const ERASE_DELAY_US: u32 = 3_000_000;
+/// How soon the loader runs again when it has work that is not waiting for hardware.
 const WORK_PERIOD_US: u32 = 1000;
-/// The port and the flash interrupt, so this only keeps the times above.
+/// The port and the flash raise interrupts, so this period only serves the timeouts above.
 const WATCH_PERIOD_US: u32 = 50_000;
 
 /// What the board gives the loader.
@@ -38,25 +39,25 @@ pub struct Parts<'a> {
     pub flash_write: AppFlashWrite,
 }
 
-/// It comes before the console and storage in the order of capsules, so that it has the first use of
-/// the port, and of flash when an erase ends.
+/// The board must list this capsule before the console and storage. The loader then sees each
+/// received byte first, and gets the flash first when an erase ends.
 pub struct Loader<'a, S> {
-    /// In hand. The next waits in the port.
+    /// The request being processed. Later bytes wait in the port's queue.
     request: Option<Request>,
-    /// It had to be answered before it was finished.
+    /// The request was acknowledged before its work was done, to beat the client's timeout.
     is_answered: bool,
-    /// Between exchanges, the last byte was `FC`. Within one, the last request was a reset.
-    is_primed: bool,
-    /// This client was heard from its start. One that lived through a reset or a time-out was not,
-    /// and the rest of its transfer must not be taken for the whole.
-    is_greeted: bool,
-    /// A client that wrote has vanished, and the console has not been told.
-    owes_verdict: bool,
-    /// There may be sectors to erase.
-    is_untidy: bool,
+    /// Outside a session: the last byte was `FC`. In a session: the last request was a reset.
+    follows_prefix: bool,
+    /// The loader saw this client's opening ping. This is false after a board reset or a timeout,
+    /// so that the remainder of a transfer is never committed as if it were complete.
+    has_handshake: bool,
+    /// A client vanished after writing, and the console has not yet reported the timeout.
+    has_unreported_timeout: bool,
+    /// Some staging sectors may still need erasing.
+    needs_erase: bool,
     is_allowed: bool,
-    /// When a request last began or ended. It wraps, which at worst makes one wait longer.
-    stirred_at_us: u32,
+    /// When a request last began or ended. The value wraps, which at worst lengthens one wait.
+    last_activity_us: u32,
     port: &'a Port<S>,
     reply: Reply,
     transfer: Transfer<'a>,
@@ -70,12 +71,12 @@ impl<'a, S: Serial> Loader<'a, S> {
         Self {
             request: commit.is_some().then_some(Request::Exit),
             is_answered: false,
-            is_primed: false,
-            is_greeted: false,
-            owes_verdict: false,
-            is_untidy: staging.looks_used(),
+            follows_prefix: false,
+            has_handshake: false,
+            has_unreported_timeout: false,
+            needs_erase: staging.looks_used(),
             is_allowed: parts.is_allowed,
-            stirred_at_us: 0,
+            last_activity_us: 0,
             port,
             reply: Reply::default(),
             transfer: Transfer::new(
@@ -89,13 +90,14 @@ impl<'a, S: Serial> Loader<'a, S> {
         }
     }
 
-    /// If so, app flash may be in pieces. The board must not load the apps: the loader will.
+    /// Whether a power cut interrupted a commit. If so, app flash may be half written, so the board
+    /// must not load the apps. The loader loads them once the commit is finished.
     pub fn has_commit_to_finish(&self) -> bool {
         self.transfer.is_committing()
     }
 
-    /// Goes on until it must wait for flash, or for the port's next interrupt.
-    fn converse(&mut self, context: &mut Context) -> Step {
+    /// Handles requests and replies until there is a wait for the flash or the port.
+    fn run_protocol(&mut self, context: &mut Context) -> Step {
         loop {
             if !self.reply.is_sent() {
                 if self.port.room() < 2 {
@@ -103,12 +105,12 @@ impl<'a, S: Serial> Loader<'a, S> {
                 }
                 self.send_some(context)?;
             } else if let Some(request) = self.request {
-                self.work_on(request, context)?;
+                self.process(request, context)?;
             } else if let Some(byte) = self.port.receive() {
                 if self.port.is_taken() {
-                    self.hear(byte, context)
+                    self.decode(byte, context)
                 } else {
-                    self.overhear(byte, context)
+                    self.watch_for_client(byte, context)
                 }
             } else {
                 return Ok(());
@@ -127,39 +129,39 @@ impl<'a, S: Serial> Loader<'a, S> {
         Ok(())
     }
 
-    /// Between exchanges.
-    fn overhear(&mut self, byte: u8, context: &Context) {
-        let follows_escape = mem::replace(&mut self.is_primed, byte == ESCAPE);
+    /// Outside a session: watches for a client's first bytes, and passes the rest to the console.
+    fn watch_for_client(&mut self, byte: u8, context: &Context) {
+        let follows_escape = mem::replace(&mut self.follows_prefix, byte == ESCAPE);
         if follows_escape && wire::begins_exchange(byte) {
             self.port.set_taken(true);
             self.decoder.restart_after_escape();
-            self.hear(byte, context);
+            self.decode(byte, context);
         } else if byte != ESCAPE {
             self.port.pass_on(byte);
         }
     }
 
-    fn hear(&mut self, byte: u8, context: &Context) {
+    fn decode(&mut self, byte: u8, context: &Context) {
         self.request = self.decoder.push(byte);
-        self.stir(context);
+        self.note_activity(context);
     }
 
-    /// Noise does not count, or it could keep the console silent.
-    fn stir(&mut self, context: &Context) {
+    /// Only valid requests restart the timeout, or line noise could keep the console muted.
+    fn note_activity(&mut self, context: &Context) {
         if !matches!(self.request, None | Some(Request::Unknown | Request::Garbled)) {
-            self.stirred_at_us = context.now().0 as u32;
+            self.last_activity_us = context.now().0 as u32;
         }
     }
 
-    fn still_for_us(&self, context: &Context) -> u32 {
-        (context.now().0 as u32).wrapping_sub(self.stirred_at_us)
+    fn idle_us(&self, context: &Context) -> u32 {
+        (context.now().0 as u32).wrapping_sub(self.last_activity_us)
     }
 
-    fn work_on(&mut self, request: Request, context: &mut Context) -> Step {
-        let is_due = self.still_for_us(context) >= REPLY_US;
-        let code = match self.carry_out(request, is_due, context) {
-            // An erase can outlast the client's patience. But a write that waits for one is safe in
-            // the decoder, and if it fails after all, the next request can be told.
+    fn process(&mut self, request: Request, context: &mut Context) -> Step {
+        let is_due = self.idle_us(context) >= REPLY_US;
+        let code = match self.execute(request, is_due, context) {
+            // An erase can outlast the client's timeout, so a waiting write is acknowledged early.
+            // The page stays in the decoder, and if the write fails, the next request is refused.
             Err(Halt::Wait) => {
                 let is_write = matches!(request, Request::WritePage | Request::ErasePage);
                 if is_write && is_due && !self.is_answered {
@@ -181,12 +183,12 @@ impl<'a, S: Serial> Loader<'a, S> {
         if !mem::take(&mut self.is_answered) {
             self.reply.code = code;
         }
-        self.stir(context);
-        (self.request, self.is_primed) = (None, request == Request::Reset);
+        self.note_activity(context);
+        (self.request, self.follows_prefix) = (None, request == Request::Reset);
         Ok(())
     }
 
-    fn carry_out(
+    fn execute(
         &mut self,
         request: Request,
         is_due: bool,
@@ -196,18 +198,18 @@ impl<'a, S: Serial> Loader<'a, S> {
         if matches!(request, Request::Attribute | Request::Read)
             && !(is_due || transfer.has_written())
         {
-            // A client reads before it writes. Slow replies now buy the time to erase the log.
+            // A client reads before it writes. Delaying the reads gives time to erase the log.
             transfer.draft.staging.prepare_ahead(1)?;
         }
         Ok(Some(match request {
             Request::Ping => {
-                self.greet(context);
+                self.begin_session(context);
                 Code::Pong
             }
             Request::Reset => {
                 // With --no-bootloader-entry there is no ping, but an extra reset.
-                if self.is_primed {
-                    self.greet(context);
+                if self.follows_prefix {
+                    self.begin_session(context);
                 }
                 return Ok(None);
             }
@@ -223,7 +225,7 @@ impl<'a, S: Serial> Loader<'a, S> {
                 match transfer.progress.refusal {
                     Some(refusal) => Err(refusal),
                     None if !self.is_allowed => Err(Halt::LoadingOff),
-                    None if !self.is_greeted => Err(Halt::Unfinished),
+                    None if !self.has_handshake => Err(Halt::Unfinished),
                     None if request == Request::ErasePage => transfer.erase(context, span.start),
                     None => transfer.write(context, span.start, self.decoder.page()),
                 }?;
@@ -236,10 +238,10 @@ impl<'a, S: Serial> Loader<'a, S> {
         }))
     }
 
-    /// A new client. What the last one left unfinished is dropped.
-    fn greet(&mut self, context: &mut Context) {
-        self.owes_verdict |= self.transfer.has_written();
-        self.is_greeted = true;
+    /// Starts a session with a new client, and drops the last client's unfinished transfer.
+    fn begin_session(&mut self, context: &mut Context) {
+        self.has_unreported_timeout |= self.transfer.has_written();
+        self.has_handshake = true;
         self.transfer.clear(context);
     }
 
@@ -250,7 +252,7 @@ impl<'a, S: Serial> Loader<'a, S> {
             && (transfer.has_written() || transfer.is_committing())
         {
             let outcome = transfer.finish(context);
-            // A stalled CPU loses bytes, so what is left of them is no use. A client pings again.
+            // Bytes were lost while the CPU was stalled, so discard the rest. A client pings again.
             while self.port.receive().is_some() {}
             match outcome {
                 Ok(is_committed) => is_done = is_committed,
@@ -258,15 +260,16 @@ impl<'a, S: Serial> Loader<'a, S> {
                 Err(halt) => transfer.progress.refusal = Some(halt),
             }
         }
-        self.end_exchange(is_done);
+        self.end_session(is_done);
         self.transfer.clear(context);
         Ok(())
     }
 
-    /// Gives the verdict, if there is one to give, and then gives the console back.
-    fn end_exchange(&mut self, is_done: bool) {
+    /// Prints the transfer's result, if there is one, and returns the port to the console.
+    fn end_session(&mut self, is_done: bool) {
         let (mut port, progress) = (self.port, &self.transfer.progress);
-        let has_timed_out = mem::take(&mut self.owes_verdict) || self.transfer.has_written();
+        let has_timed_out =
+            mem::take(&mut self.has_unreported_timeout) || self.transfer.has_written();
         if is_done || has_timed_out || progress.refusal.is_some() {
             port.send(b"\r\nloader: ");
             match progress.refusal {
@@ -277,8 +280,10 @@ impl<'a, S: Serial> Loader<'a, S> {
                     if halt.blames_an_app() {
                         write!(port, "the app at {:#010x}: ", progress.review.address()).ok();
                     }
-                    if let (Halt::Unfit, Some(objection)) = (halt, progress.review.objection) {
-                        write!(port, "{objection}").ok();
+                    if let (Halt::Unloadable, Some(skip_reason)) =
+                        (halt, progress.review.skip_reason)
+                    {
+                        write!(port, "{skip_reason}").ok();
                     }
                     port.send(halt.reason().as_bytes())
                 }
@@ -286,29 +291,30 @@ impl<'a, S: Serial> Loader<'a, S> {
             port.send(b"\r\n");
         }
         self.port.set_taken(false);
-        (self.is_primed, self.is_untidy) = (false, true);
+        (self.follows_prefix, self.needs_erase) = (false, true);
     }
 
-    /// Between requests: gives up on a quiet client, and erases ahead of the next.
-    fn keep_house(&mut self, context: &mut Context) -> Step {
-        let still_for_us = self.still_for_us(context);
-        if self.port.is_taken() && still_for_us >= QUIET_US {
-            self.end_exchange(false);
-            // One that has only read may be asking its user which app to remove.
+    /// Between requests: times out a silent client, and erases sectors for the next transfer.
+    fn run_idle_tasks(&mut self, context: &mut Context) -> Step {
+        let idle_us = self.idle_us(context);
+        if self.port.is_taken() && idle_us >= CLIENT_TIMEOUT_US {
+            self.end_session(false);
+            // A client that has only read keeps its session: it may be prompting its user.
             if self.transfer.has_written() || self.transfer.progress.refusal.is_some() {
-                self.is_greeted = false;
+                self.has_handshake = false;
                 self.transfer.clear(context);
             }
         }
-        if !self.transfer.has_written() && (self.port.is_taken() || still_for_us >= TIDY_DELAY_US) {
+        if !self.transfer.has_written() && (self.port.is_taken() || idle_us >= ERASE_DELAY_US) {
             self.transfer.draft.staging.prepare_all()?;
-            self.is_untidy = false;
+            self.needs_erase = false;
         }
         Ok(())
     }
 
-    fn attend(&mut self, context: &mut Context) {
-        let is_waiting = self.converse(context).and_then(|()| self.keep_house(context)).is_err();
+    fn poll(&mut self, context: &mut Context) {
+        let is_waiting =
+            self.run_protocol(context).and_then(|()| self.run_idle_tasks(context)).is_err();
         let can_go_on = is_waiting && !self.transfer.draft.staging.flash.is_busy();
         let period_us = if can_go_on { WORK_PERIOD_US } else { WATCH_PERIOD_US };
         context.wake_at(Instant(context.now().0 + u64::from(period_us)));
@@ -317,14 +323,14 @@ impl<'a, S: Serial> Loader<'a, S> {
 
 impl<S: Serial> Capsule<Exhibit> for Loader<'_, S> {
     fn service(&mut self, context: &mut Context) {
-        // Nearly every service ends here, having done no more than look at the port.
+        // The common case is no client and no work, which returns from this loop.
         while self.request.is_none() && !self.port.is_taken() {
             match self.port.receive() {
-                Some(byte) => self.overhear(byte, context),
-                None if self.is_untidy => break,
+                Some(byte) => self.watch_for_client(byte, context),
+                None if self.needs_erase => break,
                 None => return,
             }
         }
-        self.attend(context);
+        self.poll(context);
     }
 }

@@ -1,9 +1,11 @@
-//! Copies the image into app flash, under a record in the journal that lets boot finish the job.
+//! Copies the staged image into app flash. A record in the journal lets the next boot finish a copy
+//! that a power cut interrupted.
 //!
-//! A debug probe may rewrite app flash between a cut and that boot, and must not be undone. So a
-//! commit keeps to states that can be told from a probe's work. It does the upper sector first, while
-//! the lower still leads to the first header in it. And it zeroes that header before it erases, so a
-//! sector that is half erased never looks like a list of apps.
+//! A debug probe may rewrite app flash between the power cut and that boot, and recovery must not
+//! undo the probe's work. So a commit passes only through states that recovery can recognise. The
+//! upper sector is rewritten first, while the list of apps in the lower sector still points to the
+//! upper sector's first header. That header is zeroed before the erase, so a half-erased sector
+//! never looks like a list of apps.
 
 use core::ops::Range;
 
@@ -20,7 +22,7 @@ const LOWER: usize = 0;
 const UPPER: usize = 1;
 const SECTORS: Range<usize> = 0..2;
 const RECORD_BYTES: usize = 32;
-/// A record is a plan, then this word, then one that is blank until the commit is over.
+/// A record is a [`Plan`], then this word, then a word that stays blank until the commit is over.
 const SEAL: [u8; 4] = *b"TKDC";
 const SEAL_OFFSET: usize = size_of::<Plan>();
 const CLOSED_OFFSET: usize = SEAL_OFFSET + SEAL.len();
@@ -31,7 +33,7 @@ struct Plan {
     /// Each sector's fingerprint, before and after.
     old: [u32; 2],
     new: [u32; 2],
-    /// Says which pair holds the image.
+    /// The [`Staging::turn`] of the transfer, which selects the sectors that hold the image.
     turn: u32,
     /// A bit for each sector to be rewritten.
     changes: u32,
@@ -39,14 +41,14 @@ struct Plan {
 
 pub struct Commit {
     plan: Plan,
-    /// Where its record is in the journal.
+    /// The offset of the commit's record in the journal.
     record: usize,
     /// The sector that has been erased, and not yet programmed.
     erased: Option<usize>,
 }
 
 impl Commit {
-    /// Completes the image of each sector that differs, and says which do, with a bit for each.
+    /// Completes the image of each sector that has changed, and returns a bit for each such sector.
     pub fn assemble(draft: &mut Draft, apps: &[u8]) -> Step<u32> {
         let mut changes = 0;
         for sector in SECTORS {
@@ -61,20 +63,20 @@ impl Commit {
     pub fn begin(staging: &mut Staging, apps: &[u8], changes: u32) -> Step<Self> {
         let record = used_records(staging).len() * RECORD_BYTES;
         if record == SECTOR_BYTES {
-            // Once it is erased, the first place is free.
+            // The journal is full. Erase it, after which a retry uses the first record.
             return staging.prepare(0).and(Err(Halt::Flash));
         }
         let mut plan = Plan { old: [0; 2], new: [0; 2], turn: staging.turn as u32, changes };
         for sector in SECTORS {
             plan.old[sector] = fingerprint(&apps[part(sector)]);
-            plan.new[sector] = plan.fingerprint_to_be(staging, sector);
+            plan.new[sector] = plan.expected_fingerprint(staging, sector);
         }
         staging.program(record, plan.as_bytes())?;
         staging.program(record + SEAL_OFFSET, &SEAL)?;
         Ok(Self { plan, record, erased: None })
     }
 
-    /// Finds the commit that was cut, if one was, and sets whose turn it is.
+    /// Returns the commit that a power cut interrupted, if any, and restores [`Staging::turn`].
     pub fn read_journal(staging: &mut Staging) -> Option<Self> {
         let records = used_records(staging);
         let is_open = |record: &[u8; RECORD_BYTES]| {
@@ -88,12 +90,12 @@ impl Commit {
         commit
     }
 
-    /// After a cut: whether the image is whole, and app flash is as this commit could have left it
-    /// once it had made a start.
+    /// Whether recovery should finish this commit: the image is intact, and app flash is in a state
+    /// that this commit could have left part of the way through.
     pub fn was_under_way(&self, staging: &Staging, apps: &[u8]) -> bool {
         let Plan { old, new, .. } = self.plan;
         let now = [fingerprint(&apps[part(LOWER)]), fingerprint(&apps[part(UPPER)])];
-        let is_whole = |sector| self.plan.fingerprint_to_be(staging, sector) == new[sector];
+        let is_whole = |sector| self.plan.expected_fingerprint(staging, sector) == new[sector];
         let sector = if now[UPPER] == new[UPPER] { LOWER } else { UPPER };
         let is_in_order = sector == LOWER || now[LOWER] == old[LOWER];
         if now == old || !is_in_order || !is_whole(LOWER) || !is_whole(UPPER) {
@@ -104,11 +106,11 @@ impl Commit {
             || self.plan.rewrites(sector)
                 && (now[sector] == old[sector]
                     || first_header(apps, sector).is_none()
-                    // It was being programmed.
+                    // The power failed while this sector was being programmed.
                     || bytes.all(|(has, wanted)| has & wanted == *wanted))
     }
 
-    /// Erases or programs one sector. The CPU stalls meanwhile, since it runs from the same bank.
+    /// Erases or programs one sector. The CPU stalls meanwhile, since the kernel is in that bank.
     pub fn advance(&mut self, staging: &Staging, apps: &mut [u8]) -> Step {
         for sector in SECTORS.rev() {
             let image = staging.image(part(sector));
@@ -136,7 +138,7 @@ impl Commit {
         Ok(())
     }
 
-    /// Should this fail, the next boot finds that there is nothing to do, and tries again.
+    /// Marks the record as finished. If the write fails, the next boot closes the record instead.
     pub fn close(&self, staging: &mut Staging) {
         staging.program(self.record + CLOSED_OFFSET, &[0; 4]).ok();
     }
@@ -147,7 +149,7 @@ impl Plan {
         self.changes >> sector & 1 != 0
     }
 
-    fn fingerprint_to_be(&self, staging: &Staging, sector: usize) -> u32 {
+    fn expected_fingerprint(&self, staging: &Staging, sector: usize) -> u32 {
         if self.rewrites(sector) {
             fingerprint(staging.image(part(sector)))
         } else {

@@ -1,7 +1,8 @@
-//! App flash as the client sees it: what is installed, overlaid with the pages that it has sent.
+//! App flash as the client sees it: the installed apps, overlaid with the pages sent so far.
 //!
-//! The client takes each page for one that can be rewritten at will. So pages are appended to a log,
-//! and a table in RAM says where the latest of each is. Offsets count from the start of app flash.
+//! The client may rewrite a page any number of times, which flash does not allow. So pages are
+//! appended to a log, and a table in RAM locates the latest version of each. Offsets count from the
+//! start of app flash.
 
 use core::ops::Range;
 
@@ -10,15 +11,15 @@ use crate::staging::{AREA_BYTES, Staging, is_all, is_blank};
 use crate::wire::PAGE_BYTES;
 
 pub const PAGES: usize = AREA_BYTES / PAGE_BYTES;
-/// They take about 35 ms.
-const MOST_COPIES_AT_ONCE: usize = 16;
+/// Copying this many pages takes about 35 ms, after which other capsules get a turn.
+const MAX_COPIES_AT_ONCE: usize = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Page {
     Installed,
     Blank,
     Zero,
-    /// It is part of a new app, but was never sent. It reads as blank.
+    /// The page belongs to a new app but was never sent. It reads as blank.
     Missing,
     Logged,
 }
@@ -26,10 +27,10 @@ pub enum Page {
 pub struct Draft<'a> {
     pub staging: Staging<'a>,
     logged: u16,
-    /// There is one more than app flash has, since a full list has its end marked there.
+    /// One page longer than app flash, because a full list has its end marker just beyond it.
     pub pages: [Page; PAGES + 1],
     is_in_image: [bool; PAGES],
-    /// Where in the log each page is that is there.
+    /// For each [`Page::Logged`] page, its position in the log.
     places: [u16; PAGES],
 }
 
@@ -61,14 +62,14 @@ impl<'a> Draft<'a> {
         pages_of(part).any(|page| self.is_sent(page * PAGE_BYTES))
     }
 
-    /// The log from `offset` on, which is in a page that is there.
+    /// The bytes from `offset` to the end of its page, which must be [`Page::Logged`].
     pub fn logged(&self, offset: usize) -> &[u8] {
         let (place, within) = (self.places[offset / PAGE_BYTES % PAGES], offset % PAGE_BYTES);
         let start = self.staging.log_start() + usize::from(place) * PAGE_BYTES;
         self.staging.bytes(start + within, PAGE_BYTES - within)
     }
 
-    /// `bytes` end in the page that they begin in. Past the end of app flash all is blank.
+    /// The read must not cross a page boundary. Beyond app flash, everything reads as blank.
     fn read_within_page(&self, apps: &[u8], offset: usize, bytes: &mut [u8]) {
         let (source, filler) = match self.page(offset) {
             Page::Installed => (apps.get(offset..), 0xFF),
@@ -92,7 +93,7 @@ impl<'a> Draft<'a> {
         (0..4).rev().fold(0, |word, byte| word << 8 | u32::from(self.byte(apps, offset + byte)))
     }
 
-    /// Into one page or two, of app flash.
+    /// Writes to the draft. An unaligned write touches two pages.
     pub fn write(&mut self, apps: &[u8], offset: usize, bytes: &[u8]) -> Step {
         let mut page = [0; PAGE_BYTES];
         for index in pages_of(offset..offset + bytes.len()) {
@@ -137,14 +138,15 @@ impl<'a> Draft<'a> {
         false
     }
 
-    /// Lays out `part` in the image, where it is in one piece. Its pages must not change after this.
+    /// Copies `part` into the image, a contiguous copy of the new app flash. The pages of `part`
+    /// must not change afterwards.
     pub fn copy_to_image(&mut self, apps: &[u8], part: Range<usize>) -> Step {
         let (mut page, mut copies) = ([0; PAGE_BYTES], 0);
         for index in pages_of(part) {
             if self.is_in_image[index] {
                 continue;
             }
-            if copies == MOST_COPIES_AT_ONCE {
+            if copies == MAX_COPIES_AT_ONCE {
                 return Err(Halt::Wait);
             }
             self.read_within_page(apps, index * PAGE_BYTES, &mut page);

@@ -1,14 +1,14 @@
-//! Why a piece of work did not get to its end.
+//! The reasons for which a step of the loader's work stops early.
 
 use tockade_hil::FlashError;
 
-/// Work that is told to [`Wait`](Halt::Wait) is simply called again, so each piece can be repeated.
+/// A step that returns [`Halt::Wait`] is called again later, so every step must be safe to repeat.
 pub type Step<T = ()> = Result<T, Halt>;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 #[repr(u32)]
 pub enum Halt {
-    /// Flash is busy, or enough has been done for one service.
+    /// The flash is busy, or the step has used its share of CPU time. This is not an error.
     Wait,
     LoadingOff,
     Outside,
@@ -18,23 +18,23 @@ pub enum Halt {
     Flash,
     Overlap,
     TooMany,
-    // The rest are the fault of one app.
-    Cut,
+    // The remaining variants each blame one app.
+    Truncated,
     Oversized,
     NotThumb,
     LaunchersRam,
-    /// The kernel has a reason of its own.
-    Unfit,
+    /// The kernel would skip the app. [`Review`](crate::review::Review) has the kernel's reason.
+    Unloadable,
 }
 
 impl Halt {
     pub fn blames_an_app(self) -> bool {
-        self as u8 >= Self::Cut as u8
+        self as u8 >= Self::Truncated as u8
     }
 
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Wait | Self::Unfit => "",
+            Self::Wait | Self::Unloadable => "",
             Self::LoadingOff => "loading is switched off",
             Self::Outside => "a write was outside the app area",
             Self::Garbled => "a request was garbled",
@@ -43,7 +43,7 @@ impl Halt {
             Self::Flash => "the flash failed",
             Self::Overlap => "apps overlap, or one is out of place",
             Self::TooMany => "more than 8 apps",
-            Self::Cut => "it is cut short",
+            Self::Truncated => "it is cut short",
             Self::Oversized => "its size does not fit the app area",
             Self::NotThumb => "it is not for a Cortex-M",
             Self::LaunchersRam => "its RAM overlaps the launcher's",

@@ -1,8 +1,9 @@
 //! The running kernel's side of tockloader's serial protocol.
 //!
-//! What a client writes goes into a draft of app flash, which is kept in the other bank. When the
-//! client has finished, the draft is reviewed, and only a sound one is committed. A power cut at
-//! any moment leaves the old apps or the new. `docs/loader.md` has the protocol and the formats.
+//! The pages that a client writes go into a *draft*: a copy-on-write view of app flash, kept in the
+//! staging area in flash bank 2. When the client has finished, the loader validates the draft and
+//! then *commits* it by copying it into app flash. A power cut at any moment leaves either the old
+//! apps or the new. `docs/loader.md` has the protocol and the formats.
 
 #![no_std]
 #![forbid(unsafe_code)]

@@ -1,4 +1,4 @@
-//! The one serial port. The loader hears everything first, and lends the console what is left.
+//! Shares the serial port. The loader sees every byte first, and passes on those for the console.
 
 use core::cell::{Cell, RefCell};
 use core::fmt;
@@ -10,8 +10,8 @@ pub struct Port<S> {
     is_taken: Cell<bool>,
     queue_bytes: usize,
     serial: RefCell<S>,
-    /// Waiting for the console. They cannot wait in the port, or an app that reads nothing would
-    /// hide a client from the loader.
+    /// Bytes for the console. Left in the port's own queue, they would block a client's bytes
+    /// whenever an attached app reads nothing.
     typed: RefCell<Deque<u8, 1024>>,
 }
 
@@ -26,7 +26,7 @@ impl<S: Serial> Port<S> {
         }
     }
 
-    /// For the console, which must be serviced after the loader.
+    /// Returns the console's view of the port. The console must be serviced after the loader.
     pub fn lend(&self) -> Lent<'_, S> {
         Lent(self)
     }
@@ -51,7 +51,7 @@ impl<S: Serial> Port<S> {
         self.serial.borrow_mut().receive()
     }
 
-    /// As in the port itself, what does not fit is lost.
+    /// Queues a byte for the console. If the queue is full the byte is lost, as in a UART.
     pub(crate) fn pass_on(&self, byte: u8) {
         self.typed.borrow_mut().push_back(byte).ok();
     }
@@ -63,15 +63,15 @@ impl<S: Serial> fmt::Write for &Port<S> {
         Ok(())
     }
 
-    /// Verdicts are ASCII, so they need no encoder.
+    /// The loader prints only ASCII, so no UTF-8 encoding is needed.
     fn write_char(&mut self, character: char) -> fmt::Result {
         self.send(&[character as u8]);
         Ok(())
     }
 }
 
-/// The port as the console sees it. During an exchange it swallows all that it is sent, at once, so
-/// that no app waits for it.
+/// The port as the console sees it. While a client has the port, the console's output is accepted
+/// and discarded, so that no app blocks on a write.
 pub struct Lent<'a, S>(&'a Port<S>);
 
 impl<S: Serial> Serial for Lent<'_, S> {

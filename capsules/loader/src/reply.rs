@@ -1,10 +1,10 @@
-//! A reply on its way out. Flash is read as the port has room, so a long one needs no buffer.
+//! A reply that is being sent. Flash is read as the port makes room, so no buffer is needed.
 
 use tockade_abi::Span;
 
 use crate::wire::Code;
 
-/// Each is a key of eight bytes, a length and a value. With these, tockloader needs no flags.
+/// Each attribute is an eight-byte key, a length and a value. These spare tockloader its flags.
 static ATTRIBUTES: [&[u8]; 3] =
     [b"board\0\0\0\x08nucleof4", b"arch\0\0\0\0\x09cortex-m4", b"appaddr\0\x0a0x08040000"];
 const ATTRIBUTE_SLOTS: u8 = 16;
@@ -15,13 +15,13 @@ const INFO_BYTES: u32 = 193;
 
 #[derive(Default)]
 pub struct Reply {
-    /// Until it has been sent.
+    /// The reply's code, until the code has been sent.
     pub code: Option<Code>,
     left: u32,
     source: Source,
-    /// Zeros follow it.
+    /// The unsent part of a text payload, which is padded with zeros.
     text: &'static [u8],
-    /// The next address, or what is left of a word.
+    /// The next flash address to send, or the unsent bytes of a word.
     value: u32,
 }
 
@@ -33,7 +33,7 @@ enum Source {
     Flash,
 }
 
-/// Each of these sets the payload, and gives the code that goes with it.
+/// Each of these methods sets the payload, and returns the matching reply code.
 impl Reply {
     pub fn info(&mut self) -> Code {
         (self.source, self.text, self.left) = (Source::Text, INFO, INFO_BYTES);
@@ -65,7 +65,7 @@ impl Reply {
         self.code.is_none() && self.left == 0
     }
 
-    /// The next byte of the payload, of which there must be one.
+    /// Returns the next byte of the payload. The caller must check that one is left.
     pub fn take_byte(&mut self, read_flash: impl FnOnce(u32) -> u8) -> u8 {
         let value = self.value;
         self.left -= 1;

@@ -1,5 +1,6 @@
-//! Walks the draft's list of apps: makes good what tockloader leaves out or spoils, and then judges
-//! each app that has changed. One that has not is left alone, however bad, or it would bar all loading.
+//! Validates the draft before a commit. The review walks the list of apps, restores the pages that
+//! tockloader omits or overwrites, and checks each app that has changed. Unchanged apps are not
+//! checked, since one bad app that is already installed would otherwise block all loading.
 
 use core::ops::Range;
 
@@ -19,14 +20,14 @@ const TBF_VERSION: u32 = 2;
 
 #[derive(Default)]
 pub struct Review {
-    /// Of the entry in hand, which after a refusal is the one to blame.
+    /// The offset of the current entry. After a refusal, this is the entry at fault.
     offset: usize,
-    /// Whether it has been mended, and is on its way to the image.
+    /// The current entry has been repaired, and is being copied to the image.
     is_copying: bool,
     apps: u16,
     has_new_app: bool,
-    /// Goes with [`Halt::Unfit`].
-    pub objection: Option<SkipReason>,
+    /// The kernel's reason for a [`Halt::Unloadable`].
+    pub skip_reason: Option<SkipReason>,
 }
 
 impl Review {
@@ -34,17 +35,17 @@ impl Review {
         APP_FLASH.start + self.offset as u32
     }
 
-    /// With `must_mark_end`, the client is one that marks the list's end when it has sent all else.
+    /// `must_mark_end` means that this client ends a complete transfer by marking the list's end.
     pub fn run(&mut self, draft: &mut Draft, apps: Apps, must_mark_end: bool) -> Step {
         let installed = apps.processes().app_flash();
         while let Some((entry, is_app)) = self.entry(draft, installed)? {
             if !self.is_copying {
                 forbid_headers_within(draft, entry.clone())?;
-                self.is_copying = is_app && mend(draft, installed, entry.clone())?;
+                self.is_copying = is_app && repair(draft, installed, entry.clone())?;
             }
             if self.is_copying {
                 draft.copy_to_image(installed, entry.clone())?;
-                self.judge(draft, apps, entry.clone())?;
+                self.validate(draft, apps, entry.clone())?;
                 (self.is_copying, self.has_new_app) = (false, true);
             }
             self.apps += u16::from(is_app);
@@ -57,7 +58,7 @@ impl Review {
             return Err(Halt::Unfinished);
         }
         if !is_marked && list::first_from(installed, end + 1).is_some() {
-            // Something was written over a header, and has lost the apps after it.
+            // A header was overwritten, which would drop the apps after it from the list.
             return Err(Halt::Overlap);
         }
         if self.has_new_app && usize::from(self.apps) > MAX_PROCESSES {
@@ -66,7 +67,8 @@ impl Review {
         forbid_headers_within(draft, end..AREA_BYTES)
     }
 
-    /// Where the entry in hand is, and whether it is an app or padding. `None` at the list's end.
+    /// The current entry's range, and true for an app or false for padding. `None` at the list's
+    /// end.
     fn entry(&mut self, draft: &Draft, installed: &[u8]) -> Step<Option<(Range<usize>, bool)>> {
         let word = |nth: usize| draft.word(installed, self.offset + 4 * nth);
         let (first, len, is_sent) = (word(0), word(1), draft.is_sent(self.offset));
@@ -78,21 +80,21 @@ impl Review {
         }
         let is_app = first >> 16 != BASE_HEADER_BYTES as u32;
         if !is_app && is_sent && first ^ len != word(2) ^ word(3) {
-            self.objection = Some(SkipReason::Malformed(tbf::Error::Checksum));
-            return Err(Halt::Unfit);
+            self.skip_reason = Some(SkipReason::Malformed(tbf::Error::Checksum));
+            return Err(Halt::Unloadable);
         }
         Ok(Some((self.offset..self.offset + len as usize, is_app)))
     }
 
-    fn judge(&mut self, draft: &Draft, apps: Apps, entry: Range<usize>) -> Step {
+    fn validate(&mut self, draft: &Draft, apps: Apps, entry: Range<usize>) -> Step {
         let (app, address) = (draft.staging.image(entry.clone()), self.address());
         if let Ok(Some(header)) = &Header::parse(app) {
-            // tockloader fills the last page of a cut app with FF, and footers are never that.
+            // tockloader pads a truncated app's last page with FF, and no footer starts with FF.
             let binary_end = header.binary_end as usize;
             let is_seam_blank = app.get(binary_end - 1..binary_end + 3).is_some_and(is_blank);
             let mut binary = pages_of(entry.start..entry.start + binary_end);
             if is_seam_blank || binary.any(|page| draft.page(page * PAGE_BYTES) == Page::Missing) {
-                return Err(Halt::Cut);
+                return Err(Halt::Truncated);
             }
             // A TBF does not name its architecture, but only Thumb code is entered at an odd address.
             if header.entry_offset.is_multiple_of(2) {
@@ -103,15 +105,15 @@ impl Review {
                 return Err(Halt::LaunchersRam);
             }
         }
-        self.objection = apps.processes().check_app(app, address).err();
-        if self.objection.is_none() || was_unfit_before(app, apps) {
+        self.skip_reason = apps.processes().check_app(app, address).err();
+        if self.skip_reason.is_none() || was_already_unloadable(app, apps) {
             return Ok(());
         }
-        Err(Halt::Unfit)
+        Err(Halt::Unloadable)
     }
 }
 
-/// A header that was sent to anywhere but the start of an entry belongs to an app that would be lost.
+/// Refuses a header that lies inside another entry, since the list would never reach that app.
 fn forbid_headers_within(draft: &Draft, entry: Range<usize>) -> Step {
     let is_header = |offset| {
         draft.page(offset) == Page::Logged && list::begins_with_header(draft.logged(offset))
@@ -120,8 +122,9 @@ fn forbid_headers_within(draft: &Draft, entry: Range<usize>) -> Step {
     if inner.any(|page| is_header(page * PAGE_BYTES)) { Err(Halt::Overlap) } else { Ok(()) }
 }
 
-/// Says whether the app's contents are new.
-fn mend(draft: &mut Draft, installed: &[u8], entry: Range<usize>) -> Step<bool> {
+/// Restores the pages of an app that tockloader omitted or overwrote. Returns whether the app's
+/// contents are new, as opposed to unchanged or changed only in their flags.
+fn repair(draft: &mut Draft, installed: &[u8], entry: Range<usize>) -> Step<bool> {
     if !draft.is_sent(entry.start) {
         return Ok(draft.is_any_sent(entry));
     }
@@ -146,8 +149,8 @@ fn mend(draft: &mut Draft, installed: &[u8], entry: Range<usize>) -> Step<bool> 
     Ok(is_new)
 }
 
-/// To change the flags of an app with a fixed address, tockloader sends only its header and trailer.
-/// It fills their last page with FF, over the start of the code.
+/// Recognises a change to the flags of a fixed-address app. tockloader then sends only the header
+/// and its trailer, and pads their last page with FF, which overwrites the start of the code.
 fn is_change_of_flags(draft: &Draft, installed: &[u8], entry: Range<usize>) -> bool {
     let old = installed.get(entry.start..).unwrap_or_default();
     let Ok(Some(header)) = &Header::parse(old) else { return false };
@@ -165,7 +168,7 @@ fn is_change_of_flags(draft: &Draft, installed: &[u8], entry: Range<usize>) -> b
         && !draft.is_any_sent(next_page..entry.end)
 }
 
-/// It never ends, so another app that was linked for its RAM could never start.
+/// The launcher never exits, so an app that is linked for the launcher's RAM could never start.
 fn launcher_lives_in(ram: Span, app_address: u32, draft: &Draft, apps: Apps) -> bool {
     apps.iter().any(|process| {
         let address = process.flash().start;
@@ -174,8 +177,9 @@ fn launcher_lives_in(ram: Span, app_address: u32, draft: &Draft, apps: Apps) -> 
     })
 }
 
-/// tockloader sends a position-independent app again whole, to move it or to change its flags.
-fn was_unfit_before(app: &[u8], apps: Apps) -> bool {
+/// Whether the same app is already installed and already unloadable. tockloader resends a whole
+/// position-independent app to move it or to change its flags, and that must not be refused.
+fn was_already_unloadable(app: &[u8], apps: Apps) -> bool {
     let installed = apps.processes().app_flash();
     let mut offset = 0;
     while let Some(old) = list::entry_at(installed, offset) {

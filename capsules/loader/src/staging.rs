@@ -1,5 +1,6 @@
-//! The loader's seven sectors of bank 2: the journal, then three pairs. Each transfer takes one
-//! pair for its log and the next for its image, and the following transfer begins with the third.
+//! The staging area: seven sectors of bank 2, which hold the journal and then three pairs. A
+//! transfer uses one pair for its log of pages and the next pair for its image. The following
+//! transfer starts with the third pair, which spreads the wear.
 
 use core::ops::Range;
 
@@ -10,7 +11,7 @@ use crate::halt::{Halt, Step};
 use crate::list::words;
 
 pub const SECTOR_BYTES: usize = 128 * 1024;
-/// Of app flash, and so of a pair.
+/// The size of app flash, which is also the size of a pair of sectors.
 pub const AREA_BYTES: usize = APP_FLASH.len as usize;
 const PAIRS: usize = 3;
 const SECTORS: usize = 1 + 2 * PAIRS;
@@ -20,7 +21,7 @@ const _: () = assert!(AREA_BYTES == 2 * SECTOR_BYTES);
 enum Sector {
     Unknown,
     Erasing,
-    /// It was blank, and holds nothing but what this transfer has put there.
+    /// The sector was blank, and holds only what this transfer has written.
     Ready,
     Worn,
 }
@@ -29,7 +30,7 @@ pub struct Staging<'a> {
     pub flash: &'a dyn Flash,
     memory: &'a mut [u8],
     sectors: [Sector; SECTORS],
-    /// Counts transfers, to choose their pairs.
+    /// Counts transfers, and so selects the pairs that the current transfer uses.
     pub turn: usize,
 }
 
@@ -68,12 +69,12 @@ impl<'a> Staging<'a> {
         self.bytes(self.image_start() + part.start, part.len())
     }
 
-    /// A glance, for boot to take. What it misses is erased when a client comes.
+    /// A quick check for use at boot. Any used sector that it misses is erased when a client comes.
     pub fn looks_used(&self) -> bool {
         (1..SECTORS).any(|sector| !is_blank(self.bytes(sector * SECTOR_BYTES, 4)))
     }
 
-    /// Sees that the sector which holds `offset` is ready, erasing it only if it must.
+    /// Makes the sector that holds `offset` ready for writing, with an erase if it is not blank.
     pub fn prepare(&mut self, offset: usize) -> Step {
         let sector = offset / SECTOR_BYTES;
         if let Sector::Unknown | Sector::Erasing = self.sectors[sector] {
@@ -95,8 +96,8 @@ impl<'a> Staging<'a> {
         }
     }
 
-    /// Works towards having the first `pairs` pairs ready, in the order in which they will be
-    /// needed. It reads one sector at most, so that it holds up no game for long.
+    /// Takes one step towards having `pairs` pairs ready, in the order in which they will be
+    /// needed. Each call reads at most one sector, so that no game is delayed for long.
     pub fn prepare_ahead(&mut self, pairs: usize) -> Step {
         for nth in 0..2 * pairs {
             let offset = self.pair_start(nth / 2) + nth % 2 * SECTOR_BYTES;
@@ -113,7 +114,7 @@ impl<'a> Staging<'a> {
         self.prepare_ahead(PAIRS)
     }
 
-    /// Into a log or an image.
+    /// Writes to the log or the image, after preparing the sector.
     pub fn put(&mut self, offset: usize, bytes: &[u8]) -> Step {
         self.prepare(offset)?;
         self.program(offset, bytes)
@@ -124,7 +125,7 @@ impl<'a> Staging<'a> {
     }
 }
 
-/// Blank bytes are taken to be there already.
+/// Programs `bytes`, unless they are all FF, which erased flash already holds.
 pub fn program(flash: &dyn Flash, memory: &mut [u8], offset: usize, bytes: &[u8]) -> Step {
     if !is_blank(bytes) {
         flash.program(memory.get_mut(offset..offset + bytes.len()).ok_or(Halt::Flash)?, bytes)?;
@@ -132,7 +133,7 @@ pub fn program(flash: &dyn Flash, memory: &mut [u8], offset: usize, bytes: &[u8]
     Ok(())
 }
 
-/// `bytes` are whole words.
+/// The length of `bytes` must be a whole number of words.
 pub fn is_blank(bytes: &[u8]) -> bool {
     is_all(bytes, u32::MAX)
 }

@@ -1,8 +1,8 @@
-//! What one client reads and writes, and whether it got to the end of what it meant to do.
+//! One client's reads and writes, and whether that client finished its transfer.
 //!
-//! tockloader says "exit" after an error or Ctrl-C as it does after success, so that proves nothing.
-//! But it asks for a CRC after each thing that it writes. And whenever it is going to write several,
-//! it first reads the kernel's attributes, and last erases the page at the end of the list.
+//! tockloader sends "exit" after an error or Ctrl-C as well as after success, so completion must be
+//! inferred. tockloader asks for a CRC after each object that it writes. Before writing several
+//! objects it reads the kernel's attributes, and afterwards it erases the page at the list's end.
 
 use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
 use tockade_abi::Span;
@@ -23,16 +23,16 @@ pub const READABLE: Span = Span::new(
     APP_FLASH.start - ATTRIBUTES_BYTES as u32,
     (ATTRIBUTES_BYTES + AREA_BYTES + PAGE_BYTES) as u32,
 );
-/// For motors to stop and for sound and radio commands to get out, before the CPU stalls.
+/// The time for motors to stop, and for sound and radio commands to leave, before the CPU stalls.
 const SETTLING_TIME: Micros = Micros::from_millis(300);
-/// With the settling time between them, a sagging supply has 18 s to come back.
-const MOST_RETRIES: u8 = 60;
-/// The client never says how much is to come, so the bar only ever nears this.
+/// Retries are [`SETTLING_TIME`] apart, so a sagging supply has 18 s to recover.
+const MAX_RETRIES: u8 = 60;
+/// The client never gives a total, so the progress bar only approaches this percentage.
 const PERCENT_SENT: u32 = 90;
 const PAGES_AT_HALF_WAY: u32 = 24;
 const PERCENT_COMMITTING: u8 = 95;
-/// They take about 20 ms. A client may ask for a CRC of every app while those run, and drive motors.
-const MOST_CRC_BYTES_AT_ONCE: u32 = 16 * 1024;
+/// This much takes about 20 ms. Apps may be driving motors while a client asks for a long CRC.
+const MAX_CRC_BYTES_AT_ONCE: u32 = 16 * 1024;
 
 static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
@@ -54,11 +54,11 @@ pub struct Progress {
     /// The review has begun, so the draft takes no more writes.
     is_closed: bool,
     pub review: Review,
-    /// The first thing to go wrong. Nothing is written or committed after it.
+    /// The first error. Nothing is written or committed after an error.
     pub refusal: Option<Halt>,
     commit: Option<Commit>,
-    /// The commit was found at boot, and may be stale.
-    is_commit_in_doubt: bool,
+    /// The commit was found at boot, so a debug probe may have rewritten app flash since.
+    may_be_stale: bool,
     retries: u8,
     /// A CRC that is part done, and the address that it has reached.
     crc: Option<(Digest<'static, u32, NoTable>, u32)>,
@@ -72,8 +72,7 @@ impl<'a> Transfer<'a> {
         control: ProcessControl,
         flash_write: AppFlashWrite,
     ) -> Self {
-        let progress =
-            Progress { is_commit_in_doubt: commit.is_some(), commit, ..Progress::default() };
+        let progress = Progress { may_be_stale: commit.is_some(), commit, ..Progress::default() };
         Self { control, flash_write, progress, attributes, draft: Draft::new(staging) }
     }
 
@@ -95,7 +94,7 @@ impl<'a> Transfer<'a> {
         Supervisor::new(context, self.control).set_loading(None);
     }
 
-    /// Until something is written, nothing that a client reads is in the bank that may be busy.
+    /// Before the first write, a client's reads never touch bank 2, so they need not wait for it.
     pub fn wait_until_readable(&self) -> Step {
         if self.has_written() { self.draft.staging.wait_until_free() } else { Ok(()) }
     }
@@ -104,7 +103,7 @@ impl<'a> Transfer<'a> {
         self.progress.must_mark_end |= address < APP_FLASH.start && !self.has_written();
     }
 
-    /// `address` is [`READABLE`].
+    /// `address` must be within [`READABLE`].
     pub fn byte(&self, context: &Context, address: u32) -> u8 {
         let apps = context.processes(self.control).app_flash();
         match self.attributes.get((address - READABLE.start) as usize) {
@@ -117,7 +116,7 @@ impl<'a> Transfer<'a> {
         self.wait_until_readable()?;
         self.progress.is_mid_object &= !self.draft.is_sent(offset_of(span.start));
         let (mut digest, from) = self.progress.crc.take().unwrap_or((CRC.digest(), span.start));
-        let to = span.end().min(from + MOST_CRC_BYTES_AT_ONCE);
+        let to = span.end().min(from + MAX_CRC_BYTES_AT_ONCE);
         for address in from..to {
             digest.update(&[self.byte(context, address)]);
         }
@@ -139,9 +138,9 @@ impl<'a> Transfer<'a> {
 
     pub fn erase(&mut self, context: &mut Context, address: u32) -> Step {
         let offset = offset_of(address);
-        // A repeat of this request, after a wait, finds it done.
+        // When this request is retried after a wait, the page has already been marked.
         if !(self.progress.is_closed && self.draft.page(offset) == Page::Blank) {
-            // This is tockloader's last request with a reply, so the last chance to tell it no.
+            // This is tockloader's last request that has a reply, so the last chance to refuse.
             let is_last = self.progress.must_mark_end && self.has_written();
             self.admit(context, offset <= AREA_BYTES && offset.is_multiple_of(PAGE_BYTES))?;
             self.draft.pages[offset / PAGE_BYTES] = Page::Blank;
@@ -159,7 +158,7 @@ impl<'a> Transfer<'a> {
             return Err(Halt::Unfinished);
         }
         if progress.writes == 0 {
-            // Whatever the apps were driving begins to stop now.
+            // The apps are suspended now, so their actuators begin to stop.
             context.shared.wear.last_motion = context.now();
             progress.writes = 1;
         }
@@ -181,8 +180,8 @@ impl<'a> Transfer<'a> {
         )
     }
 
-    /// Reviews and commits what was written, and starts the apps again. Says whether app flash now
-    /// holds it, which is so unless it was a stale commit from before this boot.
+    /// Reviews and commits the draft, and restarts the apps. Returns whether app flash now holds
+    /// the draft, which is false only for a stale commit that was found at boot.
     pub fn finish(&mut self, context: &mut Context) -> Step<bool> {
         Supervisor::new(context, self.control).set_loading(Some(PERCENT_COMMITTING));
         if !self.is_committing() {
@@ -220,10 +219,10 @@ impl<'a> Transfer<'a> {
         let Some(commit) = &mut progress.commit else { return Ok(false) };
         let mut supervisor = Supervisor::new(context, self.control);
         let apps = supervisor.unload_apps(self.flash_write);
-        let is_stale = core::mem::take(&mut progress.is_commit_in_doubt)
-            && !commit.was_under_way(staging, apps);
+        let is_stale =
+            core::mem::take(&mut progress.may_be_stale) && !commit.was_under_way(staging, apps);
         if !is_stale && let Err(halt) = commit.advance(staging, apps) {
-            if halt == Halt::Wait || progress.retries == MOST_RETRIES {
+            if halt == Halt::Wait || progress.retries == MAX_RETRIES {
                 return Err(halt);
             }
             context.shared.wear.last_motion = context.now();

@@ -9,8 +9,8 @@ const ADDRESS_BYTES: usize = 4;
 const LONGEST_PAYLOAD: usize = ADDRESS_BYTES + PAGE_BYTES;
 
 mod command {
-    /// No client sends it. It is how the `00 FC 05` before a request begins, if the last client
-    /// vanished just after an `FC`.
+    /// No client sends this command. The byte appears when the last client vanished just after an
+    /// `FC`, and the next client's `00 FC 05` follows.
     pub const NONE: u8 = 0x00;
     pub const PING: u8 = 0x01;
     pub const INFO: u8 = 0x03;
@@ -23,7 +23,7 @@ mod command {
     pub const EXIT: u8 = 0x22;
 }
 
-/// What it carried stays in the [`Decoder`] until the next byte is pushed.
+/// A request's payload stays in the [`Decoder`] until the next byte is pushed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Request {
     Ping,
@@ -56,13 +56,13 @@ pub enum Code {
     Info = 0x25,
 }
 
-/// Whether `FC` and then `byte`, in the midst of typing, are a client's and not noise.
+/// Whether `FC` and then `byte`, arriving among console input, start a client's session.
 pub fn begins_exchange(byte: u8) -> bool {
     matches!(byte, command::PING | command::RESET | command::EXIT)
 }
 
 pub struct Decoder {
-    /// Goes on counting past what there is room for.
+    /// The payload's length, which keeps counting when the buffer is full.
     len: usize,
     is_escaped: bool,
     payload: [u8; LONGEST_PAYLOAD],
@@ -95,12 +95,12 @@ impl Decoder {
         (self.len, self.is_escaped) = (0, true);
     }
 
-    /// Of an attribute.
+    /// The slot number in an attribute request.
     pub fn slot(&self) -> u8 {
         self.payload[0]
     }
 
-    /// Of a read or a CRC. For a page, only its start means anything.
+    /// The range of a read or a CRC request. In a page request, only the start is meaningful.
     pub fn span(&self) -> Span {
         let [a, b, c, d, e, f, g, h, ..] = self.payload;
         Span::new(u32::from_le_bytes([a, b, c, d]), u32::from_le_bytes([e, f, g, h]))
@@ -113,14 +113,15 @@ impl Decoder {
     fn finish(&mut self, command: u8) -> Request {
         let len = core::mem::take(&mut self.len);
         let (request, payload_bytes) = match command {
-            // No reset comes before these, so the start of another request may.
+            // No reset precedes these commands, so the buffer may hold the start of an older
+            // request.
             command::PING => return Request::Ping,
             command::RESET | command::NONE => return Request::Reset,
             command::EXIT => return Request::Exit,
             command::INFO => (Request::Info, 0),
             command::ATTRIBUTE => (Request::Attribute, 1),
             command::READ => {
-                // Its length has only two bytes.
+                // A read request's length field has only two bytes.
                 (self.payload[6], self.payload[7]) = (0, 0);
                 (Request::Read, 6)
             }
@@ -133,7 +134,7 @@ impl Decoder {
     }
 }
 
-/// A byte of a reply's payload, as it is sent.
+/// The escaped form of one byte of a reply's payload.
 pub fn escaped(byte: &u8) -> &[u8] {
     if *byte == ESCAPE { &[ESCAPE; 2] } else { core::slice::from_ref(byte) }
 }

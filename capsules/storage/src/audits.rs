@@ -1,4 +1,4 @@
-//! Counting what happens: boots, time, plays, crashes, presses and moves.
+//! Counts boots, powered time, plays, crashes, button presses and servo moves.
 
 use tockade_abi::boot::{Boot, Cause};
 use tockade_abi::driver::audit;
@@ -16,11 +16,11 @@ use crate::Keeper;
 use crate::budget::{COUNT_DEBT_LIMIT, CRASH_DEBT_LIMIT};
 use crate::ledger::{Ledger, Line};
 
-/// What has been seen of the app at one place in the process table.
+/// What is known of the faults of the app at one index in the process table.
 #[derive(Clone, Copy, Default)]
-pub struct Watched {
+pub struct FaultHistory {
     faults: u32,
-    /// Worked out at its first crash. 0 until then.
+    /// The checksum of the app's code. It is 0 until the app's first crash.
     build: u32,
 }
 
@@ -43,8 +43,8 @@ impl Ledger {
 }
 
 impl Keeper<'_> {
-    /// For a process table that has changed, before any of it runs.
-    pub fn meet_apps(&mut self, context: &mut Context) {
+    /// Gives each installed app a line. Call this when the table changes, before any app runs.
+    pub fn register_apps(&mut self, context: &mut Context) {
         self.ledger.lines().iter_mut().for_each(|line| line.entry.flags = 0);
         // An app that is disabled or cannot run is still installed, and must lose nothing.
         let mut chain = context.processes(self.control).app_flash();
@@ -59,8 +59,8 @@ impl Keeper<'_> {
         }
         for index in 0..Apps::new(context, self.control).count() {
             let Some(process) = Apps::new(context, self.control).get(index) else { break };
-            if let Some(watched) = self.watched.get_mut(index) {
-                *watched = Watched { faults: process.status().faults, build: 0 };
+            if let Some(fault_history) = self.fault_history.get_mut(index) {
+                *fault_history = FaultHistory { faults: process.status().faults, build: 0 };
             }
             let line = self.app_line(process);
             let is_hidden = line.is_some_and(|it| it.entry.words[game::HIDDEN] != 0);
@@ -69,7 +69,7 @@ impl Keeper<'_> {
         self.gather_wear(context);
     }
 
-    pub fn report(&mut self, command: Command, context: &Context) -> Result<(), ErrorCode> {
+    pub fn audit_command(&mut self, command: Command, context: &Context) -> Result<(), ErrorCode> {
         let word = match command.number {
             audit::PLAY => game::PLAYS,
             audit::ABANDON => game::ABANDONED,
@@ -86,15 +86,16 @@ impl Keeper<'_> {
 
     pub fn note_crashes(&mut self, context: &Context) {
         for (index, process) in Apps::new(context, self.control).iter().enumerate() {
-            let Some(watched) = self.watched.get_mut(index) else { break };
-            let times = process.status().faults.wrapping_sub(watched.faults);
+            let Some(fault_history) = self.fault_history.get_mut(index) else { break };
+            let times = process.status().faults.wrapping_sub(fault_history.faults);
             let Some(report) = process.last_fault().filter(|_| times > 0) else { continue };
-            watched.faults = process.status().faults;
-            if watched.build == 0 {
-                watched.build = code(process, context.processes(self.control)).map_or(0, checksum);
+            fault_history.faults = process.status().faults;
+            if fault_history.build == 0 {
+                fault_history.build =
+                    code(process, context.processes(self.control)).map_or(0, checksum);
             }
             let mut words = details(report);
-            (words[crash::BUILD], words[crash::TIMES]) = (watched.build, times);
+            (words[crash::BUILD], words[crash::TIMES]) = (fault_history.build, times);
             (words[crash::BOOT], words[crash::UPTIME_S]) = (self.ledger.boots(), self.uptime_s);
             let is_new = self.ledger.log_crash(&process.status().name, words);
             self.count(process, game::CRASHES, times);
@@ -102,7 +103,7 @@ impl Keeper<'_> {
         }
     }
 
-    /// Adds in the presses and moves since it was last called.
+    /// Adds the presses and moves since the last call to the ledger.
     pub fn gather_wear(&mut self, context: &mut Context) {
         let (wear, stuck) = (&context.shared.wear, context.shared.inputs.stuck());
         for role in &self.manifest.roles {
@@ -148,7 +149,7 @@ impl Keeper<'_> {
         Some(line)
     }
 
-    /// Also marks the app as used now.
+    /// Adds `more` to one of an app's counts, and marks the app as used now.
     pub fn count(&mut self, process: App, word: usize, more: u32) {
         let powered_s = self.ledger.board().entry.words[board::POWERED_S];
         if let Some(line) = self.app_line(process) {
@@ -166,7 +167,7 @@ pub fn counted_as(role: &Role) -> Option<u16> {
     }
 }
 
-/// Without the start of the header or the footers, which a loader may change.
+/// An app's code, without the base header and the footers, which a loader may change.
 fn code<'t>(process: App, table: &'t ProcessTable) -> Option<&'t [u8]> {
     let entry = table.bytes(process.flash());
     let Ok(Some(header)) = &Header::parse(entry) else { return None };
@@ -175,7 +176,7 @@ fn code<'t>(process: App, table: &'t ProcessTable) -> Option<&'t [u8]> {
 
 fn details(FaultReport { fault, pc, stack }: FaultReport) -> [u32; WORDS] {
     let mut words = [0; WORDS];
-    // Places in `crash::CAUSES`, which flash holds. The enum's own order is free to change.
+    // These indices into `crash::CAUSES` are stored in flash, so they must not follow the enum.
     words[crash::CAUSE] = match fault.kind {
         FaultKind::DataAccess => 2,
         FaultKind::InstructionAccess => 3,

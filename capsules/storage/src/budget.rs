@@ -1,8 +1,8 @@
-//! How much may be kept and written, which decides how long the flash lasts.
+//! The limits on stored bytes and on write rates, which decide how long the flash lasts.
 //!
-//! The kernel and each app have a write debt of their own: the bytes that they have written, less
-//! what powered time has paid off. A writer may write while its debt is under its limit, so in the
-//! long run it writes no faster than the debt is paid. Debts are stored, so a reset forgives none.
+//! Writes are rationed by a leaky bucket. The kernel and each app have a *write debt*: the bytes
+//! that the writer has written, less an allowance for each powered minute. A writer may write while
+//! its debt is under a limit. Debts are stored in flash, so a reset does not clear them.
 
 use tockade_abi::MAX_PROCESSES;
 use tockade_abi::driver::key_value::QUOTA_BYTES;
@@ -12,26 +12,26 @@ use tockade_store::record_bytes;
 
 use crate::tally;
 
-/// What all apps together may keep. The installed apps always fit.
+/// The bytes that all apps together may store. The installed apps' quotas always fit.
 pub const POOL_BYTES: usize = MAX_PROCESSES * QUOTA_BYTES;
-/// The least that a key counts as, which limits how many keys there are.
+/// The fewest bytes that a key is charged, which limits the number of keys.
 pub const LEAST_KEY_BYTES: usize = 64;
 
-/// Several hundred signed high scores, with no time to pay between them.
+/// Enough for several hundred high scores with initials, saved one straight after another.
 pub const APP_DEBT_LIMIT: u32 = 64 * 1024;
 /// An app's debt is raised and stored in steps of this size, ahead of the writes that it covers.
 pub const APP_DEBT_STEP: u32 = 512;
 
 /// A play or a repeated crash is saved at once while the kernel's debt is under this.
 pub const COUNT_DEBT_LIMIT: u32 = 8 * 1024;
-/// A boot or a new crash is saved at once under this, so that a flood of counts does not delay one.
+/// The same limit for a boot or a new crash. It is higher, so a flood of plays cannot delay those.
 pub const CRASH_DEBT_LIMIT: u32 = 12 * 1024;
 
 /// Every count is saved this often, whatever the debt. That leaves time for an erase or an install
 /// within the five minutes that a power cut may lose.
 pub const SAVE_PERIOD_S: u32 = 285;
 
-/// What the flash can take for ten years, day and night.
+/// The write rate that the flash can sustain for ten years, day and night.
 pub const BYTES_PER_MINUTE: u32 = 144;
 
 /// How [`BYTES_PER_MINUTE`] is divided.

@@ -1,4 +1,4 @@
-//! Deleting apps' values, for a technician or to make room, and forgetting what has gone.
+//! Deletes apps' values, for a technician or to make room, and evicts the lines of removed apps.
 
 use tockade_abi::driver::service::{self, kind};
 use tockade_abi::{Driver, ErrorCode};
@@ -8,12 +8,12 @@ use zerocopy::FromZeros;
 
 use crate::Keeper;
 use crate::keys;
-use crate::values::held;
+use crate::values::stored_bytes;
 
 impl Keeper<'_> {
-    /// Deletes a record if one is to go, and says whether there may be more.
-    pub fn delete_something(&mut self, context: &mut Context) -> bool {
-        let Some(prefix) = &self.purge else { return self.forget_something() };
+    /// Deletes the next record that is due for deletion, and returns whether there may be more.
+    pub fn delete_next(&mut self, context: &mut Context) -> bool {
+        let Some(prefix) = &self.purge else { return self.evict_line() };
         let first = self.store.starting_with(prefix).next().map(|(key, _)| keys::join(&[key]));
         let status = match first.map(|key| self.store.put(&key, None)) {
             Some(Ok(())) => return true,
@@ -27,14 +27,14 @@ impl Keeper<'_> {
         status == 0
     }
 
-    /// Frees a line of a crowded ledger. An app's values go before its line does.
-    fn forget_something(&mut self) -> bool {
-        if self.store.state() != State::Ready || !self.ledger.is_crowded() {
+    /// Frees a line if the ledger is nearly full. An app's values are deleted before its line.
+    fn evict_line(&mut self) -> bool {
+        if self.store.state() != State::Ready || !self.ledger.is_nearly_full() {
             return false;
         }
-        let Some(line) = self.ledger.least_missed(&|_| true) else { return false };
+        let Some(line) = self.ledger.least_recently_used(&|_| true) else { return false };
         let values = keys::of_app(&line.entry.name, &[]);
-        if line.entry.kind == kind::GAME && held(&self.store, &values) > 0 {
+        if line.entry.kind == kind::GAME && stored_bytes(&self.store, &values) > 0 {
             self.purge = Some(values);
             return true;
         }

@@ -1,4 +1,4 @@
-//! What the store's keys are. Boards in the field hold these, so nothing here may ever change.
+//! The layout of the store's keys. Boards in the field hold these, so the layout must never change.
 //!
 //! | Record | Key | Value |
 //! |---|---|---|
@@ -18,7 +18,7 @@ pub const APP_VALUE: u8 = 0x80;
 
 pub type Key = Vec<u8, MAX_KEY_BYTES>;
 
-/// The longest of each fit together, as a test checks.
+/// Concatenates `parts`. The longest possible parts fit in a key, which a test checks.
 pub fn join(parts: &[&[u8]]) -> Key {
     let mut key = Key::new();
     for part in parts {
@@ -27,7 +27,7 @@ pub fn join(parts: &[&[u8]]) -> Key {
     key
 }
 
-/// With an empty `key`, what all the app's keys start with and no other app's does.
+/// The store's key for an app's `key`. An empty `key` gives the prefix unique to that app's keys.
 pub fn of_app(app: &Name, key: &[u8]) -> Key {
     let app = app.as_str().as_bytes();
     join(&[&[APP_VALUE, app.len() as u8], app, key])

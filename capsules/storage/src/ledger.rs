@@ -1,5 +1,5 @@
-//! The audits, the settings and the crash log as they stand, of which flash has a recent copy.
-//! Being in RAM, they can be read and counted during an erase, and even with no working flash.
+//! The ledger: the current audits, settings and crash log in RAM, with one *line* for each record.
+//! Flash holds a recent copy. The ledger stays usable during an erase, and after the flash fails.
 
 use tockade_abi::driver::service::{Entry, WORDS, board, crash, flag, game, kind};
 use tockade_abi::manifest::Name;
@@ -23,7 +23,7 @@ const _: () = assert!(
     "every device and app of a node must have a line"
 );
 
-/// Ten kibibytes, so the board gives it a place of its own.
+/// This takes 10 KiB, too much for the stack, so the board allocates it statically.
 #[derive(FromZeros)]
 pub struct Ledger {
     lines: [Line; LINES],
@@ -34,24 +34,24 @@ pub struct Ledger {
 #[derive(FromZeros)]
 pub(crate) struct Line {
     pub entry: Entry,
-    /// What stands for an app or a device in the tally's roster.
+    /// The [tag](tally::tag) that identifies this app or device in the tally's roster.
     pub tag: u32,
-    /// For an app, the bytes that its debt already covers and it has yet to write. For a device,
-    /// its count since boot when that was last added in.
+    /// For an app: the bytes already charged to its write debt but not yet written. For a device:
+    /// its count since boot, as of the last time that count was added to the entry.
     pub since_boot: u32,
     /// Whether an app's latest write failed or was refused.
     pub cannot_save: bool,
-    pub copy: Copy,
+    pub save_state: SaveState,
 }
 
-/// How flash's copy of a record stands.
+/// Whether the copy of a record in flash is up to date.
 #[derive(Clone, Copy, Default, PartialEq, Eq, FromZeros)]
 #[repr(u8)]
-pub(crate) enum Copy {
+pub(crate) enum SaveState {
     #[default]
-    Current = 0,
-    Stale,
-    /// Its writing has been paid for.
+    Saved = 0,
+    Dirty,
+    /// The record is part of the save under way, and has been charged to the write debt.
     Queued,
 }
 
@@ -65,13 +65,13 @@ impl Line {
     pub fn set(&mut self, word: usize, value: u32) {
         if let Some(word) = self.entry.words.get_mut(word).filter(|word| **word != value) {
             *word = value;
-            self.mark_stale();
+            self.mark_dirty();
         }
     }
 
-    fn mark_stale(&mut self) {
-        if self.copy == Copy::Current {
-            self.copy = Copy::Stale;
+    fn mark_dirty(&mut self) {
+        if self.save_state == SaveState::Saved {
+            self.save_state = SaveState::Dirty;
         }
     }
 
@@ -87,7 +87,7 @@ impl Line {
         self.entry.flags & flag::PRESENT != 0
     }
 
-    /// Its key and value in the store.
+    /// The line's key and value in the store.
     pub fn record(&self) -> (Key, Key) {
         let Entry { kind, name, words, .. } = &self.entry;
         let name = name.as_str().as_bytes();
@@ -107,18 +107,19 @@ impl Line {
 
     /// Adds the line to the save that is beginning, and returns its record's size.
     pub fn queue(&mut self) -> u32 {
-        self.copy = Copy::Queued;
+        self.save_state = SaveState::Queued;
         self.record_bytes()
     }
 
     pub fn save(&mut self, store: &mut Store) -> Result<(), Error> {
         let (key, value) = self.record();
-        store.put(&key, Some(&value)).map(|()| self.copy = Copy::Current)
+        store.put(&key, Some(&value)).map(|()| self.save_state = SaveState::Saved)
     }
 }
 
 impl Ledger {
-    /// Passes over kinds that it does not know, which stay in the store.
+    /// Fills the ledger from the store. Records of unknown kinds are skipped, and stay in the
+    /// store.
     pub(crate) fn load(&mut self, store: &Store) {
         self.lines[BOARD].entry.kind = kind::BOARD;
         self.lines[SETTINGS].entry.kind = kind::SETTINGS;
@@ -133,7 +134,8 @@ impl Ledger {
                 }
                 (kind::CRASH, &[place]) => Some(self.begin_crash(place.into(), &name(tail))),
                 (_, [len, rest @ ..]) if kind == APP_VALUE => {
-                    // A cut may have come before its line was saved. Without one it could never go.
+                    // A power cut may have lost the app's line, and eviction finds values only by
+                    // line.
                     self.named(kind::GAME, &name(rest.get(..usize::from(*len)).unwrap_or(rest)));
                     None
                 }
@@ -173,12 +175,12 @@ impl Ledger {
         self.named_lines().find(|line| line.tag == tag)
     }
 
-    /// The place of the first line in use from `place` on.
+    /// The position of the first line in use at or after `place`.
     pub(crate) fn next_used(&self, place: usize) -> Option<usize> {
         (place..LINES).find(|&place| self.lines[place].entry.kind != UNUSED)
     }
 
-    /// Opens a line if there is none, and there is room.
+    /// Finds the line with this kind and name, or creates one if there is room.
     pub(crate) fn named(&mut self, kind: u16, name: &Name) -> Option<&mut Line> {
         let mut unused = None;
         for line in &mut self.lines[FIRST_NAMED..] {
@@ -193,7 +195,7 @@ impl Ledger {
         Some(line)
     }
 
-    /// 0 is the latest. The numbers have gaps where the power went before a crash was saved.
+    /// An `age` of 0 is the latest crash. Crash numbers have gaps where a power cut lost a crash.
     pub(crate) fn crash(&mut self, age: u32) -> Option<&mut Line> {
         let mut older_than = u32::MAX;
         for _ in 0..age {
@@ -208,8 +210,8 @@ impl Ledger {
         ring.filter(|line| (1..limit).contains(&number(line))).max_by_key(number)
     }
 
-    /// Says whether the crash is new. A repeat of the latest is only counted, so that it does not
-    /// push the others out.
+    /// Logs a crash, and returns whether it is new. A repeat of the latest crash only raises a
+    /// count, so that a crash loop does not push the other crashes out of the log.
     pub(crate) fn log_crash(&mut self, app: &Name, mut words: [u32; WORDS]) -> bool {
         const WHAT: core::ops::Range<usize> = crash::CAUSE..crash::TIMES;
         let latest = self.crash(0).map(|line| line.entry);
@@ -223,7 +225,7 @@ impl Ledger {
         words[crash::NUMBER] = self.crashes;
         let line = self.begin_crash(self.crashes, app);
         line.entry.words = words;
-        line.mark_stale();
+        line.mark_dirty();
         repeated.is_none()
     }
 
@@ -233,12 +235,15 @@ impl Ledger {
         line
     }
 
-    pub(crate) fn is_crowded(&self) -> bool {
+    pub(crate) fn is_nearly_full(&self) -> bool {
         self.lines[FIRST_NAMED..].iter().filter(|it| it.entry.kind == UNUSED).count() < SPARE_LINES
     }
 
-    /// Of the `eligible` apps and devices that have gone, the one that was used longest ago.
-    pub(crate) fn least_missed(&mut self, eligible: &dyn Fn(&Entry) -> bool) -> Option<&mut Line> {
+    /// Of the `eligible` apps and devices that are no longer installed, the one used longest ago.
+    pub(crate) fn least_recently_used(
+        &mut self,
+        eligible: &dyn Fn(&Entry) -> bool,
+    ) -> Option<&mut Line> {
         let gone = self.named_lines().filter(|line| !line.is_present() && eligible(&line.entry));
         gone.min_by_key(|line| line.entry.words[game::LAST_USED_S])
     }

@@ -1,7 +1,7 @@
-//! What outlasts a power cut: apps' values, the audits, the crash log and the technician's settings.
+//! Stores apps' values, the audits, the crash log and the technician's settings in flash.
 //!
-//! One capsule owns the store, and so can share out its room and its wear. It touches flash only in
-//! `service`, a record or so at a time, and never during an erase.
+//! One capsule owns the store, so that it can ration both space and flash wear. The capsule touches
+//! flash only in `service`, about one record at a time, and never during an erase.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -32,7 +32,7 @@ use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessControl, ProcessI
 use tockade_store::{State, Store};
 use zerocopy::IntoBytes;
 
-use self::audits::{Watched, counted_as};
+use self::audits::{FaultHistory, counted_as};
 use self::budget::Rates;
 use self::keys::Key;
 pub use self::ledger::{LINES, Ledger};
@@ -42,13 +42,13 @@ use self::technician::Hold;
 
 const TICKS_PER_SECOND: u8 = 10;
 const TICK: Micros = Micros::from_millis(1000 / TICKS_PER_SECOND as u32);
-/// Apps run in the gaps of a long job.
+/// The pause between the writes of a long job, during which apps run.
 const BETWEEN_WRITES: Micros = Micros(500);
 const DURING_AN_ERASE: Micros = Micros::from_millis(10);
 /// A board that keeps resetting sooner than this must not begin an erase each time.
 const UPTIME_BEFORE_ERASING_S: u32 = 10;
 
-/// A reference to it is the [`Capsule`], and another gives the console its [`Audits`].
+/// One reference to this is the [`Capsule`], and another gives the console its [`Audits`].
 pub struct Storage<'a>(RefCell<Keeper<'a>>);
 
 /// What the board lends to [`Storage`].
@@ -56,18 +56,18 @@ pub struct Parts<'a> {
     pub flash: &'a dyn Flash,
     /// [`STORAGE_FLASH`](tockade_abi::map::STORAGE_FLASH).
     pub region: &'a mut [u8],
-    /// Empty.
+    /// A new, empty ledger.
     pub ledger: &'a mut Ledger,
     pub manifest: &'a Manifest,
-    /// Holding it opens the service menu.
+    /// The button that opens the service menu when it is held.
     pub button: &'a Switch<dyn InputPin>,
-    /// To count apps' crashes, and to apply the technician's settings.
+    /// Needed to count apps' crashes, and to apply the technician's settings.
     pub control: ProcessControl,
 }
 
 struct Keeper<'a> {
     ticks_this_second: u8,
-    /// No save begins until these have passed.
+    /// No save begins until this many ticks have passed.
     quiet_ticks: u8,
     hold: Hold,
     flash: &'a dyn Flash,
@@ -76,7 +76,7 @@ struct Keeper<'a> {
     button: &'a Switch<dyn InputPin>,
     control: ProcessControl,
     due: Instant,
-    /// The process table's generation and the count of faults, when they were last looked at.
+    /// The process table's generation and the total of faults, as of the last service.
     generation: Option<u32>,
     faults: u32,
     next_tick: Instant,
@@ -85,12 +85,12 @@ struct Keeper<'a> {
     saving: Saving,
     roster: Roster,
     start_on_leaving: Option<usize>,
-    /// Who to tell when the purge is over.
+    /// The process that gets an upcall when the purge is over.
     resetter: Option<ProcessId>,
-    /// Each process's key-value command.
+    /// Each process's pending key-value command.
     requests: [Option<(ProcessId, u32)>; PROCESS_TABLE_LEN],
-    watched: [Watched; PROCESS_TABLE_LEN],
-    /// Keys that start with this are being deleted.
+    fault_history: [FaultHistory; PROCESS_TABLE_LEN],
+    /// The prefix of the keys that are being deleted.
     purge: Option<Key>,
     store: Store<'a>,
 }
@@ -124,7 +124,7 @@ impl<'a> Storage<'a> {
             resetter: None,
             purge: None,
             requests: [None; _],
-            watched: [Watched::default(); _],
+            fault_history: [FaultHistory::default(); _],
             store,
         };
         keeper.ask_to_save(budget::CRASH_DEBT_LIMIT);
@@ -133,13 +133,13 @@ impl<'a> Storage<'a> {
 }
 
 impl Keeper<'_> {
-    fn follow_the_table(&mut self, context: &mut Context) {
+    fn on_table_change(&mut self, context: &mut Context) {
         if self.generation.replace(context.processes(self.control).generation()).is_none() {
             self.next_tick = context.now() + TICK;
             self.apply_settings(context);
         }
-        self.meet_apps(context);
-        // Unless the service app ended because other apps were loaded, or was opened again.
+        self.register_apps(context);
+        // Start the technician's chosen game, unless a load has begun or the menu has reopened.
         if let Some(index) = self.start_on_leaving.take()
             && !context.shared.is_in_service()
             && !context.shared.is_loading()
@@ -148,8 +148,8 @@ impl Keeper<'_> {
         }
     }
 
-    /// Does whatever has come due, and says when to be called again.
-    fn attend(&mut self, now: Instant, context: &mut Context) -> Instant {
+    /// Does the work that is due, and returns when to be called again.
+    fn run_due_work(&mut self, now: Instant, context: &mut Context) -> Instant {
         if now >= self.next_tick {
             self.next_tick = self.next_tick + TICK;
             self.tick(context);
@@ -159,17 +159,13 @@ impl Keeper<'_> {
             DURING_AN_ERASE
         } else {
             let is_awaited = self.serve_requests(context) || self.purge.is_some();
-            if self.write_something(is_awaited, context) || is_awaited {
-                BETWEEN_WRITES
-            } else {
-                TICK
-            }
+            if self.write_next(is_awaited, context) || is_awaited { BETWEEN_WRITES } else { TICK }
         };
         self.next_tick.min(context.now() + pause)
     }
 
-    /// Writes a record or so, and says whether there may be more to write.
-    fn write_something(&mut self, is_awaited: bool, context: &mut Context) -> bool {
+    /// Writes about one record, and returns whether there may be more to write.
+    fn write_next(&mut self, is_awaited: bool, context: &mut Context) -> bool {
         if self.store.state() == State::Full {
             let may_erase = is_awaited || self.uptime_s >= UPTIME_BEFORE_ERASING_S;
             if may_erase {
@@ -177,19 +173,19 @@ impl Keeper<'_> {
             }
             return may_erase;
         }
-        self.go_on_with_save(context) || self.delete_something(context)
+        self.continue_save(context) || self.delete_next(context)
     }
 
     fn tick(&mut self, context: &mut Context) {
         self.ticks_this_second += 1;
         if self.ticks_this_second == TICKS_PER_SECOND {
             self.ticks_this_second = 0;
-            self.pass_a_second();
+            self.tick_second();
         }
         self.watch_button(context);
         match self.quiet_ticks.checked_sub(1) {
             Some(left) => self.quiet_ticks = left,
-            None => self.begin_a_save_if_asked(context),
+            None => self.begin_save_if_requested(context),
         }
     }
 }
@@ -203,7 +199,7 @@ impl Capsule<Exhibit> for &Storage<'_> {
         let keeper = &mut *self.0.borrow_mut();
         match command.driver {
             _ if command.number == EXISTS => {}
-            Driver::Audit => keeper.report(command, context)?,
+            Driver::Audit => keeper.audit_command(command, context)?,
             Driver::Service => return keeper.obey(command, context),
             _ => {
                 keeper.take_request(command, context)?;
@@ -217,7 +213,7 @@ impl Capsule<Exhibit> for &Storage<'_> {
     fn service(&mut self, context: &mut Context) {
         let keeper = &mut *self.0.borrow_mut();
         if keeper.generation != Some(context.processes(keeper.control).generation()) {
-            keeper.follow_the_table(context);
+            keeper.on_table_change(context);
         }
         let now = context.now();
         let faults = Apps::new(context, keeper.control).faults();
@@ -225,7 +221,7 @@ impl Capsule<Exhibit> for &Storage<'_> {
             keeper.note_crashes(context);
         }
         if now >= keeper.due {
-            keeper.due = keeper.attend(now, context);
+            keeper.due = keeper.run_due_work(now, context);
         }
         context.wake_at(keeper.due);
     }
@@ -241,7 +237,7 @@ impl Audits for Storage<'_> {
         Some((place, keeper.ledger.lines().get(place)?.entry))
     }
 
-    /// A table's place is that of its app's line, plus [`LINES`].
+    /// A score table's position is the position of its app's line, plus [`LINES`].
     fn scores_from(&self, place: usize) -> Poll<Option<(usize, Entry)>> {
         let Keeper { flash, ledger, store, .. } = &mut *self.0.borrow_mut();
         if flash.is_busy() {

@@ -1,8 +1,8 @@
-//! When the ledger is copied to flash.
+//! Decides when the ledger is saved to flash, and writes the records.
 //!
-//! A full save writes the record of every line that has changed. It is made as soon as there is
-//! something worth saving, if the kernel's debt allows. When the debt does not allow one for a
-//! whole period, a brief save writes the [tally](crate::tally) and the latest crash instead.
+//! A *full save* writes every line that has changed. One is made as soon as there is something
+//! worth saving, if the kernel's [write debt](crate::budget) allows. When the debt allows none for
+//! a whole period, a *brief save* writes only the [tally](crate::tally) and the latest crash.
 
 use tockade_abi::driver::service::{board, game, kind};
 use tockade_exhibit::{Apps, Context};
@@ -13,32 +13,32 @@ use crate::Keeper;
 use crate::audits::counted_as;
 use crate::budget::{COUNT_DEBT_LIMIT, SAVE_PERIOD_S};
 use crate::keys::{ROSTER, TALLY};
-use crate::ledger::{Copy, Line};
+use crate::ledger::{Line, SaveState};
 use crate::tally::{Roster, tag};
 
 /// A technician's changes come at a person's pace, and are neither held back nor charged.
 pub const NO_DEBT_LIMIT: u32 = u32::MAX;
 
-/// What has been asked for, and what is left to write besides the ledger's queued lines.
+/// The save that has been requested, and what is left to write besides the ledger's queued lines.
 #[derive(Default)]
 pub struct Saving {
     /// A full save is wanted once the kernel's debt is under this. It is 0 if none is wanted.
     full_below: u32,
     is_period_over: bool,
     is_under_way: bool,
-    /// Whether flash has [`Keeper::roster`].
-    roster: Copy,
+    /// Whether the copy of [`Keeper::roster`] in flash is up to date.
+    roster: SaveState,
     is_tally_queued: bool,
     has_failed: bool,
 }
 
 impl Keeper<'_> {
-    /// Has the ledger saved in full as soon as the kernel's debt is under `limit`.
+    /// Requests a full save as soon as the kernel's debt is under `limit`.
     pub fn ask_to_save(&mut self, limit: u32) {
         self.saving.full_below = self.saving.full_below.max(limit);
     }
 
-    pub fn pass_a_second(&mut self) {
+    pub fn tick_second(&mut self) {
         self.uptime_s += 1;
         self.ledger.board().add(board::POWERED_S, 1);
         if self.uptime_s.is_multiple_of(60) {
@@ -48,9 +48,9 @@ impl Keeper<'_> {
             self.ask_to_save(COUNT_DEBT_LIMIT);
             self.saving.is_period_over = true;
         }
-        // The flash may only have failed for a dip in the supply.
+        // The failure may have been only a dip in the supply, so try the flash again each hour.
         if self.uptime_s.is_multiple_of(60 * 60) {
-            self.store.forgive();
+            self.store.retry_after_failure();
         }
     }
 
@@ -66,7 +66,7 @@ impl Keeper<'_> {
         }
     }
 
-    pub fn begin_a_save_if_asked(&mut self, context: &mut Context) {
+    pub fn begin_save_if_requested(&mut self, context: &mut Context) {
         let is_full = self.ledger.board().entry.words[board::WRITE_DEBT] < self.saving.full_below;
         // While apps are being loaded, the process table does not say which are installed.
         let can_begin = !self.saving.is_under_way && !context.shared.is_loading();
@@ -75,16 +75,17 @@ impl Keeper<'_> {
         }
         (self.saving.is_under_way, self.saving.is_period_over) = (true, false);
         self.gather_wear(context);
-        // The board's line is the first, so the debt is in flash before anything that it is for.
-        self.ledger.board().copy = Copy::Stale;
+        // The board's line is written first, so the debt is in flash before the writes it covers.
+        self.ledger.board().save_state = SaveState::Dirty;
         let bytes = if is_full { self.queue_full_save() } else { self.queue_brief_save(context) };
         self.ledger.board().add(board::WRITE_DEBT, bytes);
     }
 
     /// Returns the bytes to be charged.
     fn queue_full_save(&mut self) -> u32 {
-        let stale = self.ledger.lines().iter_mut().filter(|line| line.copy == Copy::Stale);
-        let bytes = stale.map(Line::queue).sum();
+        let dirty =
+            self.ledger.lines().iter_mut().filter(|line| line.save_state == SaveState::Dirty);
+        let bytes = dirty.map(Line::queue).sum();
         if core::mem::take(&mut self.saving.full_below) == NO_DEBT_LIMIT { 0 } else { bytes }
     }
 
@@ -95,16 +96,16 @@ impl Keeper<'_> {
         let roles = self.manifest.roles.iter();
         let devices = roles.filter_map(|role| Some(tag(counted_as(role)?, &role.name)));
         let roster = Roster::new(apps.chain(devices));
-        if roster.as_bytes() != self.roster.as_bytes() || self.saving.roster == Copy::Stale {
-            (self.roster, self.saving.roster) = (roster, Copy::Queued);
+        if roster.as_bytes() != self.roster.as_bytes() || self.saving.roster == SaveState::Dirty {
+            (self.roster, self.saving.roster) = (roster, SaveState::Queued);
         }
 
-        // A new roster voids the old tally, so its entries' own records go first. These writes
-        // follow only an install or a new kernel, and so are not charged.
+        // A new roster invalidates the old tally, so the entries' own records are saved first. This
+        // happens only after an install or a new kernel, so these writes are not charged.
         for line in self.ledger.named_lines() {
             let needs_record = match self.roster.contains(line.tag) {
-                true => self.saving.roster == Copy::Queued,
-                false => line.copy == Copy::Stale,
+                true => self.saving.roster == SaveState::Queued,
+                false => line.save_state == SaveState::Dirty,
             };
             if needs_record {
                 line.queue();
@@ -113,12 +114,16 @@ impl Keeper<'_> {
 
         self.saving.is_tally_queued = true;
         let tally = record_bytes(1, self.roster.tally(self.ledger).as_bytes().len()) as u32;
-        let crash = self.ledger.crash(0).filter(|line| line.copy == Copy::Stale).map(Line::queue);
+        let crash = self
+            .ledger
+            .crash(0)
+            .filter(|line| line.save_state == SaveState::Dirty)
+            .map(Line::queue);
         self.ledger.board().queue() + crash.unwrap_or(0) + tally
     }
 
     /// Writes the next record of the save that is under way, and says whether there was one.
-    pub fn go_on_with_save(&mut self, context: &mut Context) -> bool {
+    pub fn continue_save(&mut self, context: &mut Context) -> bool {
         if !self.saving.is_under_way {
             return false;
         }
@@ -136,11 +141,13 @@ impl Keeper<'_> {
     }
 
     fn write_queued_record(&mut self) -> Option<Result<(), Error>> {
-        if let Some(line) = self.ledger.lines().iter_mut().find(|it| it.copy == Copy::Queued) {
+        if let Some(line) =
+            self.ledger.lines().iter_mut().find(|it| it.save_state == SaveState::Queued)
+        {
             Some(line.save(&mut self.store))
-        } else if self.saving.roster == Copy::Queued {
+        } else if self.saving.roster == SaveState::Queued {
             let written = self.store.put(&[ROSTER], Some(self.roster.as_bytes()));
-            Some(written.map(|()| self.saving.roster = Copy::Current))
+            Some(written.map(|()| self.saving.roster = SaveState::Saved))
         } else if core::mem::take(&mut self.saving.is_tally_queued) {
             Some(self.store.put(&[TALLY], Some(self.roster.tally(self.ledger).as_bytes())))
         } else {
@@ -148,11 +155,14 @@ impl Keeper<'_> {
         }
     }
 
-    /// Later records rely on earlier ones, so the rest wait for the next save.
+    /// Ends a failed save. Later records depend on earlier ones, so they wait for the next save.
     fn abandon_save(&mut self, context: &mut Context) {
-        let copies = self.ledger.lines().iter_mut().map(|line| &mut line.copy);
-        for copy in copies.chain([&mut self.saving.roster]).filter(|copy| **copy == Copy::Queued) {
-            *copy = Copy::Stale;
+        let states = self.ledger.lines().iter_mut().map(|line| &mut line.save_state);
+        for save_state in states
+            .chain([&mut self.saving.roster])
+            .filter(|save_state| **save_state == SaveState::Queued)
+        {
+            *save_state = SaveState::Dirty;
         }
         self.saving.is_tally_queued = false;
         if !core::mem::replace(&mut self.saving.has_failed, true) {

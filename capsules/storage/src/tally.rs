@@ -1,8 +1,8 @@
-//! The counts of every app and device in one short record, for when the kernel is in debt.
+//! The tally: every app's and device's counts in one short record, for a brief save.
 //!
-//! An entry's own record holds its name, so writing all of them every five minutes could wear the
-//! flash out. The tally holds only numbers. A second record, the roster, says whose numbers they
-//! are, and changes only when the apps or the devices do.
+//! An entry's own record includes its name, so writing every record every five minutes could wear
+//! the flash out. The tally holds only the counts. A second record, the *roster*, lists the entries
+//! that the counts belong to, and changes only when the apps or the devices change.
 
 use heapless::Vec;
 use tockade_abi::MAX_PROCESSES;
@@ -25,7 +25,7 @@ pub const fn value_bytes(counted_devices: usize) -> usize {
     4 * (1 + MAX_PROCESSES * APP_WORDS + counted_devices)
 }
 
-/// Stands for an entry in the roster. The lowest bit is set for an app.
+/// A hash that identifies an entry in the roster. The lowest bit is set for an app.
 pub fn tag(kind: u16, name: &Name) -> u32 {
     let key = keys::join(&[&[kind as u8], name.as_str().as_bytes()]);
     checksum(&key) & !1 | u32::from(kind == kind::GAME)
@@ -58,7 +58,7 @@ impl Roster {
     pub fn load(store: &mut Store, ledger: &mut Ledger) -> Self {
         let roster = Self::new(words(store.get(&[ROSTER]).unwrap_or_default()));
         let mut tally = words(store.get(&[TALLY]).unwrap_or_default());
-        // A tally of an earlier roster holds nothing that the entries' own records lack.
+        // A tally made for an earlier roster can be ignored: the entries' own records are newer.
         if tally.next() == Some(checksum(roster.as_bytes())) {
             for &tag in &roster.0 {
                 let mut line = ledger.tagged(tag);

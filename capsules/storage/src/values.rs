@@ -34,7 +34,7 @@ impl Keeper<'_> {
         Ok(())
     }
 
-    /// Says whether any has to wait for room.
+    /// Serves the pending requests, and returns whether any is still waiting for room.
     pub fn serve_requests(&mut self, context: &mut Context) -> bool {
         let mut any_waits = false;
         for index in 0..self.requests.len() {
@@ -85,7 +85,7 @@ impl Keeper<'_> {
         }
     }
 
-    /// Takes the buffers as they are now, and is done with them when it returns.
+    /// Serves one request from the buffers as they are now, and keeps no hold on them afterwards.
     fn serve(
         &mut self,
         caller: ProcessId,
@@ -121,8 +121,9 @@ impl Keeper<'_> {
         let value =
             (number != DELETE).then(|| context.read_only(caller, Driver::KeyValue, ALLOW_VALUE));
         let new = value.map_or(0, |value| cost(&key, value));
-        let outgrows =
-            |prefix: &[u8], limit| new > old && held(&self.store, prefix) + new > limit + old;
+        let outgrows = |prefix: &[u8], limit| {
+            new > old && stored_bytes(&self.store, prefix) + new > limit + old
+        };
         if value.is_some_and(|value| value.len() > MAX_VALUE_BYTES) {
             return Err(ErrorCode::Size);
         } else if outgrows(&keys::of_app(&app, &[]), QUOTA_BYTES) {
@@ -137,10 +138,12 @@ impl Keeper<'_> {
         } else if self.purge.is_some() || self.store.state() == State::Full {
             return Ok(Poll::Pending);
         } else if pool_is_full {
-            return self.purge_a_departed_app().then_some(Poll::Pending).ok_or(ErrorCode::NoMemory);
+            return self.purge_removed_app().then_some(Poll::Pending).ok_or(ErrorCode::NoMemory);
         } else if !is_covered {
-            // That write may fill the store, so the app's own waits for the next round.
-            return borrow(line, &mut self.store).map(|()| Poll::Pending).or(Err(ErrorCode::Fail));
+            // Storing the debt may fill the store, so the app's write waits for the next round.
+            return raise_debt(line, &mut self.store)
+                .map(|()| Poll::Pending)
+                .or(Err(ErrorCode::Fail));
         }
 
         // A write that fails wears the flash too.
@@ -155,20 +158,20 @@ impl Keeper<'_> {
         Ok(Poll::Ready(()))
     }
 
-    /// Says whether there is one that has anything stored.
-    fn purge_a_departed_app(&mut self) -> bool {
+    /// Begins deleting the values of a removed app. Returns false if no removed app has any.
+    fn purge_removed_app(&mut self) -> bool {
         let store = &self.store;
-        let app = self.ledger.least_missed(&|it| {
-            held(store, &keys::of_app(&it.name, &[])) > 0 && it.kind == kind::GAME
+        let app = self.ledger.least_recently_used(&|it| {
+            stored_bytes(store, &keys::of_app(&it.name, &[])) > 0 && it.kind == kind::GAME
         });
         self.purge = app.map(|app| keys::of_app(&app.entry.name, &[]));
         self.purge.is_some()
     }
 }
 
-/// Raises an app's debt by a step, and stores it. So however often the board is reset, flash has a
-/// debt that covers all that the app has written.
-fn borrow(app: &mut Line, store: &mut Store) -> Result<(), Error> {
+/// Raises an app's debt by one step, and stores the debt before the app writes. However often the
+/// board resets, the stored debt therefore covers everything that the app has written.
+fn raise_debt(app: &mut Line, store: &mut Store) -> Result<(), Error> {
     if store.state() != State::Ready {
         return Err(Error::NotReady);
     }
@@ -186,6 +189,6 @@ fn cost(key: &[u8], value: &[u8]) -> usize {
     record_bytes(key.len(), value.len()).max(LEAST_KEY_BYTES)
 }
 
-pub fn held(store: &Store, prefix: &[u8]) -> usize {
+pub fn stored_bytes(store: &Store, prefix: &[u8]) -> usize {
     store.starting_with(prefix).map(|(key, value)| cost(key, value)).sum()
 }

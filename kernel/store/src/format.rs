@@ -28,7 +28,7 @@ pub const MAX_KEY_BYTES: usize = (1 << KEY_BITS) - 1;
 pub const MAX_VALUE_BYTES: usize = DELETED - 1;
 pub const MAX_RECORD_BYTES: usize = record_bytes(MAX_KEY_BYTES, MAX_VALUE_BYTES);
 
-/// The flash that a key and a value of these lengths take.
+/// The bytes of flash taken by a record with a key and a value of these lengths.
 pub const fn record_bytes(key: usize, value: usize) -> usize {
     WORD + (key + value).next_multiple_of(WORD) + WORD
 }
@@ -39,12 +39,12 @@ pub fn checksum(bytes: &[u8]) -> u32 {
     CRC.checksum(bytes)
 }
 
-/// Blank past the end.
+/// Reads one word. Beyond the end, every word reads as blank.
 pub fn word(bytes: &[u8], at: usize) -> u32 {
     bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(BLANK, |word| u32::from_le_bytes(*word))
 }
 
-/// How many bytes are left without the blank words at the end.
+/// The length of a half without the blank words at its end.
 pub fn used_bytes(bytes: &[u8]) -> usize {
     let (words, _) = bytes.as_chunks::<WORD>();
     let last = words.iter().rposition(|word| u32::from_le_bytes(*word) != BLANK);
@@ -54,7 +54,7 @@ pub fn used_bytes(bytes: &[u8]) -> usize {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Header {
     pub version: u32,
-    /// Of two halves with headers, the one with the greater is in use.
+    /// If both halves have a header, the half with the greater generation is active.
     pub generation: u32,
 }
 
@@ -65,7 +65,7 @@ impl Header {
         zerocopy::transmute!(words)
     }
 
-    /// From either copy.
+    /// Reads whichever copy of the header is valid.
     pub fn find(half: &[u8]) -> Option<Self> {
         half.get(..FIRST_RECORD)?.as_chunks::<HEADER_BYTES>().0.iter().find_map(|copy| {
             let header = Self { version: word(copy, WORD), generation: word(copy, 2 * WORD) };
@@ -82,7 +82,7 @@ pub struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    /// Goes by the lengths alone. Whether the rest was ever finished is for [`Self::is_whole`].
+    /// Parses a record from its lengths alone. [`Self::is_whole`] checks that the rest was written.
     pub fn at(half: &'a [u8], offset: usize) -> Option<Self> {
         let first = word(half, offset);
         let lengths = usize::from(first as u16);
@@ -101,7 +101,7 @@ impl<'a> Record<'a> {
         record_bytes(self.key.len(), self.value.map_or(0, <[u8]>::len))
     }
 
-    /// For a record that was found at `offset`.
+    /// Whether the record that was found at `offset` has the right check word.
     pub fn is_whole(self, half: &[u8], offset: usize) -> bool {
         let found = half.get(offset..offset + self.bytes()).and_then(<[u8]>::split_last_chunk);
         found.is_some_and(|(body, found)| *found == check(body, offset))
@@ -127,7 +127,7 @@ impl<'a> Record<'a> {
     }
 }
 
-/// With the offset in it, a value that holds a copy of a record cannot be taken for one.
+/// The check includes the offset, so a copy of a record inside a value is never taken for a record.
 fn check(body: &[u8], offset: usize) -> [u8; WORD] {
     (checksum(body) ^ offset as u32).to_le_bytes()
 }

@@ -9,15 +9,15 @@ use crate::format::{BLANK, FIRST_RECORD, Record, WORD, used_bytes, word};
 
 #[derive(Default)]
 pub struct Index {
-    /// In the order of their keys.
+    /// The records' offsets, sorted by key.
     offsets: Vec<u16, MAX_KEYS>,
 }
 
-/// What a cut may have touched at the end of a half.
+/// The part at the end of a half that a power cut may have left half written.
 pub struct Tail {
     /// Where the last record is, if it was not finished.
     pub unfinished: Option<usize>,
-    /// The words after the last record, up to and with one that looks blank.
+    /// The words after the last record, up to and including the first that looks blank.
     pub loose: Range<usize>,
 }
 
@@ -26,7 +26,7 @@ impl Index {
         self.offsets.clear();
     }
 
-    /// Takes in every whole record, or gives `None` if there are too many keys.
+    /// Indexes every intact record, or returns `None` if there are too many keys.
     pub fn replay(&mut self, half: &[u8]) -> Option<Tail> {
         let used = used_bytes(half);
         let (mut offset, mut end, mut unfinished) = (FIRST_RECORD, FIRST_RECORD, None);
@@ -69,7 +69,7 @@ impl Index {
         self.offsets.get(place).copied().map(usize::from)
     }
 
-    /// The place that `key` has, or else would have.
+    /// The position of `key` in the index, or else the position at which to insert it.
     pub fn search(&self, half: &[u8], key: &[u8]) -> Result<usize, usize> {
         let key_at = |offset: u16| Record::at(half, offset.into()).unwrap_or_default().key;
         self.offsets.binary_search_by(|&offset| key_at(offset).cmp(key))

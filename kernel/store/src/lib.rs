@@ -1,11 +1,11 @@
-//! A map of bytes to bytes in flash, safe against a power cut at any instant.
+//! A key-value store in flash, which is safe against a power cut at any instant.
 //!
-//! The flash is two halves. Changes are added to the end of one until it is full. Then the other is
-//! erased, each key's latest record is copied to it, and last of all it gets the header that puts it
-//! in use. So the halves wear alike, and one that a cut has left half-erased is never relied on.
+//! The flash has two halves. Records are appended to the active half until it is full. The store
+//! then *compacts*: it erases the spare half, copies each key's latest record there, and finally
+//! writes the header that makes that half active. So the halves wear equally, and a half that a
+//! power cut left partly erased is never used.
 //!
-//! The store does not look inside keys or values, so it carries along whatever a later release
-//! has put in it.
+//! The store does not interpret keys or values, so records from a later release are preserved.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -22,10 +22,10 @@ use self::index::{Index, Tail};
 pub const MAX_KEYS: usize = 512;
 /// The first half has this many sectors, and the second is one.
 const SMALL_SECTORS: usize = 4;
-/// How often in a row a move may fail before the flash is given up on.
-const MOVE_ATTEMPTS: u8 = 3;
+/// How many compactions in a row may fail before the store gives up on the flash.
+const COMPACTION_ATTEMPTS: u8 = 3;
 
-/// How many bytes a half takes in changes before it is full, at the least, if it starts with `live`.
+/// The fewest bytes that can be appended to a half that starts with `live` bytes of records.
 pub const fn bytes_between_erases(region: usize, live: usize) -> usize {
     region / 2 - FIRST_RECORD - 2 * WORD - MAX_RECORD_BYTES - live
 }
@@ -33,27 +33,28 @@ pub const fn bytes_between_erases(region: usize, live: usize) -> usize {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum State {
     Ready,
-    /// It can be read, but needs calls of [`Store::make_room`] before it can be changed.
+    /// The store can be read, but needs calls of [`Store::make_room`] before it can be changed.
     Full,
-    /// It can be read, and not changed: the flash does not work.
+    /// The flash does not work, so the store can be read but not changed.
     Failed,
-    /// It is of a later version, so it reads as empty and is left exactly as it is.
+    /// A later format version wrote the store, so it reads as empty and is never changed.
     Newer,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Error {
     TooLong,
-    /// There would be over [`MAX_KEYS`], or their records would take over a quarter of the flash.
+    /// There would be over [`MAX_KEYS`] keys, or live records would fill over a quarter of the
+    /// flash.
     NoRoom,
     /// The store is not [`State::Ready`].
     NotReady,
-    /// The key has its old value or its new one.
+    /// The write failed. The key has either its old value or its new one.
     Flash,
 }
 
-/// Every method reads the flash, so none may be called while that [is busy](Flash::is_busy). None
-/// waits for an erase, and none programs more than two records' worth.
+/// Every method reads the flash, so none may be called while the flash [is busy](Flash::is_busy).
+/// No method waits for an erase, or programs more than two records.
 pub struct Store<'a> {
     state: State,
     spare_is_first: bool,
@@ -61,23 +62,24 @@ pub struct Store<'a> {
     flash: &'a dyn Flash,
     active: &'a mut [u8],
     spare: &'a mut [u8],
-    /// The active half's, or 0 if neither has a header.
+    /// The active half's generation, or 0 if neither half has a header.
     generation: u32,
-    /// It has to be settled before anything else is written.
+    /// What a power cut may have left half written. This must be repaired before the next write.
     tail: Option<Tail>,
     free: usize,
-    moving: Move,
+    compaction: Compaction,
     index: Index,
 }
 
 #[derive(Clone, Copy)]
-enum Move {
+enum Compaction {
     Erase { from: usize },
     Copy { place: usize, to: usize },
 }
 
 impl<'a> Store<'a> {
-    /// Only reads. `region` is at most 128 KiB: four sectors alike, then one as big as all of them.
+    /// Opens the store, and writes nothing. `region` is at most 128 KiB: four equal sectors, then
+    /// one sector as big as those four.
     pub fn mount(flash: &'a dyn Flash, region: &'a mut [u8]) -> Self {
         let (active, spare) = region.split_at_mut(region.len() / 2);
         let mut store = Self {
@@ -89,7 +91,7 @@ impl<'a> Store<'a> {
             state: State::Failed,
             tail: None,
             free: 0,
-            moving: Move::Erase { from: 0 },
+            compaction: Compaction::Erase { from: 0 },
             attempts: 0,
             index: Index::default(),
         };
@@ -101,12 +103,12 @@ impl<'a> Store<'a> {
         self.state
     }
 
-    /// How many times a half has been put in use. The halves take turns.
+    /// Counts the times that a half has become the active one.
     pub fn generation(&self) -> u32 {
         self.generation
     }
 
-    /// If the key's record has been damaged, this is the value that it had before.
+    /// Returns a key's value. If the latest record is damaged, returns the value before that.
     pub fn get(&mut self, key: &[u8]) -> Option<&[u8]> {
         if self.whole_record(self.index.search(self.active, key).ok()?).is_none() {
             self.open();
@@ -122,7 +124,7 @@ impl<'a> Store<'a> {
 
     /// Sets a key or, with no value, deletes it. Once this succeeds, no cut can undo it.
     pub fn put(&mut self, key: &[u8], value: Option<&[u8]>) -> Result<(), Error> {
-        // Even the same value is written: the record that has it may be one that a cut left weak.
+        // An unchanged value is rewritten too, since a power cut may have left its record weak.
         let old_bytes = self.get(key).map(|old| record_bytes(key.len(), old.len()));
         if self.state != State::Ready {
             return Err(Error::NotReady);
@@ -138,7 +140,7 @@ impl<'a> Store<'a> {
 
         // The lengths go first and alone, so that no value is ever in flash without them.
         let (lengths, rest) = bytes.split_at(WORD);
-        let is_written = self.settle()
+        let is_written = self.repair_tail()
             && program(self.flash, self.active, offset, lengths)
             && program(self.flash, self.active, offset + WORD, rest);
         if !is_written {
@@ -150,64 +152,64 @@ impl<'a> Store<'a> {
         Ok(())
     }
 
-    /// The flash that the latest records of the keys that start with `prefix` take.
+    /// The bytes of flash taken by the latest records of the keys that start with `prefix`.
     pub fn live_bytes(&self, prefix: &[u8]) -> usize {
         self.starting_with(prefix).map(|(key, value)| record_bytes(key.len(), value.len())).sum()
     }
 
-    /// Takes one step from [`State::Full`]: begins an erase, copies a record or changes halves.
+    /// Takes one step of a compaction: begins an erase, copies a record or switches halves.
     pub fn make_room(&mut self) {
-        if self.state == State::Full && !(self.settle() && self.try_to_move()) {
+        if self.state == State::Full && !(self.repair_tail() && self.compact_one_step()) {
             self.attempts += 1;
             self.open();
         }
     }
 
-    /// Gives flash that has [failed](State::Failed) another chance.
-    pub fn forgive(&mut self) {
+    /// Tries the flash again after the store has [failed](State::Failed).
+    pub fn retry_after_failure(&mut self) {
         if self.state == State::Failed && !self.flash.is_busy() {
             self.attempts = 0;
             self.open();
         }
     }
 
-    fn try_to_move(&mut self) -> bool {
+    fn compact_one_step(&mut self) -> bool {
         let half = self.spare.len();
-        self.moving = match self.moving {
-            // Even if it looks blank: an erase that was cut short can, and not hold what is written.
-            Move::Erase { from } if from < half => {
+        self.compaction = match self.compaction {
+            // Always erase: after an interrupted erase, flash can look blank yet not hold data.
+            Compaction::Erase { from } if from < half => {
                 let to = from + if self.spare_is_first { half / SMALL_SECTORS } else { half };
                 let Some(sector) = self.spare.get_mut(from..to) else { return false };
                 self.flash.erase(sector);
-                Move::Erase { from: to }
+                Compaction::Erase { from: to }
             }
-            Move::Erase { .. } if used_bytes(self.spare) > 0 => return false,
-            Move::Erase { .. } => Move::Copy { place: 0, to: FIRST_RECORD },
-            Move::Copy { place, to } if place < self.index.len() => {
+            Compaction::Erase { .. } if used_bytes(self.spare) > 0 => return false,
+            Compaction::Erase { .. } => Compaction::Copy { place: 0, to: FIRST_RECORD },
+            Compaction::Copy { place, to } if place < self.index.len() => {
                 let mut buffer = [0; MAX_RECORD_BYTES];
                 match self.whole_record(place).and_then(|record| record.encode(to, &mut buffer)) {
                     Some(bytes) if program(self.flash, self.spare, to, bytes) => {
-                        Move::Copy { place: place + 1, to: to + bytes.len() }
+                        Compaction::Copy { place: place + 1, to: to + bytes.len() }
                     }
                     _ => return false,
                 }
             }
-            Move::Copy { .. } => {
+            Compaction::Copy { .. } => {
                 let generation = self.generation.max(1).saturating_add(1);
                 seal(self.flash, self.spare, generation);
                 let before = self.generation;
                 self.open();
-                let has_moved = self.generation != before && self.state == State::Ready;
-                if has_moved {
+                let has_switched = self.generation != before && self.state == State::Ready;
+                if has_switched {
                     self.attempts = 0;
                 }
-                return has_moved;
+                return has_switched;
             }
         };
         true
     }
 
-    /// Learns everything afresh from the flash.
+    /// Rebuilds the index and the state from the flash.
     fn open(&mut self) {
         let find = |half| Header::find(half).unwrap_or(Header { version: 0, generation: 0 });
         let headers = (find(self.active), find(self.spare));
@@ -217,16 +219,16 @@ impl<'a> Store<'a> {
             self.spare_is_first = !self.spare_is_first;
         }
         self.generation = active.max(spare);
-        (self.moving, self.tail) = (Move::Erase { from: 0 }, None);
+        (self.compaction, self.tail) = (Compaction::Erase { from: 0 }, None);
         self.index.clear();
 
         if headers.0.version.max(headers.1.version) > VERSION {
             self.state = State::Newer;
         } else if self.generation == 0 && used_bytes(self.active) > HEADER_BYTES {
-            // Some other firmware has been here.
+            // Other firmware has used this flash. Treat the half as full, to force a compaction.
             self.set_free(self.active.len());
         } else if let Some(tail) = self.index.replay(self.active) {
-            // More rubbish than a cut can leave is quicker to move away from than to settle.
+            // If there is more garbage than a power cut leaves, compacting is quicker than repair.
             let is_short = tail.loose.len() <= MAX_RECORD_BYTES;
             self.set_free(if is_short { tail.loose.end } else { self.active.len() });
             self.tail = is_short.then_some(tail);
@@ -235,33 +237,34 @@ impl<'a> Store<'a> {
         }
     }
 
-    /// A half is full by one rule, whatever is to be written. So none is added to after a move has
-    /// begun, and it does not matter whether a header that was cut short reads as whole.
+    /// A half is full when the longest record would not fit, whatever is about to be written. So
+    /// nothing is appended once a compaction has begun, both halves then hold the same data, and it
+    /// does not matter whether a half-written header reads as valid.
     fn set_free(&mut self, free: usize) {
         self.free = free;
         self.state = match free + MAX_RECORD_BYTES <= self.active.len() {
             true => State::Ready,
-            false if self.attempts < MOVE_ATTEMPTS => State::Full,
+            false if self.attempts < COMPACTION_ATTEMPTS => State::Full,
             false => State::Failed,
         };
     }
 
-    /// A cut can leave bits between one and zero, to read differently each time. This finishes the
-    /// header, which is also how new flash gets its first, and clears what follows the last record.
-    fn settle(&mut self) -> bool {
+    /// A power cut can leave weak bits, which read differently each time. This rewrites the header,
+    /// which also formats new flash, and zeroes the words after the last record.
+    fn repair_tail(&mut self) -> bool {
         let Some(Tail { unfinished, loose }) = self.tail.take() else { return true };
         self.generation = self.generation.max(1);
         seal(self.flash, self.active, self.generation);
         if Header::find(self.active).is_none() {
             return false;
         }
-        // In order, so that after another cut nothing weak lies beyond the first word that looks blank.
+        // Go in address order, so that another cut leaves no weak word beyond the first blank one.
         if let Some(offset) = unfinished {
             let lengths = word(self.active, offset).to_le_bytes();
             program(self.flash, self.active, offset, &lengths);
         }
         for offset in (loose.start / WORD..loose.end / WORD).map(|word| word * WORD) {
-            // If even this fails, the word is rubbish that replay steps over.
+            // If this write fails too, the word is garbage that replay skips.
             program(self.flash, self.active, offset, &[0; WORD]);
         }
         true

@@ -1,7 +1,7 @@
-//! The answer to `audit`, which is for a program to read.
+//! The output of the `audit` command, which is meant for a program to read.
 //!
-//! Each line starts with the command as it was typed. No app sees that, so with a random word in it
-//! the asker can tell these lines from anything that an app prints between them.
+//! Each line starts with the command as it was typed. No app can see that command, so a client that
+//! puts a random word in it can tell these lines from anything that an app prints.
 
 use core::task::Poll;
 
@@ -14,16 +14,16 @@ use super::terminal::Text;
 const ERASE_POLL_PERIOD: Micros = Micros::from_millis(10);
 
 pub trait Audits {
-    /// The first entry at `place` or after, and its own place. An entry does not move.
+    /// The first entry at or after position `place`, with its position. Positions never change.
     fn entry_from(&self, place: usize, context: &mut Context) -> Option<(usize, Entry)>;
 
-    /// The same for the high-score tables, whose places follow those of all other entries. The
-    /// tables are read from flash, so this is pending during an erase.
+    /// The same for the high-score tables, which come after all other entries. The tables are read
+    /// from flash, so the result is pending during an erase.
     fn scores_from(&self, place: usize) -> Poll<Option<(usize, Entry)>>;
 }
 
-/// Prints one line, and says where to go on from. Each line names both places, so none can be lost
-/// unnoticed.
+/// Prints one line, and returns the position to continue from. Each line gives its own position and
+/// the next, so a client notices a lost line.
 pub fn print_from(
     place: usize,
     command: &str,

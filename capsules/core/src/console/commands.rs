@@ -46,7 +46,7 @@ const COMMANDS: &[(&str, Verb, &str)] = &[
     ("reset", Verb::Reset, "restart the board"),
 ];
 
-/// Carries out a line, and says what the console does next.
+/// Runs a command line, and returns the console's next mode.
 pub fn run(line: &str, text: &mut Text, context: &mut Context, control: ProcessControl) -> Mode {
     let line = line.trim_ascii();
     let word_end = line.bytes().position(|byte| byte == b' ');
@@ -107,7 +107,7 @@ fn attach(text: &mut Text, context: &Context) -> Mode {
     Mode::Attached
 }
 
-/// By its exact name, else by its number, else by its name in any letter case.
+/// Finds an app by its exact name, else by its number, else by its name in any letter case.
 fn find(app: &str, processes: &[Process]) -> Result<usize, &'static str> {
     let (exact, alike) = (|name: &str| name == app, |name: &str| name.eq_ignore_ascii_case(app));
     match (find_only(processes, &exact), app.parse()) {
@@ -153,7 +153,7 @@ fn act(
             Err(error) => return text.line(format_args!("{app} was not booted: {error}")),
         },
         Action::Fault => match supervisor.fault(index, FaultKind::Forced.into()) {
-            // The kernel's notice is the answer.
+            // The kernel prints its own message, so no answer is needed here.
             Ok(()) => return,
             Err(error) => Err(error),
         },

@@ -1,4 +1,4 @@
-//! The low-level debug driver. Its messages outlive their process, which exits after an alert.
+//! The low-level debug driver. Messages outlive their process, since an app exits after an alert.
 
 use core::mem;
 
@@ -22,7 +22,8 @@ impl DebugMessages {
         if !matches!(command.number, debug::ALERT | debug::PRINT_1 | debug::PRINT_2) {
             return Err(ErrorCode::NoSupport);
         }
-        // Once one is dropped, so are the rest until the count is out. That keeps the order true.
+        // After one message is dropped, drop the rest until the count is printed, to keep the
+        // order.
         if self.dropped > 0 || self.queue.push(command).is_err() {
             self.dropped = self.dropped.saturating_add(1);
         }

@@ -4,9 +4,9 @@
 //! prints. The prompt would answer each line without end, and an attached app would take each
 //! letter for a key.
 //!
-//! Input that starts like something just sent is held. It is an echo once it has repeated a whole
-//! line, or if it stops where the output stopped. Otherwise it was typed, and is passed on. A typed
-//! command never repeats a whole line, because the line on which it was shown starts with a prompt.
+//! Input that starts like recent output is held back. The input is an echo if it repeats a whole
+//! line, or if it stops where the output stopped. Any other input was typed, and is passed on. A
+//! typed command never matches a whole line of output, because that line starts with the prompt.
 
 use core::mem;
 
@@ -20,7 +20,7 @@ const QUEUE_BYTES: usize = 256;
 const LONGEST_COPY_BYTES: usize = 96;
 /// Shorter input may match the end of the output by chance.
 const SHORTEST_COPY_BYTES: usize = 4;
-/// Output that has not come back by this time will not.
+/// Output that has not been echoed within this time never will be.
 const ROUND_TRIP: Micros = Micros::from_millis(500);
 /// A USB adapter delivers in batches, up to 16 ms apart. A longer pause ends a run of input.
 const BATCH_GAP: Micros = Micros::from_millis(30);
@@ -42,7 +42,7 @@ enum State {
 
 pub struct EchoFilter {
     state: State,
-    /// When the state ends if no more input comes.
+    /// When the current state ends, if no more input comes.
     deadline: Instant,
     now: Instant,
     last_sent_at: Instant,
@@ -157,10 +157,10 @@ impl EchoFilter {
     }
 }
 
-/// The latest text, less what a terminal changes as it echoes. Control characters are left out, also
-/// when they are spelt as in `^H`, and any run of line ends is one LF.
+/// Recent text, normalised to hide the changes that a terminal makes as it echoes. Control
+/// characters are left out, even when spelt as in `^H`, and a run of line ends becomes one LF.
 struct Transcript<const N: usize> {
-    /// The first is the byte before the text: LF if the text starts a line.
+    /// The first byte is the one before the text, which is LF if the text starts a line.
     bytes: Vec<u8, N>,
     is_after_caret: bool,
 }

@@ -30,7 +30,7 @@ impl Editor {
         }
     }
 
-    /// Echoes a key, and gives the line if that ends it. One that was abandoned is empty.
+    /// Echoes a key, and returns the line if the key ends it. A cancelled line is returned empty.
     pub fn press(&mut self, key: Key, text: &mut Text) -> Option<Line> {
         self.show(text);
         match key {
@@ -61,7 +61,7 @@ impl Editor {
         for _ in 0..characters {
             let Some(last_byte) = self.line.len().checked_sub(1) else { break };
             self.line.truncate(self.line.floor_char_boundary(last_byte));
-            text.rub_out();
+            text.erase_character();
         }
         self.overflowed = false;
     }
@@ -89,7 +89,7 @@ impl Editor {
             if self.history.is_full() {
                 self.history.remove(0);
             }
-            // There is room now.
+            // The history has room now, so this cannot fail.
             let _ = self.history.push(line.clone());
         }
         line

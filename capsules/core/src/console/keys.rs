@@ -11,7 +11,7 @@ const ESCAPE: u8 = 0x1B;
 const DELETE: u8 = 0x7F;
 
 pub enum Key {
-    /// In UTF-8.
+    /// One character, in UTF-8.
     Character(Vec<u8, 4>),
     Enter,
     Backspace,
@@ -21,7 +21,7 @@ pub enum Key {
     Down,
 }
 
-/// What the bytes so far have begun.
+/// The multi-byte key that the bytes so far have begun.
 #[derive(Default)]
 pub enum Keys {
     #[default]
@@ -34,7 +34,7 @@ pub enum Keys {
 }
 
 impl Keys {
-    /// A control byte always means what it says, whatever noise came before it.
+    /// A control byte always acts as itself, even in the middle of an unfinished sequence.
     pub fn decode(&mut self, byte: u8) -> Option<Key> {
         match (mem::take(self), byte) {
             (Self::Return, b'\n') => {}
@@ -58,7 +58,7 @@ impl Keys {
         None
     }
 
-    /// For input that bypasses [`decode`](Self::decode): whether this is the rest of the last key.
+    /// For input that bypasses [`decode`](Self::decode): whether `byte` is the LF of a CR LF.
     pub fn completes_enter(&mut self, byte: u8) -> bool {
         matches!((mem::take(self), byte), (Self::Return, b'\n'))
     }
@@ -77,7 +77,7 @@ impl Keys {
     }
 }
 
-/// What follows the control character that some UTF-8 begins with, if it does.
+/// If UTF-8 `text` begins with a control character, returns the text after that character.
 pub fn after_control(text: &[u8]) -> Option<&[u8]> {
     match text {
         [..b' ' | DELETE, rest @ ..] | [0xC2, ..0xA0, rest @ ..] => Some(rest),

@@ -1,4 +1,4 @@
-//! Apps' input. Only the foreground gets any, and only while the console is attached to it.
+//! Console input for apps. Only the foreground app gets input, and only after `attach`.
 
 use heapless::Deque;
 use tockade_abi::driver::console;
@@ -6,7 +6,7 @@ use tockade_abi::{Driver, ErrorCode};
 use tockade_exhibit::Context;
 use tockade_kernel::{Grant, ProcessId};
 
-/// As in Tock.
+/// This is Tock's limit too.
 const LONGEST_READ: usize = 64;
 const TYPE_AHEAD_BYTES: usize = 256;
 
@@ -45,7 +45,7 @@ impl Readers {
 
     /// Keeps a byte for the foreground's next read.
     pub fn hold(&mut self, byte: u8) {
-        // With an app that never reads, the port must still be emptied to find the key that detaches.
+        // Drop the byte if the queue is full: the port must keep draining so that Ctrl-] is seen.
         let _ = self.typed_ahead.push_back(byte);
     }
 

@@ -15,14 +15,14 @@ use super::terminal::{Terminal, Text};
 
 /// Ctrl-].
 const DETACH: u8 = 0x1D;
-/// Leaves the rest of the kernel's text for an answer and for messages.
+/// Limits the echo, to leave room in the kernel's text buffer for an answer and for messages.
 const ECHO_BYTES_PER_TURN: usize = 128;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     Prompt,
     Attached,
-    /// Printing the audits, a line a turn.
+    /// Printing the audits, one line in each turn.
     Auditing {
         next: usize,
     },
@@ -69,7 +69,7 @@ impl Shell {
         }
     }
 
-    /// Takes what has been typed at the prompt, as far as the end of one command.
+    /// Handles the keys typed at the prompt, up to the end of one command.
     pub fn take_keys(
         &mut self,
         terminal: &mut Terminal<impl Serial>,
@@ -90,7 +90,7 @@ impl Shell {
         }
     }
 
-    pub fn go_on_with_audit(
+    pub fn continue_audit(
         &mut self,
         audits: Option<&dyn Audits>,
         text: &mut Text,
@@ -107,7 +107,7 @@ impl Shell {
             || self.was_loading != context.shared.is_loading()
     }
 
-    /// The loader has had the port, and has printed its verdict over any prompt.
+    /// Redraws the prompt after a load, since the loader has printed its result over the old one.
     pub fn follow_loader(&mut self, text: &mut Text, context: &Context) {
         if mem::replace(&mut self.was_loading, context.shared.is_loading()) && !self.was_loading {
             text.note_new_line();
@@ -115,7 +115,7 @@ impl Shell {
         }
     }
 
-    /// The service app has the keys from when it opens, however that came about, until it ends.
+    /// Attaches the console to the service app for as long as that app is open.
     pub fn follow_service_app(&mut self, readers: &mut Readers, context: &Context) {
         let is_in_service = context.shared.is_in_service();
         if mem::replace(&mut self.was_in_service, is_in_service) != is_in_service {
@@ -127,7 +127,7 @@ impl Shell {
         }
     }
 
-    /// Hands what has been typed to the foreground app, as far as the key that detaches.
+    /// Passes typed bytes to the foreground app, up to the key that detaches.
     pub fn forward(
         &mut self,
         terminal: &mut Terminal<impl Serial>,

@@ -1,4 +1,4 @@
-//! The far end of the wire: where its cursor is, and the kernel's text on its way there.
+//! Tracks the terminal's cursor, and buffers the kernel's text on its way to the terminal.
 
 use core::fmt::{self, Write};
 
@@ -32,8 +32,8 @@ impl<S: Serial> Terminal<S> {
         Self { queue_bytes: serial.room(), serial, text, input: EchoFilter::new() }
     }
 
-    /// Comes first in each service, even with no turn for the kernel, so that an echo is compared
-    /// with the output while that is still remembered.
+    /// Reads the port. Every service calls this first, even outside the kernel's turn, so that an
+    /// echo is compared with the output while the filter still remembers that output.
     pub fn listen(&mut self, now: Instant) {
         self.input.advance_to(now);
         self.read_port();
@@ -80,7 +80,7 @@ impl<S: Serial> Terminal<S> {
         bytes.is_empty()
     }
 
-    /// Passes on as much of an app's output as there is room for, and says how much.
+    /// Sends as much of an app's output as there is room for, and returns the number of bytes.
     pub fn relay(&mut self, bytes: &[u8]) -> usize {
         if self.text.is_at_prompt() {
             self.text.end_line();
@@ -96,8 +96,8 @@ impl<S: Serial> Terminal<S> {
     }
 }
 
-/// What the kernel has yet to send. Formatted text cannot put a control character in it, so
-/// neither can an app's name.
+/// The kernel's unsent text. Control characters in formatted text become `?`, so an app's name
+/// cannot control the terminal.
 pub struct Text {
     cursor: Cursor,
     sent: usize,
@@ -136,12 +136,12 @@ impl Text {
         let _ = self.write_fmt(content);
     }
 
-    /// Someone else has ended the line.
+    /// Records that the loader has left the cursor at the start of a line.
     pub fn note_new_line(&mut self) {
         self.cursor = Cursor::LineStart;
     }
 
-    pub fn rub_out(&mut self) {
+    pub fn erase_character(&mut self) {
         self.push(b"\x08 \x08");
     }
 
@@ -153,7 +153,8 @@ impl Text {
     }
 
     fn push(&mut self, bytes: &[u8]) {
-        // The size allows for the worst turn. Were it wrong, losing text beats stopping the kernel.
+        // The buffer fits the longest turn. If it ever overflows, losing text is better than a
+        // panic.
         let _ = self.bytes.extend_from_slice(bytes);
     }
 }

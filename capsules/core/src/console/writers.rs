@@ -9,7 +9,7 @@ use tockade_kernel::{Grant, Instant, Micros, ProcessId};
 use super::terminal::Terminal;
 
 const TURN_BYTES: usize = 128;
-/// How long the others wait for the rest of a line: enough for its writer to be pre-empted twice.
+/// How long other writers wait for the rest of a line. The line's writer can be pre-empted twice.
 const TURN_TIME: Micros = Micros::from_millis(25);
 
 #[derive(Default)]
@@ -85,7 +85,7 @@ impl Writers {
 }
 
 impl Turn {
-    /// Says whether the write is complete. Its buffer may have shrunk since it began.
+    /// Returns whether the write is complete. The app may have shrunk its buffer since the start.
     fn send(
         &mut self,
         write: &mut Write,

@@ -1,4 +1,4 @@
-//! The kernel's own pictures, in one bit a pixel, for any display to scale and colour.
+//! The kernel's own pictures, such as OUT OF ORDER, at one bit a pixel for any display to scale.
 
 use tockade_exhibit::Banner;
 
@@ -45,7 +45,7 @@ pub fn lines(banner: Banner) -> [Line; 2] {
     }
 }
 
-/// Twice its size, in the middle of the canvas's first `height` rows.
+/// Draws the banner at twice its size, centred in the canvas's first `height` rows.
 pub fn paint(banner: Banner, canvas: &mut Canvas, height: usize) {
     let (lines, colour) = (lines(banner), colour(banner));
     let rows = lines.as_flattened();
@@ -58,7 +58,7 @@ pub fn paint(banner: Banner, canvas: &mut Canvas, height: usize) {
     }
 }
 
-/// RGB565, the byte with red first.
+/// The banner's colour in RGB565, high byte first.
 fn colour(banner: Banner) -> [u8; 2] {
     match banner {
         Banner::OutOfOrder => [0xFC, 0x00],

@@ -5,14 +5,14 @@ use tockade_abi::driver::screen::{FORMAT_RGB565, FORMAT_RGB888};
 pub const WIDTH: usize = 64;
 pub(crate) const MOST_ROWS: usize = 64;
 
-/// In the panel's own orientation. It holds RGB565 as apps send it, which makes a write a plain
-/// copy, until it is given a pixel that needs more bits.
+/// Pixels in the panel's own orientation. The canvas holds RGB565 as apps send it, so that a write
+/// is a plain copy. It switches to RGB888 when given a pixel that needs more bits.
 pub struct Canvas {
     is_wide: bool,
     bytes: Aligned,
 }
 
-/// As an app's buffer usually is, so that copies go a word at a time.
+/// Word-aligned, as an app's buffer usually is, so that copies go a word at a time.
 #[repr(align(4))]
 struct Aligned([u8; WIDTH * MOST_ROWS * 3]);
 
@@ -87,7 +87,7 @@ pub fn widen([high, low]: [u8; 2]) -> [u8; 3] {
 #[derive(Clone, Copy)]
 pub struct View {
     pub panel_height: usize,
-    /// Clockwise.
+    /// The clockwise rotation.
     pub quarter_turns: u8,
 }
 
@@ -111,7 +111,7 @@ impl View {
     }
 }
 
-/// A rectangle that fills row by row. Each write goes on from the last, and the end wraps round.
+/// A rectangle that fills row by row. Each write continues from the last, and wraps at the end.
 #[derive(Clone, Copy)]
 pub struct Window {
     view: View,
@@ -142,7 +142,7 @@ impl Window {
         let mut bytes = &bytes[..bytes.len().min(width * height * pixel_bytes)];
         while bytes.len() >= pixel_bytes {
             let (column, row) = (self.written % width, self.written / width);
-            // As many as lie side by side on the canvas.
+            // The number of pixels that are consecutive on the canvas too.
             let run = match self.view.quarter_turns {
                 0 if width == WIDTH => width * height - self.written,
                 0 => width - column,

@@ -1,17 +1,17 @@
-//! When a game's next frame begins.
+//! Frame pacing: when a game's next frame begins.
 
 use tockade_kernel::{Instant, Micros};
 
-/// A call of show that has not had its upcall.
+/// A call of `show` that is waiting for its upcall.
 #[derive(Clone, Copy)]
 pub struct Showing {
-    /// The first that is still to come.
+    /// The next frame boundary.
     pub beat: Instant,
-    /// How many have gone by unused.
+    /// How many frame boundaries have passed with no new frame.
     pub missed: u32,
 }
 
-/// A beat that does not drift, however long each frame takes to draw.
+/// Keeps frame boundaries at a fixed period, however long each frame takes to draw.
 #[derive(Clone, Copy, Default)]
 pub struct Pace {
     last_beat: Option<Instant>,
@@ -23,7 +23,7 @@ impl Pace {
         let late_us = u32::try_from((now - last).0).ok();
         let (beat, missed) = match late_us.and_then(|late| late.checked_div(period_us)) {
             Some(missed) => (last + Micros((u64::from(missed) + 1) * u64::from(period_us)), missed),
-            // Unpaced, or back after more than an hour: there is no beat to keep.
+            // The app is unpaced, or has been away for over an hour, so start timing from now.
             None => (now, 0),
         };
         self.last_beat = Some(beat);

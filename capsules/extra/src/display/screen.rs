@@ -7,7 +7,7 @@ use tockade_kernel::{Command, ProcessId};
 
 use super::canvas::{Canvas, Format, View, Window};
 
-/// What a process has set. None of it outlives the process.
+/// A process's screen settings, which end with the process.
 #[derive(Clone, Copy, Default)]
 pub struct Screen {
     format: Format,
@@ -33,7 +33,7 @@ impl Screen {
         (self.format, self.quarter_turns, self.window) = Default::default();
     }
 
-    /// Answers the commands that only ask. `None` for any other.
+    /// Answers the commands that change nothing. Returns `None` for any other command.
     pub fn query(&self, command: Command, panel_height: usize) -> Option<Result<Reply, ErrorCode>> {
         let [width, height] = self.view(panel_height).size();
         let [index, _] = command.arguments;

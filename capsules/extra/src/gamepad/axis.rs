@@ -1,4 +1,4 @@
-//! Tells a hand on one axis of a stick from noise, from a fault, and from a pad coming and going.
+//! Tells a player's movement of one stick axis from noise, a fault or a pad that reconnects.
 
 use core::mem;
 
@@ -7,17 +7,17 @@ use tockade_capsules_core::{Observation, Pace, StuckWatch};
 use tockade_exhibit::{Context, Control};
 use tockade_kernel::Micros;
 
-/// A quarter of the way over, which is further than any sound stick rests.
+/// A quarter of full deflection, which is further from the centre than a working stick rests.
 const OFF_CENTRE: u16 = 512;
-/// Noise that swings by less than this does not get in a player's way, so it masks nothing.
+/// Smaller swings do not disturb a player, so they never cause the axis to be masked.
 const LEAST_SWING: u16 = 512;
 const LONGEST_PUSH: Micros = Micros::from_millis(30_000);
 
 #[derive(Clone, Copy, Default)]
 pub struct AxisWatch {
-    /// Where it last came to, unless the pad has been lost since.
+    /// The position where the axis last settled. `None` if the pad has been lost since.
     rest: Option<i16>,
-    /// The last glance found it elsewhere, which may have been a spike or a damaged packet.
+    /// The last sample was away from `rest`, which may have been a spike or a damaged packet.
     was_away: bool,
     swings: Swings,
     watch: StuckWatch,
@@ -28,16 +28,16 @@ impl AxisWatch {
         self.watch.is_stuck()
     }
 
-    /// What an app is given for `position`. Its swings are counted too, because a loose wiper can
-    /// jump and come back between two glances.
+    /// Returns the value that an app gets for `position`. Swings are counted here too, because a
+    /// loose wiper can jump and come back between two of the kernel's own samples.
     pub fn read(&mut self, position: i16) -> i16 {
         self.swings.follow(position);
         if self.is_stuck() { 0 } else { position }
     }
 
-    /// Judges the axis, and tells the kernel if someone has moved it. A tilt has no centre to spring
-    /// back to, so it is never held.
-    pub fn glance(
+    /// Checks the axis for faults, and records any movement by a player. A tilt sensor has no
+    /// centre to spring back to, so a tilt never counts as held.
+    pub fn sample(
         &mut self,
         control: Control,
         position: i16,

@@ -1,4 +1,4 @@
-//! From a pixel's colour to the planes in which each of its LEDs is lit.
+//! Lookup tables from a pixel's colour to the bit planes in which each of its LEDs is lit.
 
 use tockade_abi::settings::{ColourOrder, Panel};
 use tockade_exhibit::Adjustments;
@@ -6,7 +6,7 @@ use tockade_exhibit::Adjustments;
 use crate::display::canvas::widen;
 use crate::display::screen::Screen;
 
-/// The light for each channel value, out of 65535: the eye wants value to the power 2.2.
+/// The light output for each channel value, out of 65535, with a gamma of 2.2.
 const GAMMA: [u16; 256] = {
     let mut table = [0; 256];
     let mut value = 0;
@@ -30,8 +30,8 @@ pub const FULL: u32 = 100 * 100;
 /// Everything that decides how bright a channel value is.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Look {
-    /// Up to [`FULL`]. It scales the levels and not the lit times, of which the shortest is
-    /// already a single clock.
+    /// Up to [`FULL`]. Brightness scales the levels, because the shortest lit time is already a
+    /// single clock and cannot be shortened.
     pub brightness: u32,
     pub inverted: bool,
     /// No gamma: each channel value is a level of its own.
@@ -51,17 +51,17 @@ impl Look {
     }
 }
 
-/// Each table gives *planes*: a nibble for each, whose three low bits are the panel's R, G and B
-/// inputs.
+/// Each table entry has a nibble for each bit plane. A nibble's three low bits are the panel's R, G
+/// and B inputs.
 pub struct Levels {
     look: Look,
     /// The panel inputs that light red, green and blue.
     inputs: [u8; 3],
-    /// For the fields of RGB565, each on its own input.
+    /// Tables for the three fields of RGB565, each shifted to its own panel input.
     reds: [u32; 32],
     greens: [u32; 64],
     blues: [u32; 32],
-    /// For the 256 values of any channel, on the first input.
+    /// A table for the 256 values of any RGB888 channel, on the first panel input.
     wide: [u32; 256],
 }
 
@@ -101,7 +101,7 @@ impl Levels {
         fill(&mut self.blues, 2, 0);
     }
 
-    /// It holds each table's address, which saves an addition at each look-up.
+    /// The closure captures each table's address, which saves an addition at each lookup.
     pub fn of_rgb565(&self) -> impl Fn([u8; 2]) -> u32 + Copy {
         let Self { reds, greens, blues, .. } = self;
         move |pixel| {

@@ -27,7 +27,7 @@ use crate::display::screen::{Screen, confirm_rotation_query};
 #[derive(Default)]
 struct Client {
     screen: Screen,
-    /// `None` until it first calls show. Until then, every change is a frame.
+    /// `None` until the process first calls `show`. Until then, every change is shown as a frame.
     pace: Option<Pace>,
     showing: Option<Showing>,
 }
@@ -36,9 +36,9 @@ pub struct Matrix<'a, S> {
     banner: Option<Banner>,
     settings: Panel,
     canvas: &'a mut Canvas,
-    /// Whose drawing is on the canvas.
+    /// The process whose drawing is on the canvas.
     painter: Option<ProcessId>,
-    /// The canvas is a whole frame that the presenter has not taken yet.
+    /// Set while the canvas holds a finished frame that the presenter has not taken yet.
     finished: Option<Look>,
     presenter: Presenter<S>,
     clients: Grant<Client>,
@@ -98,7 +98,7 @@ impl<'a, S: Scanner> Matrix<'a, S> {
         Ok(Reply::Done)
     }
 
-    /// Lets the foreground process draw, on black if it is new.
+    /// Gives the canvas to the foreground process, and clears it for a new process.
     fn take_canvas(&mut self, caller: ProcessId, context: &Context) -> Result<(), ErrorCode> {
         context.shared.require_foreground(caller)?;
         if self.clients.enter(caller).showing.is_some() {
@@ -117,7 +117,7 @@ impl<'a, S: Scanner> Matrix<'a, S> {
         context.wake_at(Instant(0));
     }
 
-    /// With none, the panel goes black until an app draws.
+    /// With no banner, the panel goes black until an app draws.
     fn show_banner(&mut self, banner: Option<Banner>, context: &Context) {
         (self.banner, self.painter) = (banner, None);
         self.finished =

@@ -1,4 +1,5 @@
-//! Gets finished frames onto the panel, each whole, without ever touching the buffer in play.
+//! Puts finished frames on the panel by double buffering. The buffer being scanned is never
+//! written.
 
 use tockade_abi::settings::Panel;
 use tockade_exhibit::Context;
@@ -10,10 +11,10 @@ use super::waveform::Waveform;
 use crate::display::canvas::Canvas;
 use crate::health::{Health, Symptom, Trouble};
 
-/// A scan that stops leaves one row lit, so it is not left for long.
+/// A stopped scan leaves one row lit, so the scan is checked often.
 const CHECK_PERIOD: Micros = Micros::from_millis(20);
-const MOST_RESTARTS: u8 = 5;
-/// The scan works again once it has run for this long, so a run of faults is reported as one.
+const MAX_RESTARTS: u8 = 5;
+/// The scan counts as recovered after this long, so a run of faults is reported as one.
 const STEADY_TIME: Micros = Micros::from_millis(1000);
 
 const DMA_ERROR: Trouble = Trouble("a DMA error stopped the scan; check the board's supply");
@@ -23,15 +24,15 @@ const STALLED: Trouble = Trouble("the scan had stopped; starting it again");
 enum State {
     /// Nothing has been scanned yet.
     Dark,
-    /// The last frame is waiting for a pass to end.
+    /// The last frame is encoded, and will be swapped in when the current refresh ends.
     Swapping,
-    /// The last frame is lit. It gets two refreshes at least, which bounds the time that an app can
-    /// have the kernel spend on encoding, and lets an observer of the wires tell it from a tear.
+    /// The last frame is lit, and stays for at least two refreshes. That limits the time that an
+    /// app can make the kernel spend on encoding, and lets a test tell a frame from a tear.
     Lit { hold_until: Instant },
 }
 
 pub struct Presenter<S> {
-    /// Since the scan was last seen playing.
+    /// The number of restarts since the scan was last seen running.
     restarts: u8,
     scanner: S,
     waveform: Waveform,
@@ -57,7 +58,7 @@ impl<S: Scanner> Presenter<S> {
         }
     }
 
-    /// Keeps up with the scanner, and says whether the last frame has reached the panel.
+    /// Follows the scanner's progress, and returns whether the last frame has reached the panel.
     pub fn poll(&mut self, now: Instant, context: &mut Context) -> bool {
         if matches!(self.state, State::Dark) {
             self.prepare_back_buffer();
@@ -75,7 +76,7 @@ impl<S: Scanner> Presenter<S> {
         !matches!(self.state, State::Swapping)
     }
 
-    /// Takes the frame if it can. If not, the capsule is serviced when it is worth trying again.
+    /// Takes the frame if possible. Otherwise, requests a service for when a retry may succeed.
     pub fn present(&mut self, canvas: &Canvas, look: Look, context: &mut Context) -> bool {
         let State::Lit { hold_until } = self.state else { return false };
         if context.now() < hold_until {
@@ -90,7 +91,7 @@ impl<S: Scanner> Presenter<S> {
         true
     }
 
-    /// If restarts do not help, the watchdog is left to reset the board.
+    /// Restarts a stopped scan. If restarts do not help, the watchdog resets the board.
     fn check(&mut self, now: Instant, context: &mut Context) {
         let (is_playing, errors) = (self.scanner.is_playing(), self.scanner.take_errors());
         if self.restarts == 0 {
@@ -102,12 +103,12 @@ impl<S: Scanner> Presenter<S> {
             self.restarts = self.restarts.saturating_add(1);
             self.scanner.restart();
         }
-        context.shared.is_scan_dead = self.restarts > MOST_RESTARTS;
+        context.shared.is_scan_dead = self.restarts > MAX_RESTARTS;
 
         let is_sound = is_playing && errors == 0;
         if self.playing.persists(is_sound, STEADY_TIME, now) {
             self.health.set(None, context);
-        } else if !is_sound && self.health.is_well() {
+        } else if !is_sound && self.health.is_healthy() {
             self.health.set(Some(if errors > 0 { DMA_ERROR } else { STALLED }), context);
         }
     }

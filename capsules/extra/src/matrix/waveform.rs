@@ -10,8 +10,8 @@
 //! address  [ the row of the plane before ........................]
 //! ```
 //!
-//! The light comes as late in a line as it can, so slow row drivers settle in the dark. A refresh
-//! begins and ends dark and owes nothing to the one before, so any can follow any other.
+//! The LEDs are lit as late in a line as possible, so slow row drivers settle in the dark. A
+//! refresh begins and ends dark and does not depend on the one before, so any two can be joined.
 
 use tockade_abi::settings::hub75_bit::{ADDRESS, COLOURS, LAT, OE};
 use tockade_abi::settings::{Latch, Panel};
@@ -20,7 +20,7 @@ use super::levels::Levels;
 use crate::display::canvas::{Canvas, Format, MOST_ROWS, WIDTH};
 
 const PLANES: usize = 8;
-/// An FM6126A takes three clocks under LAT as the order to latch.
+/// An FM6126A latches its data when LAT is high for three clocks.
 const LATCH_CLOCKS: usize = 3;
 const DARK_CLOCKS: usize = 1;
 
@@ -28,8 +28,8 @@ const DARK_CLOCKS: usize = 1;
 const DARK: u16 = 1 << OE;
 const ALL_COLOURS: u16 = 0b11_1111 << COLOURS;
 
-/// Full current, then outputs on: each value, and how many clocks under LAT select its register.
-/// They are sent in every refresh, so a panel that loses them recovers in the next.
+/// The FM6126A's settings for full current and for outputs on. Each is a value, and the number of
+/// clocks with LAT high that selects its register. Every refresh resends them, in case of a loss.
 const FM6126A_REGISTERS: [(u16, usize); 2] = [(0x7FFF, 11), (0x0040, 12)];
 
 /// The length of the line during which `plane` is lit.
@@ -137,7 +137,7 @@ impl Waveform {
     }
 }
 
-/// The kernel's one hot loop. It is out of line so that it has every register to itself.
+/// The kernel's one hot loop. It is not inlined, so that the loop can use every register.
 #[inline(never)]
 #[cfg_attr(target_os = "none", optimize(speed))]
 fn encode_rows<P: Copy>(
@@ -145,11 +145,11 @@ fn encode_rows<P: Copy>(
     words: &mut [u16; ROW_WORDS],
     planes_of: impl Fn(P) -> u32,
 ) {
-    // The colours have the low byte of each little-endian word to themselves.
+    // The low byte of each little-endian word holds the colour bits and nothing else.
     let bytes: &mut [[u8; 2]; ROW_WORDS] = zerocopy::transmute_mut!(words);
     for x in 0..WIDTH {
         let (upper, lower) = (planes_of(upper[x]), planes_of(lower[x]));
-        // Nibbles to bytes: a byte of both halves' colours for each even plane, and each odd.
+        // Spread the nibbles into bytes that hold both halves' colours, for even and odd planes.
         let colours = |planes: u32| planes & 0x0707_0707;
         let even = (colours(upper) | colours(lower) << 3) << COLOURS;
         let odd = (colours(upper >> 4) | colours(lower >> 4) << 3) << COLOURS;
@@ -157,7 +157,7 @@ fn encode_rows<P: Copy>(
             let four = if plane.is_multiple_of(2) { even } else { odd };
             bytes[PLANE_STARTS[plane] + x][0] = four.to_le_bytes()[plane / 2];
         };
-        // Written out, since a build for size unrolls nothing.
+        // Unrolled by hand, since a build for size unrolls nothing.
         _ = (put(0), put(1), put(2), put(3), put(4), put(5), put(6), put(7));
     }
 }

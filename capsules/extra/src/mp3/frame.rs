@@ -27,13 +27,13 @@ impl Track {
     }
 }
 
-/// What the chip tells the module.
+/// A command from the microcontroller to the module.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Order {
     Reset,
     SelectCard,
     SetVolume(u8),
-    /// By name. The modules' plain "play" counts files in the order in which they were copied.
+    /// Plays by folder and file name. The plain "play" command numbers files in copy order instead.
     Play(Track),
     Stop,
     AskStatus,
@@ -55,7 +55,7 @@ impl Order {
         let [high, low] = argument.to_be_bytes();
         let mut frame = Vec::from(summed([code, 0, high, low]));
         if module == Mp3Module::Yx5300 {
-            // It takes no sum.
+            // The YX5300 takes no checksum.
             frame.truncate(FRAME_BYTES - 2);
             frame[FRAME_BYTES - 3] = END;
         }
@@ -70,19 +70,19 @@ fn summed([code, ack, high, low]: [u8; 4]) -> [u8; FRAME_BYTES] {
     frame
 }
 
-/// What the module tells the chip.
+/// A message from the module to the microcontroller.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Report {
     Booted,
     CardIn,
     CardOut,
-    /// It gives the track's place in copy order, which says nothing of its name.
+    /// A track has ended. The message numbers the track in copy order, so the number is ignored.
     Ended,
     Status {
         is_playing: bool,
     },
     FileCount(u16),
-    /// It is busy or cannot read, which is also how it says that it has no card.
+    /// The module is busy or cannot read. A module with no card also sends this.
     Unable,
     Asleep,
     Garbled,
@@ -108,11 +108,11 @@ impl Report {
     }
 }
 
-/// Judges the last ten bytes afresh at every byte, so it has no place to lose.
+/// Tests the last ten bytes for a frame at every byte, so the decoder can never lose sync.
 #[derive(Default)]
 pub struct Decoder {
     window: [u8; FRAME_BYTES],
-    /// How many of them have come since the last frame.
+    /// How many of those bytes have arrived since the last frame.
     fresh: usize,
     dropped: u32,
 }

@@ -1,25 +1,25 @@
-//! Starts the module, keeps it playing what is wished for, and watches its health.
+//! Starts the module, keeps it playing what the app has asked for, and watches its health.
 
 use core::mem;
 
 use tockade_exhibit::Context;
 use tockade_kernel::{Instant, Micros};
 
+use super::desired::{Cue, DesiredState};
 use super::frame::{Order, Report};
-use super::wishes::{Cue, Wishes};
 use crate::health::{Health, Trouble};
 
-/// The longest frame, and 20 ms of quiet. Quicker orders are lost, or reset the module.
+/// The longest frame plus 20 ms of silence. Commands sent faster are lost, or reset the module.
 const PACE: Micros = Micros::from_millis(31);
-/// The slowest take three seconds from cold.
+/// The slowest modules take three seconds to start.
 const LONGEST_BOOT: Micros = Micros::from_millis(3500);
 const SETTLING: Micros = Micros::from_millis(200);
-/// Until a track has had this long to start, news may be of the one before it.
+/// Until a track has had this long to start, the module's reports may be about the previous track.
 const START_LAG: Micros = Micros::from_millis(350);
 const QUESTION_PERIOD: Micros = Micros::from_millis(1000);
-const MOST_UNANSWERED: u8 = 3;
+const MAX_UNANSWERED: u8 = 3;
 /// A module that loses its supply can garble a byte as it goes.
-const MOST_GLITCHES: u32 = 1;
+const MAX_GLITCHES: u32 = 1;
 
 const NO_CARD: Trouble = Trouble("no card");
 const SILENT: Trouble = Trouble("not answering");
@@ -28,11 +28,11 @@ const GARBLED: Trouble = Trouble("its bytes arrive garbled; check that its baud 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
     Off,
-    /// Not every clone says when this is over.
+    /// The module is starting. Some clones never report that they have finished.
     Booting,
     /// The card is to be selected.
     Settling,
-    /// Its files are to be counted, which shows that there is both a module and a card.
+    /// The card's files are to be counted, which shows that both a module and a card are there.
     Probing,
     Ready(Deck),
 }
@@ -40,7 +40,7 @@ enum Stage {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Deck {
     Silent,
-    /// It may be playing something that nobody wants any longer.
+    /// The module may be playing a track that is no longer wanted.
     Unknown,
     Playing(Cue),
 }
@@ -52,7 +52,7 @@ pub struct Player {
     volume: Option<u8>,
     stage: Stage,
     last_order: Option<Order>,
-    /// Since the module was last understood.
+    /// The garbled bytes received since the module's last valid message.
     garbled_bytes: u32,
     health: Health,
     /// When to move on from this stage, or to ask the next question.
@@ -83,14 +83,14 @@ impl Player {
         self.garbled_bytes = self.garbled_bytes.saturating_add(bytes);
     }
 
-    /// Whatever is playing must stop or start afresh, even if the same track is wished for.
-    pub fn disown_track(&mut self) {
+    /// Makes the current track stop or start again, even if the same track is still wanted.
+    pub fn invalidate_track(&mut self) {
         if let Stage::Ready(deck @ Deck::Playing(_)) = &mut self.stage {
             *deck = Deck::Unknown;
         }
     }
 
-    pub fn hear(&mut self, report: Report, wishes: &mut Wishes, context: &mut Context) {
+    pub fn hear(&mut self, report: Report, desired: &mut DesiredState, context: &mut Context) {
         use {Report::*, Stage::*};
 
         let now = context.now();
@@ -126,7 +126,7 @@ impl Player {
                 (self.stage, self.last_order, self.volume) = (Ready(Deck::Unknown), None, None);
             }
 
-            // Some clones say it twice, so an early end is only a reason to ask.
+            // Some clones report an end twice, so an early report only prompts a status query.
             (Ready(Deck::Playing(_)), Ended) if now < self.started_by => {
                 self.due = self.started_by;
             }
@@ -134,7 +134,7 @@ impl Player {
                 if matches!(report, Ended) || was_asked =>
             {
                 if let Cue::Effect(_) = cue {
-                    wishes.drop_effect();
+                    desired.drop_effect();
                 }
                 self.stage = Ready(Deck::Silent);
             }
@@ -146,7 +146,7 @@ impl Player {
                 if !mem::replace(&mut self.told_of_missing, true) {
                     context.shared.announce("mp3", "a track is not on the card");
                 }
-                wishes.note_missing(cue, now);
+                desired.note_missing(cue, now);
                 self.stage = Ready(Deck::Unknown);
             }
             _ => {}
@@ -156,19 +156,20 @@ impl Player {
     /// The order to send now, if any, and when there may next be one.
     pub fn next_order(
         &mut self,
-        wishes: &mut Wishes,
+        desired: &mut DesiredState,
         context: &mut Context,
     ) -> (Option<Order>, Instant) {
         let now = context.now();
         if !matches!(self.stage, Stage::Ready(_)) {
-            // An effect is for the moment; late is worse than never.
-            wishes.drop_effect();
+            // Drop the effect, since a late effect is worse than none.
+            desired.drop_effect();
         }
         if now < self.quiet_until {
             return (None, self.quiet_until);
         }
-        let (wanted, changes_at) = wishes.cue(now);
-        let order = self.serve(wanted, wishes.volume(), now).or_else(|| self.routine(now, context));
+        let (wanted, changes_at) = desired.cue(now);
+        let order =
+            self.serve(wanted, desired.volume(), now).or_else(|| self.routine(now, context));
         if order.is_none() {
             return (None, self.due.min(changes_at));
         }
@@ -176,7 +177,7 @@ impl Player {
         (order, self.quiet_until)
     }
 
-    /// The next step towards what is wished for.
+    /// The next command that brings the module towards the wanted track and volume.
     fn serve(&mut self, wanted: Option<Cue>, volume: u8, now: Instant) -> Option<Order> {
         let Stage::Ready(deck) = &mut self.stage else { return None };
         let set_volume = Order::SetVolume(volume);
@@ -210,8 +211,8 @@ impl Player {
         if now < self.due {
             return None;
         }
-        if self.unanswered == MOST_UNANSWERED {
-            let trouble = if self.garbled_bytes > MOST_GLITCHES { GARBLED } else { SILENT };
+        if self.unanswered == MAX_UNANSWERED {
+            let trouble = if self.garbled_bytes > MAX_GLITCHES { GARBLED } else { SILENT };
             self.health.set(Some(trouble), context);
             self.stage = Stage::Off;
         }

@@ -1,8 +1,8 @@
-//! Rectangles of the glass, and the window through which an app draws at full size.
+//! Rectangles on the TFT, and the window through which an app draws at full size.
 
 use tockade_abi::driver::screen::TFT_SIZE;
 
-/// It is never empty, and lies wholly on the glass.
+/// A rectangle that is never empty, and lies wholly on the TFT.
 #[derive(Clone, Copy)]
 pub struct Area {
     pub origin: [usize; 2],
@@ -23,7 +23,7 @@ impl Area {
     }
 }
 
-/// An area that fills row by row. Each write goes on from the last, and the end wraps round.
+/// An area that fills row by row. Each write continues from the last, and wraps at the end.
 #[derive(Clone, Copy)]
 pub struct Window {
     pub area: Area,
@@ -35,8 +35,8 @@ impl Window {
         Self { area, written: 0 }
     }
 
-    /// Moves on by as many of `pixels` as the controller can take in one run. Gives the area at
-    /// whose top left they start, and how many they are.
+    /// Advances by as many of `pixels` as the controller can take in one run. Returns the area at
+    /// whose top left the run starts, and the run's length.
     pub fn advance(&mut self, pixels: usize) -> (Area, usize) {
         let Area { origin: [x, y], size: [width, height] } = self.area;
         let (column, row) = (self.written % width, self.written / width);

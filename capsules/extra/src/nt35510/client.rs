@@ -18,7 +18,7 @@ pub struct Client {
     pub screen: Screen,
     /// `Some` at full size.
     pub window: Option<Window>,
-    /// `None` until it first calls show. Until then, every change to the canvas is a frame.
+    /// `None` until the process first calls `show`. Until then, every change is shown as a frame.
     pub pace: Option<Pace>,
     pub showing: Option<Showing>,
 }
@@ -32,7 +32,7 @@ pub enum Effect {
     Paint(Stroke),
 }
 
-/// Drawing that goes straight to the glass.
+/// A write or a fill at full size, which goes straight to the TFT with no canvas.
 #[derive(Clone, Copy)]
 pub enum Stroke {
     Fill(Area, u16),
@@ -41,12 +41,12 @@ pub enum Stroke {
         from: usize,
         to: usize,
     },
-    /// It is all with the controller.
+    /// Every pixel has been passed to the controller.
     Sent,
 }
 
 impl Client {
-    /// Answers the commands that only ask. `None` for any other.
+    /// Answers the commands that change nothing. Returns `None` for any other command.
     pub fn query(&self, command: Command) -> Option<Result<Reply, ErrorCode>> {
         let size = |[width, height]: [u32; 2]| Reply::Two(width, height);
         let (is_full_size, index) = (self.window.is_some(), command.arguments[0] as usize);
@@ -62,7 +62,7 @@ impl Client {
         })
     }
 
-    /// Carries out any other command, as far as it can without the glass.
+    /// Carries out any other command, except for the part that needs the TFT.
     pub fn change(
         &mut self,
         command: Command,

@@ -1,4 +1,4 @@
-//! The NT35510 itself: starts it, keeps an eye on it, and writes to its memory.
+//! The NT35510 controller: starts it, checks its health, and writes to its frame memory.
 
 use core::task::{Poll, ready};
 
@@ -28,12 +28,12 @@ mod command {
 
 const ID_2: u8 = 0x80;
 const RGB565: u8 = 0x55;
-/// In the power mode: out of sleep, and display on.
+/// The bits of the power mode register that mean "out of sleep" and "display on".
 const AWAKE_AND_ON: u8 = 1 << 4 | 1 << 2;
 pub const BLACK: u16 = 0;
 
 const RESET_PULSE: Micros = Micros::from_millis(50);
-/// After a reset, and again after leaving sleep.
+/// The wait after a reset, and again after leaving sleep.
 const SETTLING: Micros = Micros::from_millis(120);
 const CHECK_PERIOD: Micros = Micros::from_millis(250);
 const BUS_RETRY_PAUSE: Micros = Micros(20);
@@ -47,10 +47,10 @@ enum Step {
     Reset,
     Release,
     SetUp,
-    /// Its memory comes up full of noise.
+    /// The frame memory holds noise at power-up.
     Clear,
     SwitchOn,
-    /// It is running.
+    /// The controller is running, and is checked periodically.
     Check,
 }
 
@@ -84,7 +84,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
         }
     }
 
-    /// Ready when it can be drawn on. So is a display that is missing, so that a game plays on.
+    /// Ready when the TFT can be drawn on. A missing TFT is ready too, so that a game plays on.
     pub fn poll(&mut self, context: &mut Context) -> Poll<()> {
         loop {
             ready!(self.poll_bus(context));
@@ -101,7 +101,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
         }
     }
 
-    /// True once each time that it has started, and so is black.
+    /// True once after each start of the controller, which leaves the screen black.
     pub fn take_fresh_start(&mut self) -> bool {
         core::mem::take(&mut self.has_started)
     }
@@ -121,7 +121,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
         }
     }
 
-    /// Writes `count` pixels from the area's top left, which `supply` gives. They are at most
+    /// Writes `count` pixels from `supply`, starting at the area's top left. `count` is at most
     /// [`BUFFER_PIXELS`].
     pub fn write(
         &mut self,
@@ -144,7 +144,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
         self.step == Step::Check
     }
 
-    /// Ready when all that was begun has left the bus.
+    /// Ready when every write and fill so far has left the bus.
     fn poll_bus(&mut self, context: &mut Context) -> Poll<()> {
         loop {
             ready!(reach(self.bus_free_at, context));
@@ -199,7 +199,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
             }
             Step::Check => {
                 self.health.set(None, context);
-                // Noise on the bus can turn any command into one of these, and it would last.
+                // Noise on the bus can turn any command into a lasting change of layout.
                 self.send_layout();
                 self.send_inversion();
                 (Step::Check, CHECK_PERIOD)
@@ -221,7 +221,7 @@ impl<B: DisplayBus, P: OutputPin> Controller<B, P> {
         self.filling = (colour, area.pixels());
     }
 
-    /// The data that follows are this area's pixels.
+    /// Tells the controller that the data that follow are this area's pixels.
     fn open(&mut self, Area { origin, size }: Area) {
         for (axis, command) in [command::COLUMNS, command::ROWS].into_iter().enumerate() {
             let (first, last) = (origin[axis] as u32, (origin[axis] + size[axis] - 1) as u32);

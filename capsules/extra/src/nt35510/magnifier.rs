@@ -1,4 +1,4 @@
-//! Shows the 64x64 canvas at seven times its size, in the middle of the glass.
+//! Shows the 64x64 canvas at seven times its size, in the middle of the TFT.
 
 use core::ops::Range;
 
@@ -17,7 +17,7 @@ const TOP: usize = (Area::GLASS.size[1] - SCALE * SIDE) / 2;
 pub struct Magnifier<'a> {
     /// The last whole frame, in RGB565.
     rows: &'a mut [[u16; SIDE]],
-    /// The part of each row in which the glass may differ from it.
+    /// For each row, the columns in which the TFT may differ from `rows`.
     stale: [Range<u8>; SIDE],
     /// Rows take turns, so that one which keeps changing cannot hold the others up.
     next_row: usize,
@@ -37,7 +37,7 @@ impl<'a> Magnifier<'a> {
         }
     }
 
-    /// The glass has gone black.
+    /// Call this when the TFT has gone black, so that the whole frame is sent again.
     pub fn start_again(&mut self) {
         for (row, stale) in self.rows.iter().zip(&mut self.stale) {
             *stale = 0..0;

@@ -1,8 +1,8 @@
 //! A 480x800 NT35510 TFT, behind Tock's screen driver and the paced `frames` driver.
 //!
-//! A process starts at 64x64, and draws on a canvas as it would for an LED panel. It can ask for
-//! the full size instead. No frame of that fits in RAM, so its drawing goes straight to the glass,
-//! and it is told when it has to draw everything again.
+//! A process starts at 64x64, and draws on a canvas as it would for an LED panel. A process can ask
+//! for the full size instead. A full-size frame does not fit in RAM, so that drawing goes straight
+//! to the TFT, and the process is told whenever it must redraw everything.
 
 mod area;
 mod client;
@@ -29,18 +29,18 @@ use crate::display::pace::Showing;
 use crate::display::screen::{Screen, confirm_rotation_query};
 use crate::wait::reach;
 
-/// In the bus's buffer.
+/// The length of the bus's buffer.
 pub const BUFFER_PIXELS: usize = 4096;
-/// In the copy of the canvas.
+/// The length of the magnifier's copy of the canvas.
 pub const COPY_PIXELS: usize = SIDE * SIDE;
 
 const _: () = assert!(SIDE * SCALE * SCALE <= BUFFER_PIXELS, "a magnified row is one run");
 
-/// Nearly a refresh of the glass. Without it, a late frame would be up only until the next beat, and
-/// flicker. It also bounds the time spent comparing frames, for an app that makes one of each pixel.
+/// Nearly one refresh of the TFT. Without this minimum, a late frame would be replaced almost at
+/// once, and flicker. It also limits the time spent comparing frames if an app shows every pixel.
 const SHORTEST_FRAME: Micros = Micros::from_millis(15);
 
-/// What the glass is to show.
+/// Where the TFT's picture comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Source {
     Canvas,
@@ -53,18 +53,18 @@ pub struct Nt35510<'a, B, P> {
     magnifier: Magnifier<'a>,
     clients: Grant<Client>,
     banner: Option<Banner>,
-    /// Who drew last, and how they have set the screen.
+    /// The process that drew last, and its screen settings.
     painter: Option<ProcessId>,
     look: Screen,
     source: Source,
-    /// The glass holds a picture from another source or painter.
+    /// The TFT holds a picture from another source or another process.
     must_clear: bool,
     /// The canvas is a whole frame that the magnifier has not taken yet.
     has_frame: bool,
     next_frame: Instant,
-    /// The painter's, which has not had its upcall.
+    /// The full-size write or fill that is waiting for its upcall.
     stroke: Option<Stroke>,
-    /// The glass has lost strokes that the painter takes to be there.
+    /// The TFT has lost drawing that the process believes is still there.
     is_lost: bool,
 }
 
@@ -137,7 +137,7 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         Ok(())
     }
 
-    /// Lets the foreground process draw, on black if it is new.
+    /// Gives the screen to the foreground process, and clears it for a new process.
     fn admit(&mut self, caller: ProcessId, context: &mut Context) -> Result<(), ErrorCode> {
         context.shared.require_foreground(caller)?;
         let client = self.clients.enter(caller);
@@ -170,7 +170,7 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         (self.source, self.must_clear, self.has_frame) = (Source::Strokes, true, false);
     }
 
-    /// With none, the glass goes black until an app draws.
+    /// With no banner, the TFT goes black until an app draws.
     fn show_banner(&mut self, banner: Option<Banner>, context: &mut Context) {
         self.hand_over(None, context);
         (self.banner, self.look) = (banner, Screen::default());
@@ -180,11 +180,11 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         self.finish_frame();
     }
 
-    /// Keeps the bus busy until the glass shows all that it should.
+    /// Keeps the bus busy until the TFT is up to date.
     fn draw(&mut self, context: &mut Context) {
         while self.controller.poll(context).is_ready() {
             if self.controller.take_fresh_start() {
-                // Unless it was to be cleared anyway, in which case nothing has been drawn since.
+                // No drawing is lost if a clear was already pending.
                 self.is_lost |= self.source == Source::Strokes && !mem::take(&mut self.must_clear);
                 self.magnifier.start_again();
             }
@@ -204,7 +204,7 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         }
     }
 
-    /// Takes the next step of a stroke.
+    /// Sends the next part of a full-size write or fill.
     fn paint(&mut self, painter: ProcessId, stroke: Stroke, context: &mut Context) {
         // The process may have ended, or taken its buffer back, since the last step.
         let pixels = context.read_only(painter, Driver::Screen, ALLOW_PIXELS).as_chunks().0;
@@ -233,7 +233,7 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         }
     }
 
-    /// For when there is nothing to send. Ends each show whose period is over.
+    /// Called when there is nothing to send. Completes each `show` whose period is over.
     fn settle(&mut self, context: &mut Context) {
         if self.has_frame {
             return;
@@ -285,7 +285,7 @@ impl<B: DisplayBus, P: OutputPin> Capsule<Exhibit> for Nt35510<'_, B, P> {
     }
 }
 
-/// As many as there are `words`.
+/// Converts as many pixels as `words` has room for.
 #[cfg_attr(target_os = "none", optimize(speed))]
 fn copy_pixels(pixels: &[[u8; 2]], words: &mut [u16]) {
     for (word, &pixel) in words.iter_mut().zip(pixels) {

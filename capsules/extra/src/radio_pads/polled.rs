@@ -18,11 +18,11 @@ const ROUND_TRIP_BYTES: usize = 2 * (2 * size_of::<polled::Frame>() + 3);
 
 pub struct PolledPads<'a, S> {
     xbee: Xbee<S>,
-    /// Blue's, and then green's if there is one.
+    /// The blue pad, and then the green pad if there is one.
     pads: &'a [&'a RadioPad],
     timers: [Timers; 2],
     absences: [Absence; 2],
-    /// Whose slot this is.
+    /// The pad that was polled in the current time slot.
     asked: Seat,
     slot_ends: Instant,
     decoder: Decoder,
@@ -78,7 +78,8 @@ impl<'a, S: Serial> PolledPads<'a, S> {
         context.shared.count(tally::STRAY, self.decoder.take_dropped());
     }
 
-    /// A pad is judged as a slot ends, so a reply that is due just as its time runs out still counts.
+    /// Checks for lost pads at the end of a slot, so a reply that arrives at the limit still
+    /// counts.
     fn end_slot(&mut self, now: Instant, context: &mut Context) {
         for ((pad, timers), absence) in self.pads.iter().zip(self.timers).zip(&mut self.absences) {
             if now >= timers.lost_at {
@@ -87,7 +88,7 @@ impl<'a, S: Serial> PolledPads<'a, S> {
             absence.watch(pad, self.xbee.is_trusted(), context);
         }
         self.asked = self.asked.other();
-        // Slots keep their beat, unless the kernel has missed a whole one.
+        // Slots keep a fixed period, unless the kernel has missed a whole slot.
         self.slot_ends = if now < self.slot_ends + SLOT { self.slot_ends } else { now } + SLOT;
     }
 

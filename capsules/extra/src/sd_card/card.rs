@@ -1,4 +1,4 @@
-//! Talks one card through its start-up, or through reading one block.
+//! The state machine that takes an SD card through its start-up, or through reading one block.
 
 use core::task::{Poll, ready};
 
@@ -12,14 +12,14 @@ use crate::spi::Link;
 use crate::wait::reach;
 
 const START_HZ: u32 = 400_000;
-/// Half of what a card allows, for the sake of loose wires.
+/// Half of the rate that a card allows, to leave a margin for long wires.
 const RUNNING_HZ: u32 = 12_500_000;
 
-/// At least 74 clocks.
+/// A card needs at least 74 clocks before its first command.
 const WAKING_BYTES: usize = 10;
-/// Where in an exchange the command ends, after a byte's rest.
+/// The offset in an SPI exchange at which the command ends. One idle byte comes first.
 const COMMAND_END: usize = 1 + COMMAND_BYTES;
-/// Up to eight of silence, the status, four more of response and a byte's rest.
+/// Up to eight idle bytes, the status, four more bytes of response, and one idle byte.
 const RESPONSE_BYTES: usize = 14;
 
 /// A healthy card may take 1 s.
@@ -37,7 +37,7 @@ const ILLEGAL_COMMAND: u8 = 1 << 2;
 /// 2.7 to 3.6 V, and a pattern for the card to echo.
 const VOLTAGE_CHECK: u32 = 0x1AA;
 const HIGH_CAPACITY: u32 = 1 << 30;
-/// In the OCR, whose capacity bit means nothing without it.
+/// The OCR register's power-up bit. The capacity bit is valid only when this bit is set.
 const POWERED_UP: u32 = 1 << 31;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,7 +63,7 @@ enum Step {
     SetBlockLength,
     AskCsd,
     AskBlock(u32),
-    /// More of what the last two ask for.
+    /// Receives the rest of the data that either of the two steps above asked for.
     Receive,
 }
 
@@ -81,7 +81,7 @@ pub struct Card<B, P> {
     /// The command that a retry goes back to, and how many tries it has had.
     retry: (Step, u8),
     deadline: Instant,
-    /// The capacity bit that it is offered, and then the one that it gives back.
+    /// The capacity bit that the host offers, and later the bit that the card returns.
     capacity: u32,
     packet: Packet,
 }
@@ -99,7 +99,8 @@ impl<B: SpiBus, P: OutputPin> Card<B, P> {
         }
     }
 
-    /// In place of whatever is under way. Its [`data`](Self::data) is the CSD register.
+    /// Abandons any work, and begins start-up, after which [`data`](Self::data) is the CSD
+    /// register.
     pub fn begin_start(&mut self) {
         self.state = then(Step::Wake);
     }
@@ -108,7 +109,7 @@ impl<B: SpiBus, P: OutputPin> Card<B, P> {
         self.state = self.first_try(Step::AskBlock(block));
     }
 
-    /// Carries on with what was begun, and sees to it that there is a service for the next step.
+    /// Advances the start-up or the read, and requests a service for the next step.
     pub fn poll(&mut self, context: &mut Context) -> Poll<Result<(), Failure>> {
         let outcome = loop {
             ready!(self.link.poll(context));
@@ -141,8 +142,8 @@ impl<B: SpiBus, P: OutputPin> Card<B, P> {
         self.packet.data()
     }
 
-    /// While they start, some cards hold their output low after a response. They would miss the
-    /// next command, and the zeros would pass for [`READY`].
+    /// During start-up, some cards hold their output low after a response. Such a card would miss
+    /// the next command, and the zeros would be mistaken for [`READY`].
     fn is_too_busy_for(&mut self, step: Step) -> bool {
         use Step::*;
         let follows_response = !matches!(step, Wake | Drain | Reset | AskBlock(_) | Receive);
@@ -177,7 +178,7 @@ impl<B: SpiBus, P: OutputPin> Card<B, P> {
         });
     }
 
-    /// What comes after `step`, given what was heard in it.
+    /// The state that follows `step`, given the card's response.
     fn follow(&mut self, step: Step, now: Instant) -> Result<State, Failure> {
         let heard = self.link.heard();
         let response = heard.get(COMMAND_END..).and_then(wire::response);

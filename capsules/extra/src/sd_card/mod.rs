@@ -15,7 +15,7 @@ use tockade_kernel::{Capsule, Command, ProcessId, Triggers};
 use self::card::{Card, Failure};
 use crate::health::{Health, Trouble};
 
-/// In the bus's buffer.
+/// The length of the bus's buffer.
 pub const BUFFER_BYTES: usize = wire::LONGEST_PACKET + 1;
 
 const NO_CARD: Trouble = Trouble("no card");
@@ -31,10 +31,10 @@ enum Request {
 
 pub struct SdCard<B, P> {
     card: Card<B, P>,
-    /// Who has the card open, and how many blocks it has.
+    /// The process that has the card open, and the card's number of blocks.
     open: Option<(ProcessId, u32)>,
     request: Option<(ProcessId, Request)>,
-    /// The block that could not be read. The card is not well again until it has been.
+    /// The block that could not be read. The card counts as faulty until that block is read.
     bad_block: Option<u32>,
     health: Health,
 }
@@ -88,7 +88,7 @@ impl<B: SpiBus, P: OutputPin> SdCard<B, P> {
         index: u32,
         context: &mut Context,
     ) -> Result<(), ErrorCode> {
-        // It may have ended, or taken its buffer back, since it asked.
+        // The process may have ended, or withdrawn its buffer, since it made the request.
         let buffer = context.read_write(process, Driver::Card, ALLOW_BLOCKS);
         let place = buffer.chunks_exact_mut(BLOCK_BYTES).nth(index as usize);
         place.map(|place| place.copy_from_slice(self.card.data())).ok_or(ErrorCode::Size)

@@ -32,7 +32,7 @@ pub fn response(heard: &[u8]) -> Option<(u8, &[u8])> {
     Some((heard[at], &heard[at + 1..]))
 }
 
-/// How many blocks a card has, by its CSD register. `None` for a layout that SPI mode does not have.
+/// The number of blocks that a CSD register gives. `None` for a layout that SPI mode lacks.
 pub fn blocks(csd: &[u8]) -> Option<u32> {
     let csd = u128::from_be_bytes(csd.try_into().ok()?);
     let field = |lowest: u32, bits: u32| (csd >> lowest) as u32 & ((1 << bits) - 1);
@@ -51,11 +51,11 @@ pub fn blocks(csd: &[u8]) -> Option<u32> {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Damaged;
 
-/// Gathers data from the exchanges that it is spread over.
+/// Reassembles a data packet that is spread over several SPI exchanges.
 #[derive(Default)]
 pub struct Packet {
     data_len: usize,
-    /// From the token on.
+    /// The packet so far, starting with its token.
     bytes: Vec<u8, LONGEST_PACKET>,
 }
 
@@ -66,7 +66,7 @@ impl Packet {
         self.bytes.clear();
     }
 
-    /// The fewest bytes that could complete it.
+    /// The fewest bytes that could complete the packet.
     pub fn missing(&self) -> usize {
         1 + self.data_len + CRC_BYTES - self.bytes.len()
     }
@@ -88,7 +88,7 @@ impl Packet {
         }
     }
 
-    /// Once [`feed`](Self::feed) has passed it.
+    /// The packet's data. This is valid once [`feed`](Self::feed) has accepted the packet.
     pub fn data(&self) -> &[u8] {
         self.bytes.get(1..=self.data_len).unwrap_or_default()
     }

@@ -4,14 +4,14 @@ use tockade_abi::settings;
 
 use super::SCANS_PER_SECOND;
 
-/// Levels are in counts times this, so that a baseline can creep.
+/// Levels are fixed-point, in counts times this, so that a baseline can move by less than a count.
 const FINE: i32 = 1 << 16;
 const BASELINE_READINGS: i32 = 10;
 
 // Time constants, in scans.
 const DAYLIGHT: i32 = 256;
-/// One sensor that darkens alone is likelier under a hand than under a cloud. Following it would
-/// make it seem lit when the hand goes.
+/// One sensor that darkens alone is probably under a hand. If its baseline followed quickly, the
+/// sensor would seem lit when the hand moved away.
 const LONE_SHADOW: i32 = 8192;
 /// The deepest shadow that is followed so slowly, in multiples of `lit_above`. A deeper one, such
 /// as a lamp that has gone out, would hide the laser.
@@ -106,7 +106,7 @@ impl Room {
             return accept_brighter_room(lights);
         }
 
-        // As much of a change as every dark sensor agrees on.
+        // The part of the change that every unlit sensor has in common.
         let rises =
             || lights.iter().filter(|light| light.state == State::Dark).map(|light| light.rise());
         let shared =
@@ -115,7 +115,7 @@ impl Room {
             let own = light.rise() - shared;
             light.shift_baseline(match light.state {
                 State::Learning { .. } => 0,
-                // Its own reading is the laser's, so it goes by its neighbours.
+                // A lit sensor's reading includes the laser, so follow the unlit sensors.
                 State::Lit { .. } => shared / DAYLIGHT,
                 State::Dark => {
                     let shadow = own.clamp(-DEEPEST_SHADOW * fine(light.settings.lit_above), 0);
@@ -129,7 +129,8 @@ impl Room {
 fn accept_brighter_room(lights: &mut [&mut Light]) {
     let room = lights.iter().map(|light| light.rise()).min().unwrap_or_default();
     for light in lights {
-        // One that is far brighter than the rest has a laser on it too, which is no baseline.
+        // A sensor far brighter than the rest has a laser on it too, which must stay out of its
+        // baseline.
         if light.rise() - room > 2 * fine(light.settings.lit_above) {
             light.shift_baseline(room);
         } else {

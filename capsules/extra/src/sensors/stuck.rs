@@ -1,4 +1,4 @@
-//! Finds a light sensor whose reading stays where no laser can be seen.
+//! Detects a light sensor that is stuck so bright or so dark that it could not see a laser.
 
 use tockade_abi::settings;
 
@@ -27,7 +27,7 @@ impl StuckWatch {
         Self { settings, resting_counts: 0, suspect_scans: 0, stuck: None }
     }
 
-    /// Gives any news for the console. `brightest` is the highest reading of the node's sensors.
+    /// Returns a message for the console, if any. `brightest` is the node's highest sensor reading.
     pub fn see(&mut self, light: &mut Light, counts: u16, brightest: u16) -> Option<&'static str> {
         if counts.abs_diff(self.resting_counts) > self.settings.dark_below {
             (self.resting_counts, self.suspect_scans) = (counts, 0);

@@ -1,8 +1,8 @@
 //! Starts a VS1053, feeds it one file after another, and starts it again when it goes wrong.
 //!
-//! A DREQ that never falls is put to a test, at whatever rate the app supplies bytes. In mid-file
-//! the ring is filled and then sent at once, which is faster than any sound plays. Between files
-//! the chip is reset, during which DREQ must be low.
+//! If DREQ never falls, the wire may be stuck high, so the driver tests it. In the middle of a
+//! file, the driver fills the ring and sends it all at once, which is faster than any sound plays.
+//! Between files, the driver resets the chip, during which DREQ must be low.
 
 use core::convert::Infallible;
 use core::task::{Poll, ready};
@@ -21,11 +21,11 @@ const MODE_RESET: u16 = 1 << 2;
 const MODE_CANCEL: u16 = 1 << 3;
 const STATUS_VERSION: u16 = 0xF0;
 const VERSION_VS1053: u16 = 0x40;
-/// 3.5 times the crystal, and one more for the formats that need it.
+/// A clock of 3.5 times the crystal, plus 1 times for the formats that need more.
 const CLOCK: u16 = 0x8800;
 const SILENCE: u8 = 0xFE;
 
-// In its memory.
+// Addresses in the decoder's memory.
 const GPIO_DIRECTIONS: u16 = 0xC017;
 const GPIO_OUTPUTS: u16 = 0xC019;
 const END_FILL_BYTE: u16 = 0x1E06;
@@ -43,20 +43,20 @@ const SETUP: [(Register, u16); 6] = [
 
 /// Enough to push the last of a file through the FIFO.
 const FLUSH_BYTES: usize = 2052;
-const MOST_CANCEL_BYTES: usize = 2048;
+const MAX_CANCEL_BYTES: usize = 2048;
 /// A file does not start until there is this much of it, so that it starts with a full FIFO.
 const HEAD_START_BYTES: usize = 4096;
 
 const RESET_PULSE: Micros = Micros::from_millis(2);
 const CHECK_PERIOD: Micros = Micros::from_millis(1000);
 
-/// DREQ is in doubt once it has stayed high for this many bytes. It may be stuck, but the decoder
-/// may only be passing over a tag, or getting no more than it plays.
-const DOUBTFUL_BYTES: usize = 32 * 1024;
+/// DREQ is suspect once it has stayed high for this many bytes. The wire may be stuck, but the
+/// decoder may also be skipping a tag, or getting data no faster than it plays.
+const SUSPECT_BYTES: usize = 32 * 1024;
 
 const SILENT: Trouble = Trouble("not answering");
 const STUCK: Trouble = Trouble("stuck, with DREQ low; resetting it");
-const GREEDY: Trouble = Trouble("stuck, with DREQ high; resetting it");
+const DREQ_STUCK_HIGH: Trouble = Trouble("stuck, with DREQ high; resetting it");
 const FORGETFUL: Trouble = Trouble("had lost its settings; resetting it");
 
 /// What is to be done next.
@@ -73,7 +73,7 @@ enum Step {
     AskFormat,
     CheckFormat,
 
-    // The end of a file.
+    // The following steps end a file.
     AskFillByte,
     TakeFillByte,
     Flush { fill: u8, left: usize },
@@ -87,7 +87,7 @@ enum File {
     None,
     Gathering,
     Playing,
-    /// All of it is in the ring, or with the decoder.
+    /// The app has supplied the whole file, which is now in the ring or in the decoder.
     Ending,
 }
 
@@ -100,9 +100,9 @@ pub struct Decoder<'a, B, I, O> {
     attenuation: u8,
     attenuation_sent: Option<u8>,
     next_check: Instant,
-    /// Of files, since DREQ was last seen low.
+    /// The bytes of files that have been sent since DREQ was last seen low.
     unhindered_bytes: usize,
-    /// While DREQ is being tested: how many more bytes it may let through.
+    /// While DREQ is being tested: how many more bytes may be sent before DREQ must fall.
     test_bytes_left: Option<usize>,
     health: Health,
 }
@@ -123,8 +123,8 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
         }
     }
 
-    pub fn is_well(&self) -> bool {
-        self.health.is_well()
+    pub fn is_healthy(&self) -> bool {
+        self.health.is_healthy()
     }
 
     pub fn has_file(&self) -> bool {
@@ -206,7 +206,7 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
     }
 
     fn doubts_dreq(&self) -> bool {
-        self.unhindered_bytes >= DOUBTFUL_BYTES
+        self.unhindered_bytes >= SUSPECT_BYTES
     }
 
     fn has_work(&self, now: Instant) -> bool {
@@ -226,8 +226,9 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
                 self.trust_dreq();
                 Step::Release
             }
-            // A DREQ that is high even now cannot be trusted to hold data back.
-            Step::Release if port.is_requesting() => return Err(GREEDY),
+            // DREQ must be low during a reset. If it is high, it cannot be trusted for flow
+            // control.
+            Step::Release if port.is_requesting() => return Err(DREQ_STUCK_HIGH),
             Step::Release => {
                 port.hold_in_reset(false);
                 Step::AskStatus
@@ -256,7 +257,7 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             Step::CheckClock => {
                 self.next_check = context.now() + CHECK_PERIOD;
                 self.health.set(None, context);
-                // Noise on the bus could have made it louder than the exhibit allows.
+                // Resend the volume, which noise on the bus may have raised past the limit.
                 self.send_volume(context);
                 let needs_test = self.doubts_dreq() && self.test_bytes_left.is_none();
                 if needs_test { Step::AskFormat } else { Step::Play }
@@ -265,7 +266,7 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
                 port.ask(Register::Format, context);
                 Step::CheckFormat
             }
-            // Until it has found sound, it takes bytes as fast as they come.
+            // Until the decoder has found audio, it accepts bytes at any rate.
             Step::CheckFormat if port.answer() == 0 || self.file != File::Playing => Step::Play,
             Step::CheckFormat => {
                 self.test_bytes_left = Some(self.ring.len() + self.ring.room());
@@ -274,7 +275,7 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
                 }
                 Step::Play
             }
-            Step::Play if self.test_bytes_left == Some(0) => return Err(GREEDY),
+            Step::Play if self.test_bytes_left == Some(0) => return Err(DREQ_STUCK_HIGH),
             Step::Play => self.play(context),
 
             Step::AskFillByte => {
@@ -284,14 +285,14 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             Step::TakeFillByte => Step::Flush { fill: port.answer() as u8, left: FLUSH_BYTES },
             Step::Flush { fill, left: 0 } => {
                 port.write(Register::Mode, MODE_NATIVE_SPI | MODE_CANCEL, context);
-                Step::Cancel { fill, left: MOST_CANCEL_BYTES }
+                Step::Cancel { fill, left: MAX_CANCEL_BYTES }
             }
             Step::Flush { fill, left } => {
                 let count = left.min(CHUNK_BYTES);
                 port.send(&[fill; CHUNK_BYTES][..count], context);
                 Step::Flush { fill, left: left - count }
             }
-            // It has had the whole file, so this reset loses nothing.
+            // The decoder has had the whole file, so this reset loses nothing.
             Step::Cancel { left: 0, .. } => {
                 context.shared.count("decoder resets", 1);
                 self.file = File::None;
@@ -326,7 +327,7 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Decoder<'a, B, I, O> {
             self.send_volume(context);
             Step::Play
         } else if context.now() >= self.next_check {
-            // After a brown-out it still swallows data, but too slowly, and at full volume.
+            // After a brown-out the decoder still takes data, but too slowly and at full volume.
             self.port.ask(Register::Clock, context);
             Step::CheckClock
         } else if self.ring.len() > 0 {

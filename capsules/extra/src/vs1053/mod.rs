@@ -19,7 +19,7 @@ use self::ring::Ring;
 
 #[derive(Clone, Copy)]
 enum Request {
-    /// These bytes of the owner's buffer.
+    /// Copy these bytes of the owner's buffer to the decoder.
     Write {
         from: usize,
         to: usize,
@@ -31,7 +31,7 @@ struct Owner {
     process: ProcessId,
     volume_percent: u32,
     request: Option<Request>,
-    /// Its file has been lost, and it has not been told.
+    /// A reset has lost the owner's file, and the owner has not been told yet.
     has_lost_file: bool,
 }
 
@@ -72,7 +72,7 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Vs1053<'a, B, I, O> {
                 self.decoder.finish();
                 owner.request = Some(Request::End);
             }
-            _ if !self.decoder.is_well() => return Err(ErrorCode::Off),
+            _ if !self.decoder.is_healthy() => return Err(ErrorCode::Off),
             _ if argument as usize > shared => return Err(ErrorCode::Size),
             _ => owner.request = Some(Request::Write { from: 0, to: argument as usize }),
         }
@@ -95,7 +95,7 @@ impl<'a, B: SpiBus, I: InputPin, O: OutputPin> Vs1053<'a, B, I, O> {
                 *from += taken;
                 outcome = (from == to).then_some(0);
             }
-            // It has taken its buffer back.
+            // The owner has withdrawn its buffer.
             Some(Request::Write { .. }) => outcome = Some(ErrorCode::Size as u32),
         }
         if let Some(status) = outcome {
@@ -127,7 +127,7 @@ impl<B: SpiBus, I: InputPin, O: OutputPin> Capsule<Exhibit> for Vs1053<'_, B, I,
         if self.owner.take_if(|owner| !context.is_alive(owner.process)).is_some() {
             self.decoder.stop();
         }
-        // With no owner, what is left in the decoder's own FIFO is not heard.
+        // With no owner, mute the decoder so that the rest of its FIFO is not heard.
         let wanted = self.owner.as_ref().map_or(0, |owner| owner.volume_percent);
         let allowed =
             self.limit_percent * u32::from(context.shared.adjustments().volume_percent.min(100));

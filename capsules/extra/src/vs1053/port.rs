@@ -1,7 +1,7 @@
 //! A VS1053's wires: its registers, its data input and DREQ.
 //!
-//! DREQ is polled. As soon as the decoder's 2048 bytes of FIFO have room for 32 it rises again, so
-//! an interrupt would come for every 32 bytes, where a look now and then finds room for hundreds.
+//! DREQ is polled. It rises whenever the decoder's 2048-byte FIFO has room for 32 bytes, so an
+//! interrupt would come for every 32 bytes, whereas an occasional poll finds room for hundreds.
 
 use core::task::{Poll, ready};
 
@@ -15,7 +15,7 @@ use crate::wait::{reach, wait_until};
 /// What the decoder has room for while DREQ is high.
 pub const CHUNK_BYTES: usize = 32;
 
-// A seventh and a quarter of its crystal. They hold even after a brown-out has reset its clock.
+// A seventh and a quarter of the crystal's rate, which are safe even after a brown-out.
 const REGISTER_HZ: u32 = 1_750_000;
 const DATA_HZ: u32 = 3_000_000;
 
@@ -35,7 +35,7 @@ pub enum Register {
     Clock = 0x3,
     Memory = 0x6,
     MemoryAddress = 0x7,
-    /// Zero until it has found sound in a file.
+    /// This register reads zero until the decoder has found audio in a file.
     Format = 0x9,
     Volume = 0xB,
 }
@@ -71,7 +71,7 @@ impl<B: SpiBus, I: InputPin, O: OutputPin> Port<B, I, O> {
         Poll::Ready(())
     }
 
-    /// Once it is idle: ready when the decoder can take a register access or a chunk of data.
+    /// Ready when the decoder can take a register access or a chunk of data. The port must be idle.
     pub fn poll_request(&mut self, context: &mut Context) -> Poll<Result<(), Stuck>> {
         if self.is_requesting() {
             self.busy_since = None;
@@ -103,7 +103,7 @@ impl<B: SpiBus, I: InputPin, O: OutputPin> Port<B, I, O> {
         self.pause(WRITE_TIME, context);
     }
 
-    /// The [`answer`](Self::answer) is there when it is next idle.
+    /// Starts reading a register. The [`answer`](Self::answer) is valid when the port is next idle.
     pub fn ask(&mut self, register: Register, context: &Context) {
         self.access(READ, register, 0, context);
     }

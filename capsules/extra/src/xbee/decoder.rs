@@ -19,7 +19,7 @@ pub struct Decoder {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Dropped {
-    /// Those that were part of no frame. An escaped pair counts as one.
+    /// The bytes that were part of no frame. An escaped pair counts as one.
     pub bytes: u32,
     pub bad_sums: u32,
 }
@@ -29,7 +29,7 @@ impl Decoder {
         Self { escaped, held: Vec::new(), after_escape: false, dropped: Dropped::default() }
     }
 
-    /// One byte can bring out several frames: those that a cut one had been hiding.
+    /// One byte can yield several frames, if a truncated frame had been hiding them.
     pub fn push(&mut self, mut byte: u8, found: &mut dyn FnMut(Frame)) {
         if self.escaped {
             let after_escape = mem::take(&mut self.after_escape);
@@ -50,7 +50,7 @@ impl Decoder {
         !self.held.is_empty()
     }
 
-    /// For when no more is coming. Any whole frames behind the unfinished one are still found.
+    /// Gives up on an unfinished frame. Any whole frames among its bytes are still found.
     pub fn abandon(&mut self, found: &mut dyn FnMut(Frame)) {
         while self.is_mid_frame() {
             self.skip();

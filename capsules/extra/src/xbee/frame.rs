@@ -68,7 +68,7 @@ impl<'a> Frame<'a> {
         }))
     }
 
-    /// The type and the fields of fixed size, and then the one that has none.
+    /// Returns the frame's type and fixed-size fields, and then its variable-size field.
     fn body(self) -> (Vec<u8, 11>, &'a [u8]) {
         let join = |parts: &[&[u8]]| parts.iter().copied().flatten().copied().collect();
         match self {

@@ -17,7 +17,7 @@ pub struct Arrival {
     pub rssi: u8,
 }
 
-/// When it is full, what is new is dropped.
+/// A queue of received data. When the queue is full, new data is dropped.
 #[derive(Default)]
 pub struct Inbox {
     bytes: Deque<u8, 1024>,

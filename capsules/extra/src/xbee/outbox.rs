@@ -1,4 +1,4 @@
-//! Bytes on their way to the module, timed so that it never takes them for its `+++`.
+//! Bytes on their way to the module, timed so that data is never mistaken for the `+++` escape.
 
 use core::iter;
 
@@ -10,14 +10,14 @@ use tockade_kernel::{Instant, Micros};
 use super::port::Port;
 use super::setup::GUARD;
 
-/// The module may take this for a guard time, and is sure to take [`LONG_PAUSE`] for one.
+/// The module may treat a pause this long as a guard time. It always treats [`LONG_PAUSE`] as one.
 const SHORT_PAUSE: Micros = Micros(GUARD.0 / 2);
 const LONG_PAUSE: Micros = Micros(GUARD.0 * 2);
 
 #[derive(Default)]
 pub struct Outbox {
     bytes: Deque<u8, 256>,
-    knock: Knock,
+    escape: EscapeProgress,
 }
 
 impl Outbox {
@@ -37,18 +37,19 @@ impl Outbox {
         count as u32
     }
 
-    /// Sends what it can, and says when to come back if the port's interrupt will not.
+    /// Sends what it can, and returns when to call again if the port's interrupt will not prompt
+    /// that.
     ///
-    /// A pause, `+++` and a pause put the module in command mode. So the wire never falls silent
-    /// on a third `+`: that waits for bytes to follow it, or until it is too late to be a third.
+    /// A pause, `+++` and a pause put the module in command mode. So a third `+` is never the last
+    /// byte sent. That `+` is held until more bytes follow, or until the escape has timed out.
     pub fn flush(&mut self, port: &mut Port<impl Serial>, now: Instant) -> Instant {
         let pause = now - port.quiet_from();
-        let mut knock = if pause < LONG_PAUSE { self.knock } else { Knock::default() };
+        let mut escape = if pause < LONG_PAUSE { self.escape } else { EscapeProgress::default() };
         let (ready, mut safe) = (self.bytes.len().min(port.serial.room()), 0);
         for (count, &byte) in (1..=ready).zip(&self.bytes) {
-            knock = knock.then(byte, count == 1 && pause >= SHORT_PAUSE);
-            if !knock.may_be_whole() {
-                (safe, self.knock) = (count, knock);
+            escape = escape.then(byte, count == 1 && pause >= SHORT_PAUSE);
+            if !escape.may_be_whole() {
+                (safe, self.escape) = (count, escape);
             }
         }
         for byte in iter::from_fn(|| self.bytes.pop_front()).take(safe) {
@@ -58,12 +59,12 @@ impl Outbox {
     }
 }
 
-/// How much of its `+++` the module may think it has had: bit 0 for one sign, bit 1 for two, and
-/// bit 2 for all. Several can be set, since it may or may not have heeded a pause.
+/// How much of `+++` the module may have counted: bit 0 for one sign, bit 1 for two, and bit 2 for
+/// all three. Several bits can be set, since a short pause may or may not have counted.
 #[derive(Clone, Copy, Default)]
-struct Knock(u8);
+struct EscapeProgress(u8);
 
-impl Knock {
+impl EscapeProgress {
     fn then(self, byte: u8, is_after_pause: bool) -> Self {
         Self(if byte == b'+' { self.0 << 1 | u8::from(is_after_pause) } else { 0 })
     }

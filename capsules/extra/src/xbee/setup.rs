@@ -1,7 +1,7 @@
 //! Finds the module, whatever state it is in, and gives it the exhibit's settings.
 //!
-//! It reads before it writes, and saves only after a difference, so the module's flash is written
-//! once in an exhibit's life. From then on the module comes out of a brown-out ready for work.
+//! Each parameter is read before it is written, and saved only if it differed, so the module's
+//! flash is written once in an exhibit's life. The settings then survive a brown-out.
 
 use core::fmt::Write;
 use core::{mem, str};
@@ -14,7 +14,7 @@ use tockade_kernel::{Instant, Micros};
 use super::port::Port;
 use crate::health::Trouble;
 
-/// The silence that the module is told to want on each side of `+++`.
+/// The guard time that the module is given: the silence needed on each side of `+++`.
 pub const GUARD: Micros = Micros::from_millis(20);
 const FACTORY_GUARD: Micros = Micros::from_millis(1000);
 const GUARD_MARGIN: Micros = Micros::from_millis(15);
@@ -23,8 +23,8 @@ const ANSWER_TIME: Micros = Micros::from_millis(100);
 const SAVE_TIME: Micros = Micros::from_millis(1000);
 const OK: &[u8] = b"OK\r";
 
-/// Where to look for a module that does not answer as the exhibit left it: new from the factory,
-/// then as another exhibit left it, then as some other tool did.
+/// The baud rates and guard times to try if the exhibit's own get no answer: first the factory's,
+/// then another exhibit's, then those that some other tool may have set.
 const SEARCH: [(u32, Micros); 8] = [
     (9600, FACTORY_GUARD),
     (9600, GUARD),
@@ -37,10 +37,10 @@ const SEARCH: [(u32, Micros); 8] = [
 ];
 /// Even attempts use the exhibit's own rate and guard, and odd ones work through [`SEARCH`].
 const ATTEMPTS: usize = 2 * SEARCH.len();
-/// By this one, all the likely places have been tried.
+/// By this attempt, all the likely settings have been tried.
 const UNLIKELY_ATTEMPT: usize = 10;
 /// A module that loses its supply can garble a byte as it goes.
-const MOST_GLITCHES: u32 = 1;
+const MAX_GLITCHES: u32 = 1;
 
 const SILENT: Trouble = Trouble("not answering; check its power and wiring, then its baud rate");
 const GARBLED: Trouble = Trouble("its bytes arrive garbled; set its baud rate to 9600");
@@ -50,11 +50,11 @@ const FORGETFUL: Trouble = Trouble("had lost its settings or its baud rate; chec
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Step {
     /// Keeping the silence before `+++`.
-    Hushing,
-    Knocking,
-    /// The same silence after a knock, which a module with a long guard time may yet answer.
-    Lingering,
-    /// With the number of the parameter.
+    GuardTime,
+    AwaitingAnswer,
+    /// The same silence after an unanswered `+++`. A module with a long guard time may yet answer.
+    AwaitingLateAnswer,
+    /// Reading back the parameter with this index.
     Reading(usize),
     Writing(usize),
     Saving,
@@ -71,10 +71,10 @@ pub struct Setup {
     has_differed: bool,
     has_saved: bool,
     has_worked: bool,
-    /// At the exhibit's rate, since the module last answered.
+    /// The garbled bytes received at the exhibit's baud rate since the module last answered.
     garbled_bytes: u32,
     trouble: Option<Trouble>,
-    /// What there is so far of the answer.
+    /// The part of the answer that has arrived so far.
     line: Vec<u8, 8>,
 }
 
@@ -82,7 +82,7 @@ impl Setup {
     pub fn new(settings: settings::Xbee) -> Self {
         Self {
             settings,
-            step: Step::Hushing,
+            step: Step::GuardTime,
             deadline: Instant(0) + POWER_UP,
             attempt: 0,
             is_check: false,
@@ -96,11 +96,11 @@ impl Setup {
     }
 
     pub fn restart(&mut self, now: Instant) {
-        (self.step, self.deadline, self.attempt) = (Step::Hushing, now, 0);
+        (self.step, self.deadline, self.attempt) = (Step::GuardTime, now, 0);
     }
 
-    /// Only knocks and leaves, if the module answers at the exhibit's rate and guard. One that has
-    /// lost its settings does not, and is set up afresh.
+    /// Enters and leaves command mode, at the exhibit's baud rate and guard time. A module that has
+    /// lost its settings does not answer, and is then set up again.
     pub fn check(&mut self, now: Instant) {
         self.restart(now);
         self.is_check = true;
@@ -110,7 +110,7 @@ impl Setup {
         self.step == Step::Done
     }
 
-    /// Whether the module has its settings, for all that anyone knows.
+    /// Whether the module is believed to have the exhibit's settings.
     pub fn is_trusted(&self) -> bool {
         self.is_done() || self.is_check
     }
@@ -119,7 +119,7 @@ impl Setup {
         self.trouble
     }
 
-    /// Counts bytes that arrived garbled. At any rate but the exhibit's, a sound module's do too.
+    /// Counts garbled bytes, but only at the exhibit's rate. At other rates garbling is expected.
     pub fn note_garbled(&mut self, bytes: u32, baud: u32) {
         if baud == self.settings.baud {
             self.garbled_bytes = self.garbled_bytes.saturating_add(bytes);
@@ -136,14 +136,14 @@ impl Setup {
     ) {
         let (step, last) = (self.step, self.parameters().len() - 1);
         let next = match step {
-            Step::Hushing | Step::Done => return stray(byte),
+            Step::GuardTime | Step::Done => return stray(byte),
             Step::Reading(_) if byte != b'\r' => return self.line.push(byte).unwrap_or_else(stray),
             Step::Reading(index) if !self.reads_back(index) => Step::Writing(0),
             Step::Reading(index) if index < last => Step::Reading(index + 1),
             Step::Reading(_) => Step::Leaving,
             _ if !self.completes_ok(byte, stray) => return,
-            Step::Knocking if self.is_check => Step::Leaving,
-            Step::Knocking | Step::Lingering => Step::Reading(0),
+            Step::AwaitingAnswer if self.is_check => Step::Leaving,
+            Step::AwaitingAnswer | Step::AwaitingLateAnswer => Step::Reading(0),
             Step::Writing(index) if index < last => Step::Writing(index + 1),
             Step::Writing(_) if self.has_differed && !self.has_saved => Step::Saving,
             Step::Writing(_) | Step::Saving => Step::Leaving,
@@ -152,19 +152,24 @@ impl Setup {
         self.enter(next, port, now);
     }
 
-    /// Moves on if time has run out, and says when it next will.
+    /// Advances if the current step has timed out, and returns the time of the next timeout.
     pub fn tick(&mut self, port: &mut Port<impl Serial>, now: Instant) -> Instant {
         while now >= self.deadline {
             let hushed = port.quiet_from() + self.place().1 + GUARD_MARGIN;
             match self.step {
-                Step::Hushing | Step::Lingering if now < hushed => self.deadline = hushed,
-                Step::Hushing | Step::Lingering => self.enter(Step::Knocking, port, now),
-                Step::Knocking => self.try_elsewhere(Step::Lingering, port, now),
+                Step::GuardTime | Step::AwaitingLateAnswer if now < hushed => {
+                    self.deadline = hushed
+                }
+                Step::GuardTime | Step::AwaitingLateAnswer => {
+                    self.enter(Step::AwaitingAnswer, port, now)
+                }
+                Step::AwaitingAnswer => self.try_elsewhere(Step::AwaitingLateAnswer, port, now),
                 _ => {
-                    // Or it would be deaf to `+++` until its command mode timed out.
+                    // Leave command mode, or the module would ignore `+++` until that mode timed
+                    // out.
                     port.write(b"ATCN\r", now);
                     self.trouble = Some(REFUSING);
-                    self.try_elsewhere(Step::Hushing, port, now);
+                    self.try_elsewhere(Step::GuardTime, port, now);
                 }
             }
         }
@@ -175,7 +180,7 @@ impl Setup {
         self.is_check = false;
         self.attempt = (self.attempt + 1) % ATTEMPTS;
         if self.attempt == UNLIKELY_ATTEMPT {
-            let is_garbled = self.garbled_bytes > MOST_GLITCHES;
+            let is_garbled = self.garbled_bytes > MAX_GLITCHES;
             self.trouble.get_or_insert(if is_garbled { GARBLED } else { SILENT });
         }
         self.enter(first, port, now);
@@ -184,15 +189,15 @@ impl Setup {
     fn enter(&mut self, step: Step, port: &mut Port<impl Serial>, now: Instant) {
         self.step = step;
         self.line.clear();
-        let mut say = |text: core::fmt::Arguments, patience: Micros| {
+        let mut say = |text: core::fmt::Arguments, duration: Micros| {
             let mut command = String::<16>::new();
             command.write_fmt(text).ok();
             port.write(command.as_bytes(), now);
-            port.quiet_from() + patience
+            port.quiet_from() + duration
         };
         self.deadline = match step {
-            Step::Hushing | Step::Lingering => now,
-            Step::Knocking => {
+            Step::GuardTime | Step::AwaitingLateAnswer => now,
+            Step::AwaitingAnswer => {
                 let (baud, guard) = self.place();
                 port.set_baud(baud);
                 port.write(b"+++", now);
@@ -229,7 +234,7 @@ impl Setup {
         self.line == OK
     }
 
-    /// A garbled answer is reason to write, but not to save.
+    /// A garbled answer causes the parameter to be written, but not to be saved.
     fn reads_back(&mut self, index: usize) -> bool {
         let line = mem::take(&mut self.line);
         let found = str::from_utf8(&line).ok().and_then(|hex| u32::from_str_radix(hex, 16).ok());
@@ -261,7 +266,8 @@ impl Setup {
         };
         [
             ("GT", (GUARD.0 / 1000) as u32),
-            // Tenths of a second in command mode, where a reset of this chip may strand it.
+            // The command mode timeout, in tenths of a second. A board reset may leave the module
+            // there.
             ("CT", 10),
             ("CH", channel.into()),
             ("ID", pan_id.into()),

@@ -6,8 +6,8 @@ use tockade_kernel::{Instant, Micros};
 
 const WINDOW: Micros = Micros::from_millis(2000);
 /// A transparent radio is checked after 1, 2, 4 and 8 bad windows, and then after this many more.
-const MOST_WINDOWS_UNCHECKED: u32 = 16;
-/// One that only sends is checked after this many windows, once the controls have lain still.
+const MAX_WINDOWS_UNCHECKED: u32 = 16;
+/// A radio that only sends is checked after this many windows, once the controls are idle.
 const SENDER_WINDOWS: u32 = 5;
 const STILL_TIME: Micros = Micros::from_millis(4000);
 
@@ -30,7 +30,7 @@ pub enum Remedy {
 pub struct Watch {
     pub traffic: Traffic,
     window_ends: Instant,
-    /// In a row, with no sign that the module works.
+    /// The windows in a row that had no sign of a working module.
     bad_windows: u32,
 }
 
@@ -48,7 +48,7 @@ impl Watch {
     pub fn judge_listener(&mut self, now: Instant) -> Option<Remedy> {
         let Traffic { bytes, garbled_bytes, .. } = self.begin_window(now);
         let bad = self.tally(bytes > garbled_bytes.saturating_mul(4));
-        let is_due = bad.is_power_of_two() || bad > 0 && bad.is_multiple_of(MOST_WINDOWS_UNCHECKED);
+        let is_due = bad.is_power_of_two() || bad > 0 && bad.is_multiple_of(MAX_WINDOWS_UNCHECKED);
         is_due.then_some(Remedy::Check)
     }
 

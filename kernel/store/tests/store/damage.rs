@@ -74,7 +74,7 @@ fn a_store_of_a_later_version_is_left_exactly_as_it_is() {
         chip.bytes[half..half + 32].copy_from_slice(&header(2, 9).repeat(2));
         let before = chip.bytes.clone();
         chip.boot(|store| {
-            store.forgive();
+            store.retry_after_failure();
             store.make_room();
             assert_eq!((store.state(), contents(store)), (State::Newer, BTreeMap::new()));
             assert_eq!(store.put(b"key", Some(b"value")), Err(Error::NotReady));
@@ -105,7 +105,7 @@ fn flash_that_will_not_erase_is_given_up_on_and_can_still_be_read() {
     chip.boot(|store| {
         while put(store, b"busy", Some(&[7; 100])).is_ok() {}
         assert_eq!((store.state(), contents(store).len()), (State::Failed, 9));
-        store.forgive();
+        store.retry_after_failure();
         assert_eq!(store.state(), State::Full);
     });
     assert_eq!(chip.state.get_mut().erases, [0, 0, 0, 0, 3]);
@@ -120,7 +120,7 @@ fn a_dip_in_the_supply_fails_some_writes_and_loses_none_that_succeeded() {
         chip.boot(|store| {
             for turn in 0..30 {
                 let (key, value) = (vec![turn % 3], vec![turn; 120]);
-                store.forgive();
+                store.retry_after_failure();
                 match put(store, &key, Some(&value)) {
                     Ok(()) => drop(kept.insert(key, value)),
                     Err(_) => failures += 1,

@@ -1,4 +1,4 @@
-//! What the foreground process wants to be heard.
+//! The music, effect and volume that the foreground process has asked for.
 
 use tockade_kernel::{Instant, Micros};
 
@@ -14,8 +14,8 @@ pub enum Cue {
 }
 
 #[derive(Default)]
-pub struct Wishes {
-    /// In the module's steps.
+pub struct DesiredState {
+    /// The highest volume allowed, in the module's steps.
     loudest: u32,
     volume_percent: u32,
     music: Option<Track>,
@@ -25,7 +25,7 @@ pub struct Wishes {
     retry_music_at: Instant,
 }
 
-impl Wishes {
+impl DesiredState {
     pub fn new() -> Self {
         Self { volume_percent: 100, ..Self::default() }
     }
@@ -79,7 +79,7 @@ impl Wishes {
     }
 }
 
-/// Rounded up, so that only nothing is silence.
+/// Scales a volume. The result is rounded up, so that only 0 % is silent.
 fn share(steps: u32, percent: u32) -> u32 {
     (steps * percent.min(100)).div_ceil(100)
 }
