@@ -3,6 +3,7 @@
 
 use tockade_platform::Driver;
 use tockade_platform::abi::Span;
+use tockade_platform::abi::driver::SlotKind;
 use tockade_platform::abi::driver::session::HEARTBEAT;
 use tockade_platform::abi::map::{APP_RAM, DMA_RAM, KERNEL_FLASH, KERNEL_RAM};
 use tockade_platform::abi::syscall::{class, memop, yield_kind};
@@ -10,43 +11,28 @@ use tockade_platform::abi::syscall::{class, memop, yield_kind};
 /// The `svc` immediate, and r0 to r3.
 pub type Call = (u8, [u32; 4]);
 
-/// Every command but the first of each driver that an ordinary app can be given.
-pub const COMMANDS: &[(Driver, &[u32])] = &[
-    (Driver::Alarm, &[1, 2, 3, 5, 6]),
-    (Driver::Console, &[1, 2, 3]),
-    (Driver::Led, &[1, 2, 3, 4]),
-    (Driver::Button, &[1, 2, 3, 100]),
-    (Driver::Gpio, &[1, 2, 3, 4, 6, 9, 10]),
-    (Driver::Adc, &[1, 2, 3, 4, 5, 101, 102]),
-    (Driver::Debug, &[1, 2, 3]),
-    (Driver::Pwm, &[1, 2, 3, 4]),
-    (Driver::Rng, &[1]),
-    (Driver::KeyValue, &[1, 2, 3, 4, 5, 6]),
-    (Driver::Ninedof, &[1]),
-    (Driver::Screen, &[1, 2, 3, 4, 5, 6, 11, 12, 13, 14, 21, 22, 23, 24, 25, 26, 100, 200, 300]),
-    (Driver::Servo, &[1, 2, 3, 100, 101, 102, 103, 104]),
-    (Driver::Frames, &[1]),
-    (Driver::Gamepad, &[1, 2, 3]),
-    (Driver::Session, &[1, 2, 3, 4, 5, 6, 7, 8]),
-    (Driver::Sound, &[1, 2, 3, 4]),
-    (Driver::Radio, &[1, 2, 3, 4, 5]),
-    (Driver::Digits, &[1]),
-    (Driver::Sensors, &[1, 2, 3]),
-    (Driver::Strip, &[1, 2, 3]),
-    (Driver::IButton, &[1]),
-    (Driver::Audit, &[1, 2]),
-    (Driver::Serial, &[1]),
-    (Driver::Card, &[1, 2]),
-    (Driver::Stream, &[1, 2, 3, 4]),
-    (Driver::Buzzer, &[1, 2, 3]),
-];
+/// The commands to aim at a driver, besides command 0. Most drivers number theirs from 1, and need
+/// no line here. The host's test fails if a capsule has a command that this leaves out.
+pub fn commands(driver: Driver) -> &'static [u32] {
+    match driver {
+        Driver::Button => &[1, 2, 3, 100],
+        Driver::Gpio => &[1, 2, 3, 4, 6, 9, 10],
+        Driver::Adc => &[1, 2, 3, 4, 5, 101, 102],
+        Driver::Screen => {
+            &[1, 2, 3, 4, 5, 6, 11, 12, 13, 14, 21, 22, 23, 24, 25, 26, 100, 200, 300]
+        }
+        Driver::Servo => &[1, 2, 3, 100, 101, 102, 103, 104],
+        Driver::Session => &[1, 2, 3, 4, 5, 6, 7, 8],
+        _ => &[1, 1, 2, 3, 4, 5, 6],
+    }
+}
 
 /// A wait that nothing ends becomes a hang after this long.
-pub const PATIENCE_MS: u32 = 5;
+pub const WAIT_LIMIT_MS: u32 = 5;
 
-/// What the caller really has.
+/// The addresses that belong to the caller.
 #[derive(Clone, Copy)]
-pub struct Belongings {
+pub struct OwnMemory {
     pub ram: Span,
     /// RAM that it can lose with no harm.
     pub spare: Span,
@@ -57,15 +43,15 @@ pub struct Belongings {
 
 pub struct RandomCalls {
     state: u32,
-    own: Belongings,
+    own: OwnMemory,
     /// Calls come in runs for one driver, since an operation takes several.
-    subject: (Driver, &'static [u32]),
+    subject: Driver,
     postponed: Option<Call>,
 }
 
 impl RandomCalls {
-    pub fn new(seed: u32, own: Belongings) -> Self {
-        Self { state: seed.wrapping_mul(0x85EB_CA6B), own, subject: COMMANDS[0], postponed: None }
+    pub fn new(seed: u32, own: OwnMemory) -> Self {
+        Self { state: seed.wrapping_mul(0x85EB_CA6B), own, subject: Driver::Alarm, postponed: None }
     }
 
     pub fn word(&mut self) -> u32 {
@@ -80,42 +66,58 @@ impl RandomCalls {
             return call;
         }
         if self.below(12) == 0 {
-            self.subject = self.pick(COMMANDS);
+            self.subject = self.pick(Driver::ALL);
         }
         let driver = match self.below(40) {
             0 => self.number(),
             1 => self.pick(Driver::ALL).number(),
-            _ => self.subject.0.number(),
+            _ => self.subject.number(),
         };
-        let slot = if self.below(16) == 0 { self.number() } else { self.pick(&[0, 0, 0, 1, 1, 2]) };
         match self.below(2000) {
-            0 => (self.word() as u8, [driver, slot, self.number(), self.number()]),
+            0 => (self.word() as u8, [driver, self.number(), self.number(), self.number()]),
             1..3 => (class::EXIT, [self.below(4).max(1), self.number(), 0, 0]),
             3..7 => {
                 let wait = self.pick(&[yield_kind::WAIT, yield_kind::WAIT_FOR]);
-                self.postponed = Some((class::YIELD, [wait, driver, slot, 0]));
-                (class::COMMAND, [Driver::Session.number(), HEARTBEAT, PATIENCE_MS, 0])
+                self.postponed =
+                    Some((class::YIELD, [wait, driver, self.slot(SlotKind::Upcall), 0]));
+                (class::COMMAND, [Driver::Session.number(), HEARTBEAT, WAIT_LIMIT_MS, 0])
             }
             7..130 => {
                 let kind = if self.below(8) == 0 { self.number().max(3) } else { 0 };
                 (class::YIELD, [kind, self.buffer().start, 0, 0])
             }
             130..160 => (class::MEMOP, self.memory_operation()),
-            160..300 => (class::SUBSCRIBE, [driver, slot, self.function(), self.number()]),
+            160..300 => (
+                class::SUBSCRIBE,
+                [driver, self.slot(SlotKind::Upcall), self.function(), self.number()],
+            ),
             300..800 => {
-                let (writable, constant) = (class::ALLOW_READ_WRITE, class::ALLOW_READ_ONLY);
-                let class = match self.below(16) {
-                    0 => class::ALLOW_READABLE,
-                    _ => self.pick(&[writable, constant]),
+                let (class, kind) = match self.below(16) {
+                    0 => (class::ALLOW_READABLE, SlotKind::ReadWrite),
+                    1..8 => (class::ALLOW_READ_WRITE, SlotKind::ReadWrite),
+                    _ => (class::ALLOW_READ_ONLY, SlotKind::ReadOnly),
                 };
                 let Span { start, len } = self.buffer();
-                (class, [driver, slot, start, len])
+                (class, [driver, self.slot(kind), start, len])
             }
             _ => {
-                let number =
-                    if self.below(10) == 0 { self.number() } else { self.pick(self.subject.1) };
+                let number = if self.below(10) == 0 {
+                    self.number()
+                } else {
+                    self.pick(commands(self.subject))
+                };
                 (class::COMMAND, [driver, number, self.number(), self.number()])
             }
+        }
+    }
+
+    /// Mostly a slot that the subject has, and sometimes the first that it lacks.
+    fn slot(&mut self, kind: SlotKind) -> u32 {
+        let count = self.subject.slots(kind);
+        match self.below(16) {
+            0 => self.number(),
+            1 => count,
+            _ => self.below(count.max(1)),
         }
     }
 
@@ -137,7 +139,7 @@ impl RandomCalls {
 
     /// Many begin at the same few bytes, so that they overlap, and so that a key comes up again.
     fn buffer(&mut self) -> Span {
-        let Belongings { spare, flash, .. } = self.own;
+        let OwnMemory { spare, flash, .. } = self.own;
         match self.below(16) {
             0 => Span::new(self.edge(), self.number()),
             1 => {
@@ -154,7 +156,7 @@ impl RandomCalls {
 
     /// Near the end of something, its own or not.
     fn edge(&mut self) -> u32 {
-        let Belongings { ram, spare, flash, .. } = self.own;
+        let OwnMemory { ram, spare, flash, .. } = self.own;
         let nothing = Span::default();
         let span =
             self.pick(&[ram, spare, flash, APP_RAM, DMA_RAM, KERNEL_RAM, KERNEL_FLASH, nothing]);

@@ -9,6 +9,5 @@ mod random;
 fn a_million_random_calls_reach_every_command_and_harm_only_their_caller() {
     let reach = random::call_at_random(1_000_000);
     println!("{reach}");
-    assert_eq!(reach.commands_missed(), []);
-    assert_eq!(reach.upcalls_missed(), []);
+    assert!(reach.commands_missed().is_empty() && reach.upcalls_missed().is_empty(), "{reach}");
 }

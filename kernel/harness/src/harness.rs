@@ -128,9 +128,10 @@ impl Setup {
         let cpu = FakeCpu { stage: stage.clone(), allowed: None };
         let (clock, table) = (&*leak(self.clock), leak(status::Table::new_zeroed()));
         let exhibit = Exhibit::new(leak(self.manifest), clock, PROCESS_CONTROL);
+        let drivers = self.capsules.iter().flat_map(|capsule| capsule.drivers()).collect();
         let capsules = Vec::from_iter(self.capsules.into_iter().map(CapsuleEntry::new)).leak();
         let kernel = Kernel::new(cpu, clock, memory, table, exhibit, capsules);
-        Harness { kernel: Rc::new(RefCell::new(kernel)), stage }
+        Harness { kernel: Rc::new(RefCell::new(kernel)), stage, drivers }
     }
 }
 
@@ -144,6 +145,7 @@ fn leak<T>(value: T) -> &'static mut T {
 pub struct Harness {
     kernel: Rc<RefCell<Kernel<'static, 'static, FakeCpu, Exhibit>>>,
     pub(crate) stage: Rc<Stage>,
+    drivers: DriverSet,
 }
 
 impl Harness {
@@ -156,6 +158,11 @@ impl Harness {
         scripts.entry(flash.start).or_insert_with(|| self.stage.new_script(flash));
         drop(scripts);
         App::new(self.clone(), index)
+    }
+
+    /// The drivers that the board has a capsule for.
+    pub fn drivers(&self) -> DriverSet {
+        self.drivers
     }
 
     pub fn now(&self) -> Instant {

@@ -11,7 +11,7 @@ fn main() {
 mod app {
     use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-    use misfits::random::{Belongings, RandomCalls};
+    use misfits::random::{OwnMemory, RandomCalls};
     use tockade_platform::abi::Span;
     use tockade_platform::abi::map::SLOTS;
     use tockade_platform::{ErrorCode, alarm, raw};
@@ -29,7 +29,7 @@ mod app {
             Span::new(SPARE.as_ptr().expose_provenance() as u32, size_of_val(&SPARE) as u32);
         let slot = SLOTS.iter().find(|slot| slot.flash.contains(Span::new(function, 1)));
         let slot = slot.ok_or(ErrorCode::Fail)?;
-        let own = Belongings {
+        let own = OwnMemory {
             ram: Span { len: 16 * 1024, ..slot.ram },
             spare,
             flash: Span { len: 4 * 1024, ..slot.flash },

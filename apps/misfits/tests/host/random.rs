@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use misfits::random::{Belongings, COMMANDS, PATIENCE_MS, RandomCalls};
-use tockade_abi::driver::{alarm, console, key_value};
+use misfits::random::{OwnMemory, RandomCalls, WAIT_LIMIT_MS, commands};
+use tockade_abi::driver::{SlotKind, alarm, console, key_value};
 use tockade_abi::status::State;
 use tockade_abi::syscall::{class, variant};
-use tockade_abi::{Driver, Reply, Span};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, Span};
 use tockade_harness::{App, Step};
 use tockade_kernel::{Instant, Micros, Process, TIME_SLICE};
 
@@ -18,13 +18,28 @@ const SECRET: u8 = 0x5E;
 const NAP_MS: u32 = 100;
 /// The harness keeps a process's stack below the first, and its break the second below the end.
 const MARGINS: [u32; 2] = [128, 128];
-const WITH_UPCALLS: &[Driver] = {
-    use Driver::*;
-    &[
-        Alarm, Console, Button, Adc, Rng, KeyValue, Ninedof, Screen, Frames, Radio, Sensors,
-        Serial, Card, Stream, Buzzer,
-    ]
-};
+/// Tock's highest command number is 300.
+const HIGHEST_COMMAND: u32 = 1000;
+
+/// The drivers that the suspect calls but may not use, since they are for privileged apps.
+fn privileged() -> DriverSet {
+    Driver::Launcher | Driver::Service
+}
+
+/// Every command that the suspect could get to succeed, found by asking each capsule.
+fn implemented_commands() -> Vec<(Driver, u32)> {
+    let board = Board::new();
+    assert_eq!(!board.drivers(), DriverSet::empty(), "board.rs needs a capsule for these drivers");
+    let candidates =
+        (!privileged()).iter().flat_map(|it| (1..=HIGHEST_COMMAND).map(move |n| (it, n)));
+    let is_implemented = |&(driver, number): &(Driver, u32)| {
+        board.suspect.command(driver, number, 0, 0) != Err(ErrorCode::NoSupport)
+    };
+    let implemented = Vec::from_iter(candidates.filter(is_implemented));
+    let unlisted = Vec::from_iter(implemented.iter().filter(|(it, n)| !commands(*it).contains(n)));
+    assert!(unlisted.is_empty(), "`misfits::random::commands` leaves out {unlisted:?}");
+    implemented
+}
 
 /// How far the calls got.
 #[derive(Default)]
@@ -33,6 +48,7 @@ pub struct Reach {
     successes: u32,
     restarts: u32,
     check_ups: u32,
+    implemented: Vec<(Driver, u32)>,
     commands: BTreeSet<[u32; 2]>,
     upcalls: BTreeSet<u32>,
 }
@@ -40,12 +56,13 @@ pub struct Reach {
 impl Reach {
     /// Those that never succeeded.
     pub fn commands_missed(&self) -> Vec<(Driver, u32)> {
-        let all = COMMANDS.iter().flat_map(|(driver, all)| all.iter().map(|it| (*driver, *it)));
+        let all = self.implemented.iter().copied();
         all.filter(|(driver, it)| !self.commands.contains(&[driver.number(), *it])).collect()
     }
 
     pub fn upcalls_missed(&self) -> Vec<Driver> {
-        WITH_UPCALLS.iter().copied().filter(|it| !self.upcalls.contains(&it.number())).collect()
+        let with_upcalls = (!privileged()).iter().filter(|it| it.slots(SlotKind::Upcall) > 0);
+        with_upcalls.filter(|it| !self.upcalls.contains(&it.number())).collect()
     }
 }
 
@@ -60,12 +77,13 @@ impl fmt::Display for Reach {
 }
 
 pub fn call_at_random(count: u32) -> Reach {
-    let (board, mut reach) = (Board::new(), Reach::default());
+    let mut reach = Reach { implemented: implemented_commands(), ..Reach::default() };
+    let board = Board::new();
     let (suspect, mut bystander) = (&board.suspect, Bystander::new(&board));
     let (ram, flash) = suspect.process(|it| (it.ram(), it.flash()));
     let spare = Span::new(ram.start + MARGINS[0], ram.len - MARGINS[0] - MARGINS[1]);
     let function = suspect.upcall_function(Driver::Alarm);
-    let mut calls = RandomCalls::new(1, Belongings { ram, spare, flash, function });
+    let mut calls = RandomCalls::new(1, OwnMemory { ram, spare, flash, function });
     let mut run = None;
 
     while reach.calls < count {
@@ -84,7 +102,7 @@ pub fn call_at_random(count: u32) -> Reach {
         }
         suspect.begin(Step::Call(class, registers));
         reach.calls += 1;
-        if let Some(returned) = suspect.finish_within(Micros::from_millis(2 * PATIENCE_MS)) {
+        if let Some(returned) = suspect.finish_within(Micros::from_millis(2 * WAIT_LIMIT_MS)) {
             let [outcome, .., data] = returned.frame.arguments();
             if returned.frame.pc == function & !1 {
                 reach.upcalls.insert(data);
