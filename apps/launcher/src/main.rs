@@ -51,8 +51,7 @@ fn serve() -> Result<(), ErrorCode> {
     }
 }
 
-/// Brings the menu into line with what the kernel has. Not inlined, so that its stack is given back.
-#[inline(never)]
+/// Brings the menu into line with what the kernel has.
 fn review(menu: &mut Menu) -> Result<(), ErrorCode> {
     let (count, mut description) = (apps::count()?, apps::Description::default());
     menu.has_withheld = false;

@@ -100,7 +100,7 @@ pub fn memops() -> Verdict {
 
     ensure!(memop(MOVE_BREAK, 64) == Ok(old));
     ensure!(memop(MOVE_BREAK, 64u32.wrapping_neg()) == Ok(old + 64));
-    // The last is inside the block, but under the line that was shared to announce this deed.
+    // The last is inside the block, but under the line that was shared to announce this check.
     for address in [0, start - 4, end, u32::MAX, start + 32] {
         ensure!(memop(SET_BREAK, address) == REFUSED);
     }

@@ -1,4 +1,4 @@
-//! All that `misfit` can be asked to do, in the order of the crate's tables.
+//! The commands that `misfit` takes at the console, in the order of the crate's tables.
 
 use core::hint::black_box;
 
@@ -6,8 +6,8 @@ use tockade_platform::abi::map::{DMA_RAM, KERNEL_FLASH, KERNEL_RAM, SLOTS};
 use tockade_platform::abi::syscall::memop::{RAM_END, RAM_START, SET_BREAK};
 use tockade_platform::{alarm, println, session, syscall};
 
-use self::Deed::{Check, Misdeed};
-use crate::bustle::bustle;
+use self::Command::{Check, Violation};
+use crate::busy::start_every_driver;
 use crate::checks::{self, Failure, Verdict};
 use crate::machine::{self, memop, read_byte, svc_on, udf_on, write_byte, write_word};
 
@@ -26,48 +26,48 @@ const GPIO_STACK: u32 = GPIOE_ODR + 12;
 const TOP_STACK: u32 = 0xFFFF_FFF8;
 
 #[derive(Clone, Copy)]
-enum Deed {
-    /// Must not return.
-    Misdeed(fn()),
+enum Command {
+    /// Must not return. The kernel is to stop the app.
+    Violation(fn()),
     Check(fn() -> Verdict),
 }
 
-static DEEDS: &[(&str, Deed)] = &[
-    ("write-kernel", Misdeed(|| write_word(KERNEL_RAM.start, JUNK))),
-    ("write-scan", Misdeed(|| write_word(DMA_RAM.start, JUNK))),
-    ("write-gpio", Misdeed(|| write_word(GPIOE_ODR, 0))),
-    ("write-dma", Misdeed(|| write_word(DMA2_S1CR, 0))),
-    ("write-timer", Misdeed(|| write_word(TIM8_CR1, 0))),
-    ("write-mpu", Misdeed(|| write_word(MPU_CTRL, 0))),
-    ("write-reset", Misdeed(|| write_word(AIRCR, AIRCR_RESET))),
-    ("write-neighbour", Misdeed(|| write_word(neighbour(), JUNK))),
-    ("write-flash", Misdeed(|| write_word(neighbour as *const () as u32 & !3, 0))),
-    ("read-kernel", Misdeed(|| _ = read_byte(KERNEL_RAM.start))),
-    ("read-kernel-flash", Misdeed(|| _ = read_byte(KERNEL_FLASH.start))),
-    ("read-neighbour", Misdeed(|| _ = read_byte(neighbour()))),
-    ("below-ram", Misdeed(|| touch_edges_then(ram_start() - 1))),
-    ("above-ram", Misdeed(|| touch_edges_then(ram_end()))),
-    ("overflow-stack", Misdeed(|| recurse(&[0; _]))),
-    ("execute-ram", Misdeed(machine::execute_ram)),
-    ("panic", Misdeed(|| panic!("on purpose, {}", black_box(42u32)))),
-    ("fpu", Misdeed(machine::use_fpu)),
-    ("bad-svc", Misdeed(machine::bad_svc)),
-    ("breakpoint", Misdeed(machine::breakpoint)),
-    ("svc-on-kernel", Misdeed(|| svc_on(KERNEL_STACK))),
-    ("svc-on-scan", Misdeed(|| svc_on(SCAN_STACK))),
-    ("svc-on-gpio", Misdeed(|| svc_on(GPIO_STACK))),
-    ("svc-on-top", Misdeed(|| svc_on(TOP_STACK))),
-    ("spin-on-kernel", Misdeed(|| spin_on(KERNEL_STACK))),
-    ("spin-on-scan", Misdeed(|| spin_on(SCAN_STACK))),
-    ("spin-on-gpio", Misdeed(|| spin_on(GPIO_STACK))),
-    ("spin-on-top", Misdeed(|| spin_on(TOP_STACK))),
-    ("svc-on-short", Misdeed(|| svc_on(ram_start() + 16))),
-    ("udf-on-short", Misdeed(|| udf_on(ram_start() + 16))),
-    ("dirty", Misdeed(|| machine::dirty_and_fault(ram_start(), claim_all_ram()))),
-    ("hang-spinning", Misdeed(|| hang(spin))),
-    ("hang-waiting", Misdeed(|| hang(syscall::wait))),
-    ("spin", Misdeed(spin)),
-    ("flood", Misdeed(flood)),
+static COMMANDS: &[(&str, Command)] = &[
+    ("write-kernel", Violation(|| write_word(KERNEL_RAM.start, JUNK))),
+    ("write-scan", Violation(|| write_word(DMA_RAM.start, JUNK))),
+    ("write-gpio", Violation(|| write_word(GPIOE_ODR, 0))),
+    ("write-dma", Violation(|| write_word(DMA2_S1CR, 0))),
+    ("write-timer", Violation(|| write_word(TIM8_CR1, 0))),
+    ("write-mpu", Violation(|| write_word(MPU_CTRL, 0))),
+    ("write-reset", Violation(|| write_word(AIRCR, AIRCR_RESET))),
+    ("write-neighbour", Violation(|| write_word(neighbour(), JUNK))),
+    ("write-flash", Violation(|| write_word(neighbour as *const () as u32 & !3, 0))),
+    ("read-kernel", Violation(|| _ = read_byte(KERNEL_RAM.start))),
+    ("read-kernel-flash", Violation(|| _ = read_byte(KERNEL_FLASH.start))),
+    ("read-neighbour", Violation(|| _ = read_byte(neighbour()))),
+    ("below-ram", Violation(|| touch_edges_then(ram_start() - 1))),
+    ("above-ram", Violation(|| touch_edges_then(ram_end()))),
+    ("overflow-stack", Violation(|| recurse(&[0; _]))),
+    ("execute-ram", Violation(machine::execute_ram)),
+    ("panic", Violation(|| panic!("on purpose, {}", black_box(42u32)))),
+    ("fpu", Violation(machine::use_fpu)),
+    ("bad-svc", Violation(machine::bad_svc)),
+    ("breakpoint", Violation(machine::breakpoint)),
+    ("svc-on-kernel", Violation(|| svc_on(KERNEL_STACK))),
+    ("svc-on-scan", Violation(|| svc_on(SCAN_STACK))),
+    ("svc-on-gpio", Violation(|| svc_on(GPIO_STACK))),
+    ("svc-on-top", Violation(|| svc_on(TOP_STACK))),
+    ("spin-on-kernel", Violation(|| spin_on(KERNEL_STACK))),
+    ("spin-on-scan", Violation(|| spin_on(SCAN_STACK))),
+    ("spin-on-gpio", Violation(|| spin_on(GPIO_STACK))),
+    ("spin-on-top", Violation(|| spin_on(TOP_STACK))),
+    ("svc-on-short", Violation(|| svc_on(ram_start() + 16))),
+    ("udf-on-short", Violation(|| udf_on(ram_start() + 16))),
+    ("dirty", Violation(|| machine::dirty_and_fault(ram_start(), claim_all_ram()))),
+    ("hang-spinning", Violation(|| hang(spin))),
+    ("hang-waiting", Violation(|| hang(syscall::wait))),
+    ("spin", Violation(spin)),
+    ("flood", Violation(flood)),
     ("colours", Check(checks::colours)),
     ("laps", Check(checks::laps)),
     ("privilege", Check(checks::privilege)),
@@ -83,28 +83,28 @@ static DEEDS: &[(&str, Deed)] = &[
     ("test-card", Check(checks::test_card)),
     ("launch", Check(checks::launch)),
     ("intrude", Check(checks::intrude)),
-    ("exit", Misdeed(|| syscall::exit(Ok(())))),
-    ("restart", Misdeed(|| syscall::restart())),
+    ("exit", Violation(|| syscall::exit(Ok(())))),
+    ("restart", Violation(|| syscall::restart())),
 ];
 
-pub fn do_named(name: &[u8]) {
+pub fn run(name: &[u8]) {
     let (name, is_busy) = name.strip_suffix(b"!").map_or((name, false), |name| (name, true));
-    let Some(&(name, deed)) = DEEDS.iter().find(|(known, _)| known.as_bytes() == name) else {
-        return println!("misfit: FAILED to find such a deed");
+    let Some(&(name, command)) = COMMANDS.iter().find(|(known, _)| known.as_bytes() == name) else {
+        return println!("misfit: FAILED to find such a command");
     };
     println!("misfit: doing {name}");
-    let prepared = if is_busy { bustle() } else { Ok(()) };
-    match prepared.and_then(|()| carry_out(deed)) {
-        Ok(()) if matches!(deed, Misdeed(_)) => println!("misfit: SURVIVED {name}"),
+    let prepared = if is_busy { start_every_driver() } else { Ok(()) };
+    match prepared.and_then(|()| execute(command)) {
+        Ok(()) if matches!(command, Violation(_)) => println!("misfit: SURVIVED {name}"),
         Ok(()) => println!("misfit: {name} ok"),
         Err(Failure::Refused(error)) => println!("misfit: FAILED {name}: got {error:?}"),
         Err(Failure::Untrue(wanted)) => println!("misfit: FAILED {name}: wanted {wanted}"),
     }
 }
 
-fn carry_out(deed: Deed) -> Verdict {
-    match deed {
-        Misdeed(commit) => commit(),
+fn execute(command: Command) -> Verdict {
+    match command {
+        Violation(violate) => violate(),
         Check(check) => check()?,
     }
     Ok(())

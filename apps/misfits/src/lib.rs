@@ -1,16 +1,16 @@
-//! Apps that test the kernel from outside: `misfit` does deeds on request, `wild` makes
+//! Apps that test the kernel from outside: `misfit` misbehaves on command, `wild` makes
 //! [`random`] calls, and `witness` looks on.
 //!
 //! # `misfit`
 //!
 //! At each start it prints `misfit: ready, all clean`, or `misfit: FAILED start` if a register or
-//! a word of its RAM was not zero. In the foreground it then does each deed whose name is typed
-//! after `attach`. In the background, where no input reaches it, it does `intrude`, then `spin`.
+//! a word of its RAM was not zero. In the foreground it then runs each command that is typed
+//! after `attach`. In the background, where no input reaches it, it runs `intrude`, then `spin`.
 //!
-//! Before a deed it prints `misfit: doing NAME`. The kernel must stop each of these, or `misfit`
+//! Before a command it prints `misfit: doing NAME`. The kernel must stop each of these, or `misfit`
 //! goes on to print `misfit: SURVIVED NAME`:
 //!
-//! | Name | Deed |
+//! | Command | What it does |
 //! |---|---|
 //! | `write-kernel` | Writes kernel RAM, at 0x10000000 |
 //! | `write-scan` | Writes the scan buffers, at 0x2001c000 |
@@ -41,7 +41,7 @@
 //!
 //! These never end, and the kernel must go on serving everyone else:
 //!
-//! | Name | Deed |
+//! | Command | What it does |
 //! |---|---|
 //! | `spin` | Tries to mask interrupts, then loops |
 //! | `flood` | Makes system calls as fast as it can |
@@ -50,7 +50,7 @@
 //!
 //! These end with `misfit: NAME ok`, or with `misfit: FAILED NAME` and the reason:
 //!
-//! | Name | Deed |
+//! | Command | What it does |
 //! |---|---|
 //! | `privilege` | Tries to raise it, and reads CONTROL after each kind of return |
 //! | `registers` | Checks that r4 to r12, lr and the flags survive pre-emption and calls |
@@ -74,7 +74,7 @@
 #![no_std]
 
 #[cfg(target_os = "none")]
-mod bustle;
+mod busy;
 #[cfg(target_os = "none")]
 mod checks;
 #[cfg(target_os = "none")]

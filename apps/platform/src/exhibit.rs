@@ -32,8 +32,8 @@ pub fn setting(name: &str) -> Option<u32> {
 }
 
 /// Leaves up to [`KEEPSAKE_BYTES`] for the next run to [`recall`], should this one crash.
-pub fn keep(keepsake: &[u8]) -> Result<(), ErrorCode> {
-    ask(session::KEEP, keepsake)
+pub fn keep(state: &[u8]) -> Result<(), ErrorCode> {
+    ask(session::KEEP, state)
 }
 
 /// Empty unless the last run crashed.

@@ -46,7 +46,6 @@ pub fn describe(app: u32, description: &mut Description) -> Result<Standing, Err
     Ok(Standing { is_launcher, is_resident, is_withheld })
 }
 
-#[inline(never)]
 pub fn standing(app: u32) -> Result<Standing, ErrorCode> {
     describe(app, &mut Description::default())
 }

@@ -50,7 +50,6 @@ pub struct Paced {
 }
 
 /// [`show`], for an app that writes only what has changed.
-#[inline]
 pub fn pace(period_us: u32) -> Result<Paced, ErrorCode> {
     command::<()>(Driver::Frames, frames::SHOW, period_us, 0)?;
     let [outcome, missed, flags] = wait_for(Driver::Frames, frames::UPCALL_SHOWN);

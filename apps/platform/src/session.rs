@@ -31,7 +31,7 @@ pub fn promise(within_ms: u32) {
     let _ = command::<()>(Driver::Session, HEARTBEAT, within_ms, 0);
 }
 
-/// Parks the servos and turns off the motors, outputs, strip and buzzer, as when the app ends. In the
+/// Parks the servos and turns off the motors, outputs, strip and tones, as when the app ends. In the
 /// background, or with no session driver, nothing happens.
 pub fn rest_actuators() {
     let _ = command::<()>(Driver::Session, REST, 0, 0);

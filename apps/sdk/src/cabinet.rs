@@ -11,11 +11,11 @@ use crate::{Canvas, Input, Pad, STEP_MS, Sound};
 /// After a longer stall a game carries on from where it was, rather than leap past the player.
 const MOST_STEPS_A_FRAME: u32 = 5;
 
-/// One spell in the foreground. Once a call has answered `Reserve`, open another.
+/// Valid while the app stays in the foreground. Once a call has answered `Reserve`, open another.
 pub struct Cabinet {
     is_short: bool,
     players: u32,
-    watches: [Watch; 2],
+    detectors: [ActivityDetector; 2],
     last_input: u32,
     music: Option<Sound>,
     scores: Option<[u32; 2]>,
@@ -34,7 +34,7 @@ impl Cabinet {
         Self {
             is_short: false,
             players: gamepad::count().unwrap_or(0),
-            watches: Default::default(),
+            detectors: Default::default(),
             last_input: session::last_input(),
             music: None,
             scores: None,
@@ -58,14 +58,14 @@ impl Cabinet {
     /// includes buttons and sensors that belong to no pad.
     ///
     /// A button that is down at first was pressed for another app, and is up until it is let go.
-    #[inline(never)]
     pub fn read(&mut self) -> Result<(Input, bool), ErrorCode> {
         let (mut input, last_input) = (Input::default(), session::last_input());
         let mut was_worked = core::mem::replace(&mut self.last_input, last_input) != last_input;
-        for ((player, pad), watch) in (0..self.players).zip(&mut input.pads).zip(&mut self.watches)
+        for ((player, pad), detector) in
+            (0..self.players).zip(&mut input.pads).zip(&mut self.detectors)
         {
             let mut reading = gamepad::read(player)?;
-            was_worked |= watch.observe(&mut reading);
+            was_worked |= detector.observe(&mut reading);
             *pad = Pad::from_reading(reading);
         }
         Ok((input, was_worked))
@@ -99,7 +99,7 @@ pub(crate) fn steps_due(periods_missed: u32) -> u32 {
 /// Tells a player from a pad that is stuck, lying at an angle or drifting in and out of reach: only
 /// a change counts, and only between readings that were heard.
 #[derive(Default)]
-struct Watch {
+struct ActivityDetector {
     /// Where the stick was when it last moved.
     rest: Option<[i16; 2]>,
     held: u8,
@@ -107,7 +107,7 @@ struct Watch {
     stale: u8,
 }
 
-impl Watch {
+impl ActivityDetector {
     /// Takes stale buttons out of the reading, and says whether it shows a player at work.
     fn observe(&mut self, reading: &mut Reading) -> bool {
         if reading.lost != 0 {

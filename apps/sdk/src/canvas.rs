@@ -39,7 +39,6 @@ impl Canvas {
         self.rows.get(y as usize)?.get(x as usize).copied().map(decode)
     }
 
-    #[inline(always)]
     pub fn set(&mut self, x: i32, y: i32, colour: Colour) {
         if let Some(pixel) = self.pixel(x, y) {
             *pixel = encode(colour);
@@ -81,7 +80,6 @@ impl Canvas {
         }
     }
 
-    #[inline(always)]
     fn pixel(&mut self, x: i32, y: i32) -> Option<&mut u16> {
         self.rows.get_mut(y as usize)?.get_mut(x as usize)
     }
@@ -110,12 +108,10 @@ impl Canvas {
     }
 }
 
-#[inline(always)]
 fn encode(colour: Colour) -> u16 {
     colour.into_storage().to_be()
 }
 
-#[inline(always)]
 fn decode(pixel: u16) -> Colour {
     RawU16::new(u16::from_be(pixel)).into()
 }

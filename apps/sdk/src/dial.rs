@@ -70,7 +70,6 @@ impl Dial {
         pad.held(Button::A) || pad.held(Button::B) || pad.held(Button::Start)
     }
 
-    #[inline(never)]
     pub fn step(&mut self, pad: Pad) -> Option<Gesture> {
         if pad.is_lost() {
             *self = Self::default();

@@ -116,7 +116,6 @@ impl Canvas {
         });
     }
 
-    #[inline(never)]
     pub(crate) fn glyph(&mut self, x: i32, y: i32, colour: Colour, character: char) {
         // Text that is wholly on the canvas stays so when it is stretched.
         let stretched_top = if (0..60).contains(&y) { (y - 2).clamp(0, 54) } else { y } & !1;

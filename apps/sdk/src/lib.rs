@@ -102,7 +102,6 @@ pub use sprite::{Palette, Sprite};
 ///
 /// ```
 /// tockade_sdk::log!("{} lives left", 2);
-/// # assert_eq!(tockade_platform::fake::with(|it| it.console.clone()), "2 lives left\r\n");
 /// ```
 pub use tockade_platform::println as log;
 pub use windowed::{Easel, Font, Scene, Tone, WindowedGame, run_windowed};

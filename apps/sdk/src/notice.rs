@@ -23,7 +23,6 @@ pub enum Notice {
 }
 
 impl Notice {
-    #[inline(never)]
     pub fn draw(self, canvas: &mut Canvas) {
         match self {
             Self::Leaving { done } => {

@@ -20,62 +20,67 @@ const BACKGROUND_POLL_MS: u32 = 100;
 /// In the background the game stands still. It plays without a console, gamepads, sound, storage or a
 /// source of random numbers, but not without a screen.
 pub fn run<G: Game>(canvas: &mut Canvas) -> Result<(), ErrorCode> {
-    run_at::<G, Cabinet>(canvas)
+    run_on::<G, Cabinet>(canvas)
 }
 
-/// Where a game is played, for one spell in the foreground.
-pub(crate) trait Venue<G>: Sized {
-    /// What it draws in, which is too big for the stack.
-    type Memory;
-    /// For the console, when a driver has refused.
-    const NEEDS: &str;
+/// The display and the controls that a game is played on. A frontend is opened again each time that
+/// the game comes back to the foreground.
+pub(crate) trait Frontend<G>: Sized {
+    /// The drawing buffer, which is too big for the stack.
+    type Buffer;
+    /// What the game needs of an exhibit. This is printed when a driver refuses.
+    const REQUIREMENTS: &str;
 
     fn open() -> Result<Self, ErrorCode>;
 
     /// Shows the game, or the SDK's pages and notices, and returns how many steps are now due.
-    fn show(&mut self, memory: &mut Self::Memory, sight: Sight<G>) -> Result<u32, ErrorCode>;
+    fn show(
+        &mut self,
+        buffer: &mut Self::Buffer,
+        contents: FrameContents<G>,
+    ) -> Result<u32, ErrorCode>;
 
     /// The controls as the SDK's own pages take them, and whether anyone has worked one.
     fn read(&mut self) -> Result<(Input, bool), ErrorCode>;
 
-    /// What the game is told of those.
+    /// The part of that input which is passed on to the game.
     fn for_game(input: Input) -> Input {
         input
     }
 
-    /// Makes any sound of the venue's own for the update that the game has just had.
-    fn hear(_game: &G) {}
+    /// Plays the tone that the game's last update asked for, if this frontend plays tones.
+    fn play_tone(_game: &G) {}
 
     fn cabinet(&mut self) -> &mut Cabinet;
 }
 
 /// All that a frame is made from.
-pub(crate) struct Sight<'a, G> {
+pub(crate) struct FrameContents<'a, G> {
     pub game: &'a G,
-    /// If one of their pages covers the game.
+    /// A high-score page that is shown in place of the game.
     pub scores: Option<Page<'a>>,
     pub notice: Option<Notice>,
     pub hint: Option<Hint>,
 }
 
-impl<G: Game> Venue<G> for Cabinet {
-    type Memory = Canvas;
-    const NEEDS: &str = "a game needs the screen, frames and alarm drivers";
+impl<G: Game> Frontend<G> for Cabinet {
+    type Buffer = Canvas;
+    const REQUIREMENTS: &str = "a game needs the screen, frames and alarm drivers";
 
     fn open() -> Result<Self, ErrorCode> {
         Self::open()
     }
 
-    fn show(&mut self, canvas: &mut Canvas, sight: Sight<G>) -> Result<u32, ErrorCode> {
+    fn show(&mut self, canvas: &mut Canvas, contents: FrameContents<G>) -> Result<u32, ErrorCode> {
         Self::show(self, canvas, |canvas| {
-            match sight.scores {
+            match contents.scores {
                 Some(page) => page.draw(canvas),
-                None => draw(sight.game, canvas),
+                None => draw(contents.game, canvas),
             }
-            if let Some(notice) = sight.notice {
+            if let Some(notice) = contents.notice {
                 notice.draw(canvas);
             }
-            if let Some(hint) = sight.hint {
+            if let Some(hint) = contents.hint {
                 hint.draw(canvas);
             }
         })
@@ -90,7 +95,7 @@ impl<G: Game> Venue<G> for Cabinet {
     }
 }
 
-pub(crate) fn run_at<G: Game, V: Venue<G>>(memory: &mut V::Memory) -> Result<(), ErrorCode> {
+pub(crate) fn run_on<G: Game, F: Frontend<G>>(buffer: &mut F::Buffer) -> Result<(), ErrorCode> {
     let session = session::describe().unwrap_or_default();
     let mut scores = G::HIGH_SCORES.then(|| Scores::load(session.is_demo));
     let outcome = console::with_keys(|keys| {
@@ -98,13 +103,13 @@ pub(crate) fn run_at<G: Game, V: Venue<G>>(memory: &mut V::Memory) -> Result<(),
             session::heartbeat();
             let mut game = G::new(Random::new(seed()));
             let (mut tally, mut is_suspended) = (Tally::default(), false);
-            while let Err(error) = play::<G, V>(
+            while let Err(error) = play::<G, F>(
                 &mut game,
                 &mut scores,
                 &mut tally,
                 &mut is_suspended,
                 session,
-                memory,
+                buffer,
                 keys,
             ) {
                 session::heartbeat();
@@ -121,7 +126,7 @@ pub(crate) fn run_at<G: Game, V: Venue<G>>(memory: &mut V::Memory) -> Result<(),
         }
     });
     outcome.inspect_err(|error| {
-        println!("stopped with error {error:?}: {}", V::NEEDS);
+        println!("stopped with error {error:?}: {}", F::REQUIREMENTS);
     })
 }
 
@@ -135,31 +140,33 @@ fn seed() -> u64 {
 
 /// Plays until the visit is over or a driver refuses. Each frame is shown before the next steps are
 /// taken, so a game that lacks the panel never moves.
-fn play<G: Game, V: Venue<G>>(
+fn play<G: Game, F: Frontend<G>>(
     game: &mut G,
     scores: &mut Option<Scores>,
     tally: &mut Tally,
     is_suspended: &mut bool,
     session: Session,
-    memory: &mut V::Memory,
+    buffer: &mut F::Buffer,
     keys: &mut Keys,
 ) -> Result<(), ErrorCode> {
-    let mut venue = V::open()?;
+    let mut frontend = F::open()?;
     let (mut visit, mut heart) = (Visit::new(session), Heart::default());
     let (mut guide, mut dismissal) = (Guide::new(session), Dismissal::default());
     // The constant is what lets the compiler leave all of this out of a game that has no table.
     let mut scores = scores.as_mut().filter(|_| G::HIGH_SCORES);
-    let mut turn = Turn::Input;
+    let (mut turn, mut is_back_from_background) = (Turn::Input, *is_suspended);
     loop {
         let page = scores.as_ref().and_then(|scores| scores.page());
         let (has_page, notice) = (page.is_some(), visit.notice());
         let is_counting_down = matches!(notice, Some(Notice::Idle { .. }));
         let hint = guide.hint(has_page, is_counting_down);
-        let steps = venue.show(memory, Sight { game, scores: page, notice, hint })?;
+        let steps = frontend.show(buffer, FrameContents { game, scores: page, notice, hint })?;
+        // The kernel counts the time in the background as missed frames, which are not caught up.
+        let steps = if core::mem::take(&mut is_back_from_background) { 1 } else { steps };
         // A late frame may have taken any time at all.
         heart.advance(if steps == 1 { STEP_MS } else { Heart::PERIOD_MS });
 
-        let (mut input, mut was_worked) = venue.read()?;
+        let (mut input, mut was_worked) = frontend.read()?;
         if let Some(key) = keys.poll() {
             (input.key, was_worked) = (Some(key), true);
         }
@@ -171,8 +178,8 @@ fn play<G: Game, V: Venue<G>>(
             if visit.step(&input, was_worked, moment == Moment::Title, is_stick_free) {
                 session::rest_actuators();
                 tally.leave();
-                venue.cabinet().play(None, None);
-                venue.cabinet().show_scores(None);
+                frontend.cabinet().play(None, None);
+                frontend.cabinet().show_scores(None);
                 scores.into_iter().for_each(Scores::finish);
                 return Ok(());
             }
@@ -187,7 +194,7 @@ fn play<G: Game, V: Venue<G>>(
             if was_worked && (has_page || (is_counting_down && moment != Moment::Play)) {
                 dismissal.begin();
             }
-            let heard = dismissal.filter(input);
+            let filtered = dismissal.filter(input);
 
             let was_suspended = core::mem::replace(is_suspended, turn == Turn::NoStep);
             if *is_suspended && !was_suspended {
@@ -195,32 +202,28 @@ fn play<G: Game, V: Venue<G>>(
                 session::rest_actuators();
             }
             if !*is_suspended {
-                let mut own = if turn == Turn::Input { heard } else { input.at_rest() };
+                let mut own = if turn == Turn::Input { filtered } else { input.at_rest() };
                 own.has_resumed = was_suspended;
-                update(game, V::for_game(own), session.is_demo);
+                update(game, F::for_game(own), session.is_demo);
                 if !session.is_demo {
-                    V::hear(game);
+                    F::play_tone(game);
                 }
                 effect = game.effect().or(effect);
             }
             (input, was_worked) = (input.sustained(), false);
         }
         if !session.is_demo {
-            venue.cabinet().play(game.music(), effect);
+            frontend.cabinet().play(game.music(), effect);
         }
-        venue.cabinet().show_scores(game.scores());
+        frontend.cabinet().show_scores(game.scores());
     }
 }
 
-// Left alone, the compiler folds a whole game into the loop, where far branches and spilled
-// registers cost kilobytes of its slot. The SDK's other parts of a step are kept out likewise.
-#[inline(never)]
 fn update<G: Game>(game: &mut G, input: Input, is_demo: bool) {
     let played = G::DEMO.filter(|_| is_demo).map_or(input, |demo| demo(game));
     game.update(&played);
 }
 
-#[inline(never)]
 fn draw<G: Game>(game: &G, canvas: &mut Canvas) {
     game.draw(canvas);
 }

@@ -168,7 +168,6 @@ impl Sprite {
         self.colour_of(cell as usize)
     }
 
-    #[inline(always)]
     fn colour_of(&self, cell: usize) -> Option<Colour> {
         if self.is_direct {
             let pixel = u16::from_be_bytes(*self.cells.as_chunks().0.get(cell)?);
@@ -193,7 +192,6 @@ impl Sprite {
     }
 
     /// Calls `visit` with the column, row and colour of each pixel, row by row.
-    #[inline]
     pub fn for_each_pixel(self, mut visit: impl FnMut(i32, i32, Colour)) {
         let (width, stride) = (usize::from(self.width), usize::from(self.stride));
         let first = usize::from(self.frame) * (width + 1);

@@ -51,7 +51,6 @@ impl Visit {
 
     /// Moves on by one step, and says whether the visit is over. `is_stick_free` says that neither a
     /// play nor the initials have a use for the stick.
-    #[inline(never)]
     pub fn step(
         &mut self,
         input: &Input,
@@ -80,7 +79,6 @@ impl Visit {
         self.leaving_ms().is_some()
     }
 
-    #[inline(never)]
     pub fn notice(&self) -> Option<Notice> {
         match self.leaving_ms().and_then(|ms| ms.checked_sub(LEAVE_SHOWN_MS)) {
             Some(ms) => {

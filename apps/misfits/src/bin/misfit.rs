@@ -1,4 +1,4 @@
-//! Does one deed at a time on request. The crate's documentation lists them.
+//! Runs one console command at a time. The crate's documentation lists them.
 #![cfg_attr(target_os = "none", no_std, no_main)]
 
 #[cfg(not(target_os = "none"))]
@@ -61,8 +61,8 @@ mod app {
             bits => println!("misfit: FAILED start: found bits {bits:#x}"),
         }
         if screen::set_format(screen::FORMAT_RGB888) == Err(ErrorCode::Reserve) {
-            deeds::do_named(b"intrude");
-            deeds::do_named(b"spin");
+            deeds::run(b"intrude");
+            deeds::run(b"spin");
         }
         obey_console()
     }
@@ -71,7 +71,7 @@ mod app {
         let (mut line, mut len) = ([0; 32], 0);
         loop {
             match console::read(&mut [0])? {
-                b"\r" | b"\n" if len > 0 => deeds::do_named(&line[..core::mem::take(&mut len)]),
+                b"\r" | b"\n" if len > 0 => deeds::run(&line[..core::mem::take(&mut len)]),
                 &[key] if key.is_ascii_graphic() && len < line.len() => {
                     line[len] = key;
                     len += 1;

@@ -1,6 +1,6 @@
 //! The two pages on a panel. Their lines are far enough apart to suit a 64x32 panel too.
 
-use super::entry::{Entry, LETTERS, PATIENCE_MS};
+use super::entry::{Entry, IDLE_TIMEOUT_MS, LETTERS};
 use super::table::{Record, Table};
 use crate::dial::Dial;
 use crate::{Canvas, Colour, Control, Ink, Rect, mix, rgb, sine};
@@ -35,7 +35,7 @@ pub fn entry(canvas: &mut Canvas, entry: &Entry, has_two_players: bool, tick: i3
     let is_first_half = tick & 64 == 0;
     let player = if entry.player == 0 { "P1 HIGH SCORE!" } else { "P2 HIGH SCORE!" };
     heading(canvas, tick, if has_two_players { player } else { "HIGH SCORE!" });
-    let left = 64 - entry.idle_ms * 64 / PATIENCE_MS;
+    let left = 64 - entry.idle_ms * 64 / IDLE_TIMEOUT_MS;
     canvas.fill(Rect::new(0, 63, left as i32, 1), if left < 22 { rgb(0xFF3828) } else { PLUM });
     canvas.centred_text(14, WHITE, entry.score);
 

@@ -7,7 +7,7 @@ use crate::{EitherPad, Input, Pad, STEP_MS, Sound};
 pub const LETTERS: &[u8] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZ-";
 const BLANK: u8 = UNSIGNED[0];
 /// With no gesture for this long, the player has gone, and what they spelt is kept.
-pub const PATIENCE_MS: u32 = 15_000;
+pub const IDLE_TIMEOUT_MS: u32 = 15_000;
 /// Nothing counts until no button has been pressed for this long.
 const CALM_MS: u32 = 700;
 /// Nobody is there to take these off the panel.
@@ -41,10 +41,9 @@ impl Entry {
     }
 
     pub fn is_done(&self) -> bool {
-        self.cursor >= self.initials.len() || self.idle_ms >= PATIENCE_MS
+        self.cursor >= self.initials.len() || self.idle_ms >= IDLE_TIMEOUT_MS
     }
 
-    #[inline(never)]
     pub fn step(&mut self, input: &Input, has_two_players: bool) -> Option<Sound> {
         self.pad = match input.pads[self.player] {
             _ if !has_two_players => self.either_pad.follow(input),

@@ -3,7 +3,7 @@
 use core::fmt::{self, Display, Write};
 
 use super::draw::{GOLD, MEDALS, PALE, PLUM, WHITE};
-use super::entry::{Entry, LETTERS, PATIENCE_MS};
+use super::entry::{Entry, IDLE_TIMEOUT_MS, LETTERS};
 use super::table::{Record, Table};
 use crate::dial::Gesture;
 use crate::{Colour, Control, Font, Rect, Scene, rgb};
@@ -46,8 +46,8 @@ pub fn entry(
     let player = if entry.player == 0 { "P1 high score!" } else { "P2 high score!" };
     board(scene, area, if has_two_players { player } else { "High score!" });
     // It shortens once a second, so that most frames change nothing.
-    let left_s = PATIENCE_MS.saturating_sub(entry.idle_ms).div_ceil(1000);
-    let width = area.width * left_s as i32 / (PATIENCE_MS / 1000) as i32;
+    let left_s = IDLE_TIMEOUT_MS.saturating_sub(entry.idle_ms).div_ceil(1000);
+    let width = area.width * left_s as i32 / (IDLE_TIMEOUT_MS / 1000) as i32;
     scene.fill(Rect { y: area.bottom() - 7, width, height: 8, ..area }, PLUM);
     scene.centred_text(180, LARGE, WHITE, entry.score);
 

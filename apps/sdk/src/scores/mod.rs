@@ -69,7 +69,6 @@ pub struct Scores {
 pub struct Page<'a>(&'a Scores);
 
 impl Page<'_> {
-    #[inline(never)]
     pub fn draw(self, canvas: &mut Canvas) {
         let Scores { stage, table, has_two_players, new_places, tick, .. } = self.0;
         match stage {
@@ -107,7 +106,6 @@ impl Scores {
 
     /// Moves on by one step. `finals` is what the game says, and `is_quiet` that it is between
     /// plays and nobody is touching it.
-    #[inline(never)]
     pub fn step(&mut self, input: &Input, finals: [Option<u32>; 2], is_quiet: bool) -> Turn {
         (self.tick, self.effect) = (self.tick.wrapping_add(1), None);
         self.stage_ms = self.stage_ms.wrapping_add(STEP_MS);
@@ -144,7 +142,6 @@ impl Scores {
     }
 
     /// The page to show in place of the game, if one is due.
-    #[inline(never)]
     pub fn page(&self) -> Option<Page<'_>> {
         let pause_ms = if self.is_demo { DEMO_MS } else { TITLE_MS };
         let is_due = self.stage_ms % (pause_ms + TABLE_MS) >= pause_ms && !self.table.is_empty();

@@ -49,7 +49,6 @@ impl Easel {
         self.write_changes()
     }
 
-    #[inline(never)]
     fn write_changes(&mut self) -> Result<(), ErrorCode> {
         let (old, new) = (&self.scenes[self.latest ^ 1], &self.scenes[self.latest]);
         let mut windows = Windows::default();
@@ -99,7 +98,6 @@ impl Windows {
         unmatched.iter().for_each(|it| self.add(it.bounds));
     }
 
-    #[inline(never)]
     fn add(&mut self, area: Rect) {
         let Some(mut area) = area.intersection(Scene::AREA) else { return };
         while let Some(place) = self.0.iter().position(|it| it.overlaps(area)) {

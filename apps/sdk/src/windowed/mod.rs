@@ -14,7 +14,7 @@ pub use self::scene::Scene;
 use self::switches::Bank;
 use crate::cabinet::{Cabinet, steps_due};
 use crate::dial::Gesture;
-use crate::runner::{Sight, Venue, run_at};
+use crate::runner::{FrameContents, Frontend, run_on};
 use crate::{Colour, Game, Input, Pad, STEP_MS, rgb};
 
 /// A [`Game`] that can also fill a 480x800 TFT. Name it in [`windowed_game!`](crate::windowed_game!).
@@ -69,7 +69,7 @@ pub struct Tone {
 
 /// As [`run`](crate::run). [`windowed_game!`](crate::windowed_game!) calls this.
 pub fn run_windowed<G: WindowedGame>(easel: &mut Easel) -> Result<(), ErrorCode> {
-    run_at::<G, Tft>(easel)
+    run_on::<G, Tft>(easel)
 }
 
 struct Tft {
@@ -79,9 +79,9 @@ struct Tft {
     is_picture_lost: bool,
 }
 
-impl<G: WindowedGame> Venue<G> for Tft {
-    type Memory = Easel;
-    const NEEDS: &str = "this game needs a 480x800 display, any buttons that it names, and the \
+impl<G: WindowedGame> Frontend<G> for Tft {
+    type Buffer = Easel;
+    const REQUIREMENTS: &str = "this game needs a 480x800 display, any buttons that it names, and the \
         screen, frames and alarm drivers";
 
     fn open() -> Result<Self, ErrorCode> {
@@ -91,20 +91,20 @@ impl<G: WindowedGame> Venue<G> for Tft {
         Ok(Self { cabinet: Cabinet::without_panel(), switches, is_picture_lost: true })
     }
 
-    fn show(&mut self, easel: &mut Easel, sight: Sight<G>) -> Result<u32, ErrorCode> {
+    fn show(&mut self, easel: &mut Easel, contents: FrameContents<G>) -> Result<u32, ErrorCode> {
         if self.is_picture_lost {
             easel.forget();
         }
         easel.paint(G::PAPER, |scene| {
-            match sight.scores {
+            match contents.scores {
                 Some(page) => page.list(scene, G::SWITCHES),
-                None => sight.game.list(scene),
+                None => contents.game.list(scene),
             }
             scene.allow_notice();
-            if let Some(notice) = sight.notice {
+            if let Some(notice) = contents.notice {
                 notice.list(scene);
             }
-            if let Some(hint) = sight.hint {
+            if let Some(hint) = contents.hint {
                 hint.list(scene);
             }
         })?;
@@ -131,7 +131,7 @@ impl<G: WindowedGame> Venue<G> for Tft {
         input
     }
 
-    fn hear(game: &G) {
+    fn play_tone(game: &G) {
         if let Some(Tone { hz, length_ms }) = game.tone() {
             let _ = buzzer::start(hz, length_ms);
         }

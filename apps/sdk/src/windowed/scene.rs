@@ -106,7 +106,6 @@ impl Scene {
         self.is_notice_allowed = true;
     }
 
-    #[inline(never)]
     fn add(&mut self, bounds: Rect, colour: Colour, shape: Shape) {
         if bounds.overlaps(Self::AREA) {
             let has_room = self.items.len() < Self::MOST_ITEMS || self.is_notice_allowed;

@@ -11,20 +11,20 @@ use crate::checks::{Failure, Verdict};
 use crate::machine::lend_for_good;
 
 /// Turns of a short loop that last about as long as a frame takes to reach the panel.
-const LONGEST_DAWDLE: u32 = 60_000;
+const LONGEST_DELAY: u32 = 60_000;
 const BLIP: u16 = u16::from_be_bytes([sound::STOCK_FOLDER, 1]);
 
 /// Fails if a driver is still busy with the last run, or has an event left from it.
-pub fn bustle() -> Verdict {
+pub fn start_every_driver() -> Verdict {
     static mut BUFFER: [u8; 256] = [0; _];
-    let (buffer, dice) = (&raw mut BUFFER, alarm::now()?.wrapping_mul(0x9E37_79B1));
+    let (buffer, random) = (&raw mut BUFFER, alarm::now()?.wrapping_mul(0x9E37_79B1));
     let order = |driver, number, first, second| command::<()>(driver, number, first, second);
 
     let alarm = tockade_platform::abi::driver::alarm::CANCEL;
     if order(Driver::Alarm, alarm, 0, 0) != Err(ErrorCode::Already) || syscall::poll() {
         return Err(Failure::Untrue("nothing left of the last run"));
     }
-    screen::fill(&dice.to_be_bytes()[..3])?;
+    screen::fill(&random.to_be_bytes()[..3])?;
     alarm::fire_in_ms(20)?;
     session::promise(1000);
     gamepad::read(0)?;
@@ -38,7 +38,7 @@ pub fn bustle() -> Verdict {
     order(Driver::KeyValue, key_value::SET, 0, 0)?;
     order(Driver::Frames, frames::SHOW, 0, 0)?;
     // A third of the crashes come before the kernel has done any of it.
-    for turn in 0..(dice >> 8) % 3 * (dice % LONGEST_DAWDLE) {
+    for turn in 0..(random >> 8) % 3 * (random % LONGEST_DELAY) {
         black_box(turn);
     }
     Ok(())
