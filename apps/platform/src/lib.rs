@@ -1,7 +1,7 @@
 //! System calls and start-up for apps. Games use `tockade-sdk`, which is built on this.
 //!
 //! Every driver call here blocks until it is done, and shares a buffer only for that long.
-//! Off the board, the calls go to a [`fake`] kernel, so code that makes them can be tested.
+//! Off the board, the calls go to a kernel on the [`host`], so code that makes them can be tested.
 //!
 //! ```
 //! #![cfg_attr(target_os = "none", no_std, no_main)]
@@ -22,7 +22,7 @@ pub mod console;
 mod drivers;
 pub mod exhibit;
 #[cfg(not(target_os = "none"))]
-pub mod fake;
+pub mod host;
 pub mod launcher;
 pub mod raw;
 pub mod screen;

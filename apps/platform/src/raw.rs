@@ -7,7 +7,6 @@
 ///
 /// A buffer or function handed to the kernel must stay valid until it is taken back, and the
 /// break must not move below memory that is in use.
-#[inline(always)]
 pub unsafe fn call<const CLASS: u8>(registers: [usize; 4]) -> [usize; 4] {
     #[cfg(target_os = "none")]
     {
@@ -25,8 +24,8 @@ pub unsafe fn call<const CLASS: u8>(registers: [usize; 4]) -> [usize; 4] {
         [r0, r1, r2, r3]
     }
     #[cfg(not(target_os = "none"))]
-    // SAFETY: the fake asks of its caller what the kernel does.
+    // SAFETY: a kernel on the host asks the same of its caller.
     unsafe {
-        crate::fake::call(CLASS, registers)
+        crate::host::call(CLASS, registers)
     }
 }

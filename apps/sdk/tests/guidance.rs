@@ -1,13 +1,13 @@
 //! What the SDK tells a visitor over any game, and what the game hears of their answer.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
-use tockade_platform::Driver;
-use tockade_platform::fake::{self, Kernel};
 use tockade_platform::gamepad::{A, B, Reading, START, STICK_X, STICK_Y};
 use tockade_platform::session::Session;
 use tockade_sdk::embedded_graphics::pixelcolor::raw::RawU16;
 use tockade_sdk::{Button, Canvas, EitherPad, Game, Input, Pad, Random, Rect, STEP_MS, rgb};
+use tockade_testbed::{Board, Config, Display, board};
 
 const STICK: u8 = STICK_X | STICK_Y | A | B | START;
 const ALONE: Session = Session { is_demo: false, has_launcher: false, idle_s: 0 };
@@ -31,10 +31,17 @@ struct Script {
     screen: fn(u64) -> Screen,
     hands: fn(u64) -> [Reading; 2],
     fitted: u8,
+    /// Whether the store holds five scores that the probe's does not beat.
+    has_full_table: bool,
 }
 
-const TITLE: Script =
-    Script { screen: |_| Screen::Title, hands: |_| Default::default(), fitted: STICK };
+const TITLE: Script = Script {
+    screen: |_| Screen::Title,
+    hands: |_| Default::default(),
+    fitted: STICK,
+    has_full_table: false,
+};
+const WITH_TABLE: Script = Script { has_full_table: true, ..TITLE };
 
 thread_local! {
     static SCRIPT: RefCell<Script> = const { RefCell::new(TITLE) };
@@ -43,7 +50,7 @@ thread_local! {
 }
 
 fn now_ms() -> u64 {
-    fake::with(|kernel| kernel.now_us / 1000)
+    board().now_ms()
 }
 
 fn screen() -> Screen {
@@ -85,39 +92,36 @@ impl Game for Probe {
     /// The one call that comes in every frame, whoever has the panel.
     fn scores(&self) -> Option<[u32; 2]> {
         let (Script { hands, fitted, .. }, next_ms) = (SCRIPT.with_borrow(|it| *it), now_ms() + 20);
-        fake::with(|kernel| {
-            kernel.pads = hands(next_ms).map(|pad| Reading { fitted, ..pad }).into();
-            kernel.absent.extend((next_ms > TEST_MS).then_some(Driver::Screen));
-        });
+        board().set_pads(hands(next_ms).map(|pad| Reading { fitted, ..pad }));
+        if next_ms > TEST_MS {
+            board().end_game();
+        }
         None
     }
 }
 
-fn run(session: Session, script: Script) -> Kernel {
-    let pad = Reading { fitted: script.fitted, ..Reading::default() };
-    fake::with(|kernel| (kernel.session, kernel.pads) = (session, vec![pad; 2]));
+fn run(session: Session, script: Script) -> Rc<Board> {
+    let board = Config { session, ..Config::default() }.boot();
+    if script.has_full_table {
+        board.preload(b"scores", &[&[1], [*b"OLD\x32\0\0\0"; 5].as_flattened()].concat()).unwrap();
+    }
+    board.set_pads([Reading { fitted: script.fitted, ..Reading::default() }; 2]);
     SCRIPT.set(script);
     let _ = tockade_sdk::run::<Probe>(&mut Canvas::default());
-    fake::with(std::mem::take)
+    board
 }
 
-/// Five scores that the probe's does not beat.
-fn store_a_full_table() {
-    let table = [&[1], [*b"OLD\x32\0\0\0"; 5].as_flattened()].concat();
-    fake::with(|kernel| kernel.values.insert(b"scores".into(), table));
-}
-
-fn picture(kernel: &Kernel, ms: usize) -> Canvas {
+fn picture(board: &Board, ms: usize) -> Canvas {
     let mut canvas = Canvas::default();
-    for (place, &pixel) in (0..).zip(kernel.frames[ms / STEP_MS as usize].as_chunks().0) {
+    for (place, &pixel) in (0..).zip(board.frames()[ms / STEP_MS as usize].as_chunks().0) {
         canvas.set(place % 64, place / 64, RawU16::new(u16::from_be_bytes(pixel)).into());
     }
     canvas
 }
 
 /// The seconds in which the panel said this, a fifth of the way through.
-fn seconds_saying(kernel: &Kernel, text: &str) -> Vec<usize> {
-    (0..kernel.frames.len() / 50).filter(|s| picture(kernel, s * 1000 + 200).says(text)).collect()
+fn seconds_saying(board: &Board, text: &str) -> Vec<usize> {
+    (0..board.frames().len() / 50).filter(|s| picture(board, s * 1000 + 200).says(text)).collect()
 }
 
 fn a_is_down(ms: u64, from_ms: u64, to_ms: u64) -> Reading {
@@ -140,17 +144,16 @@ fn the_way_back_never_covers_play_and_returns_in_a_pause_and_at_the_last_screen(
         |ms| [Screen::Title, Screen::Play, Screen::Play, Screen::Over][(ms as usize / 1000).min(3)],
     ];
     for screen in scripts {
-        store_a_full_table();
-        let kernel = run(LAUNCHED, Script { screen, ..TITLE });
-        assert_eq!(seconds_saying(&kernel, WAY_BACK), [0, 6, 7, 11]);
+        let board = run(LAUNCHED, Script { screen, ..WITH_TABLE });
+        assert_eq!(seconds_saying(&board, WAY_BACK), [0, 6, 7, 11]);
     }
 }
 
 #[test]
 fn a_game_with_no_title_shows_the_way_back_as_it_starts_and_in_the_countdown() {
-    let kernel =
+    let board =
         run(Session { idle_s: 19, ..LAUNCHED }, Script { screen: |_| Screen::Play, ..TITLE });
-    assert_eq!(seconds_saying(&kernel, WAY_BACK), [0, 1, 2, 10, 11]);
+    assert_eq!(seconds_saying(&board, WAY_BACK), [0, 1, 2, 10, 11]);
 }
 
 #[test]
@@ -167,9 +170,9 @@ fn only_a_way_back_that_works_is_shown() {
 fn a_demo_always_says_how_to_start_and_never_over_a_logo() {
     let screens: [fn(u64) -> Screen; 3] = [|_| Screen::Title, |_| Screen::Over, |_| Screen::Play];
     for screen in screens {
-        let kernel = run(DEMO, Script { screen, ..TITLE });
-        assert_eq!(seconds_saying(&kernel, "DEMO: PRESS A").len(), 12);
-        let canvas = picture(&kernel, 1000);
+        let board = run(DEMO, Script { screen, ..TITLE });
+        assert_eq!(seconds_saying(&board, "DEMO: PRESS A").len(), 12);
+        let canvas = picture(&board, 1000);
         assert!(
             (0..64 * LOGO.height).all(|at| canvas.get(at % 64, at / 64) == Some(rgb(0xFF0000)))
         );
@@ -197,9 +200,8 @@ fn a_press_or_a_push_that_clears_the_high_scores_is_not_heard_and_the_next_press
         _ => [a_is_down(ms, 8000, 8020), Reading::default()],
     };
     for hands in [press, slow_push] {
-        store_a_full_table();
-        let kernel = run(ALONE, Script { hands, ..TITLE });
-        assert_eq!(seconds_saying(&kernel, "HIGH SCORES"), [6]);
+        let board = run(ALONE, Script { hands, ..WITH_TABLE });
+        assert_eq!(seconds_saying(&board, "HIGH SCORES"), [6]);
         assert_eq!(HEARD_MS.take(), [8000]);
     }
 }
@@ -221,8 +223,8 @@ fn a_lone_player_signs_with_the_second_pad() {
         [Reading::default(), a_is_down(ms, second.max(5000), second + 100)]
     };
     let screen = |ms| if ms < 1000 { Screen::Play } else { Screen::Over };
-    let kernel = run(ALONE, Script { hands, screen, ..TITLE });
-    assert_eq!(kernel.values[&b"scores"[..]][1..5], *b"AAA\x05");
+    let board = run(ALONE, Script { hands, screen, ..TITLE });
+    assert_eq!(board.stored(b"scores").unwrap()[1..5], *b"AAA\x05");
 }
 
 #[test]
@@ -245,15 +247,16 @@ fn on_a_short_panel_a_legends_lines_take_turns() {
         }
         fn update(&mut self, _: &Input) {
             self.0 += 1;
-            fake::with(|kernel| kernel.absent.extend((self.0 == 250).then_some(Driver::Screen)));
+            if self.0 == 250 {
+                board().end_game();
+            }
         }
         fn draw(&self, canvas: &mut Canvas) {
             canvas.legend(20, self.0, &[["", "CATCH COINS"], ["A", "TO JUMP"]]);
         }
     }
-    fake::with(|kernel| kernel.half_height = true);
+    let board = Config { display: Display::ShortPanel, ..Config::default() }.boot();
     tockade_sdk::run::<Legend>(&mut Canvas::default()).unwrap_err();
-    let kernel = fake::with(std::mem::take);
-    let seconds = ["CATCH COINS", "A TO JUMP"].map(|line| seconds_saying(&kernel, line));
+    let seconds = ["CATCH COINS", "A TO JUMP"].map(|line| seconds_saying(&board, line));
     assert_eq!(seconds, [vec![0, 1, 4], vec![2, 3]]);
 }

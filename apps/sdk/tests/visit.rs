@@ -1,13 +1,15 @@
 //! What the SDK does round a game: demos, the idle countdown, the way to the menu, sound and scores.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
+use tockade_platform::abi::driver::session::REST;
 use tockade_platform::abi::driver::sound::{PLAY_EFFECT, PLAY_MUSIC, STOP_MUSIC};
-use tockade_platform::fake::{self, Kernel, Switch};
 use tockade_platform::gamepad::{A, Reading, START, STICK_X, TILT};
 use tockade_platform::session::Session;
 use tockade_platform::{Driver, ErrorCode};
 use tockade_sdk::{Button, Canvas, Game, Input, Pad, Random, Sound};
+use tockade_testbed::{Board, Config, board};
 
 const ALONE: Session = Session { is_demo: false, has_launcher: false, idle_s: 4 };
 const LAUNCHED: Session = Session { has_launcher: true, ..ALONE };
@@ -31,7 +33,7 @@ fn record<T>(action: impl FnOnce(&mut Record) -> T) -> T {
 }
 
 /// Draws nothing. Each press of A scores a point and a coin; at the second, it is back at its title,
-/// from which Start begins a new play. Any switch of the exhibit's is pressed every 3 s.
+/// from which Start begins a new play.
 struct Probe {
     score: u32,
     has_scored: bool,
@@ -41,7 +43,7 @@ impl Game for Probe {
     const DEMO: Option<fn(&mut Self) -> Input> = Some(|_| Pad::AT_REST.pressing(Button::A).into());
 
     fn new(_: Random) -> Self {
-        record(|record| record.starts.push(fake::with(|kernel| kernel.now_us / 1000)));
+        record(|record| record.starts.push(board().now_ms()));
         Self { score: 0, has_scored: false }
     }
 
@@ -55,14 +57,11 @@ impl Game for Probe {
             record.inputs.push(*input);
             record.hands
         });
-        fake::with(|kernel| {
-            let now_ms = kernel.now_us / 1000;
-            kernel.pads = vec![hands(now_ms + 20)];
-            kernel.last_input = kernel.switches.iter().map(|_| now_ms as u32 / 3000).sum();
-            if now_ms >= TEST_MS {
-                kernel.absent.push(Driver::Screen);
-            }
-        });
+        let board = board();
+        board.pad(0).set(hands(board.now_ms() + 20));
+        if board.now_ms() >= TEST_MS {
+            board.end_game();
+        }
     }
 
     fn draw(&self, _: &mut Canvas) {}
@@ -89,26 +88,30 @@ struct Outcome {
     exit_ms: Option<u64>,
     starts: Vec<u64>,
     inputs: Vec<Input>,
-    kernel: Kernel,
+    board: Rc<Board>,
 }
 
 impl Outcome {
     /// The first and last times at which the SDK drew over the game.
     fn overlay_ms(&self) -> Option<(u64, u64)> {
-        let frames = (0..).step_by(20).zip(&self.kernel.frames);
+        let frames = self.board.frames();
+        let frames = (0..).step_by(20).zip(frames.iter());
         let mut lit = frames.filter(|(_, frame)| frame.iter().any(|&byte| byte != 0));
         lit.next().map(|(first, _)| (first, lit.last().map_or(first, |(last, _)| last)))
     }
 }
 
 fn run(session: Session, hands: Hands) -> Outcome {
-    fake::with(|kernel| (kernel.session, kernel.pads) = (session, vec![hands(20)]));
+    play(Config { session, pad: hands(20), ..Config::default() }.boot(), hands)
+}
+
+fn play(board: Rc<Board>, hands: Hands) -> Outcome {
+    board.pad(0).set(hands(20));
     RECORD.set(Some(Record { hands, starts: Vec::new(), inputs: Vec::new() }));
     let ending = tockade_sdk::run::<Probe>(&mut Canvas::default());
     assert!(matches!(ending, Ok(()) | Err(ErrorCode::NoDevice)), "{ending:?}");
-    let (Record { starts, inputs, .. }, kernel) =
-        (RECORD.take().unwrap(), fake::with(std::mem::take));
-    Outcome { exit_ms: ending.ok().map(|()| kernel.now_us / 1000), starts, inputs, kernel }
+    let Record { starts, inputs, .. } = RECORD.take().unwrap();
+    Outcome { exit_ms: ending.ok().map(|()| board.now_ms()), starts, inputs, board }
 }
 
 fn nobody(_: u64) -> Reading {
@@ -144,18 +147,32 @@ fn any_input_cancels_the_countdown() {
     let press: Hands = |ms| button(A, &[(3000, 3100)], ms);
     let push: Hands = |ms| stick(if ms < 3000 { 0 } else { 400 });
     let pull: Hands = |ms| Reading { y: if ms < 3000 { 0 } else { -400 }, ..stick(0) };
-    for hands in [press, push, pull] {
-        assert_eq!(run(LAUNCHED, hands).exit_ms, Some(7000));
+    assert_eq!(run(LAUNCHED, press).exit_ms, Some(7000));
+    for hands in [push, pull] {
+        // The gamepad capsule reports the move again, once its second look has confirmed it.
+        assert_eq!(run(LAUNCHED, hands).exit_ms, Some(7060));
     }
-    fake::with(|kernel| kernel.typed.extend([b'x'; 149]));
-    assert_eq!(run(LAUNCHED, nobody).exit_ms, Some(7000));
+    let typing: Hands = |ms| {
+        board().type_in(if ms == 3000 { "x" } else { "" });
+        nobody(ms)
+    };
+    assert_eq!(
+        play(Config { session: LAUNCHED, ..Config::default() }.boot(), typing).exit_ms,
+        Some(7000)
+    );
 }
 
 #[test]
 fn a_button_that_belongs_to_no_pad_is_input_too() {
-    for (session, exit_ms) in [(LAUNCHED, None), (DEMO, Some(3020))] {
-        fake::with(|kernel| kernel.switches.push(Switch::default()));
-        assert_eq!(run(session, nobody).exit_ms, exit_ms);
+    let every_three_seconds: Hands = |ms| {
+        if ms % 3000 == 0 {
+            board().tap("bell");
+        }
+        nobody(ms)
+    };
+    for (session, exit_ms) in [(LAUNCHED, None), (DEMO, Some(3000))] {
+        let board = Config { session, buttons: &["bell"], ..Config::default() }.boot();
+        assert_eq!(play(board, every_three_seconds).exit_ms, exit_ms);
     }
 }
 
@@ -191,8 +208,9 @@ fn no_idle_time_means_no_countdown_and_nor_does_a_huge_one() {
 fn with_no_launcher_an_abandoned_game_starts_afresh_once_and_its_music_stops() {
     let outcome = run(ALONE, |ms| button(A, &[(1000, 1100)], ms));
     assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (Some((3000, 4980)), None));
-    assert_eq!((outcome.starts, outcome.kernel.rests_ms), (vec![0, 5000], vec![5000]));
-    assert_eq!(outcome.kernel.sounds.last(), Some(&[STOP_MUSIC, 0, 0]));
+    let rests_ms = outcome.board.times_ms(Driver::Session, REST);
+    assert_eq!((outcome.starts, rests_ms), (vec![0, 5000], vec![5000]));
+    assert_eq!(outcome.board.commands(Driver::Sound).last(), Some(&[STOP_MUSIC, 0, 0]));
 }
 
 #[test]
@@ -204,16 +222,16 @@ fn a_title_has_a_countdown_only_if_there_is_a_launcher_to_go_to() {
 
 #[test]
 fn holding_start_leaves_for_the_menu_if_there_is_one() {
-    let patient = |session| Session { idle_s: 0, ..session };
+    let never_idle = |session| Session { idle_s: 0, ..session };
     let hold: Hands = |ms| button(START, &[(1000, 4000)], ms);
-    let outcome = run(patient(LAUNCHED), hold);
+    let outcome = run(never_idle(LAUNCHED), hold);
     assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (Some((1500, 2980)), Some(3000)));
-    assert_eq!(run(patient(ALONE), hold).starts, [0]);
+    assert_eq!(run(never_idle(ALONE), hold).starts, [0]);
 
     let second_thoughts: Hands = |ms| button(START, &[(1000, 2900), (2940, 4800)], ms);
     let stuck: Hands = |ms| button(START, &[(0, TEST_MS)], ms);
     for hands in [second_thoughts, stuck] {
-        assert_eq!(run(patient(LAUNCHED), hands).exit_ms, None);
+        assert_eq!(run(never_idle(LAUNCHED), hands).exit_ms, None);
     }
 }
 
@@ -230,15 +248,15 @@ fn after_a_play(ms: u64, reading: Reading) -> Reading {
 #[test]
 fn leaving_from_a_title_is_no_play_though_start_begins_one() {
     let audits = |hands| {
-        let Outcome { exit_ms, kernel, .. } = run(Session { idle_s: 0, ..LAUNCHED }, hands);
-        (exit_ms, kernel.plays, kernel.abandoned)
+        let Outcome { exit_ms, board, .. } = run(Session { idle_s: 0, ..LAUNCHED }, hands);
+        (exit_ms, board.plays())
     };
     let leaves: Hands = |ms| after_a_play(ms, button(START, &[(2000, 5000)], ms));
     let stays: Hands = |ms| after_a_play(ms, button(START, &[(2000, 3900)], ms));
     let quits: Hands = |ms| after_a_play(ms, button(START, &[(2000, 2100), (3000, 6000)], ms));
-    assert_eq!(audits(leaves), (Some(4000), 1, 0));
-    assert_eq!(audits(stays), (None, 2, 0));
-    assert_eq!(audits(quits), (Some(5000), 2, 1));
+    assert_eq!(audits(leaves), (Some(4000), (1, 0)));
+    assert_eq!(audits(stays), (None, (2, 0)));
+    assert_eq!(audits(quits), (Some(5000), (2, 1)));
 }
 
 #[test]
@@ -269,7 +287,7 @@ fn a_demo_plays_itself_marked_and_silent_with_no_countdown() {
     let outcome = run(DEMO, |_| stick(2047));
     assert_eq!((outcome.overlay_ms(), outcome.exit_ms), (Some((0, TEST_MS - 20)), None));
     assert!(outcome.inputs.iter().all(|input| input.pads[0] == Pad::AT_REST.pressing(Button::A)));
-    assert_eq!(outcome.kernel.sounds, [[0; 3]; 0]);
+    assert_eq!(outcome.board.commands(Driver::Sound), [[0; 3]; 0]);
 }
 
 #[test]
@@ -280,29 +298,35 @@ fn any_input_ends_a_demo() {
 
 #[test]
 fn music_and_scores_are_sent_when_they_change_and_an_effect_once() {
-    let kernel = run(ALONE, |ms| button(A, &[(500, 600), (1000, 1100)], ms)).kernel;
+    let board = run(ALONE, |ms| button(A, &[(500, 600), (1000, 1100)], ms)).board;
     let coin = [PLAY_EFFECT, 0x0108, 250];
-    assert_eq!(kernel.sounds, [coin, [PLAY_MUSIC, 0x0112, 0], coin, [STOP_MUSIC, 0, 0]]);
-    assert_eq!(kernel.scores, [[0, 7], [1, 7], [2, 7]]);
+    assert_eq!(
+        board.commands(Driver::Sound),
+        [coin, [PLAY_MUSIC, 0x0112, 0], coin, [STOP_MUSIC, 0, 0]]
+    );
+    assert_eq!(board.pad(0).take_scores(), [[0, 7], [1, 7], [2, 7]]);
 }
 
 #[test]
 fn an_exhibit_whose_music_comes_from_elsewhere_gets_only_the_effects() {
-    fake::with(|kernel| kernel.settings.insert("music", 0));
-    let kernel = run(ALONE, |ms| button(A, &[(500, 600), (1000, 1100)], ms)).kernel;
-    assert_eq!(kernel.sounds, [[PLAY_EFFECT, 0x0108, 250]; 2]);
+    let config = Config { session: ALONE, settings: &[("music", 0)], ..Config::default() };
+    let board = play(config.boot(), |ms| button(A, &[(500, 600), (1000, 1100)], ms)).board;
+    assert_eq!(board.commands(Driver::Sound), [[PLAY_EFFECT, 0x0108, 250]; 2]);
 }
 
 #[test]
 fn an_effect_in_a_step_that_was_not_drawn_is_still_heard() {
-    fake::with(|kernel| kernel.periods_missed = 3);
-    let kernel = run(ALONE, |ms| button(A, &[(20, 40)], ms)).kernel;
-    assert_eq!(kernel.sounds[0], [PLAY_EFFECT, 0x0108, 250]);
+    let press_in_a_slow_frame: Hands = |ms| {
+        board().stall(if ms == 40 { 65 } else { 0 });
+        button(A, &[(40, 60)], ms)
+    };
+    let board = play(Config::default().boot(), press_in_a_slow_frame).board;
+    assert_eq!(board.commands(Driver::Sound)[0], [PLAY_EFFECT, 0x0108, 250]);
 }
 
 #[test]
 fn a_game_plays_on_with_no_sound_driver() {
-    fake::with(|kernel| kernel.absent = vec![Driver::Sound]);
-    let outcome = run(LAUNCHED, |ms| button(A, &[(500, 600)], ms));
+    let config = Config { session: LAUNCHED, withheld: Driver::Sound.into(), ..Config::default() };
+    let outcome = play(config.boot(), |ms| button(A, &[(500, 600)], ms));
     assert_eq!(outcome.exit_ms, Some(4500));
 }

@@ -1,18 +1,22 @@
-//! Drawing by windows, against the fake kernel's TFT.
+//! Drawing by windows, against the real TFT capsule.
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tockade_platform::{fake, screen};
+use tockade_platform::screen;
 use tockade_sdk::embedded_graphics::mono_font::{MonoTextStyle, ascii};
 use tockade_sdk::embedded_graphics::prelude::*;
 use tockade_sdk::embedded_graphics::text::{Baseline, Text};
 use tockade_sdk::{Canvas, Colour, Easel, Font, Rect, Scene, rgb};
+use tockade_testbed::{Config, Display, board};
 
 const PAPER: Colour = rgb(0x204060);
 const INK: Colour = rgb(0xFF8000);
 
 fn easel() -> Box<Easel> {
+    Config { display: Display::Tft, ..Config::default() }.boot();
     screen::set_size(screen::TFT_SIZE).unwrap();
+    // The kernel clears the glass in the first frame.
+    (0..2).for_each(|_| _ = screen::pace(20_000).unwrap());
     Box::default()
 }
 
@@ -23,12 +27,11 @@ fn paint(easel: &mut Easel, list: impl Fn(&mut Scene)) -> usize {
     let (mut scene, mut whole) = (Scene::new(PAPER), vec![0; 480 * 800]);
     list(&mut scene);
     scene.render(Scene::AREA, &mut whole);
-    fake::with(|kernel| {
-        let tft = kernel.tft.as_ref().unwrap();
-        assert!(tft.pixels.iter().map(|it| it.to_be()).eq(whole), "the picture has a trail");
-        assert_eq!(tft.rewritten, 0);
-        tft.last_written
-    })
+    let board = board();
+    let (pixels, frame) = (&board.tft().chip.borrow().memory, *board.tft_frames().last().unwrap());
+    assert!(pixels.iter().map(|it| it.to_be()).eq(whole), "the picture has a trail");
+    assert_eq!(frame.rewritten, 0);
+    frame.written
 }
 
 #[test]

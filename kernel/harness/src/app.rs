@@ -1,4 +1,4 @@
-//! A test's hold on one app, which lasts across its restarts.
+//! A test's handle on one app, which stays valid across the app's restarts.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -13,7 +13,7 @@ use crate::tbf::code;
 use crate::{Harness, Machine, Return, Start, Step};
 
 /// In virtual time. A test fails if a process is held up for longer.
-const PATIENCE: Micros = Micros::from_millis(20_000);
+const TIMEOUT: Micros = Micros::from_millis(20_000);
 
 /// A call of a function that [`App::subscribe`] gave to the kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,13 +75,15 @@ impl App {
         self.upcall_in(&self.finish()).expect("yield-wait returns only through an upcall")
     }
 
+    /// Runs the oldest upcall that is queued, without waiting.
+    pub fn poll(&self) -> Option<Upcall> {
+        self.begin(Step::Call(class::YIELD, [yield_kind::NO_WAIT, 0, 0, 0]));
+        self.upcall_in(&self.finish())
+    }
+
     /// Runs every upcall that is queued, without waiting.
     pub fn take_upcalls(&self) -> Vec<Upcall> {
-        std::iter::from_fn(|| {
-            self.begin(Step::Call(class::YIELD, [yield_kind::NO_WAIT, 0, 0, 0]));
-            self.upcall_in(&self.finish())
-        })
-        .collect()
+        std::iter::from_fn(|| self.poll()).collect()
     }
 
     /// Yields and leaves it at that, so that the process takes no time until it has an upcall.
@@ -119,6 +121,12 @@ impl App {
 
 /// Its memory.
 impl App {
+    /// The RAM between its stack and its break.
+    pub fn heap(&self) -> Span {
+        let start = self.process(Process::ram).start + STACK_BYTES;
+        Span::new(start, self.process(Process::program_break).saturating_sub(start))
+    }
+
     /// A new buffer on its heap, holding `bytes`.
     #[track_caller]
     pub fn buffer(&self, bytes: impl AsRef<[u8]>) -> Span {
@@ -129,8 +137,8 @@ impl App {
             script.allocated += len;
             script.allocated - len
         });
-        let buffer = Span::new(self.process(Process::ram).start + STACK_BYTES + offset, len);
-        assert!(buffer.end() <= self.process(Process::program_break), "the heap is full");
+        let buffer = Span::new(self.heap().start + offset, len);
+        assert!(buffer.end() <= self.heap().end(), "the heap is full");
         self.write(buffer.start, bytes);
         buffer
     }
@@ -175,13 +183,13 @@ impl App {
     /// As [`begin`](Self::begin), with a chance to change registers and memory first.
     #[track_caller]
     pub fn begin_with(&self, prepare: impl FnOnce(&mut Machine) -> Step + 'static) {
-        self.run_errand(|machine| Some(prepare(machine)));
+        self.run_action(|machine| Some(prepare(machine)));
     }
 
     /// Waits for the call that was begun to return.
     #[track_caller]
     pub fn finish(&self) -> Return {
-        self.finish_within(PATIENCE).expect("the call returns")
+        self.finish_within(TIMEOUT).expect("the call returns")
     }
 
     pub fn finish_within(&self, limit: Micros) -> Option<Return> {
@@ -199,18 +207,17 @@ impl App {
     pub fn execute<R: 'static>(&self, code: impl FnOnce(&mut Machine) -> R + 'static) -> R {
         let result = Rc::new(Cell::new(None));
         let outbox = result.clone();
-        self.run_errand(move |machine| {
+        self.run_action(move |machine| {
             outbox.set(Some(code(machine)));
             None
         });
-        result.take().expect("the errand was run")
+        result.take().expect("the action was run")
     }
 
     #[track_caller]
-    fn run_errand(&self, errand: impl FnOnce(&mut Machine) -> Option<Step> + 'static) {
-        self.script(|script| script.errand = Some(Box::new(errand)));
-        let ran =
-            self.harness.run_until(PATIENCE, || self.script(|script| script.errand.is_none()));
+    fn run_action(&self, action: impl FnOnce(&mut Machine) -> Option<Step> + 'static) {
+        self.script(|script| script.action = Some(Box::new(action)));
+        let ran = self.harness.run_until(TIMEOUT, || self.script(|script| script.action.is_none()));
         assert!(ran, "the process never ran: it is {}", self.status().state.name());
     }
 

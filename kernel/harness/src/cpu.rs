@@ -90,7 +90,7 @@ impl Machine<'_> {
     }
 }
 
-pub(crate) type Errand = Box<dyn FnOnce(&mut Machine) -> Option<Step>>;
+pub(crate) type Action = Box<dyn FnOnce(&mut Machine) -> Option<Step>>;
 
 /// One app's part. All but `repeated` and the totals is forgotten when it restarts.
 #[derive(Default)]
@@ -98,7 +98,7 @@ pub(crate) struct Script {
     pub binary: u32,
     pub has_runtime: bool,
     pub must_move_stack: bool,
-    pub errand: Option<Errand>,
+    pub action: Option<Action>,
     pub repeated: Vec<Step>,
     pub next_repeated: usize,
     pub started: Option<Start>,
@@ -201,8 +201,8 @@ impl ContextSwitch for FakeCpu {
                 Some(Return { frame, registers, return_address, at: stage.clock.now() });
             machine.frame().pc.set(script.binary + code::LOOP);
             None
-        } else if let Some(errand) = script.errand.take() {
-            let step = errand(machine);
+        } else if let Some(action) = script.action.take() {
+            let step = action(machine);
             if let Some(Step::Call(class, _)) = step {
                 (script.returned, script.return_address) = (None, Some(script.after_svc(class)));
             }

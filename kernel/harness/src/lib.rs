@@ -25,6 +25,7 @@ pub mod fake;
 pub mod flash;
 mod harness;
 mod tbf;
+pub mod tft;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -1,16 +1,21 @@
 //! The game at its full size: its picture, its keys, and the SDK's loop round it.
 
 use std::cell::RefCell;
+use std::rc::Rc;
 
 use crazyball::CrazyBall;
 use crazyball::rules::{Phase, Side, State, keys};
-use tockade_platform::fake::{self, Kernel, Switch};
+use tockade_capsules_extra::buzzer::Buzzer;
+use tockade_hil::TonePin;
+use tockade_platform::abi::driver::buzzer::TONE_NOW;
+use tockade_platform::session::Session;
 use tockade_platform::{Driver, screen};
 use tockade_sdk::dial::Gesture;
 use tockade_sdk::{
     Button, Canvas, Colour, Control, Easel, Game, Input, Pad, Random, Scene, Switches, Tone,
     WindowedGame, rgb,
 };
+use tockade_testbed::{Board, Config, Display, board};
 
 use crate::{at, game, playing};
 
@@ -161,7 +166,10 @@ fn a_joypads_up_boosts_whichever_way_it_is_steering() {
 
 #[test]
 fn after_every_step_of_a_game_the_windows_add_up_to_the_whole_picture() {
+    let board = boot();
     screen::set_size(screen::TFT_SIZE).unwrap();
+    // The kernel clears the glass in the first frame.
+    (0..2).for_each(|_| _ = screen::pace(20_000).unwrap());
     let (mut game, mut easel) = (CrazyBall::new(Random::new(3)), Box::<Easel>::default());
     let (mut random, mut most_in_play, mut phases) = (Random::new(4), 0, Vec::new());
     while !matches!((game.state.phase, game.state.phase_ms), (Phase::Over { .. }, 6500..)) {
@@ -179,14 +187,12 @@ fn after_every_step_of_a_game_the_windows_add_up_to_the_whole_picture() {
         game.update(&press(key));
         easel.paint(WHITE, |scene| game.list(scene)).unwrap();
         screen::pace(20_000).unwrap();
-        fake::with(|kernel| {
-            let tft = kernel.tft.as_ref().unwrap();
-            assert!(tft.pixels == whole(&Scene::of(&game)), "{:?}", game.state);
-            assert_eq!(tft.rewritten, 0);
-            if [before, game.state.phase] == [Phase::Playing; 2] {
-                most_in_play = most_in_play.max(tft.last_written);
-            }
-        });
+        assert!(board.tft().chip.borrow().memory == whole(&Scene::of(&game)), "{:?}", game.state);
+        let frame = *board.tft_frames().last().unwrap();
+        assert_eq!(frame.rewritten, 0);
+        if [before, game.state.phase] == [Phase::Playing; 2] {
+            most_in_play = most_in_play.max(frame.written);
+        }
         phases.push(game.state.phase);
         assert!(phases.len() < 5000);
     }
@@ -194,8 +200,8 @@ fn after_every_step_of_a_game_the_windows_add_up_to_the_whole_picture() {
     assert!(most_in_play < 4000, "{most_in_play}");
 }
 
-/// What a test does to the kernel after each update.
-type Script = Box<dyn FnMut(&mut State, &mut Kernel)>;
+/// What a test does to the board after each update.
+type Script = Box<dyn FnMut(&mut State, &Board)>;
 
 thread_local!(static SCRIPT: RefCell<Option<Script>> = const { RefCell::new(None) });
 
@@ -210,9 +216,7 @@ impl Game for Scripted {
 
     fn update(&mut self, input: &Input) {
         self.0.update(input);
-        SCRIPT.with_borrow_mut(|it| {
-            fake::with(|kernel| it.as_mut().unwrap()(&mut self.0.state, kernel))
-        });
+        SCRIPT.with_borrow_mut(|it| it.as_mut().unwrap()(&mut self.0.state, &board()));
     }
 
     fn draw(&self, _: &mut Canvas) {}
@@ -239,62 +243,79 @@ impl WindowedGame for Scripted {
     }
 }
 
-/// Runs the SDK's loop until the visit is over, or the script takes the frames driver away.
-fn run(script: impl FnMut(&mut State, &mut Kernel) + 'static) -> Kernel {
-    let names = ["key_up", "key2", "key1", "key0"];
-    fake::with(|kernel| {
-        kernel.switches = names.map(|name| Switch { name, ..Switch::default() }).into();
-        (kernel.session.has_launcher, kernel.session.idle_s) = (true, 30);
-    });
+struct Unconnected;
+
+impl TonePin for Unconnected {
+    fn play(&mut self, _: u32, _: u32) {}
+
+    fn silence(&mut self) {}
+}
+
+fn boot() -> Rc<Board> {
+    let session = Session { is_demo: false, has_launcher: true, idle_s: 30 };
+    let buttons = &["key_up", "key2", "key1", "key0"];
+    Config { display: Display::Tft, buttons, session, ..Config::default() }
+        .boot_with(|setup| setup.capsule(Buzzer::new(Unconnected)))
+}
+
+/// Runs the SDK's loop until the visit is over, or the script ends the game.
+fn run(script: impl FnMut(&mut State, &Board) + 'static) {
     SCRIPT.set(Some(Box::new(script)));
     let _ = tockade_sdk::run_windowed::<Scripted>(&mut Box::default());
-    let kernel = fake::with(std::mem::take);
-    assert!(!kernel.has_hung && kernel.tft.as_ref().unwrap().rewritten == 0);
-    kernel
+}
+
+/// The first frame does not count, since the kernel clears the glass in it.
+fn has_flickered(board: &Board) -> bool {
+    board.tft_frames()[1..].iter().any(|frame| frame.rewritten > 0)
 }
 
 #[test]
 fn a_game_that_is_walked_away_from_is_audited_and_its_bounces_were_clicks() {
-    let kernel = run(|state, kernel| match state.phase {
-        Phase::Difficulty | Phase::Opponent if state.phase_ms == 100 => {
-            kernel.switches[3].presses += 1
-        }
-        Phase::Direction(None) => kernel.serial.push_back(b'0'),
-        Phase::Playing if state.rally.bounces == 2 && kernel.switches[2].presses == 0 => {
-            kernel.switches[2].presses = 1;
-        }
+    let board = boot();
+    run(|state, board| match state.phase {
+        Phase::Difficulty | Phase::Opponent if state.phase_ms == 100 => board.tap("key0"),
+        Phase::Direction(None) if state.phase_ms == 100 => board.serial().type_in("0"),
+        Phase::Playing if state.rally.bounces == 2 => board.tap("key1"),
         _ => {}
     });
-    assert_eq!((kernel.plays, kernel.abandoned, kernel.tones), (1, 1, vec![[2000, 5]; 2]));
-    assert_eq!(kernel.tft.unwrap().pixels[290 * 480 + 70], 0, "the countdown's box is black");
+    assert_eq!(board.plays(), (1, 1));
+    assert_eq!(board.commands(Driver::Buzzer), [[TONE_NOW, 2000, 5]; 2]);
+    assert_eq!(board.tft().chip.borrow().memory[290 * 480 + 70], 0, "the countdown's box is black");
+    assert!(!has_flickered(&board));
 }
 
 #[test]
 fn a_display_that_has_lost_its_picture_is_painted_whole_again() {
-    let kernel = run(|state, kernel| match (state.phase, state.phase_ms) {
-        (Phase::Difficulty, 100) => kernel.tft.as_mut().unwrap().lose_picture(),
-        (Phase::Difficulty, 140) => kernel.absent.push(Driver::Frames),
+    let board = boot();
+    run(|state, board| match (state.phase, state.phase_ms) {
+        (Phase::Difficulty, 100) => board.tft().chip.borrow_mut().lose_power(),
+        (Phase::Difficulty, 1000) => board.end_game(),
         _ => {}
     });
-    assert!(kernel.tft.unwrap().pixels == whole(&scene(&at(Phase::Difficulty))));
+    assert!(board.tft().chip.borrow().memory == whole(&scene(&at(Phase::Difficulty))));
 }
 
 #[test]
 fn a_score_against_the_cpu_is_kept_though_nobody_signs_it() {
-    let kernel = run(|state, _| {
+    let board = boot();
+    run(|state, _| {
         if state.phase == Phase::Welcome {
             (state.phase, state.against_cpu, state.rally.scores) = (OVER, true, [7, 8]);
         }
     });
-    assert_eq!(kernel.values[&b"scores"[..]][1..8], *b"---\x07\0\0\0");
+    assert_eq!(board.stored(b"scores").unwrap()[1..8], *b"---\x07\0\0\0");
+    assert!(!has_flickered(&board));
 }
 
 #[test]
 fn the_key_that_clears_the_high_scores_does_not_confirm_the_menu_behind_them() {
-    let table = [&b"\x01OLD\x07\0\0\0"[..], &[0; 28]].concat();
-    fake::with(|kernel| kernel.values.insert(b"scores".into(), table));
-    run(|state, kernel| {
+    let board = boot();
+    board.preload(b"scores", &[&b"\x01OLD\x07\0\0\0"[..], &[0; 28]].concat()).unwrap();
+    run(|state, board| {
         assert!(matches!(state.phase, Phase::Welcome | Phase::Difficulty), "{:?}", state.phase);
-        kernel.switches[3].presses += u32::from(state.phase_ms == 5000);
+        if state.phase_ms == 5000 {
+            board.tap("key0");
+        }
     });
+    assert!(!has_flickered(&board));
 }

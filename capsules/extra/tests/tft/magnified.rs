@@ -2,9 +2,9 @@
 
 use tockade_abi::driver::screen::*;
 use tockade_abi::{Driver, ErrorCode, Reply};
+use tockade_harness::tft::WIDTH;
 use tockade_kernel::Micros;
 
-use crate::glass::WIDTH;
 use crate::{BLACK, BLUE, RED, Rig, WHITE, covers, magnified, only};
 
 #[test]

@@ -1,7 +1,6 @@
 //! The NT35510 TFT, from system calls to its bus.
 
 mod full_size;
-mod glass;
 mod magnified;
 mod random;
 mod upkeep;
@@ -11,10 +10,9 @@ use tockade_abi::driver::screen::*;
 use tockade_abi::manifest::{Policy, Restart};
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_capsules_extra::matrix::Canvas;
-use tockade_capsules_extra::nt35510::{COPY_PIXELS, Nt35510};
+use tockade_capsules_extra::nt35510::{BUFFER_PIXELS, COPY_PIXELS, Nt35510};
+use tockade_harness::tft::{Glass, Wire};
 use tockade_harness::{App, Clock, Harness, Setup};
-
-use self::glass::{Glass, Wire};
 
 const BLACK: u16 = 0;
 const RED: u16 = 0xF800;
@@ -51,7 +49,7 @@ impl Rig {
         let glass = Glass::new(&clock);
         let (canvas, copy) = (Box::leak(Box::new(Canvas::BLACK)), vec![0xA5; COPY_PIXELS].leak());
         let (reset, backlight) = (Wire::Reset(glass.clone()), Wire::Backlight(glass.clone()));
-        let tft = Nt35510::new(glass.bus(), reset, backlight, canvas, copy);
+        let tft = Nt35510::new(glass.bus(BUFFER_PIXELS), reset, backlight, canvas, copy);
         let policy = Policy { restart: Restart::Always, ..Policy::default() };
         let harness =
             Setup::new(&clock).capsule(tft).apps(&["game", "other"]).policy("game", policy).boot();

@@ -27,6 +27,7 @@ pub struct Cabinet {
     pub boot: Boot,
     /// It costs a poll every 4 ms, which tests of days do without.
     pub has_buttons: bool,
+    pub more_capsules: fn(Setup) -> Setup,
 }
 
 impl Cabinet {
@@ -40,6 +41,7 @@ impl Cabinet {
             devices: devices.into(),
             boot: Boot::default(),
             has_buttons: false,
+            more_capsules: |setup| setup,
         }
         .with(apps)
     }
@@ -76,7 +78,7 @@ impl Cabinet {
         console.report_on(storage);
 
         let drivers = DriverSet::only(Driver::Launcher);
-        let mut setup = Setup::new(&clock)
+        let mut setup = (self.more_capsules)(Setup::new(&clock))
             .capsule(console)
             .capsule(storage)
             .service_app(Tbf::new("service"))

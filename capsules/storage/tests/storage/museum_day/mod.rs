@@ -33,7 +33,9 @@ struct Museum {
 
 impl Museum {
     fn open(seed: u64) -> Self {
-        let board = Rc::new(Cabinet::new(&GAMES).on());
+        let board = Rc::new(
+            Cabinet { more_capsules: visit::add_pad_and_screen, ..Cabinet::new(&GAMES) }.on(),
+        );
         let (installed, model, dice) = (GAMES.into(), Model::default(), Rng::with_seed(seed));
         let museum = Self { board, installed, model, dice, earlier_s: 0, cuts: 0 };
         museum.end_all_games();

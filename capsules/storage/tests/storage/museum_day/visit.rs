@@ -1,16 +1,20 @@
-//! One visitor's game. The SDK runs on its fake kernel, whose store is the real capsule.
+//! One visitor's game. The SDK runs as the game's process on the museum's board.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use fastrand::Rng;
-use tockade_abi::driver::key_value::{DELETE, SET};
-use tockade_abi::{Driver, ErrorCode};
-use tockade_platform::fake;
-use tockade_platform::gamepad::{A, Reading, STICK_X};
+use tockade_abi::driver::gamepad::{A, Reading, STICK_X};
+use tockade_abi::driver::{frames, screen};
+use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
+use tockade_capsules_extra::gamepad::{Gamepads, Pad};
+use tockade_exhibit::{Context, Exhibit};
+use tockade_harness::Setup;
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 use tockade_sdk::{Canvas, Game, Input, Random, STEP_MS};
+use tockade_testbed::{Bridge, FakePad};
 
-use crate::rig::{Board, Values};
+use crate::rig::Board;
 
 const PLAY_MS: u32 = 500;
 /// From the start of a visit, by when the first initial is listened for.
@@ -36,11 +40,20 @@ pub struct Visit {
     signed_at: usize,
     step: usize,
     was_drawn: bool,
+    is_over: bool,
     board: Option<Rc<Board>>,
     seen: Seen,
 }
 
-thread_local!(static VISIT: RefCell<Visit> = RefCell::default());
+thread_local! {
+    static VISIT: RefCell<Visit> = RefCell::default();
+    static PAD: &'static FakePad = Box::leak(Box::default());
+}
+
+pub fn add_pad_and_screen(setup: Setup) -> Setup {
+    let pads = Box::leak(Box::new([PAD.with(|&pad| pad as &dyn Pad)]));
+    setup.capsule(Gamepads::new(pads)).capsule(BlindScreen::default())
+}
 
 impl Visit {
     pub fn plan(score: u32, is_cut_short: bool, dice: &mut Rng) -> Self {
@@ -71,13 +84,10 @@ impl Visit {
     /// Ends with the game stopped dead, as a crash or a power cut would stop it.
     pub fn play(self, board: &Rc<Board>, name: &str) -> Seen {
         VISIT.set(Self { board: Some(board.clone()), was_drawn: true, ..self });
-        let storage: Box<dyn fake::Storage> = Box::new(RealStorage(board.values(name)));
-        fake::with(|kernel| {
-            (kernel.storage, kernel.pads) = (Some(storage), vec![Reading::default()]);
-        });
+        PAD.with(|pad| pad.set(Reading::default()));
+        Bridge::new(board, name).install();
         tockade_sdk::run::<Scorer>(&mut Canvas::default()).unwrap_err();
-        let plays = fake::with(std::mem::take).plays;
-        Seen { plays, ..VISIT.take().seen }
+        VISIT.take().seen
     }
 
     /// Notes what the last frame showed, and gives the pad's next reading unless the visit is over.
@@ -89,7 +99,6 @@ impl Visit {
         if self.step > self.signed_at && self.seen.was_asked_to_sign {
             (self.seen.has_waited_for_table, self.seen.has_seen_table) = (true, is_covered);
         }
-        board.advance(STEP_MS);
         self.step += 1;
         self.steps.get(self.step - 1).copied().filter(|_| !board.flash.is_cut())
     }
@@ -108,6 +117,8 @@ impl Game for Scorer {
     }
 
     fn update(&mut self, input: &Input) {
+        // The SDK has counted the play by the first update after the title.
+        VISIT.with_borrow_mut(|visit| visit.seen.plays |= u32::from(self.played_ms.is_some()));
         let has_begun = self.played_ms.is_some() || input.pads[0].pressed_any();
         self.played_ms = has_begun.then(|| self.played_ms.unwrap_or(0) + STEP_MS);
     }
@@ -126,30 +137,47 @@ impl Game for Scorer {
 
     /// This is called after every frame, even one that the SDK's pages cover.
     fn scores(&self) -> Option<[u32; 2]> {
-        let reading = VISIT.with_borrow_mut(Visit::next_frame);
-        fake::with(|kernel| {
-            kernel.frames.clear();
-            match reading {
-                Some(reading) => kernel.pads = vec![reading],
-                None => kernel.absent.push(Driver::Screen),
-            }
+        VISIT.with_borrow_mut(|visit| match visit.next_frame() {
+            Some(reading) => PAD.with(|pad| pad.set(reading)),
+            None => visit.is_over = true,
         });
         None
     }
 }
 
-struct RealStorage(Values);
+/// Paces frames, and refuses the next one when the visit is over. The panel's own capsule would
+/// encode each of a day's hundred thousand frames, which is slow and has no bearing on storage.
+#[derive(Default)]
+struct BlindScreen {
+    showing: Option<(ProcessId, Instant)>,
+}
 
-impl fake::Storage for RealStorage {
-    fn get(&mut self, key: &[u8]) -> Result<Vec<u8>, ErrorCode> {
-        self.0.get(key)
+impl Capsule<Exhibit> for BlindScreen {
+    fn drivers(&self) -> DriverSet {
+        Driver::Screen | Driver::Frames
     }
 
-    fn put(&mut self, key: &[u8], value: Option<&[u8]>) -> Result<(), ErrorCode> {
-        self.0.run(if value.is_some() { SET } else { DELETE }, key, value.unwrap_or_default())
+    fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
+        match (command.driver, command.number) {
+            _ if VISIT.with_borrow(|visit| visit.is_over) => return Err(ErrorCode::NoDevice),
+            // A taller frame would not fit in these games' RAM.
+            (Driver::Screen, screen::RESOLUTION) => return Ok(Reply::Two(64, 32)),
+            (Driver::Screen, _) => {
+                context.upcall(command.caller, Driver::Screen, screen::UPCALL_DONE, [0; 3]);
+            }
+            _ => {
+                let until = context.now() + Micros(command.arguments[0].into());
+                self.showing = Some((command.caller, until));
+                context.wake_at(until);
+            }
+        }
+        Ok(Reply::Done)
     }
 
-    fn audit(&mut self, command: u32) {
-        self.0.app.command(Driver::Audit, command, 0, 0).unwrap();
+    fn service(&mut self, context: &mut Context) {
+        if let Some((process, _)) = self.showing.take_if(|(_, until)| context.now() >= *until) {
+            context.upcall(process, Driver::Frames, frames::UPCALL_SHOWN, [0; 3]);
+        }
+        context.wake_at(self.showing.map_or(Instant::NEVER, |(_, until)| until));
     }
 }

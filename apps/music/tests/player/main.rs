@@ -1,4 +1,6 @@
-//! The player, against the fake kernel's card and decoder.
+//! The player, on the real kernel with a stand-in for the card and the decoder.
+
+mod devices;
 
 use std::io::{Cursor, Write};
 use std::mem;
@@ -6,8 +8,12 @@ use std::mem;
 use music::{Player, Track};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tockade_platform::{Driver, ErrorCode, fake};
+use tockade_platform::abi::driver::EXISTS;
+use tockade_platform::{Driver, ErrorCode};
 use tockade_sound::Image;
+use tockade_testbed::{Config, board};
+
+use self::devices::{Devices, StandIn};
 
 const PLAYING: &str = "playing track 03/001";
 /// Where an image has its volume, and that its first FAT.
@@ -30,11 +36,12 @@ fn healthy() -> Image {
 }
 
 fn insert(bytes: Vec<u8>) {
-    fake::with(|kernel| kernel.card.bytes = bytes);
+    devices::with(|devices| devices.card.bytes = bytes);
 }
 
 fn player(card: Vec<u8>) -> Player {
-    fake::with(mem::take);
+    Config::default().boot_with(|setup| setup.capsule(StandIn));
+    devices::with(mem::take);
     insert(card);
     Player::new(Track { folder: 3, file: 1 }).unwrap()
 }
@@ -42,24 +49,21 @@ fn player(card: Vec<u8>) -> Player {
 /// What three rounds print, and the files that they finish.
 fn rounds(player: &mut Player) -> (Vec<String>, Vec<Vec<u8>>) {
     (0..3).for_each(|_| player.round().unwrap());
-    fake::with(|kernel| {
-        assert!(!kernel.has_hung);
-        let console = mem::take(&mut kernel.console);
-        let lines = console.lines().map(|line| line.strip_prefix("music: ").unwrap().to_owned());
-        (lines.collect(), mem::take(&mut kernel.decoder.finished))
-    })
+    let console = board().take_console();
+    let lines = console.lines().filter_map(|line| Some(line.strip_prefix("music: ")?.to_owned()));
+    (lines.collect(), devices::with(|devices| mem::take(&mut devices.decoder.finished)))
 }
 
 /// One line tells of it, nothing is left sounding, and whole files follow the cure.
 #[track_caller]
-fn assert_survives(line: &str, cause: impl FnOnce(&mut fake::Kernel)) {
+fn assert_survives(line: &str, cause: impl FnOnce(&mut Devices)) {
     let mut player = player(healthy().bytes);
     rounds(&mut player);
-    fake::with(cause);
+    devices::with(cause);
     assert_eq!(rounds(&mut player).0, [format!("track 03/001 {line}")]);
-    fake::with(|kernel| {
-        assert_eq!((kernel.decoder.playing.len(), kernel.now_us), (0, 3_000_000));
-        (kernel.card.unreadable, kernel.decoder.is_stuck) = (0..0, false);
+    devices::with(|devices| {
+        assert_eq!((devices.decoder.playing.len(), board().now_ms() / 100), (0, 30));
+        (devices.card.unreadable, devices.decoder.is_stuck) = (0..0, false);
     });
     insert(healthy().bytes);
     assert_eq!(rounds(&mut player), (vec![PLAYING.into()], vec![wav(30_001); 2]));
@@ -68,7 +72,8 @@ fn assert_survives(line: &str, cause: impl FnOnce(&mut fake::Kernel)) {
 #[test]
 fn the_track_loops_byte_for_byte_and_the_card_is_started_once() {
     assert_eq!(rounds(&mut player(healthy().bytes)), (vec![PLAYING.into()], vec![wav(30_001); 2]));
-    assert_eq!(fake::with(|kernel| (kernel.card.opens, kernel.now_us)), (1, 0));
+    assert_eq!(devices::with(|devices| devices.card.opens), 1);
+    assert_eq!(board().commands(Driver::Alarm), [[EXISTS, 0, 0]], "the player never sleeps");
 }
 
 #[test]
@@ -99,7 +104,7 @@ fn a_wav_file_plays_only_in_a_format_that_the_decoder_knows() {
         [([1, 2, 24], 44_100), ([1, 1, 16], 96_000), ([3, 2, 32], 44_100), ([1, 6, 16], 44_100)]
     {
         let card = image("03/001.wav", &wav_of(format, hz, &[7; 5000])).bytes;
-        assert_survives(line, |kernel| kernel.card.bytes = card);
+        assert_survives(line, |devices| devices.card.bytes = card);
     }
 }
 
@@ -108,7 +113,7 @@ fn a_file_that_is_all_header_is_not_looped() {
     let tag = [&b"ID3\x03\0\0\0\0\x01\x02"[..], &[0; 130]].concat();
     for file in [wav_of([1, 1, 16], 44_100, &[]), tag] {
         let card = image("03/001.wav", &file).bytes;
-        assert_survives("has no sound in it", |kernel| kernel.card.bytes = card);
+        assert_survives("has no sound in it", |devices| devices.card.bytes = card);
     }
 }
 
@@ -131,38 +136,38 @@ fn a_fat32_card_plays_too() {
 
 #[test]
 fn a_missing_card_a_blank_one_and_a_missing_track_are_told_apart() {
-    assert_survives("waits for a card", |kernel| kernel.card.bytes.clear());
+    assert_survives("waits for a card", |devices| devices.card.bytes.clear());
     let no_volume = "waits for a card with a FAT16 or FAT32 partition";
-    assert_survives(no_volume, |kernel| kernel.card.bytes[..512].fill(0));
-    assert_survives(no_volume, |kernel| kernel.card.bytes[VOLUME + 13] = 0);
+    assert_survives(no_volume, |devices| devices.card.bytes[..512].fill(0));
+    assert_survives(no_volume, |devices| devices.card.bytes[VOLUME + 13] = 0);
     for path in ["03/011.wav", "04/001.wav"] {
         let card = image(path, &wav(99)).bytes;
-        assert_survives("is not on the card", |kernel| kernel.card.bytes = card);
+        assert_survives("is not on the card", |devices| devices.card.bytes = card);
     }
 }
 
 #[test]
 fn each_kind_of_damage_is_named_once_though_the_start_of_the_file_plays() {
     let start = healthy().files[2].extent.start;
-    assert_survives("is damaged: the card cannot read it", |kernel| {
-        kernel.card.unreadable = start + 20_000..start + 21_000;
+    assert_survives("is damaged: the card cannot read it", |devices| {
+        devices.card.unreadable = start + 20_000..start + 21_000;
     });
-    assert_survives("is damaged: it does not begin as a WAV or MP3 file does", |kernel| {
-        kernel.card.bytes[start] ^= 1;
+    assert_survives("is damaged: it does not begin as a WAV or MP3 file does", |devices| {
+        devices.card.bytes[start] ^= 1;
     });
     let cut = image("03/001.wav", &wav(30_001)[..20_000]).bytes;
     assert_survives("is damaged: it is shorter than its header says", |it| it.card.bytes = cut);
     // Free, reserved, outside the volume, bad, and ended early.
     for link in [0_u16, 1, 0x8000, 0xFFF7, 0xFFFF] {
-        assert_survives("is damaged: the card's file system has lost part of it", |kernel| {
-            kernel.card.bytes[FAT + 2 * 7..][..2].copy_from_slice(&link.to_le_bytes());
+        assert_survives("is damaged: the card's file system has lost part of it", |devices| {
+            devices.card.bytes[FAT + 2 * 7..][..2].copy_from_slice(&link.to_le_bytes());
         });
     }
 }
 
 #[test]
 fn a_stuck_decoder_is_given_the_file_from_its_start_again() {
-    assert_survives("waits for the decoder", |kernel| kernel.decoder.is_stuck = true);
+    assert_survives("waits for the decoder", |devices| devices.decoder.is_stuck = true);
 }
 
 #[test]
@@ -173,14 +178,15 @@ fn a_folder_with_no_end_is_given_up() {
     card.bytes[folder..][..8192].fill(0xE5);
     card.bytes[FAT + 2 * 3..][..2].copy_from_slice(&[3, 0]);
     let line = "is damaged: the card's file system has lost part of it";
-    assert_survives(line, |kernel| kernel.card.bytes = card.bytes);
+    assert_survives(line, |devices| devices.card.bytes = card.bytes);
 }
 
 #[test]
 fn an_exhibit_without_the_devices_is_told_so() {
-    fake::with(|kernel| kernel.absent.push(Driver::Stream));
+    let config = Config { withheld: Driver::Stream.into(), ..Config::default() };
+    let board = config.boot_with(|setup| setup.capsule(StandIn));
     assert_eq!(Player::new(Track { folder: 3, file: 1 }).err(), Some(ErrorCode::NoDevice));
-    assert!(fake::with(|kernel| kernel.console.contains("the stream driver")));
+    assert!(board.take_console().contains("the stream driver"));
 }
 
 #[test]
@@ -200,7 +206,7 @@ fn no_damage_to_the_cards_tables_stops_the_player_from_playing_the_next_card() {
         prop::collection::vec((places, prop_oneof![Just(0), Just(0xFF), any::<u8>()]), 1..6);
     player(card.bytes);
     let swap =
-        |(at, byte): &mut (usize, u8)| fake::with(|it| mem::swap(&mut it.card.bytes[*at], byte));
+        |(at, byte): &mut (usize, u8)| devices::with(|it| mem::swap(&mut it.card.bytes[*at], byte));
     let config = ProptestConfig {
         cases: 2000,
         rng_seed: RngSeed::Fixed(1),

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use tockade_capsules_extra::nt35510::BUFFER_PIXELS;
-use tockade_harness::Clock;
-use tockade_harness::fake::Pin;
 use tockade_hil::{DisplayBus, OutputPin};
 use tockade_kernel::{Instant, Micros};
+
+use crate::Clock;
+use crate::fake::Pin;
 
 pub const WIDTH: usize = 480;
 pub const HEIGHT: usize = 800;
@@ -21,6 +21,9 @@ pub struct Chip {
     pub memory: Vec<u16>,
     pub pixels_written: usize,
     pub parameters: HashMap<u16, u16>,
+    /// For each pixel, whether it has been written since `rewritten` was last taken.
+    is_written: Vec<bool>,
+    rewritten: usize,
     is_on: bool,
     woke_at: Option<Instant>,
     /// `None` while it is held in reset.
@@ -33,8 +36,8 @@ pub struct Chip {
 impl Chip {
     pub fn lose_power(&mut self) {
         let (is_unplugged, reset_at) = (self.is_unplugged, self.reset_at);
-        *self =
-            Self { is_unplugged, reset_at, memory: vec![NOISE; WIDTH * HEIGHT], ..Self::default() };
+        let (memory, is_written) = (vec![NOISE; WIDTH * HEIGHT], vec![false; WIDTH * HEIGHT]);
+        *self = Self { is_unplugged, reset_at, memory, is_written, ..Self::default() };
     }
 
     fn span(&self, command: u16) -> (usize, usize) {
@@ -54,7 +57,9 @@ impl Chip {
         for word in words {
             let (x, y) = (self.cursor % (right - left + 1), self.cursor / (right - left + 1));
             assert!(top + y <= bottom, "more pixels than the window has");
-            self.memory[(top + y) * WIDTH + left + x] = word;
+            let at = (top + y) * WIDTH + left + x;
+            self.memory[at] = word;
+            self.rewritten += usize::from(std::mem::replace(&mut self.is_written[at], true));
             self.cursor += 1;
             self.pixels_written += 1;
         }
@@ -74,8 +79,8 @@ impl Glass {
         Self { clock: clock.clone(), chip: Rc::default(), backlight: Pin::default() }
     }
 
-    pub fn bus(&self) -> Bus {
-        Bus { glass: self.clone(), buffer: vec![NOISE; BUFFER_PIXELS], free_at: Instant(0) }
+    pub fn bus(&self, buffer_pixels: usize) -> Bus {
+        Bus { glass: self.clone(), buffer: vec![NOISE; buffer_pixels], free_at: Instant(0) }
     }
 
     pub fn is_lit(&self) -> bool {
@@ -94,6 +99,13 @@ impl Glass {
 
     pub fn take_pixels_written(&self) -> usize {
         std::mem::take(&mut self.chip.borrow_mut().pixels_written)
+    }
+
+    /// How many writes since the last call were to a pixel that had been written in that time.
+    pub fn take_rewritten(&self) -> usize {
+        let mut chip = self.chip.borrow_mut();
+        chip.is_written.fill(false);
+        std::mem::take(&mut chip.rewritten)
     }
 }
 

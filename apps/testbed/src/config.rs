@@ -1,0 +1,144 @@
+//! What a board has, and how its capsules are wired to fake hardware.
+
+use std::rc::Rc;
+
+use tockade_abi::boot::Boot;
+use tockade_abi::driver::SERVICE_DRIVERS;
+use tockade_abi::driver::gamepad::Reading;
+use tockade_abi::manifest::{AppSetting, Manifest, Name, NamedPolicy, Policy, Role};
+use tockade_abi::map::STORAGE_FLASH;
+use tockade_abi::{Driver, DriverSet, settings};
+use tockade_capsules_core::{Alarm, Buttons, Console, Rng, Session, Switch};
+use tockade_capsules_extra::gamepad::{Gamepads, Pad};
+use tockade_capsules_extra::matrix::{Canvas, Matrix, Waveform};
+use tockade_capsules_extra::mp3::Mp3;
+use tockade_capsules_extra::nt35510::{BUFFER_PIXELS, COPY_PIXELS, Nt35510};
+use tockade_capsules_extra::serial::SerialPort;
+use tockade_capsules_storage::{Ledger, Parts, Storage};
+use tockade_harness::fake::{Entropy, Serial};
+use tockade_harness::flash::FakeFlash;
+use tockade_harness::tft::{Glass, Wire};
+use tockade_harness::{Clock, PROCESS_CONTROL, Setup, Tbf};
+use tockade_platform::session;
+
+use crate::board::{APP, Board, Devices, LAUNCHER, RIVAL};
+use crate::hardware::{FakePad, InstantScan, PushButton};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Display {
+    #[default]
+    Panel,
+    /// 64x32.
+    ShortPanel,
+    Tft,
+}
+
+/// Every board also has an alarm, a console, random numbers, storage, two pads, an MP3 module's
+/// port and a serial port. A test adds any other capsule with [`Config::boot_with`].
+#[derive(Clone, Default)]
+pub struct Config {
+    pub display: Display,
+    /// The names of the exhibit's buttons.
+    pub buttons: &'static [&'static str],
+    /// What the first pad has read since power-on.
+    pub pad: Reading,
+    /// How the app is run.
+    pub session: session::Session,
+    /// What the exhibit's file sets for the app.
+    pub settings: &'static [(&'static str, u32)],
+    /// Drivers that the exhibit's file does not give the app.
+    pub withheld: DriverSet,
+}
+
+impl Config {
+    /// Starts the board, and sends this thread's system calls to it.
+    pub fn boot(self) -> Rc<Board> {
+        self.boot_with(|setup| setup)
+    }
+
+    /// As [`boot`](Self::boot), with a chance to add capsules.
+    pub fn boot_with(self, add: impl FnOnce(Setup) -> Setup) -> Rc<Board> {
+        let (clock, manifest) = (&Clock::default(), &*leak(self.manifest()));
+        let switch = |button| &*leak(Switch::new(button, settings::Button::default()));
+        let user_button = switch(PushButton::new(clock));
+        let buttons = Vec::from_iter(self.buttons.iter().map(|&it| (it, PushButton::new(clock))));
+        let switches = Vec::from_iter(buttons.iter().map(|(_, it)| switch(it.clone()))).leak();
+        let flash = leak(FakeFlash::new(clock));
+        let parts = Parts {
+            region: flash.region(&vec![0xFF; STORAGE_FLASH.len as usize]),
+            flash,
+            ledger: leak(Ledger::default()),
+            manifest,
+            button: user_button,
+            control: PROCESS_CONTROL,
+        };
+        let devices = Devices {
+            console: Serial::new(clock, 256),
+            serial: Serial::new(clock, 0),
+            pads: leak(<[FakePad; 2]>::default()),
+            buttons,
+            glass: (self.display == Display::Tft).then(|| Glass::new(clock)),
+            storage: leak(Storage::new(parts, Boot::default(), &[])),
+        };
+        devices.pads[0].set(self.pad);
+        let reset = || panic!("the board was reset");
+        let mp3 = settings::Mp3 { volume: 20, module: settings::Mp3Module::Yx5300 };
+        let setup = self
+            .with_display(Setup::new(clock), clock, devices.glass.as_ref())
+            .capsule(Alarm::default())
+            .capsule(Console::new(devices.console.clone(), reset, PROCESS_CONTROL))
+            .capsule(Rng::new(Entropy::default()))
+            .capsule(Session::new(manifest))
+            .capsule(devices.storage)
+            .capsule(Buttons::new(user_button, switches))
+            .capsule(Gamepads::new(leak(devices.pads.each_ref().map(|pad| pad as &dyn Pad))))
+            .capsule(Mp3::new(Serial::new(clock, 256), mp3))
+            .capsule(SerialPort::new(devices.serial.clone()))
+            .manifest(|own| *own = manifest.clone())
+            .apps(&[if self.session.has_launcher { LAUNCHER } else { RIVAL }])
+            .app(Tbf::new(APP).with_ram(31 * 1024));
+        Board::start(add(setup).boot(), devices, self.session.is_demo)
+    }
+
+    fn with_display(&self, setup: Setup, clock: &Clock, glass: Option<&Glass>) -> Setup {
+        let canvas = leak(Canvas::BLACK);
+        if let Some(glass) = glass {
+            let (reset, backlight) = (Wire::Reset(glass.clone()), Wire::Backlight(glass.clone()));
+            let (bus, copy) = (glass.bus(BUFFER_PIXELS), vec![0; COPY_PIXELS].leak());
+            return setup.capsule(Nt35510::new(bus, reset, backlight, canvas, copy));
+        }
+        let height = if self.display == Display::ShortPanel { 32 } else { 64 };
+        let panel = settings::Panel { height, ..Default::default() };
+        let buffer = vec![0; Waveform::new(panel).words()];
+        let scan = InstantScan { clock: clock.clone(), swapped: clock.interrupt_line(), buffer };
+        setup.capsule(Matrix::new(scan, canvas, panel))
+    }
+
+    fn manifest(&self) -> Manifest {
+        let mut manifest = Manifest::new(Policy::default());
+        // The first app that is listed has the foreground whenever it runs.
+        let apps = [
+            (RIVAL, DriverSet::empty()),
+            (APP, SERVICE_DRIVERS - self.withheld),
+            (LAUNCHER, Driver::Launcher.into()),
+        ];
+        for (entry, (name, drivers)) in manifest.apps.iter_mut().zip(apps) {
+            let policy = Policy { drivers, ..Policy::default() }.into();
+            *entry = NamedPolicy { name: Name::new(name), policy };
+        }
+        // Button 0 is the board's own.
+        for ((role, name), index) in manifest.roles.iter_mut().zip(self.buttons).zip(1..) {
+            *role = Role { name: Name::new(name), driver: Driver::Button.number(), index };
+        }
+        for (setting, &(name, value)) in manifest.app_settings.iter_mut().zip(self.settings) {
+            *setting = AppSetting { app: 1, name: Name::new(name), value };
+        }
+        manifest.idle_s = self.session.idle_s;
+        manifest
+    }
+}
+
+/// Capsules borrow for ever, as they do on the board.
+fn leak<T>(value: T) -> &'static mut T {
+    Box::leak(Box::new(value))
+}
