@@ -7,7 +7,8 @@ DEV       := scripts/with-toolchain --dev
 
 HOST_ONLY := tockade tockade-bench tockade-config tockade-harness tockade-image tockade-loader \
              tockade-output tockade-panel tockade-sound
-FIRMWARE  := -Zbuild-std=core --target thumbv7em-none-eabi --features tockade-nucleo-f429zi/wired \
+FIRMWARE  := -Zbuild-std=core --target thumbv7em-none-eabi \
+             --features tockade-nucleo-f429zi/wired,tockade-qemu-netduinoplus2/firmware \
              --workspace $(addprefix --exclude ,$(HOST_ONLY))
 
 .PHONY: help run test cross-check soak bench lint tockade dist
@@ -15,7 +16,7 @@ FIRMWARE  := -Zbuild-std=core --target thumbv7em-none-eabi --features tockade-nu
 help:
 	@echo 'make run [EXHIBIT=arcade]  Build an exhibit, boot it in the emulator and open its page'
 	@echo 'make test                  Run every test but the long ones'
-	@echo 'make cross-check           Have outside tools, such as sigrok, judge the results'
+	@echo 'make cross-check           Have outside tools, sigrok and QEMU, judge the results'
 	@echo 'make soak                  Run the long tests'
 	@echo 'make bench                 Measure the figures in docs/performance.md'
 	@echo 'make lint                  Check formatting, lints and types in every language'
@@ -41,6 +42,7 @@ test:
 
 cross-check:
 	@scripts/ensure-program sigrok-cli
+	@scripts/ensure-program qemu-system-arm
 	@$(DEV) cargo test --locked --workspace --no-fail-fast --test cross-check
 
 soak:

@@ -2,4 +2,14 @@
 
 #[path = "../play/played.rs"]
 mod played;
+#[path = "../scenarios/proofs"]
+#[allow(dead_code, reason = "the scenarios use the rest")]
+mod proofs {
+    pub mod deeds;
+    pub mod drive;
+}
+mod qemu;
+#[path = "../scenarios/rig.rs"]
+#[allow(dead_code, reason = "the scenarios use the rest")]
+mod rig;
 mod sigrok;
