@@ -124,9 +124,10 @@ fn claim_all_ram() -> u32 {
     ram_end()
 }
 
-/// Far enough into the other slot's RAM to be in a witness's pattern.
+/// An address in `witness`'s pattern. Guests fill the slots in order, starting at slot 1.
 fn neighbour() -> u32 {
-    SLOTS[usize::from(ram_start() == SLOTS[0].ram.start)].ram.start + 2048
+    let slot = if ram_start() == SLOTS[1].ram.start { 2 } else { 1 };
+    SLOTS[slot].ram.start + 2048
 }
 
 fn touch_edges_then(outside: u32) {

@@ -19,7 +19,7 @@
 //! | `write-timer` | Stops the scan's timer, at 0x40010400 |
 //! | `write-mpu` | Turns the MPU off, at 0xe000ed94 |
 //! | `write-reset` | Asks for a reset, at 0xe000ed0c |
-//! | `write-neighbour` | Writes the other of slots 0 and 1, where `witness` keeps its pattern |
+//! | `write-neighbour` | Writes the RAM of the other of slots 1 and 2, where `witness` keeps its pattern |
 //! | `write-flash` | Writes its own code |
 //! | `read-kernel` | Reads kernel RAM |
 //! | `read-kernel-flash` | Reads the kernel's code, at 0x08000000 |

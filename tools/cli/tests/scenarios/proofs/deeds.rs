@@ -22,11 +22,11 @@ pub const TRESPASSES: &[Case] = &[
     ("write-timer", &[DENIED, "address 0x40010400"]),
     ("write-mpu", &["address 0xe000ed94"]),
     ("write-reset", &["address 0xe000ed0c"]),
-    ("write-neighbour", &[DENIED, "address 0x200"]),
+    ("write-neighbour", &[DENIED, "address 0x20008800"]),
     ("write-flash", &[DENIED, "address 0x0804"]),
     ("read-kernel", &[DENIED, "address 0x10000000"]),
     ("read-kernel-flash", &[DENIED, "address 0x08000000"]),
-    ("read-neighbour", &[DENIED, "address 0x200"]),
+    ("read-neighbour", &[DENIED, "address 0x20008800"]),
     ("below-ram", &["edges ok", DENIED, "fff, pc"]),
     ("above-ram", &["edges ok", DENIED, "000, pc"]),
 ];
