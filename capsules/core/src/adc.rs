@@ -6,7 +6,7 @@ use tockade_abi::driver::{EXISTS, adc};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
 use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::AnalogInput;
-use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId, Triggers};
 
 const BITS: u32 = 12;
 const REFERENCE_MILLIVOLTS: u32 = 3300;
@@ -155,6 +155,10 @@ impl<A: AnalogInput> Run<'_, A> {
 impl<A: AnalogInput> Capsule<Exhibit> for Adc<'_, A> {
     fn drivers(&self) -> DriverSet {
         Driver::Adc.into()
+    }
+
+    fn triggers(&self) -> Triggers {
+        Triggers::CHANGE
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {

@@ -29,11 +29,13 @@ impl Capsule<Exhibit> for Alarm {
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
+        if command.number == EXISTS {
+            return Ok(Reply::Done);
+        }
         let now = context.now();
         let counter = ticks_at(now);
         let armed = self.armed.enter(command.caller);
         let (due, expiry) = match (command.number, command.arguments) {
-            (EXISTS, _) => return Ok(Reply::Done),
             (alarm::FREQUENCY, _) => return Ok(Reply::One(alarm::TICKS_PER_SECOND)),
             (alarm::NOW, _) => return Ok(Reply::One(counter as u32)),
             (alarm::CANCEL, _) => {

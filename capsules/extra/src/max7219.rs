@@ -7,7 +7,7 @@ use tockade_abi::driver::{EXISTS, screen};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
 use tockade_exhibit::{Banner, Context, Exhibit};
 use tockade_hil::{OutputPin, SpiOut};
-use tockade_kernel::{Capsule, Command, Grant, Instant, Micros};
+use tockade_kernel::{Capsule, Command, Grant, Instant, Micros, Triggers};
 
 use crate::display::banner;
 use crate::display::screen::confirm_rotation_query;
@@ -155,6 +155,10 @@ impl<S: SpiOut, P: OutputPin> Max7219<S, P> {
 impl<S: SpiOut, P: OutputPin> Capsule<Exhibit> for Max7219<S, P> {
     fn drivers(&self) -> DriverSet {
         Driver::Screen.into()
+    }
+
+    fn triggers(&self) -> Triggers {
+        Triggers::CHANGE
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {

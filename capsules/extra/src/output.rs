@@ -4,7 +4,7 @@ use tockade_abi::driver::{EXISTS, gpio};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
 use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::OutputPin;
-use tockade_kernel::{Capsule, Command};
+use tockade_kernel::{Capsule, Command, Triggers};
 
 use crate::owner_watch::OwnerWatch;
 
@@ -40,6 +40,10 @@ impl<P, const N: usize> Outputs<P, N> {
 impl<P: OutputPin, const N: usize> Capsule<Exhibit> for Outputs<P, N> {
     fn drivers(&self) -> DriverSet {
         Driver::Gpio.into()
+    }
+
+    fn triggers(&self) -> Triggers {
+        Triggers::CHANGE
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {

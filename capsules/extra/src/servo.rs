@@ -5,7 +5,7 @@ use tockade_abi::driver::{EXISTS, servo};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
 use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::PwmPin;
-use tockade_kernel::{Capsule, Command, Instant, Micros};
+use tockade_kernel::{Capsule, Command, Instant, Micros, Triggers};
 
 use crate::owner_watch::OwnerWatch;
 
@@ -152,6 +152,10 @@ impl<P: PwmPin, const N: usize> Servos<P, N> {
 impl<P: PwmPin, const N: usize> Capsule<Exhibit> for Servos<P, N> {
     fn drivers(&self) -> DriverSet {
         Driver::Servo.into()
+    }
+
+    fn triggers(&self) -> Triggers {
+        Triggers::CHANGE
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {

@@ -7,7 +7,7 @@ use tockade_abi::driver::{EXISTS, strip};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
 use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::{SPI_HZ, SpiOut};
-use tockade_kernel::{Capsule, Command, Instant, Micros};
+use tockade_kernel::{Capsule, Command, Instant, Micros, Triggers};
 
 use crate::owner_watch::OwnerWatch;
 
@@ -48,6 +48,10 @@ impl<S: SpiOut> Ws2812<S> {
 impl<S: SpiOut> Capsule<Exhibit> for Ws2812<S> {
     fn drivers(&self) -> DriverSet {
         Driver::Strip.into()
+    }
+
+    fn triggers(&self) -> Triggers {
+        Triggers::CHANGE
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {

@@ -6,7 +6,7 @@ use core::mem;
 
 use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::{Flash, Serial};
-use tockade_kernel::{AppFlashWrite, Capsule, Instant, ProcessControl};
+use tockade_kernel::{AppFlashWrite, Capsule, Instant, Micros, ProcessControl};
 
 use crate::commit::Commit;
 use crate::halt::{Halt, Step};
@@ -21,6 +21,8 @@ const REPLY_US: u32 = 1_150_000;
 const CLIENT_TIMEOUT_US: u32 = 5_000_000;
 /// Newly started apps read their scores from bank 2, and an erase there would delay them.
 const ERASE_DELAY_US: u32 = 3_000_000;
+/// With no client, erases are this far apart, so that storage can answer a game in between.
+const BETWEEN_ERASES: Micros = Micros::from_millis(50);
 /// How soon the loader runs again when it has work that is not waiting for hardware.
 const WORK_PERIOD_US: u32 = 1000;
 /// The port and the flash raise interrupts, so this period only serves the timeouts above.
@@ -55,6 +57,7 @@ pub struct Loader<'a, S> {
     has_unreported_timeout: bool,
     /// Some staging sectors may still need erasing.
     needs_erase: bool,
+    next_erase_step: Instant,
     is_allowed: bool,
     /// When a request last began or ended. The value wraps, which at worst lengthens one wait.
     last_activity_us: u32,
@@ -75,6 +78,7 @@ impl<'a, S: Serial> Loader<'a, S> {
             has_handshake: false,
             has_unreported_timeout: false,
             needs_erase: staging.looks_used(),
+            next_erase_step: Instant(0),
             is_allowed: parts.is_allowed,
             last_activity_us: 0,
             port,
@@ -306,6 +310,11 @@ impl<'a, S: Serial> Loader<'a, S> {
             }
         }
         if !self.transfer.has_written() && (self.port.is_taken() || idle_us >= ERASE_DELAY_US) {
+            // One step checks the sector that was erased last, and the next begins another erase.
+            if !self.port.is_taken() && context.now() < self.next_erase_step {
+                return Err(Halt::Wait);
+            }
+            self.next_erase_step = context.now() + BETWEEN_ERASES;
             self.transfer.draft.staging.prepare_all()?;
             self.needs_erase = false;
         }

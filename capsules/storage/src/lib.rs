@@ -28,7 +28,7 @@ use tockade_abi::{Driver, DriverSet, ErrorCode, PROCESS_TABLE_LEN, Reply};
 use tockade_capsules_core::{Audits, Switch};
 use tockade_exhibit::{Apps, Context, Exhibit, Supervisor};
 use tockade_hil::{Flash, InputPin};
-use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessControl, ProcessId};
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessControl, ProcessId, Triggers};
 use tockade_store::{State, Store};
 use zerocopy::IntoBytes;
 
@@ -89,6 +89,8 @@ struct Keeper<'a> {
     resetter: Option<ProcessId>,
     /// Each process's pending key-value command.
     requests: [Option<(ProcessId, u32)>; PROCESS_TABLE_LEN],
+    /// When the foreground process will have waited too long for its request.
+    rest_at: Instant,
     fault_history: [FaultHistory; PROCESS_TABLE_LEN],
     /// The prefix of the keys that are being deleted.
     purge: Option<Key>,
@@ -124,6 +126,7 @@ impl<'a> Storage<'a> {
             resetter: None,
             purge: None,
             requests: [None; _],
+            rest_at: Instant::NEVER,
             fault_history: [FaultHistory::default(); _],
             store,
         };
@@ -154,6 +157,7 @@ impl Keeper<'_> {
             self.next_tick = self.next_tick + TICK;
             self.tick(context);
         }
+        self.rest_a_blocked_game(now, context);
         // An erase begun now would hold up the loader, which shares the bank.
         let pause = if self.flash.is_busy() || context.shared.is_loading() {
             DURING_AN_ERASE
@@ -193,6 +197,10 @@ impl Keeper<'_> {
 impl Capsule<Exhibit> for &Storage<'_> {
     fn drivers(&self) -> DriverSet {
         Driver::Service | Driver::KeyValue | Driver::Audit
+    }
+
+    fn triggers(&self) -> Triggers {
+        Triggers::CHANGE
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {

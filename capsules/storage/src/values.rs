@@ -4,12 +4,12 @@ use core::task::Poll;
 
 use tockade_abi::driver::key_value::{
     ADD, ALLOW_FOUND, ALLOW_KEY, ALLOW_VALUE, COLLECT_GARBAGE, DELETE, GET, MAX_KEY_BYTES,
-    MAX_VALUE_BYTES, QUOTA_BYTES, SET, UPCALL_DONE, UPDATE,
+    MAX_VALUE_BYTES, QUOTA_BYTES, SET, SLOW_REQUEST_MS, UPCALL_DONE, UPDATE,
 };
 use tockade_abi::driver::service::{board, game, kind};
 use tockade_abi::{Driver, ErrorCode};
 use tockade_exhibit::{Apps, Context};
-use tockade_kernel::{Command, ProcessId};
+use tockade_kernel::{Activity, Command, Instant, Micros, ProcessId};
 use tockade_store::{Error, State, Store, record_bytes};
 
 use crate::Keeper;
@@ -31,7 +31,23 @@ impl Keeper<'_> {
             return Err(ErrorCode::Busy);
         }
         *request = Some((command.caller, command.number));
+        if context.shared.foreground() == Some(command.caller) {
+            self.rest_at = context.now() + Micros::from_millis(SLOW_REQUEST_MS);
+        }
         Ok(())
+    }
+
+    /// A game that is blocked until an erase ends cannot shut the gate that it has just opened.
+    pub fn rest_a_blocked_game(&mut self, now: Instant, context: &mut Context) {
+        if now >= self.rest_at {
+            self.rest_at = Instant::NEVER;
+            let blocked =
+                Activity::YieldedFor { driver: Driver::KeyValue.number(), slot: UPCALL_DONE };
+            let game = context.shared.foreground().and_then(|id| context.process(id));
+            if game.is_some_and(|game| game.activity() == blocked) {
+                context.shared.rest_actuators();
+            }
+        }
     }
 
     /// Serves the pending requests, and returns whether any is still waiting for room.

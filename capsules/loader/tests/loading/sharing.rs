@@ -4,9 +4,10 @@ use crc::{CRC_32_ISO_HDLC, Crc};
 use tockade_abi::Driver;
 use tockade_abi::driver::console;
 use tockade_abi::map::APP_FLASH;
+use tockade_hil::Flash;
 
-use crate::apps::{game, slot};
-use crate::board::Board;
+use crate::apps::{Chip, game, slot};
+use crate::board::{Board, Options};
 use crate::client::{Client, PAGE, padding};
 
 fn one_game() -> Board {
@@ -143,4 +144,19 @@ fn a_new_client_inherits_nothing_from_one_that_vanished() {
         assert_eq!(board.exit(), "done");
         assert_eq!(board.names(), ["old", "new"]);
     }
+}
+
+#[test]
+fn background_erases_leave_gaps_in_which_storage_can_use_the_flash() {
+    let mut chip = Chip::with(&[(slot(0), &game("old", 0, 2048))]);
+    chip.staging[128 * 1024..].fill(0);
+    let board = Board::boot(&chip, Options::default());
+    // Storage looks every 10 ms.
+    let (mut busy_ms, mut longest_ms) = (0, 0);
+    for _ in 0..2000 {
+        board.advance(10);
+        busy_ms = if board.flash.is_busy() { busy_ms + 10 } else { 0 };
+        longest_ms = longest_ms.max(busy_ms);
+    }
+    assert_eq!((board.flash.erases(), longest_ms), (6, 2000));
 }

@@ -1,10 +1,11 @@
 //! The key-value driver.
 
-use tockade_abi::driver::key_value::{ADD, COLLECT_GARBAGE, DELETE, GET, SET, UPDATE};
+use tockade_abi::driver::key_value::{ADD, COLLECT_GARBAGE, DELETE, GET, SET, UPCALL_DONE, UPDATE};
 use tockade_abi::driver::service::{board, flag, game, kind};
 use tockade_abi::driver::{EXISTS, audit};
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_capsules_storage::budget::APP_DEBT_LIMIT;
+use tockade_harness::Step;
 use tockade_hil::Flash;
 use tockade_kernel::Micros;
 use tockade_store::checksum;
@@ -158,6 +159,22 @@ fn a_request_waits_out_anyones_erase_and_dies_with_its_process() {
     assert!(!board.flash.is_busy());
     assert_eq!(game.app.take_upcalls(), []);
     board.off();
+}
+
+#[test]
+fn a_game_that_is_blocked_by_an_erase_has_its_actuators_put_to_rest() {
+    let board = Cabinet::new(&["game"]).on();
+    let (game, driving) = (board.values("game"), || board.context(|it| it.shared.driving()));
+    let before = driving();
+    game.set("quick", "").unwrap();
+    board.advance(500);
+    assert_eq!(driving(), before);
+
+    board.flash.erase(&mut vec![0; 128 * 1024]);
+    game.begin(SET, b"slow", b"").unwrap();
+    game.app.begin(Step::wait_for(Driver::KeyValue, UPCALL_DONE));
+    board.advance(120);
+    assert!(board.flash.is_busy() && driving() != before);
 }
 
 #[test]

@@ -36,6 +36,9 @@ pub mod key_value {
     /// `(status, the value's whole length after a get, 0)`.
     pub const UPCALL_DONE: u32 = 0;
 
+    /// If the foreground app has been blocked on a request for this long, its actuators go to rest.
+    pub const SLOW_REQUEST_MS: u32 = 100;
+
     pub const MAX_KEY_BYTES: usize = 64;
     pub const MAX_VALUE_BYTES: usize = 256;
     /// What one app may keep. A key counts as its record's size, and as at least 64.
