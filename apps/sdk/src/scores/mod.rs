@@ -9,7 +9,9 @@ mod entry;
 mod list;
 mod table;
 
-use tockade_platform::{ErrorCode, session};
+use tockade_platform::abi::driver::alarm::TICKS_PER_SECOND;
+use tockade_platform::abi::driver::key_value::SLOW_REQUEST_MS;
+use tockade_platform::{ErrorCode, alarm, session};
 
 use self::entry::Entry;
 use self::table::{Table, UNSIGNED};
@@ -51,6 +53,8 @@ pub struct Scores {
     /// `table` has changes that the store has not yet taken.
     is_unsaved: bool,
     retry_ms: u32,
+    /// The store has kept the game waiting for so long that the kernel has rested its actuators.
+    was_held_up: bool,
     stage: Stage,
     /// Since the stage began or, in `Game`, since the title was last disturbed.
     stage_ms: u32,
@@ -90,9 +94,10 @@ impl Scores {
     pub fn load(is_demo: bool) -> Self {
         Self {
             is_demo,
-            table: with_promise(Table::load).unwrap_or_default(),
+            table: with_promise(Table::load).0.unwrap_or_default(),
             is_unsaved: false,
             retry_ms: 0,
+            was_held_up: false,
             stage: Stage::Game,
             stage_ms: 0,
             was_over: false,
@@ -135,6 +140,8 @@ impl Scores {
             _ => {}
         }
         match self.stage {
+            // A skipped step is how the game learns that it has been suspended.
+            _ if core::mem::take(&mut self.was_held_up) => Turn::NoStep,
             Stage::Game => Turn::Input,
             Stage::Ending => Turn::NoInput,
             Stage::Entry(_) | Stage::Table => Turn::NoStep,
@@ -170,7 +177,9 @@ impl Scores {
     fn record(&mut self, finals: [Option<u32>; 2]) {
         self.enter(Stage::Game);
         if !self.is_unsaved {
-            match with_promise(Table::load) {
+            let (loaded, was_slow) = with_promise(Table::load);
+            self.was_held_up |= was_slow;
+            match loaded {
                 Ok(table) => self.table = table,
                 Err(ErrorCode::NoDevice) => {}
                 // A table that cannot be read must not be written over.
@@ -217,7 +226,8 @@ impl Scores {
     fn save(&mut self) {
         self.retry_ms = RETRY_MS;
         // An exhibit that withholds the store from a game has chosen a table that lives in RAM.
-        let outcome = with_promise(|| self.table.save());
+        let (outcome, was_slow) = with_promise(|| self.table.save());
+        self.was_held_up |= was_slow;
         self.is_unsaved = !matches!(outcome, Ok(()) | Err(ErrorCode::NoDevice));
     }
 
@@ -226,10 +236,12 @@ impl Scores {
     }
 }
 
-/// Tells the kernel that the game has not hung while it waits for the store.
-fn with_promise<T>(request: impl FnOnce() -> T) -> T {
+/// Tells the kernel that the game has not hung while it waits for the store. Also returns whether
+/// the wait was a slow one.
+fn with_promise<T>(request: impl FnOnce() -> T) -> (T, bool) {
+    let now = || alarm::now().unwrap_or_default();
     session::promise(STORE_MS);
-    let outcome = request();
+    let (began, outcome) = (now(), request());
     session::heartbeat();
-    outcome
+    (outcome, now().wrapping_sub(began) >= SLOW_REQUEST_MS * TICKS_PER_SECOND / 1000)
 }
