@@ -16,7 +16,7 @@ pub(crate) type CanProtect = fn(Span, Span) -> bool;
 pub(crate) struct Layout {
     /// The whole app, with its header.
     pub flash: Span,
-    /// The code and constants. Only these can be subscribed as upcalls or shared as buffers.
+    /// The code and constants. No other flash can hold an upcall function or a shared buffer.
     pub binary: Span,
     pub ram: Span,
     /// The address of the first instruction.

@@ -27,8 +27,8 @@ pub trait Capsule<S> {
     }
 
     /// Called at boot, after any of the capsule's [`triggers`](Self::triggers), and at the time
-    /// that the capsule asked for with [`Context::wake_at`]. Each call cancels that request, so a
-    /// capsule that is still waiting must ask again.
+    /// that the capsule asked for with [`Context::wake_at`]. Each call of `service` cancels that
+    /// request, so a capsule that is still waiting must ask again.
     fn service(&mut self, _: &mut Context<S>) {}
 }
 
@@ -45,7 +45,8 @@ pub struct Command {
 pub struct Triggers {
     /// A device has interrupted. The capsule must ask its own hardware whether that was the one.
     pub interrupt: bool,
-    /// A process has started, stopped or ended, or the [shared](Context::shared) state has news.
+    /// A process has started, stopped or ended, or the shared state
+    /// [has news](crate::ProcessPolicy::has_news).
     /// The capsule is serviced before any process runs again, so it can make its hardware safe.
     pub change: bool,
 }
@@ -61,7 +62,7 @@ impl Triggers {
 }
 
 /// A capsule, and what the kernel remembers about it. The board owns the list of these, so the
-/// kernel has no limit on how many capsules there are.
+/// kernel reserves no room for capsules that a board lacks.
 pub struct CapsuleEntry<'c, S> {
     pub(crate) capsule: &'c mut dyn Capsule<S>,
     pub(crate) triggers: Triggers,

@@ -36,7 +36,8 @@ impl<S> Context<S> {
         self.process(id).is_some()
     }
 
-    /// Queues an event for a process, whether or not the process has subscribed to that slot.
+    /// Delivers an event to a process, or queues it for the process's next yield. The process need
+    /// not have subscribed, since it can also wait for the slot directly.
     pub fn upcall(&mut self, id: ProcessId, driver: Driver, slot: u32, arguments: [u32; 3]) {
         self.processes.post_event(id, driver, slot, arguments);
     }

@@ -92,7 +92,7 @@ impl Frame {
         }
     }
 
-    /// Sets r0 onwards and leaves the rest alone, as both of Tock's libraries require.
+    /// Sets r0 onwards and leaves the rest alone, as libtock-c and libtock-rs require.
     pub(crate) fn set<const N: usize>(&mut self, values: [u32; N]) {
         self.r0_to_r3[..N].copy_from_slice(&values.map(U32::new));
     }

@@ -9,7 +9,7 @@ use crate::cpu::Frame;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fault {
     pub kind: FaultKind,
-    /// What the process tried to reach, where the processor recorded it.
+    /// The address that the process tried to reach, if the processor recorded it.
     pub address: Option<u32>,
 }
 

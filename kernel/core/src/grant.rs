@@ -5,7 +5,8 @@ use tockade_abi::PROCESS_TABLE_LEN;
 use crate::{Context, ProcessId};
 
 /// One `T` for each process, in kernel RAM. Each is filed under a [`ProcessId`], and a restart
-/// gives a process a new id. So state cannot outlive its process, and no capsule has to clean up.
+/// gives a process a new id. So a new run never sees an old run's state, and no capsule has to
+/// clean up.
 pub struct Grant<T> {
     entries: [Option<(ProcessId, T)>; PROCESS_TABLE_LEN],
 }
@@ -17,7 +18,8 @@ impl<T> Default for Grant<T> {
 }
 
 impl<T: Default> Grant<T> {
-    /// The state of a live process, which starts as `T::default()`.
+    /// The state of a process, which starts as `T::default()`. Pass only the id of a live process,
+    /// such as a command's caller: an old id would discard the new run's state.
     pub fn enter(&mut self, process: ProcessId) -> &mut T {
         let entry = &mut self.entries[process.index()];
         entry.take_if(|(owner, _)| *owner != process);

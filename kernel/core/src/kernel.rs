@@ -28,7 +28,8 @@ pub struct Kernel<'a, 'c, C: Cpu, S> {
 }
 
 impl<'a, 'c, C: Cpu, S: ProcessPolicy> Kernel<'a, 'c, C, S> {
-    /// The process table starts empty. If several capsules implement one driver, the last is used.
+    /// The process table starts empty. There may be up to 255 capsules. If several implement one
+    /// driver, the last is used.
     pub fn new(
         cpu: C,
         clock: &'static dyn Clock,

@@ -2,7 +2,7 @@
 
 use crate::{Fault, Instant, ProcessTable};
 
-/// Decides which processes run. A process is named by its `index` in the table.
+/// Decides which processes run. An `index` names an app's entry in the process table.
 pub trait ProcessPolicy {
     /// A process has faulted. The policy must end that process, and may start it again.
     fn on_fault(&mut self, processes: &mut ProcessTable, index: usize, fault: Fault);
@@ -16,10 +16,11 @@ pub trait ProcessPolicy {
     /// Called at the [`deadline`](Self::deadline), and after any change to the processes.
     fn supervise(&mut self, processes: &mut ProcessTable);
 
-    /// Whether a capsule has left news in the shared state that other capsules must see.
+    /// Whether a capsule has changed the shared state in a way that other capsules must act on, as
+    /// when it leaves a message for the console.
     fn has_news(&self) -> bool;
 
-    /// The kernel is about to service the capsules that wait for such news.
+    /// Makes [`has_news`](Self::has_news) false. The kernel then services those capsules.
     fn clear_news(&mut self);
 }
 

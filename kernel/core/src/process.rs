@@ -60,7 +60,8 @@ pub struct Process {
     /// not fall below this.
     pub(crate) lowest_break: u32,
     events: EventQueue,
-    /// For each slot of each driver, a function and its data, or a buffer's address and length.
+    /// A driver's *slot* is a numbered place for one upcall or one shared buffer. Each holds a
+    /// function and its data, or a buffer's address and length.
     slots: [[u32; 2]; SLOT_COUNT],
 }
 

@@ -1,8 +1,8 @@
 //! The process table: loading apps from flash, and starting and ending their processes.
 //!
 //! These are mechanisms. The board's [`ProcessPolicy`](crate::ProcessPolicy) decides when to use
-//! them, and a capsule can reach them only with a [`ProcessControl`](crate::ProcessControl). A
-//! process is named by its index in the table.
+//! them, and a capsule can reach them only with a [`ProcessControl`](crate::ProcessControl). An
+//! index names an app's entry in the table, and a [`ProcessId`] names one run of that app.
 
 use heapless::Vec;
 use tockade_abi::driver::SlotKind;
@@ -244,7 +244,7 @@ impl ProcessTable {
 
 /// Looking things up.
 impl ProcessTable {
-    /// Every app, alive or not, in the order of flash.
+    /// Every app, alive or not: the installed apps in the order of flash, then the built-in app.
     pub fn all(&self) -> &[Process] {
         &self.processes
     }

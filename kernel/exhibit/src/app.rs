@@ -174,7 +174,7 @@ impl App<'_> {
     }
 }
 
-/// A view of every app, alive or not, in the order of flash.
+/// A view of every app, alive or not, in the order of the process table.
 #[derive(Clone, Copy)]
 pub struct Apps<'a> {
     pub(crate) processes: &'a ProcessTable,

@@ -3,7 +3,7 @@
 //! | The process is | The event |
 //! |---|---|
 //! | In a yield that waits for this slot | Ends the yield, which returns the event's arguments |
-//! | In a yield that waits for any upcall | Calls the function that is subscribed to the slot |
+//! | In a yield that waits for any upcall | Calls the function that is subscribed to the slot, or is dropped if there is none |
 //! | Doing anything else | Waits in a queue for a later yield |
 
 use heapless::Vec;
@@ -50,9 +50,9 @@ impl Process {
         }
     }
 
-    /// When the queue is full, one event is dropped. A process may be about to wait for the first
-    /// event of a slot, so that event displaces the newest repeat in another slot. Otherwise a
-    /// visitor who hammers a button could make a `printf` wait for ever.
+    /// A full queue drops the new event, unless that is the only event of its slot. The process may
+    /// be about to wait for that one, so the newest event of a slot that has several is dropped in
+    /// its place. Otherwise a visitor who hammers a button could make a `printf` wait for ever.
     fn queue(&mut self, event: Event) {
         if self.events.is_full() {
             self.status.dropped_upcalls = self.status.dropped_upcalls.wrapping_add(1);
