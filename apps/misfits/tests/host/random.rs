@@ -112,7 +112,7 @@ pub fn call_at_random(count: u32) -> Reach {
             }
         }
         board.advance_by(Micros((calls.word() % 400).into()));
-        if reach.calls % 128 == 0 {
+        if reach.calls.is_multiple_of(128) {
             board.stir();
         }
         if bystander.check_up_if_awake() {
