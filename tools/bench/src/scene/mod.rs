@@ -19,7 +19,7 @@ pub(crate) const TICK: Duration = Duration::from_millis(10);
 
 pub(crate) enum Scene {
     Balloons(balloons::Room),
-    Pond(pond::Regatta),
+    Pond(Box<pond::Regatta>),
 }
 
 impl Scene {
@@ -27,7 +27,7 @@ impl Scene {
         let main = nodes.iter().position(|node| node.name() == exhibit.main_node().name)?;
         Some(match exhibit.scene? {
             tockade_config::Scene::Balloons => Self::Balloons(balloons::Room::new(main)),
-            tockade_config::Scene::Pond => Self::Pond(pond::Regatta::new(main, nodes)),
+            tockade_config::Scene::Pond => Self::Pond(Box::new(pond::Regatta::new(main, nodes))),
         })
     }
 
