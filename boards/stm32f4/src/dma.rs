@@ -1,4 +1,6 @@
-//! The registers of the two DMA controllers (RM0090 section 10). Only DMA2 can reach GPIO.
+//! The two DMA controllers (RM0090 section 10), and buffers for them. Only DMA2 can reach GPIO.
+
+use core::ptr::NonNull;
 
 use tock_registers::interfaces::{Readable, Writeable};
 use tock_registers::registers::{ReadOnly, ReadWrite, WriteOnly};
@@ -63,5 +65,60 @@ impl Dma {
 
     pub fn has_transfer_error(&self, stream: usize) -> bool {
         self.isr[stream / 4].get() >> FLAG_SHIFTS[stream % 4] & TRANSFER_ERROR != 0
+    }
+}
+
+impl Stream {
+    pub fn is_running(&self) -> bool {
+        self.cr.is_set(CR::EN)
+    }
+}
+
+/// Memory that belongs either to the CPU or to DMA.
+///
+/// The memory is held as a raw pointer, because a `&mut` would tell the compiler that nothing else
+/// reads or writes it. A reference is made only while the CPU is the owner.
+pub(crate) struct DmaBuffer<T> {
+    memory: NonNull<[T]>,
+    is_with_dma: bool,
+}
+
+impl<T> DmaBuffer<T> {
+    /// DMA cannot reach core-coupled RAM, so `memory` must be elsewhere.
+    pub fn new(memory: &'static mut [T]) -> Self {
+        Self { memory: memory.into(), is_with_dma: false }
+    }
+
+    pub fn len(&self) -> usize {
+        self.memory.len()
+    }
+
+    /// Gives the buffer to DMA, for a transfer of its first `len` items. Returns their address.
+    pub fn give_to_dma(&mut self, len: usize) -> u32 {
+        assert!(len <= self.len());
+        self.is_with_dma = true;
+        let address = self.memory.as_ptr().expose_provenance() as u32;
+        // The CPU's writes must be complete before DMA starts.
+        cortex_m::asm::dsb();
+        address
+    }
+
+    /// Lends the buffer to the CPU, unless DMA has it and `has_dma_finished` returns false.
+    ///
+    /// # Safety
+    /// `has_dma_finished` may return true only if no stream will use the buffer again before the
+    /// next call of [`give_to_dma`](Self::give_to_dma).
+    pub unsafe fn borrow(&mut self, has_dma_finished: impl FnOnce() -> bool) -> Option<&mut [T]> {
+        if self.is_with_dma {
+            if !has_dma_finished() {
+                return None;
+            }
+            // The CPU's accesses must not start before the check that DMA has finished.
+            cortex_m::asm::dmb();
+            self.is_with_dma = false;
+        }
+        // SAFETY: the pointer came from a `&'static mut`, DMA has finished with the memory, and the
+        // buffer cannot be given to DMA again while this borrow of `self` lasts.
+        Some(unsafe { self.memory.as_mut() })
     }
 }

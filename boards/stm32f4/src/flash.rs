@@ -1,8 +1,9 @@
 //! Programming and erasing the flash, a word wide (RM0090 section 3).
 //!
 //! The controller is locked except during an operation, so that a stray store changes nothing.
-
-use core::sync::atomic::{Ordering, compiler_fence};
+//!
+//! Callers own flash as `&mut [u8]`, so a part of flash may change only through its owner's
+//! reference. [`change`] explains why that holds, although the hardware does the work later.
 
 use tock_registers::fields::FieldValue;
 use tock_registers::interfaces::{Readable, Writeable};
@@ -15,7 +16,7 @@ use tockade_hil::{self as hil, FlashError};
 use crate::{Mmio, supply, tell_kernel};
 
 pub(crate) const INTERRUPT: u16 = 4;
-/// Of a 128 KiB sector, at the end of its life.
+/// How long the erase of a 128 KiB sector takes, at the end of the sector's life.
 pub(crate) const SLOWEST_ERASE_MS: u32 = 2000;
 
 const KEYS: [u32; 2] = [0x4567_0123, 0xCDEF_89AB];
@@ -67,14 +68,14 @@ register_bitfields![u32,
 // SAFETY: RM0090 table 1.
 const FLASH: Mmio<Registers> = unsafe { Mmio::at(0x4002_3C00) };
 
-/// Copies are the same controller. Who may change what is settled by who holds which slice.
+/// Every copy is the same controller. A caller can change only the flash that it holds as `&mut`.
 #[derive(Clone, Copy)]
 pub struct Flash(());
 
 impl Flash {
     pub fn start() -> Self {
         supply::watch();
-        // A probe or a bootloader may have left it unlocked.
+        // A probe or a bootloader may have left the controller unlocked.
         if !FLASH.cr.is_set(CR::LOCK) {
             end();
         }
@@ -90,26 +91,21 @@ impl hil::Flash for Flash {
         if !is_whole || target.len() != bytes.len() || !map::FLASH.contains(span) {
             return Err(FlashError);
         }
-        let start = target.as_mut_ptr().cast::<u32>();
-        let words = || words.iter().map(|&word| u32::from_ne_bytes(word)).enumerate();
 
         begin(CR::PG::SET);
-        let is_written = words().all(|(index, word)| {
+        let is_written = target.chunks_exact_mut(4).zip(words).all(|(place, &word)| {
             if supply::is_low() {
                 return false;
             }
-            // SAFETY: the word is aligned and within `target`, which is ours alone.
-            unsafe { start.add(index).write_volatile(word) };
-            // The controller is not busy until the store has left the core's write buffer.
-            cortex_m::asm::dsb();
+            let place: *mut [u8] = place;
+            // SAFETY: `place` is an aligned word of flash, and with PG set a store programs it.
+            unsafe { change(place, place.cast(), u32::from_ne_bytes(word)) };
             while FLASH.sr.is_set(SR::BSY) {}
             FLASH.sr.read(SR::ERRORS) == 0
         });
         end();
-
-        // SAFETY: as above. The read is volatile because flash need not hold what was stored.
-        let holds = |(index, word)| unsafe { start.add(index).read_volatile() } == word;
-        if is_written && words().all(holds) { Ok(()) } else { Err(FlashError) }
+        // Programming can only clear bits, and a worn cell may not even do that.
+        if is_written && target == bytes { Ok(()) } else { Err(FlashError) }
     }
 
     fn erase(&self, sector: &mut [u8]) {
@@ -120,12 +116,11 @@ impl hil::Flash for Flash {
                 let erase = CR::SER::SET + CR::SNB.val(number.into());
                 let erase = erase + CR::EOPIE::SET + CR::ERRIE::SET;
                 begin(erase);
-                FLASH.cr.write(erase + CR::PSIZE::Word + CR::STRT::SET);
-                // The sector changes behind the compiler's back.
-                core::hint::black_box(sector);
-                cortex_m::asm::dsb();
+                let start = erase + CR::PSIZE::Word + CR::STRT::SET;
+                // SAFETY: this store to CR erases the sector of that number, which is `sector`.
+                unsafe { change(sector, (&raw const FLASH.cr).cast_mut().cast(), start.value) };
             }
-            // The caller will find that it is not blank.
+            // The caller will find that the sector is not blank.
             _ => tell_kernel(),
         }
     }
@@ -136,8 +131,33 @@ impl hil::Flash for Flash {
     }
 }
 
-fn span_of(bytes: &mut [u8]) -> Span {
-    Span::new(bytes.as_mut_ptr().expose_provenance() as u32, bytes.len() as u32)
+fn span_of(bytes: &[u8]) -> Span {
+    Span::new(bytes.as_ptr().addr() as u32, bytes.len() as u32)
+}
+
+/// Stores `value` at `address`, to make the controller change `target`.
+///
+/// To the compiler, the assembly is given `target`'s pointer and may write any bytes through it.
+/// The program cannot observe anything else. After the `dsb` the operation has begun, and the bus
+/// stalls every read of that bank until the operation ends (RM0090 section 3.6). No read can be
+/// served from the data cache, which is off from [`begin`] until [`end`] has emptied it.
+///
+/// # Safety
+/// The caller must own `target` and have called [`begin`]. The store must change nothing else.
+#[cfg_attr(not(target_os = "none"), expect(unused_variables, reason = "the host has no flash"))]
+unsafe fn change(target: *mut [u8], address: *mut u32, value: u32) {
+    #[cfg(target_os = "none")]
+    // SAFETY: the caller's promise, and the argument above.
+    unsafe {
+        core::arch::asm!(
+            "str {value}, [{address}] /* This changes the bytes at {target}. */",
+            "dsb",
+            value = in(reg) value,
+            address = in(reg) address,
+            target = in(reg) target.cast::<u8>(),
+            options(nostack, preserves_flags),
+        );
+    }
 }
 
 fn begin(operation: FieldValue<u32, CR::Register>) {
@@ -154,12 +174,11 @@ fn begin(operation: FieldValue<u32, CR::Register>) {
 fn end() {
     clear_flags();
     FLASH.cr.write(CR::LOCK::SET);
-    // Both may hold what was there before, and can be reset only while they are off.
+    // Both caches may hold the old contents, and can be reset only while they are off.
     set_caches(ACR::ICEN::CLEAR);
     set_caches(ACR::ICRST::SET + ACR::DCRST::SET);
     set_caches(ACR::ICEN::CLEAR);
     set_caches(ACR::ICEN::SET + ACR::DCEN::SET);
-    compiler_fence(Ordering::SeqCst);
 }
 
 fn clear_flags() {

@@ -10,7 +10,7 @@ use tockade_hil::DisplayBus;
 use tockade_kernel::Micros;
 
 use crate::Mmio;
-use crate::dma::{CR, DMA2, FCR};
+use crate::dma::{CR, DMA2, DmaBuffer, FCR};
 use crate::gpio::{Pin, Pull, Speed};
 use crate::rcc::{CPU_HZ, Gate};
 
@@ -73,7 +73,7 @@ const FMC: Mmio<Registers> = unsafe { Mmio::at(0xA000_0000) };
 pub struct Fmc {
     commands: Mmio<ReadWrite<u16>>,
     data: Mmio<ReadWrite<u16>>,
-    buffer: &'static mut [u16],
+    buffer: DmaBuffer<u16>,
 }
 
 impl Fmc {
@@ -121,17 +121,18 @@ impl Fmc {
         let base = FIRST_BANK + bank * BANK_BYTES;
         // SAFETY: both are in the bank that has just been enabled.
         let (commands, data) = unsafe { (Mmio::at(base), Mmio::at(base + (2 << address_line))) };
-        Self { commands, data, buffer }
+        Self { commands, data, buffer: DmaBuffer::new(buffer) }
     }
 
     /// Has DMA write `count` words: those of the buffer in turn, or else its first over and over.
     fn start_run(&mut self, count: u16, in_turn: bool) -> Micros {
-        // They must be in RAM, and the command on the bus, before DMA starts.
-        cortex_m::asm::dsb();
+        // The barrier in this call also puts the command on the bus before DMA starts.
+        let source = self.buffer.give_to_dma(if in_turn { count.into() } else { 1 });
         let stream = &DMA2.streams[STREAM];
+        assert!(!stream.is_running(), "two drivers share the FMC's stream");
         DMA2.clear_flags(STREAM);
         // From memory to memory, the "peripheral" is the source, and the FIFO must be on.
-        stream.par.set(self.buffer.as_ptr().expose_provenance() as u32);
+        stream.par.set(source);
         stream.mar[0].set((&raw const *self.data).addr() as u32);
         stream.ndtr.set(count.into());
         stream.fcr.write(FCR::DMDIS::SET + FCR::FTH::Half);
@@ -148,7 +149,8 @@ impl Fmc {
 
 impl DisplayBus for Fmc {
     fn buffer(&mut self) -> Option<&mut [u16]> {
-        (!DMA2.streams[STREAM].cr.is_set(CR::EN)).then_some(self.buffer)
+        // SAFETY: only this stream is given the buffer.
+        unsafe { self.buffer.borrow(|| !DMA2.streams[STREAM].is_running()) }
     }
 
     fn command(&mut self, command: u16) {
@@ -166,17 +168,19 @@ impl DisplayBus for Fmc {
     }
 
     fn send(&mut self, len: u16) -> Micros {
-        let words = &self.buffer[..len.into()];
+        let data = self.data;
+        let Some(buffer) = self.buffer() else { return Micros(0) };
         if len > LONGEST_CPU_RUN {
             return self.start_run(len, true);
         }
-        words.iter().for_each(|&word| self.data.set(word));
+        buffer[..len.into()].iter().for_each(|&word| data.set(word));
         Micros(0)
     }
 
     fn repeat(&mut self, data: u16, count: u16) -> Micros {
+        let Some(buffer) = self.buffer() else { return Micros(0) };
         if count > LONGEST_CPU_RUN {
-            self.buffer[0] = data;
+            buffer[0] = data;
             return self.start_run(count, false);
         }
         (0..count).for_each(|_| self.data.set(data));

@@ -20,7 +20,7 @@ use tockade_cortex_m::enable_interrupt;
 use tockade_hil::Scanner;
 use tockade_kernel::Micros;
 
-use crate::dma::{CR, DMA2, Stream};
+use crate::dma::{CR, DMA2, DmaBuffer, Stream};
 use crate::gpio::{Bus, Output, Pin, Pull, Speed};
 use crate::rcc::{APB2_TIMER_HZ, Gate};
 use crate::tell_kernel;
@@ -78,8 +78,8 @@ struct Program {
 pub struct Scan {
     route: &'static Route,
     bus: Bus,
-    front: &'static mut [u16],
-    back: &'static mut [u16],
+    front: DmaBuffer<u16>,
+    back: DmaBuffer<u16>,
     pass_time: Micros,
     running: bool,
 }
@@ -98,6 +98,9 @@ impl Scan {
             Pacer::Tim1 { channel } => (&TIM1_ROUTE, usize::from(channel - 1)),
             Pacer::Tim8 { channel } => (&TIM8_ROUTE, usize::from(channel - 1)),
         };
+        // The statics above track one scan's buffers.
+        cortex_m::singleton!(: () = ()).expect("there is one scan");
+        let [front, back] = [front, back].map(DmaBuffer::new);
         assert!(front.len() == back.len());
         let words = front.len() as u32;
         let period = APB2_TIMER_HZ.div_ceil(clock_hz);
@@ -115,22 +118,22 @@ impl Scan {
         Self { route, bus: data.bus(), front, back, pass_time, running: false }
     }
 
-    fn program(&self) -> Program {
-        let address = self.front.as_ptr().expose_provenance() as u32;
+    /// Gives the front buffer to DMA, and describes how to play it.
+    fn program(&mut self) -> Program {
+        let address = self.front.give_to_dma(self.front.len());
         Program { route: self.route, bus: self.bus, address, words: self.front.len() as u32 }
     }
 }
 
 impl Scanner for Scan {
     fn back_buffer(&mut self) -> Option<&mut [u16]> {
-        (!IS_SWAPPING.load(Ordering::Acquire)).then_some(self.back)
+        // SAFETY: a swap ends when both of the stream's address registers name the front buffer.
+        unsafe { self.back.borrow(|| !IS_SWAPPING.load(Ordering::Acquire)) }
     }
 
     fn swap(&mut self) {
         core::mem::swap(&mut self.front, &mut self.back);
         let program = self.program();
-        // The frame must be in RAM before DMA can learn where it is.
-        cortex_m::asm::dmb();
 
         critical_section::with(|section| {
             PLAYING.borrow(section).set(Some(program));

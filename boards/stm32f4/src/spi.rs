@@ -8,7 +8,7 @@ use tockade_hil::{SPI_HZ, SpiBus, SpiOut};
 use tockade_kernel::Micros;
 
 use crate::Mmio;
-use crate::dma::{CR, DMA1};
+use crate::dma::{CR, DMA1, DmaBuffer};
 use crate::gpio::{Pin, Pull, Speed};
 use crate::rcc::{APB1_HZ, Gate};
 
@@ -36,24 +36,24 @@ register_bitfields![u32,
     SR [TXE 1, BSY 7],
 ];
 
-/// The others are served by DMA2, which is the display's.
+/// The chip's other SPI units are served by DMA2, which is the display's.
 #[derive(Clone, Copy)]
 pub enum SpiUnit {
     Spi2,
     Spi3,
 }
 
-/// What both drivers use of a unit.
+/// The parts of an SPI unit that both drivers use.
 struct Port {
     registers: Mmio<Registers>,
     alternate_function: u32,
-    /// Of DMA1, on request channel 0.
+    /// These two are streams of DMA1, on request channel 0.
     receiving_stream: usize,
     sending_stream: usize,
 }
 
 impl Port {
-    /// At [`SPI_HZ`].
+    /// Starts the unit at [`SPI_HZ`].
     fn start(unit: SpiUnit) -> Self {
         let (address, gate, alternate_function, receiving_stream, sending_stream) = match unit {
             SpiUnit::Spi2 => (0x4000_3800, Gate::Apb1(14), 5, 3, 4),
@@ -72,32 +72,42 @@ impl Port {
         pin.into_alternate(self.alternate_function, pull, Speed::UpTo25Mhz);
     }
 
-    /// Has a stream move bytes to or from the unit.
-    fn start_stream(&self, index: usize, way: FieldValue<u32, CR::Register>, bytes: &mut [u8]) {
-        // They must be in RAM before DMA starts.
-        cortex_m::asm::dmb();
+    /// Has a stream move `len` bytes between the unit and `address`, which is a [`DmaBuffer`]'s.
+    fn start_stream(
+        &self,
+        index: usize,
+        direction: FieldValue<u32, CR::Register>,
+        address: u32,
+        len: usize,
+    ) {
         let stream = &DMA1.streams[index];
+        assert!(!stream.is_running(), "two drivers share an SPI unit");
         DMA1.clear_flags(index);
         stream.par.set((&raw const self.registers.dr).addr() as u32);
-        stream.mar[0].set(bytes.as_mut_ptr().expose_provenance() as u32);
-        stream.ndtr.set(bytes.len() as u32);
-        stream.cr.write(way + CR::MINC::SET);
+        stream.mar[0].set(address);
+        stream.ndtr.set(len as u32);
+        stream.cr.write(direction + CR::MINC::SET);
         stream.cr.modify(CR::EN::SET);
     }
-}
 
-fn is_running(stream: usize) -> bool {
-    DMA1.streams[stream].cr.is_set(CR::EN)
+    /// Whether both streams have stopped, and the last bit has left the wire.
+    fn is_idle(&self) -> bool {
+        // The sending stream stops two bytes before the wire does. This order is the manual's.
+        !DMA1.streams[self.sending_stream].is_running()
+            && !DMA1.streams[self.receiving_stream].is_running()
+            && self.registers.sr.is_set(SR::TXE)
+            && !self.registers.sr.is_set(SR::BSY)
+    }
 }
 
 fn wire_time(bytes: usize, hz: u32) -> Micros {
     Micros((bytes as u32 * 8 * 1000).div_ceil(hz / 1000).into())
 }
 
-/// One that only sends.
+/// An SPI master that only sends.
 pub struct Spi {
     port: Port,
-    buffer: &'static mut [u8],
+    buffer: DmaBuffer<u8>,
 }
 
 impl Spi {
@@ -106,34 +116,33 @@ impl Spi {
         let port = Port::start(unit);
         port.registers.cr2.write(CR2::TXDMAEN::SET);
         clock.into_iter().chain([data]).for_each(|pin| port.connect(pin, Pull::Down));
-        Self { port, buffer }
+        Self { port, buffer: DmaBuffer::new(buffer) }
     }
 }
 
 impl SpiOut for Spi {
     fn buffer(&mut self) -> Option<&mut [u8]> {
-        // The stream is done two bytes before the wire is. This order is the manual's.
-        let is_idle = !is_running(self.port.sending_stream)
-            && self.port.registers.sr.is_set(SR::TXE)
-            && !self.port.registers.sr.is_set(SR::BSY);
-        is_idle.then_some(self.buffer)
+        // SAFETY: only this port's streams are given the buffer.
+        unsafe { self.buffer.borrow(|| self.port.is_idle()) }
     }
 
     fn send(&mut self, len: usize) -> Micros {
-        let way = CR::DIR::MemoryToPeripheral + CR::PL::VeryHigh;
-        self.port.start_stream(self.port.sending_stream, way, &mut self.buffer[..len]);
+        if self.buffer().is_some() {
+            let direction = CR::DIR::MemoryToPeripheral + CR::PL::VeryHigh;
+            let address = self.buffer.give_to_dma(len);
+            self.port.start_stream(self.port.sending_stream, direction, address, len);
+        }
         wire_time(len, SPI_HZ)
     }
 }
 
-/// One that also receives. Each byte has been sent before its place is needed for the answer, so
-/// both streams use one buffer.
+/// An SPI master that sends and receives. Each byte has been sent before its place is needed for
+/// the answer, so both streams use one buffer.
 pub struct DuplexSpi {
     port: Port,
-    buffer: &'static mut [u8],
-    /// As CR1 has it: the bus's clock is halved one more time than this.
+    buffer: DmaBuffer<u8>,
+    /// CR1's BR field. The bit rate is the bus's clock divided by `2 << divider`.
     divider: u32,
-    is_exchanging: bool,
 }
 
 impl DuplexSpi {
@@ -141,15 +150,15 @@ impl DuplexSpi {
     pub fn new(unit: SpiUnit, [sck, miso, mosi]: [Pin; 3], buffer: &'static mut [u8]) -> Self {
         let port = Port::start(unit);
         port.registers.cr2.write(CR2::RXDMAEN::SET + CR2::TXDMAEN::SET);
-        // The pull holds it at rest while the unit is off for a change of rate.
+        // The pull holds the clock low while the unit is off for a change of rate.
         port.connect(sck, Pull::Down);
         port.connect(miso, Pull::Up);
         port.connect(mosi, Pull::Up);
         let divider = port.registers.cr1.read(CR1::BR);
-        Self { port, buffer, divider, is_exchanging: false }
+        Self { port, buffer: DmaBuffer::new(buffer), divider }
     }
 
-    /// Gives the rate that it has set.
+    /// Sets the fastest rate that is at most `most_hz`, and returns that rate.
     fn set_rate(&mut self, most_hz: u32) -> u32 {
         const SLOWEST: u32 = 7;
         let rate = |divider: u32| APB1_HZ >> (divider + 1);
@@ -166,41 +175,36 @@ impl DuplexSpi {
 
 impl SpiBus for DuplexSpi {
     fn buffer(&mut self) -> Option<&mut [u8]> {
-        if self.is_exchanging {
-            // The last bit is in half a clock before the wire is at rest.
-            if is_running(self.port.receiving_stream) || self.port.registers.sr.is_set(SR::BSY) {
-                return None;
-            }
-            // What DMA wrote must not be read any sooner.
-            cortex_m::asm::dmb();
-            self.is_exchanging = false;
-        }
-        Some(self.buffer)
+        // SAFETY: only this port's streams are given the buffer.
+        unsafe { self.buffer.borrow(|| self.port.is_idle()) }
     }
 
     fn exchange(&mut self, len: usize, hz: u32) -> Micros {
+        if self.buffer().is_none() {
+            return wire_time(len, hz);
+        }
         let hz = self.set_rate(hz);
-        let (port, bytes) = (&self.port, &mut self.buffer[..len]);
-        // The receiver goes first and has the higher priority, so that it is never overrun.
-        port.start_stream(
-            port.receiving_stream,
-            CR::DIR::PeripheralToMemory + CR::PL::VeryHigh,
-            bytes,
-        );
-        port.start_stream(port.sending_stream, CR::DIR::MemoryToPeripheral + CR::PL::High, bytes);
-        self.is_exchanging = true;
+        let (port, address) = (&self.port, self.buffer.give_to_dma(len));
+        // The receiver starts first and has the higher priority, so that it is never overrun.
+        let receive = CR::DIR::PeripheralToMemory + CR::PL::VeryHigh;
+        let send = CR::DIR::MemoryToPeripheral + CR::PL::High;
+        port.start_stream(port.receiving_stream, receive, address, len);
+        port.start_stream(port.sending_stream, send, address, len);
         wire_time(len, hz)
     }
 
     fn abort(&mut self) {
-        for stream in [self.port.sending_stream, self.port.receiving_stream] {
-            DMA1.streams[stream].cr.modify(CR::EN::CLEAR);
-            // It stops after the byte that it is moving.
-            while is_running(stream) {}
+        for index in [self.port.sending_stream, self.port.receiving_stream] {
+            let stream = &DMA1.streams[index];
+            stream.cr.modify(CR::EN::CLEAR);
+            // A stream stops after the byte that it is moving.
+            while stream.is_running() {}
         }
-        // Reading these in turn clears a stale byte and an overrun.
+        // Reading these registers in turn clears a stale byte and an overrun.
         self.port.registers.dr.get();
         self.port.registers.sr.get();
-        self.is_exchanging = false;
+        // Take the buffer back now, since a unit that has failed may never report that it is idle.
+        // SAFETY: both streams have stopped.
+        unsafe { self.buffer.borrow(|| true) };
     }
 }

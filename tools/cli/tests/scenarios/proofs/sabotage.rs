@@ -29,7 +29,7 @@ pub const DOUBLE_BUFFERING: Defence = Defence {
     name: "a frame is encoded into the buffer that is not being played",
     file: "boards/stm32f4/src/scan.rs",
     edits: &[
-        ("then_some(self.back)", "then_some(self.front)"),
+        ("self.back.borrow(", "self.front.borrow("),
         ("core::mem::swap(&mut self.front, &mut self.back);", ""),
     ],
     trial: Trial::Image(super::restarts::faults_in_a_game_never_touch_the_scan),
