@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 use std::{env, fs};
 
-use tockade_abi::device_ram;
-use tockade_abi::map::{KERNEL_FLASH, KERNEL_RAM};
+use tockade_abi::map::{DEVICE_STACK_BYTES, KERNEL_FLASH, KERNEL_RAM};
 use tockade_abi::status::TABLE_ADDRESS;
 
 /// The kernel and its capsules live in `main`'s frame, so the stack holds most of their state too.
@@ -14,7 +13,7 @@ const OWN_STACK_BYTES: u32 = 27 * 1024 + 768;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The stack comes first, so that it overflows into a bus fault and not into the data.
-    let stack_top = KERNEL_RAM.start + OWN_STACK_BYTES + device_ram::BUDGET as u32;
+    let stack_top = KERNEL_RAM.start + OWN_STACK_BYTES + DEVICE_STACK_BYTES as u32;
     let script = format!(
         "MEMORY {{
             FLASH : ORIGIN = {}, LENGTH = {}

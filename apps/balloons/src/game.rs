@@ -165,7 +165,7 @@ impl Game {
         colour.map(|channel| (u32::from(channel) * STRIP_BRIGHTNESS / 255) as u8)
     }
 
-    /// The note that starts on the buzzer at this step.
+    /// The note that starts at this step.
     pub fn tone(&self) -> Option<Tone> {
         self.outcome()?.tone_at(self.elapsed_ms)
     }

@@ -5,8 +5,8 @@
 use balloons::{Balloon, Game, Input, Phase, Request, STEP_MS};
 use tockade_platform::exhibit::{self, Metronome, Sensor, Servo, Switch};
 use tockade_platform::session::Heart;
-use tockade_platform::{ErrorCode, buzzer, console, println, stored};
-use tockade_sdk::{Marquee, Tone};
+use tockade_platform::{ErrorCode, console, println, stored};
+use tockade_sdk::Marquee;
 
 tockade_platform::main!(play, stack_bytes = 4096);
 
@@ -83,9 +83,8 @@ impl Booth {
         }
         changed(before, game, |it| it.shown).map_or(Ok(()), Marquee::show)?;
         changed(before, game, Game::strip_colour).map_or(Ok(()), exhibit::fill_strip)?;
-        if let Some(Tone { hz, length_ms }) = game.tone() {
-            // A booth need not have a buzzer.
-            let _ = buzzer::start(hz, length_ms);
+        if let Some(tone) = game.tone() {
+            tone.play();
         }
 
         let Game { score, difficulty, .. } = game;

@@ -1,4 +1,4 @@
-//! How a win and a loss look on the strip, and sound on the buzzer.
+//! How a win and a loss look on the strip, and their tunes.
 
 use tockade_sdk::Tone;
 

@@ -180,6 +180,21 @@ pub mod sound {
     }
 }
 
+/// A note for the exhibit's buzzer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Tone {
+    /// From 20 to 20,000.
+    pub hz: u32,
+    pub length_ms: u32,
+}
+
+impl Tone {
+    /// Starts the note in place of any other. An exhibit with no buzzer stays silent.
+    pub fn play(self) {
+        let _ = buzzer::start(self.hz, self.length_ms);
+    }
+}
+
 /// One tone at a time. An app in the background gets `Reserve`.
 pub mod buzzer {
     use tockade_abi::driver::buzzer::*;

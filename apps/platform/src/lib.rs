@@ -32,9 +32,7 @@ mod start;
 pub mod stored;
 pub mod syscall;
 
-pub use drivers::{
-    adc, alarm, button, buzzer, card, debug, gamepad, led, rng, serial, sound, stream,
-};
+pub use drivers::*;
 pub use tockade_abi::{self as abi, Driver, ErrorCode};
 
 /// Makes a function the app's entry point, and sets the size of its stack.

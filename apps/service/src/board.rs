@@ -3,25 +3,23 @@
 use core::cell::Cell;
 
 use heapless::Vec;
-use service::{Device, Exhibit, MOST_DEVICES, Order, Reading, printable};
+use service::{Device, Exhibit, Order, Reading, printable};
 use tockade_platform::Driver::{self, *};
 use tockade_platform::abi::driver::service::{self as calls, Entry, flag, kind};
-use tockade_platform::abi::driver::{
-    EXISTS, buzzer, digits, gpio, ninedof, pwm, sensors, servo, strip,
-};
+use tockade_platform::abi::driver::{ninedof, sensors, servo};
 use tockade_platform::abi::manifest::Role;
+use tockade_platform::abi::menu::{Call, Item, MAX_ITEMS, Method};
 use tockade_platform::syscall::{self, Mailbox, command, share_mut, status, wait_for};
-use tockade_platform::{ErrorCode, adc, button, exhibit, gamepad, led, screen, session};
+use tockade_platform::{ErrorCode, adc, button, exhibit, gamepad, screen, session};
 use tockade_sdk::Marquee;
-use zerocopy::{FromBytes, IntoBytes};
+use zerocopy::{FromBytes, IntoBytes, TryFromBytes};
 
 /// The store may have to erase a sector or two.
 const RESET_MS: u32 = 30_000;
-/// Longer than any note of a trial, whose next order ends it.
-const BEEP_MS: u32 = 1000;
 
 pub struct Board<'a> {
-    devices: Vec<Device, MOST_DEVICES>,
+    devices: Vec<Device, MAX_ITEMS>,
+    has_volume: bool,
     /// A dead accelerometer never answers, so nothing waits for it.
     tilt_mailbox: &'a Mailbox,
     tilt: Cell<Option<i32>>,
@@ -29,73 +27,57 @@ pub struct Board<'a> {
 
 impl<'a> Board<'a> {
     pub const fn new(tilt_mailbox: &'a Mailbox) -> Self {
-        Self { devices: Vec::new(), tilt_mailbox, tilt: Cell::new(None) }
+        Self { devices: Vec::new(), has_volume: false, tilt_mailbox, tilt: Cell::new(None) }
     }
 
-    /// Devices of which a node has only one have no name in its manifest, and get their usual one.
+    /// Lists the devices that the manifest describes, and then the players.
     pub fn find_devices(&mut self) {
-        if self.has_panel() {
-            self.add("panel", Screen, 0);
-        } else if has(Screen) {
-            self.add("display", Screen, 1);
-            let _ = show_title();
-        }
-        let lone = [
-            ("sound", Sound),
-            ("buzzer", Buzzer),
-            ("strip", Strip),
-            ("digits", Digits),
-            ("key", IButton),
-            ("tilt", Ninedof),
-        ];
-        for (name, driver) in lone.into_iter().filter(|&(_, driver)| has(driver)) {
-            self.add(name, driver, 0);
-        }
-        for role in (0..).map_while(|number| ask::<Role>(calls::DEVICE, number, 0)) {
-            if let Some(driver @ (Button | Adc | Sensors | Gpio | Pwm | Servo)) =
-                Driver::from_number(role.driver)
+        for (place, item) in (0..).map_while(|place| Some((place, item(place)?))) {
+            let Role { name, driver, index } = &item.role;
+            self.has_volume |= item.obeys_volume;
+            if let Some(driver) = Driver::from_number(*driver)
+                && item.method != Method::Unlisted
             {
-                self.add(role.name.as_str(), driver, role.index);
+                self.add(name.as_str(), driver, *index, item.method, place);
+            }
+            if item.method == Method::Stripes {
+                let _ = show_title();
             }
         }
-        self.add("user", Button, 0);
         for (index, name) in (0..gamepad::count().unwrap_or(0)).zip(["player1", "player2"]) {
-            self.add(name, Gamepad, index);
-        }
-        for (index, name) in (0..).zip(["led_green", "led_blue", "led_red"]) {
-            self.add(name, Led, index);
+            self.add(name, Gamepad, index, Method::Pad, u8::MAX);
         }
     }
 
     pub fn has_panel(&self) -> bool {
-        has(Frames)
+        self.devices.iter().any(|device| device.method == Method::Patterns)
     }
 
-    fn add(&mut self, name: &str, driver: Driver, index: u32) {
-        let _ =
-            self.devices.push(Device { name: printable(format_args!("{name}")), driver, index });
+    fn add(&mut self, name: &str, driver: Driver, index: u32, method: Method, item: u8) {
+        let name = printable(format_args!("{name}"));
+        let _ = self.devices.push(Device { name, driver, index, method, item });
     }
 
-    fn read(&self, &Device { driver, index, .. }: &Device) -> Result<Reading, ErrorCode> {
+    fn read(&self, &Device { method, index, .. }: &Device) -> Result<Reading, ErrorCode> {
         let counts = |counts| Reading::Counts { counts, is_lit: false };
         let flags = |kind, number| self.entry(kind, number).map_or(0, |entry| entry.flags);
         let both_axes = 3 * flag::FIRST_STUCK_STICK;
-        Ok(match driver {
-            Button if flags(kind::BUTTON, index) & flag::STUCK != 0 => Reading::Stuck,
-            Button => Reading::Switch { is_down: button::is_down(index)? },
-            Gamepad if flags(kind::BOARD, 0) & both_axes << (2 * index) != 0 => Reading::Stuck,
-            Gamepad => Reading::Pad(gamepad::read(index)?),
-            Adc => counts((adc::sample(index)? >> 4).into()),
-            Sensors => {
+        Ok(match method {
+            Method::Switch if flags(kind::BUTTON, index) & flag::STUCK != 0 => Reading::Stuck,
+            Method::Switch => Reading::Switch { is_down: button::is_down(index)? },
+            Method::Pad if flags(kind::BOARD, 0) & both_axes << (2 * index) != 0 => Reading::Stuck,
+            Method::Pad => Reading::Pad(gamepad::read(index)?),
+            Method::Voltage => counts((adc::sample(index)? >> 4).into()),
+            Method::Level => {
                 let [value, counts, baseline] =
                     command::<[u32; 3]>(Sensors, sensors::READ, index, 0)?;
                 Reading::Counts { counts: counts as i32, is_lit: value == 1 && baseline != 0 }
             }
-            IButton => {
+            Method::Key => {
                 let key = exhibit::read_key()?;
                 Reading::Key(key.map(|(rom, _)| u16::from_le_bytes([rom[1], rom[2]])))
             }
-            _ => {
+            Method::Tilt => {
                 syscall::poll();
                 self.tilt
                     .update(|last| self.tilt_mailbox.take().map(|[_, y, _]| y as i32).or(last));
@@ -106,6 +88,7 @@ impl<'a> Board<'a> {
                     Err(error) => return Err(error),
                 }
             }
+            _ => return Err(ErrorCode::NoSupport),
         })
     }
 }
@@ -113,6 +96,10 @@ impl<'a> Board<'a> {
 impl Exhibit for Board<'_> {
     fn devices(&self) -> &[Device] {
         &self.devices
+    }
+
+    fn item(&self, device: &Device) -> Option<Item> {
+        item(device.item)
     }
 
     fn entry(&self, kind: u16, number: u32) -> Option<Entry> {
@@ -132,7 +119,7 @@ impl Exhibit for Board<'_> {
     }
 
     fn has_volume(&self) -> bool {
-        [Sound, Buzzer, Stream].into_iter().any(has)
+        self.has_volume
     }
 
     fn servo_ns(&self, index: u32) -> [u32; 3] {
@@ -160,39 +147,24 @@ impl Exhibit for Board<'_> {
                 command::<()>(Service, calls::RESET_SCORES, game, 0)?;
                 status(wait_for(Service, calls::UPCALL_RESET)[0])
             }
-            Order::Drive { driver, index, value } => drive(driver, index, value),
+            Order::Send(driver, Call(number, first, second)) => {
+                command(driver, number, first, second)
+            }
+            Order::Rest(driver, call) => match self.obey(Order::Send(driver, call)) {
+                // A motor or a tone that was to stop had not started.
+                Err(ErrorCode::Off) => Ok(()),
+                outcome => outcome,
+            },
+            Order::Fill(Some(byte)) => {
+                let [width, _] = screen::size()?;
+                screen::write([byte; 64].get(..width as usize).ok_or(ErrorCode::Size)?)
+            }
+            Order::Fill(None) => show_title(),
+            Order::PlayJingle => {
+                tockade_sdk::Sound::WIN.play();
+                Ok(())
+            }
         }
-    }
-}
-
-fn drive(driver: Driver, index: u32, value: Option<u32>) -> Result<(), ErrorCode> {
-    let (number, first, second) = match (driver, value) {
-        (Led, _) => return led::set(index, value.is_some()),
-        (Screen, Some(byte)) if index != 0 => {
-            let [width, _] = screen::size()?;
-            return screen::write([byte as u8; 64].get(..width as usize).ok_or(ErrorCode::Size)?);
-        }
-        (Screen, None) if index != 0 => return show_title(),
-        (Sound, Some(_)) => {
-            tockade_sdk::Sound::WIN.play();
-            return Ok(());
-        }
-        (Buzzer, Some(hz)) => (buzzer::TONE_NOW, hz, BEEP_MS),
-        (Buzzer, None) => (buzzer::STOP, 0, 0),
-        (Gpio, Some(_)) => (gpio::SET, index, 0),
-        (Gpio, None) => (gpio::CLEAR, index, 0),
-        (Pwm, Some(duty)) => (pwm::START, duty << 16 | index, 0),
-        (Pwm, None) => (pwm::STOP, index, 0),
-        (Servo, Some(width_ns)) => (servo::SET_PULSE_NS, index, width_ns),
-        (Servo, None) => (servo::PARK, index, 0),
-        (Strip, _) => (strip::FILL, value.unwrap_or(0), 0),
-        (Digits, _) => (digits::SHOW, value.unwrap_or(0), value.is_some().into()),
-        _ => return Ok(()),
-    };
-    match command(driver, number, first, second) {
-        // A motor or a tone that was to stop had not started.
-        Err(ErrorCode::Off) if value.is_none() => Ok(()),
-        outcome => outcome,
     }
 }
 
@@ -200,8 +172,9 @@ fn show_title() -> Result<(), ErrorCode> {
     Marquee::show("SERVICE")
 }
 
-fn has(driver: Driver) -> bool {
-    command::<()>(driver, EXISTS, 0, 0) != Err(ErrorCode::NoDevice)
+fn item(place: u8) -> Option<Item> {
+    let bytes: [u8; size_of::<Item>()] = ask(calls::DEVICE, place.into(), 0)?;
+    Item::try_read_from_bytes(&bytes).ok()
 }
 
 fn ask<T: FromBytes + IntoBytes>(number: u32, first: u32, second: u32) -> Option<T> {

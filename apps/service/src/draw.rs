@@ -25,7 +25,7 @@ const COUNTDOWN_MS: u32 = 15_000;
 
 impl Menu {
     pub fn draw(&self, canvas: &mut Canvas) {
-        if let Some(trial) = self.trial.filter(|trial| trial.is_of_panel()) {
+        if let Some(trial) = self.trial.as_ref().filter(|trial| trial.is_of_panel()) {
             return pattern(canvas, trial.elapsed_ms);
         }
         let colour = if matches!(self.page, Page::Reset(_)) { RED } else { AMBER };

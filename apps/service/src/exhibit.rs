@@ -4,12 +4,9 @@ use core::fmt::{Arguments, Write};
 
 use heapless::String;
 use tockade_platform::abi::driver::service::{Entry, LEAST_BRIGHTNESS, board, kind};
-use tockade_platform::abi::manifest::MAX_DEVICES;
+use tockade_platform::abi::menu::{Call, Item, Method};
 use tockade_platform::gamepad;
 use tockade_platform::{Driver, ErrorCode};
-
-/// Those of the exhibit's file, and the Nucleo's own button and LEDs.
-pub const MOST_DEVICES: usize = MAX_DEVICES + 4;
 
 /// Printable ASCII.
 pub type Text = String<32>;
@@ -18,8 +15,11 @@ pub type Text = String<32>;
 pub struct Device {
     pub name: Text,
     pub driver: Driver,
-    /// Its number under that driver.
+    /// The device's number under that driver.
     pub index: u32,
+    pub method: Method,
+    /// The device's place among the manifest's menu items.
+    pub item: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ pub enum Reading {
     Pad(gamepad::Reading),
     /// The low bytes of an iButton's serial number.
     Key(Option<u16>),
-    /// The kernel is masking it.
+    /// The kernel is ignoring the input, because it has stuck.
     Stuck,
     Failed,
 }
@@ -65,17 +65,19 @@ pub enum Order {
     },
     StartOnLeaving(u32),
     ResetScores(u32),
-    /// A duty, a pulse in nanoseconds, a colour, segments, a byte of pixels or just 1. `None` puts
-    /// the device back at rest.
-    Drive {
-        driver: Driver,
-        index: u32,
-        value: Option<u32>,
-    },
+    /// One step of an output's test.
+    Send(Driver, Call),
+    /// Puts an output back at rest, where it may be already.
+    Rest(Driver, Call),
+    /// Fills a one-colour display with this byte of pixels. `None` brings back the title.
+    Fill(Option<u8>),
+    PlayJingle,
 }
 
 pub trait Exhibit {
     fn devices(&self) -> &[Device];
+    /// The whole description of a device. The app has too little RAM to keep one for every device.
+    fn item(&self, device: &Device) -> Option<Item>;
     fn entry(&self, kind: u16, number: u32) -> Option<Entry>;
     /// Every crash that the board has counted: the kernel's, and those of apps that have gone too.
     fn crash_total(&self) -> u32;
@@ -86,7 +88,7 @@ pub trait Exhibit {
     fn servo_ns(&self, index: u32) -> [u32; 3];
     fn obey(&mut self, order: Order) -> Result<(), ErrorCode>;
 
-    /// Since boot.
+    /// How many saves have failed since boot.
     fn failed_saves(&self) -> u32 {
         self.entry(kind::BOARD, 0).map_or(0, |entry| entry.words[board::FAILED_SAVES])
     }
@@ -96,9 +98,7 @@ pub trait Exhibit {
     }
 
     /// Whether anything obeys the volume.
-    fn has_volume(&self) -> bool {
-        self.has(Driver::Sound)
-    }
+    fn has_volume(&self) -> bool;
 }
 
 /// As much as fits, with `?` for whatever could upset a terminal: an app's name may be anything.

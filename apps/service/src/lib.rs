@@ -12,7 +12,7 @@ mod row;
 mod terminal;
 mod trial;
 
-pub use exhibit::{Device, Exhibit, Level, MOST_DEVICES, Order, Reading, Text, printable};
+pub use exhibit::{Device, Exhibit, Level, Order, Reading, Text, printable};
 pub use menu::Menu;
 pub use pages::Page;
 pub use row::Row;

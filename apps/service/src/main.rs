@@ -35,7 +35,6 @@ fn start() -> Result<(), ErrorCode> {
     .inspect(|()| println!("service: closed"))
 }
 
-#[inline(never)]
 fn serve(board: &mut Board, keys: &mut Keys) -> Result<(), ErrorCode> {
     static CANVAS: ConstStaticCell<Canvas> = ConstStaticCell::new(Canvas::BLACK);
     let (canvas, mut terminal, mut port) = (CANVAS.take(), Terminal::default(), Port::default());

@@ -122,10 +122,11 @@ impl Menu {
         if self.page == Page::Inputs {
             self.watch(exhibit);
         }
-        if let Some(order) = self.trial.as_mut().and_then(|trial| trial.step(STEP_MS))
-            && (matches!(order, Order::Drive { value: None, .. }) || !self.order(order, exhibit))
-        {
-            self.end_trial(exhibit);
+        if let Some(trial) = &mut self.trial {
+            let (is_over, order) = (trial.is_over(), trial.step(STEP_MS));
+            if is_over || order.is_some_and(|order| !self.order(order, exhibit)) {
+                self.end_trial(exhibit);
+            }
         }
         self.check_saves(exhibit);
         if self.idle_ms >= IDLE_MS {
@@ -241,7 +242,7 @@ impl Menu {
             }
             Action::Try(device) => {
                 let device = &exhibit.devices()[device];
-                self.trial = Some(Trial::new(device, exhibit));
+                self.trial = Trial::new(device, exhibit);
                 self.say(format_args!("testing {}", device.name));
                 self.notice_ms = 0;
             }
@@ -277,8 +278,8 @@ impl Menu {
     }
 
     fn end_trial(&mut self, exhibit: &mut dyn Exhibit) {
-        if let Some(trial) = self.trial.take() {
-            self.order(trial.order(None), exhibit);
+        if let Some(order) = self.trial.take().and_then(|trial| trial.last_order()) {
+            self.order(order, exhibit);
         }
     }
 

@@ -5,9 +5,10 @@ use core::fmt::Arguments;
 use heapless::Vec;
 use tockade_platform::Driver;
 use tockade_platform::abi::driver::service::{EVERY_GAME, Entry, board, crash, flag, game, kind};
+use tockade_platform::abi::menu::MAX_ITEMS;
 
 use crate::row::{Action, Row, text};
-use crate::{Exhibit, Level, MOST_DEVICES, Reading, Text, printable};
+use crate::{Exhibit, Level, Reading, Text, printable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Page {
@@ -28,7 +29,7 @@ pub enum Page {
 /// A page as it stood when it was filled.
 pub(crate) struct Sheet {
     pub title: Text,
-    pub rows: Vec<Row, { MOST_DEVICES + 1 }>,
+    pub rows: Vec<Row, { MAX_ITEMS + 1 }>,
 }
 
 impl Sheet {
@@ -74,7 +75,7 @@ impl Sheet {
         }
         let aside = games(exhibit).filter(|(_, game)| game.flags & flag::SET_ASIDE != 0).count();
         self.count_of("games", aside, " ASIDE", Page::Games);
-        let inputs = exhibit.devices().iter().filter(|device| is_input(device.driver));
+        let inputs = exhibit.devices().iter().filter(|device| device.method.is_input());
         let stuck = inputs.filter(|device| exhibit.sense(device) == Reading::Stuck).count();
         self.count_of("inputs", stuck, " STUCK", Page::Inputs);
         self.link("outputs", Action::Open(Page::Outputs));
@@ -125,7 +126,7 @@ impl Sheet {
 
     fn inputs(&mut self, exhibit: &dyn Exhibit) -> &'static str {
         for (place, device) in exhibit.devices().iter().enumerate() {
-            if is_input(device.driver) {
+            if device.method.is_input() {
                 self.link(&device.name, Action::Watch(place, Reading::Failed));
             }
         }
@@ -138,7 +139,7 @@ impl Sheet {
 
     fn outputs(&mut self, exhibit: &dyn Exhibit) -> &'static str {
         for (place, device) in exhibit.devices().iter().enumerate() {
-            if !is_input(device.driver) {
+            if !device.method.is_input() {
                 self.link(&device.name, Action::Try(place));
             }
         }
@@ -259,9 +260,4 @@ fn games(exhibit: &dyn Exhibit) -> impl Iterator<Item = (u32, Entry)> {
 
 fn culprit(crash: &Entry) -> &str {
     if crash.words[crash::CAUSE] <= crash::WATCHDOG { "kernel" } else { crash.name.as_str() }
-}
-
-fn is_input(driver: Driver) -> bool {
-    use Driver::*;
-    matches!(driver, Button | Adc | Sensors | Gamepad | IButton | Ninedof)
 }

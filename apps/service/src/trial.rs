@@ -1,67 +1,84 @@
 //! The test of one output: what it is sent at each moment. Every test is gentle, and ends by itself.
 
 use tockade_platform::Driver;
-use tockade_platform::exhibit::FULL_DUTY;
+use tockade_platform::abi::driver::servo;
+use tockade_platform::abi::menu::{Call, Item, Method};
 
 use crate::{Device, Exhibit, Order};
 
 pub const PATTERN_MS: u32 = 1500;
 pub const PANEL_PATTERNS: u32 = 7;
-/// A one-colour display is the screen with index 1.
-const PANEL: u32 = 0;
+const STRIPES: [u8; 3] = [0xFF, 0xAA, 0x55];
+const STRIPE_MS: u32 = 1000;
+const JINGLE_MS: u32 = 2000;
 /// Slow enough to watch, and to stop before something is caught.
 const SERVO_NS_PER_MS: u32 = 600;
 
-#[derive(Clone, Copy, Debug)]
 pub struct Trial {
     driver: Driver,
-    index: u32,
+    item: Item,
     pub elapsed_ms: u32,
     servo_ns: [u32; 3],
     sent: Option<u32>,
 }
 
 impl Trial {
-    pub fn new(&Device { driver, index, .. }: &Device, exhibit: &dyn Exhibit) -> Self {
-        let servo_ns = if driver == Driver::Servo { exhibit.servo_ns(index) } else { [0; 3] };
-        Self { driver, index, elapsed_ms: 0, servo_ns, sent: None }
+    pub fn new(device: &Device, exhibit: &dyn Exhibit) -> Option<Self> {
+        let &Device { driver, index, method, .. } = device;
+        let servo_ns = if method == Method::Sweep { exhibit.servo_ns(index) } else { [0; 3] };
+        Some(Self { driver, item: exhibit.item(device)?, elapsed_ms: 0, servo_ns, sent: None })
     }
 
     /// The panel's patterns are drawn, not sent.
     pub fn is_of_panel(&self) -> bool {
-        (self.driver, self.index) == (Driver::Screen, PANEL)
+        self.item.method == Method::Patterns
     }
 
-    /// What to send now, if that has changed. The order to rest is the last.
+    pub fn is_over(&self) -> bool {
+        self.position().is_none()
+    }
+
+    /// Moves the test on by `step_ms`. Returns an order if the output must change.
     pub fn step(&mut self, step_ms: u32) -> Option<Order> {
-        let value = self.value();
+        let position = self.position()?;
         self.elapsed_ms += step_ms;
-        let is_same = core::mem::replace(&mut self.sent, value) == value && value.is_some();
-        (!is_same).then(|| self.order(value))
+        if self.sent.replace(position) == Some(position) {
+            return None;
+        }
+        Some(match self.item.method {
+            Method::Commands => Order::Send(self.driver, self.item.steps()[position as usize]),
+            Method::Sweep => {
+                Order::Send(self.driver, Call(servo::SET_PULSE_NS, self.item.role.index, position))
+            }
+            Method::Stripes => Order::Fill(Some(STRIPES[position as usize])),
+            Method::Jingle => Order::PlayJingle,
+            _ => return None,
+        })
     }
 
-    pub fn order(&self, value: Option<u32>) -> Order {
-        Order::Drive { driver: self.driver, index: self.index, value }
+    /// The order that puts the output back at rest, if it needs one.
+    pub fn last_order(&self) -> Option<Order> {
+        Some(match self.item.method {
+            Method::Commands => Order::Rest(self.driver, self.item.rest),
+            Method::Sweep => Order::Rest(self.driver, Call(servo::PARK, self.item.role.index, 0)),
+            Method::Stripes => Order::Fill(None),
+            _ => return None,
+        })
     }
 
-    fn value(&self) -> Option<u32> {
-        let ms = self.elapsed_ms;
-        let (values, each_ms): (&[u32], _) = match self.driver {
-            Driver::Servo => return self.sweep(),
-            _ if self.is_of_panel() => return (ms < PANEL_PATTERNS * PATTERN_MS).then_some(1),
-            Driver::Screen => (&[0xFF, 0xAA, 0x55], 1000),
-            Driver::Pwm => (&[FULL_DUTY * 3 / 10], 1000),
-            Driver::Strip => (&[0x20_0000, 0x00_2000, 0x00_0020], 1000),
-            // 8888, then 1234.
-            Driver::Digits => (&[0x7F7F_7F7F, 0x664F_5B06], 1500),
-            Driver::Buzzer => (&[1000, 2000, 4000], 400),
-            Driver::Sound => (&[1], 2000),
-            _ => (&[1], 1000),
+    /// The number of the current step, or a sweep's pulse width. `None` once the test is over.
+    fn position(&self) -> Option<u32> {
+        let (steps, step_ms) = match self.item.method {
+            Method::Sweep => return self.sweep(),
+            Method::Patterns => (PANEL_PATTERNS, PATTERN_MS),
+            Method::Stripes => (STRIPES.len() as u32, STRIPE_MS),
+            Method::Jingle => (1, JINGLE_MS),
+            _ => (self.item.steps().len() as u32, self.item.step_ms),
         };
-        values.get((ms / each_ms) as usize).copied()
+        self.elapsed_ms.checked_div(step_ms).filter(|&step| step < steps)
     }
 
-    /// From where it was to one end, to the other, and back.
+    /// The pulse width on the way from the start to one end, to the other end, and back.
     fn sweep(&self) -> Option<u32> {
         let [start, low, high] = self.servo_ns;
         let (mut from, mut way) = (start, self.elapsed_ms * SERVO_NS_PER_MS);

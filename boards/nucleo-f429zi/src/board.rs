@@ -1,6 +1,5 @@
 //! The Nucleo's own parts, and the drivers that every exhibit has.
 
-mod budget;
 mod devices;
 
 use cortex_m::peripheral::SCB;
@@ -19,7 +18,7 @@ use tockade_kernel::{AppFlashWrite, Capsule, CapsuleEntry, Kernel, Memory, Proce
 use tockade_stm32f4::adc::AnalogPin;
 use tockade_stm32f4::clock::Clock;
 use tockade_stm32f4::flash::Flash;
-use tockade_stm32f4::gpio::{Input, Output, Pin, Pins, Pull, Speed};
+use tockade_stm32f4::gpio::{Input, Output, Pin, Pull, Speed};
 use tockade_stm32f4::usart::{Buffers, Uart, Usart};
 use tockade_stm32f4::{rcc, rng, watchdog};
 
@@ -52,32 +51,21 @@ pub struct Board {
 }
 
 impl Board {
-    /// The pins that come back include the console's and the Nucleo's own, which `tockade check`
-    /// keeps wiring off.
-    ///
-    /// # Safety
-    /// Call it once, straight after reset.
-    #[inline(always)]
-    pub unsafe fn start() -> (Self, Pins) {
+    /// Starts the clocks and the console. The wiring passes in the pins of the Nucleo's own parts,
+    /// from the same `Pins` as the devices' pins, so using any pin twice does not compile.
+    pub fn start([tx, rx]: [Pin; 2], leds: [Pin; 3], user_button: Pin) -> Self {
         let watchdog = watchdog::Watchdog::start();
+        let core = cortex_m::Peripherals::take().expect("this runs once");
+        // SAFETY: this is the only call, and the line above does not let it be reached twice.
+        let regions = unsafe { Regions::take() };
         let boot = crate::last_run::take();
         rcc::start(ST_LINK_CLOCK_HZ);
-        // SAFETY: this is the only call. No pin is taken from two sets.
-        let (core, regions, [tx, rx], own, pins) = unsafe {
-            (
-                cortex_m::Peripherals::steal(),
-                Regions::take(),
-                crate::wiring::console_pins(const { Pins::new() }),
-                const { Pins::new() },
-                const { Pins::new() },
-            )
-        };
         let processor = Processor::new(core.SCB, core.MPU, &regions.apps);
         let (to_send, received) =
             cortex_m::singleton!(: ([u8; 256], [u8; 1024]) = ([0; _], [0; _]))
                 .expect("this runs once");
         let console = Usart::new(CONSOLE_PORT, tx, rx, CONSOLE_BAUD, Buffers { to_send, received });
-        let board = Self {
+        Self {
             processor,
             watchdog,
             has_actuators: false,
@@ -85,13 +73,12 @@ impl Board {
             manifest: Manifest::read(regions.manifest).expect("the image has a manifest"),
             regions,
             console,
-            leds: [own.pb0, own.pb7, own.pb14],
+            leds,
             user_button: switch(
-                own.pc13,
+                user_button,
                 settings::Button { active_high: true, ..Default::default() },
             ),
-        };
-        (board, pins)
+        }
     }
 
     /// Starts the apps, with the standard drivers and `devices`.
@@ -129,7 +116,7 @@ impl Board {
 
         let [green, blue, red] = self.leds;
         let standard: [&mut dyn Capsule<Exhibit>; STANDARD_CAPSULES] = [
-            // First, so that it is fed before a neighbour stalls on an erase.
+            // The watchdog is first, so that it is fed before another capsule stalls on an erase.
             &mut Watchdog::new(self.watchdog, self.has_actuators),
             &mut Alarm::default(),
             &mut loader,
@@ -144,7 +131,8 @@ impl Board {
         ];
         let mut capsules = Capsules::new();
         capsules.extend(standard.map(CapsuleEntry::new));
-        capsules.extend(devices.map(|device| CapsuleEntry::new(device)));
+        // The cast shortens each device's lifetime to that of the standard capsules.
+        capsules.extend(devices.map(|device| CapsuleEntry::new(device as &mut dyn Capsule<_>)));
         run_kernel(
             processor,
             regions.apps,
@@ -156,8 +144,8 @@ impl Board {
     }
 }
 
-/// This is kept out of line so that the kernel is built after the capsules' constructors have
-/// returned, in the stack that they used.
+/// This is kept out of line to save stack. The kernel's tables are then built after the capsules'
+/// constructors have returned, in the stack that those used.
 #[inline(never)]
 fn run_kernel(
     processor: Processor,

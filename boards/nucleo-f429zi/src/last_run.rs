@@ -15,7 +15,7 @@ static mut NOTE: MaybeUninit<[u32; 2]> = MaybeUninit::uninit();
 
 static WAS_PANIC: AtomicBool = AtomicBool::new(false);
 
-/// Clears the evidence, so only the first call tells.
+/// Says why the chip was reset. This clears the flags and the note, so call it once.
 pub fn take() -> Boot {
     // SAFETY: only a panic also uses the note, and that does not return. RAM always holds some
     // bits, and a volatile read leaves the compiler no room to think otherwise.

@@ -11,6 +11,7 @@ mod memory;
 use cortex_m::peripheral::SCB;
 use cortex_m_rt::{entry, exception};
 use tockade_hil::Timeout;
+use tockade_stm32f4::gpio::Pins;
 use tockade_stm32f4::rcc::CPU_HZ;
 use tockade_stm32f4::usart::send_last_words;
 use tockade_stm32f4::watchdog;
@@ -19,43 +20,18 @@ use tockade_stm32f4::watchdog;
 /// less than the watchdog's long timeout.
 const REPEATED_PANIC_PAUSE: u32 = CPU_HZ / 2;
 
+/// `tockade build` writes this module from the exhibit's file.
+#[allow(unused_imports, unused_mut, reason = "a node may have no devices")]
 mod wiring {
-    #![allow(unused, reason = "no exhibit has every kind of device")]
-
-    use tockade_capsules_extra::gamepad::{Gamepads, WiredPad};
-    use tockade_capsules_extra::nes_pad::NesPad;
-    use tockade_capsules_extra::output::Outputs;
-    use tockade_capsules_extra::pwm::PwmOutputs;
-    use tockade_capsules_extra::radio::Radio;
-    use tockade_capsules_extra::radio_pads::{PolledPads, RadioPad, StreamPad};
-    use tockade_capsules_extra::sensors::Sensors;
-    use tockade_capsules_extra::servo::Servos;
-    use tockade_stm32f4::adc::AdcUnit;
-    use tockade_stm32f4::gpio::{Pin, Pins};
-    use tockade_stm32f4::i2c::I2cUnit;
-    use tockade_stm32f4::pwm::PwmTimer;
-    use tockade_stm32f4::scan::Pacer;
-    use tockade_stm32f4::spi::SpiUnit;
-    use tockade_stm32f4::usart::Uart;
-
-    use crate::board::Board;
-
     include!(env!("TOCKADE_WIRING"));
-
-    #[inline(always)]
-    pub fn start(board: Board, pins: Pins) -> ! {
-        run(board, pins)
-    }
 }
 
 #[entry]
 fn main() -> ! {
-    // SAFETY: this runs once, straight after reset.
-    let (board, pins) = unsafe { board::Board::start() };
-    wiring::start(board, pins)
+    wiring::run(Pins::take().expect("this runs once"))
 }
 
-/// The runtime's own table would have room for 240.
+/// The chip's interrupt vectors. The runtime's default table would have 240.
 #[unsafe(no_mangle)]
 #[unsafe(link_section = ".vector_table.interrupts")]
 static __INTERRUPTS: [unsafe extern "C" fn(); tockade_stm32f4::INTERRUPTS] = {
@@ -70,11 +46,11 @@ unsafe fn DefaultHandler(number: i16) {
     tockade_stm32f4::handle_interrupt(number.cast_unsigned());
 }
 
-/// Every panic and every fault in the kernel ends here, on a fresh stack. It trusts no driver.
+/// Every panic and every fault in the kernel ends here, on a fresh stack. No driver's state is used.
 #[unsafe(no_mangle)]
 extern "C" fn kernel_fault(pc: u32) -> ! {
     cortex_m::interrupt::disable();
-    // First, since it cannot hang. If what follows does, the watchdog resets the chip.
+    // The note comes first because it cannot hang. If a later step does, the watchdog resets the chip.
     last_run::note_panic(pc);
     tockade_stm32f4::make_safe();
 

@@ -15,7 +15,7 @@ const _: () = assert!(size_of::<Table>() as u32 <= KERNEL_RAM.end() - TABLE_ADDR
 /// tockloader looks this far below the apps for the kernel's attributes.
 const ATTRIBUTES_BYTES: u32 = 1024;
 
-/// Whoever holds a part of flash as `&mut` is the only one who may have it changed.
+/// Only the holder of a `&mut` to flash can change that flash: see `tockade_stm32f4::flash`.
 pub struct Regions {
     pub kernel: &'static [u8; KERNEL_FLASH.len as usize],
     pub manifest: &'static [u8; MANIFEST_FLASH.len as usize],
@@ -23,14 +23,14 @@ pub struct Regions {
     pub apps: Memory,
     pub storage: &'static mut [u8; STORAGE_FLASH.len as usize],
     pub staging: &'static mut [u8; STAGING_FLASH.len as usize],
-    /// What no device has taken yet.
+    /// The DMA RAM that no device has taken yet.
     pub dma: &'static mut [u16],
     pub status_table: &'static mut Table,
 }
 
 impl Regions {
     /// # Safety
-    /// Call it once.
+    /// This must be called at most once, since it makes `&mut` references to fixed addresses.
     pub unsafe fn take() -> Self {
         let status_table = pointer::<Table>(TABLE_ADDRESS as usize);
         // SAFETY: these regions are on the chip and apart from each other, and the linker has put

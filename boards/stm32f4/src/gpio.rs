@@ -50,7 +50,7 @@ pub enum Speed {
     UpTo50Mhz,
 }
 
-/// There is one of each, and a driver takes its pins by value, so none can be used twice.
+/// There is one `Pin` for each pin, and a driver takes its pins by value, so none is used twice.
 pub struct Pin {
     /// Sixteen to a port, from PA0.
     index: u8,
@@ -204,11 +204,13 @@ macro_rules! pins {
         pub struct Pins { $($(pub $name: Pin,)*)* }
 
         impl Pins {
-            /// # Safety
-            /// Call it once. A second set would let two drivers, or DMA, fight over a pin.
-            pub const unsafe fn new() -> Self {
-                let mut next = 0;
-                Self { $($($name: Pin::take(&mut next),)*)* }
+            /// Returns `None` after the first call, so that each pin has one owner.
+            pub fn take() -> Option<Self> {
+                cortex_m::singleton!(: () = ())?;
+                Some(const {
+                    let mut next = 0;
+                    Self { $($($name: Pin::take(&mut next),)*)* }
+                })
             }
         }
     };

@@ -70,9 +70,9 @@ impl Keeper<'_> {
                 return answer(line.entry.as_bytes(), context);
             }
             service::DEVICE => {
-                let role = self.manifest.roles.get(first as usize);
-                let role = role.filter(|role| !role.name.as_str().is_empty());
-                return answer(role.ok_or(ErrorCode::Invalid)?.as_bytes(), context);
+                let item = self.manifest.menu.get(first as usize);
+                let item = item.filter(|item| !item.role.name.as_str().is_empty());
+                return answer(item.ok_or(ErrorCode::Invalid)?.as_bytes(), context);
             }
             service::ADJUSTMENTS => {
                 let Adjustments { volume_percent, brightness_percent } =

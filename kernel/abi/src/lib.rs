@@ -4,11 +4,11 @@
 #![forbid(unsafe_code)]
 
 pub mod boot;
-pub mod device_ram;
 pub mod driver;
 pub mod label;
 pub mod manifest;
 pub mod map;
+pub mod menu;
 pub mod settings;
 pub mod status;
 pub mod syscall;

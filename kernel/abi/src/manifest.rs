@@ -6,6 +6,7 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout, TryFromB
 
 use crate::DriverSet;
 use crate::driver::GUEST_DRIVERS;
+use crate::menu;
 
 pub const MAX_DEVICES: usize = 64;
 /// The chip has four timers of four channels that can drive a servo.
@@ -30,6 +31,8 @@ pub struct Manifest {
     pub loading: u32,
     /// The devices that apps can look up by name. Unused entries have an empty name.
     pub roles: [Role; MAX_DEVICES],
+    /// The devices in the service menu, in its order. Unused entries have an empty name.
+    pub menu: [menu::Item; menu::MAX_ITEMS],
     /// Numbers for the node's apps to look up by name. Unused entries have an empty name.
     pub app_settings: [AppSetting; MAX_APP_SETTINGS],
     devices: [[u8; SETTINGS_BYTES]; MAX_DEVICES],
@@ -47,6 +50,7 @@ impl Manifest {
             foreground_address: 0,
             loading: 1,
             roles: FromZeros::new_zeroed(),
+            menu: FromZeros::new_zeroed(),
             app_settings: FromZeros::new_zeroed(),
             devices: FromZeros::new_zeroed(),
         }

@@ -11,7 +11,7 @@ pub const KERNEL_FLASH: Span = Span::new(0x0800_0000, 192 * KIB);
 /// The service app, which comes with the kernel and takes no slot.
 pub const SERVICE_FLASH: Span = Span::new(KERNEL_FLASH.end(), SLOT_FLASH_BYTES);
 /// Holds the [`Manifest`](crate::manifest::Manifest).
-pub const MANIFEST_FLASH: Span = Span::new(0x0803_E000, 6 * KIB);
+pub const MANIFEST_FLASH: Span = Span::new(0x0803_B000, 18 * KIB);
 /// Starts where `tockloader` expects apps.
 pub const APP_FLASH: Span = Span::new(0x0804_0000, 256 * KIB);
 /// Scores, settings and audits: the five small sectors of bank 2.
@@ -24,6 +24,8 @@ pub const APP_RAM: Span = Span::new(0x2000_0000, 112 * KIB);
 pub const DMA_RAM: Span = Span::new(APP_RAM.end(), 80 * KIB);
 /// Core-coupled RAM, out of DMA's reach.
 pub const KERNEL_RAM: Span = Span::new(0x1000_0000, 64 * KIB);
+/// The part of the kernel's stack that is set aside for the capsules of a node's devices.
+pub const DEVICE_STACK_BYTES: usize = 11 * 1024 + 256;
 
 pub const SLOT_FLASH_BYTES: u32 = 32 * KIB;
 

@@ -20,8 +20,8 @@ pub(crate) enum Resource {
     Dma2,
     /// A whole timer, to pace a panel.
     Pacer(u8),
-    /// A whole timer, whose frequency follows a tune.
-    Tones(u8),
+    /// A whole timer, whose frequency follows a tune, and what to call its user in a message.
+    Tones(u8, &'static str),
     /// One channel of a timer, whose other channels then have the same frequency.
     Pulses {
         timer: u8,
@@ -47,12 +47,16 @@ impl Resource {
                     twice(format!("channel {channel} of timer TIM{timer}"))
                 }
             }
-            (Pulses { timer, .. } | Tones(timer), Pacer(pacer))
-            | (Pacer(pacer), Pulses { timer, .. } | Tones(timer)) => {
+            (Pulses { timer, .. } | Tones(timer, _), Pacer(pacer))
+            | (Pacer(pacer), Pulses { timer, .. } | Tones(timer, _)) => {
                 (timer == pacer).then(|| format!("a panel needs all of timer TIM{timer}"))
             }
-            (Pulses { timer, .. }, Tones(tones)) | (Tones(tones), Pulses { timer, .. }) => {
-                (timer == tones).then(|| format!("a buzzer needs all of timer TIM{timer}"))
+            (Pulses { timer, .. }, Tones(tones, user))
+            | (Tones(tones, user), Pulses { timer, .. }) => {
+                (timer == tones).then(|| format!("{user} needs all of timer TIM{timer}"))
+            }
+            (Tones(timer, _), Tones(other, _)) => {
+                (timer == other).then(|| format!("timer TIM{timer} is used twice"))
             }
             (Output(port), Scanned(scanned)) | (Scanned(scanned), Output(port)) => {
                 (port == scanned).then(|| format!("a panel overwrites every output on port {port}"))
@@ -61,9 +65,9 @@ impl Resource {
             (Uart(unit), _) => twice(format!("serial port {unit}")),
             (I2c(unit), _) => twice(format!("I2C{unit}")),
             (Spi(unit), _) => twice(format!("SPI{unit}")),
-            (Pacer(timer) | Tones(timer), _) => twice(format!("timer TIM{timer}")),
+            (Pacer(timer), _) => twice(format!("timer TIM{timer}")),
             (Dma2, _) => twice("DMA2".to_owned()),
-            (Pulses { .. } | Scanned(_) | Output(_), _) => None,
+            (Pulses { .. } | Tones(..) | Scanned(_) | Output(_), _) => None,
         }
     }
 }
@@ -201,8 +205,8 @@ impl Claims {
     }
 
     /// The same, for pulses whose frequency changes.
-    pub fn tone_pin(&mut self, value: &Value) -> Option<(Pin, (u8, u8))> {
-        self.timer_pin(value, |timer, _| Resource::Tones(timer))
+    pub fn tone_pin(&mut self, value: &Value, user: &'static str) -> Option<(Pin, (u8, u8))> {
+        self.timer_pin(value, |timer, _| Resource::Tones(timer, user))
     }
 
     fn timer_pin(

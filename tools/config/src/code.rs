@@ -1,13 +1,39 @@
 //! Writes the Rust that connects a node's drivers to its pins.
 //!
-//! It holds no names and no settings, so nodes that are wired alike share one kernel build.
+//! The code holds no names and no settings, so nodes that are wired alike share one kernel build.
+//! It names every type by its path, from `capsules` or from `chip`.
 
-use crate::{Device, Node, Pin};
+use std::collections::BTreeSet;
+
+use crate::{Console, Device, Node, Pin, nucleo};
+
+/// The kernel's RAM that one device takes.
+///
+/// Capsules live on the kernel's stack, so `tockade check` limits the sum of a node's `bytes`. The
+/// wiring asserts that the figure is enough, so a kernel does not compile if its capsule outgrows it.
+pub(crate) struct Ram {
+    pub bytes: usize,
+    /// Constant expressions, each of which must be at most `bytes`.
+    pub sizes: Vec<String>,
+}
+
+impl Ram {
+    /// For a value of this type, and the reference to it in one of the wiring's lists.
+    pub fn borrowed(bytes: usize, type_path: &str) -> Self {
+        Self { bytes, sizes: vec![format!("size_of::<{type_path}>() + size_of::<&dyn Send>()")] }
+    }
+
+    /// For a value that is moved into an array, and then into a capsule. Each move may leave a copy
+    /// on the stack.
+    pub fn moved(bytes: usize, type_path: &str) -> Self {
+        Self { bytes, sizes: vec![format!("3 * size_of::<{type_path}>()")] }
+    }
+}
 
 /// What the devices of a node add to the kernel's `run` function.
 #[derive(Default)]
 pub(crate) struct Code<'a> {
-    /// All of the node's.
+    /// All of the node's devices.
     pub devices: &'a [Device],
     /// Statements that set up hardware.
     pub drivers: Vec<String>,
@@ -31,11 +57,15 @@ impl Code<'_> {
         self.capsules.push(Capsule::Alone(variable));
     }
 
-    /// Adds one that the board's method of this name makes whole, in a call that fits a line.
-    pub fn device(&mut self, method: &str, index: usize, arguments: &[String]) {
-        let (variable, arguments) = (format!("{method}_{index}"), arguments.join(", "));
-        self.drivers.push(format!("let mut {variable} = board.{method}({arguments});"));
-        self.capsule(variable);
+    /// Adds a capsule that `expression` makes, in a variable that is named after `kind`.
+    pub fn device(&mut self, kind: &str, index: usize, expression: &str) {
+        self.drivers.push(format!("let mut {kind}_{index} =\n    {expression};"));
+        self.capsule(format!("{kind}_{index}"));
+    }
+
+    /// Adds a capsule that the board's method of this name makes.
+    pub fn board_device(&mut self, method: &str, index: usize, arguments: &[String]) {
+        self.device(method, index, &format!("board.{method}({})", arguments.join(", ")));
     }
 
     /// Adds a device to a capsule that serves all of its sort, made by `constructor(&[...])`.
@@ -79,8 +109,11 @@ impl Node {
     /// The source that the board's kernel binary includes.
     pub fn wiring_code(&self) -> String {
         let mut code = Code { devices: &self.devices, ..Code::default() };
+        let mut checks = BTreeSet::new();
         for (index, device) in self.devices.iter().enumerate() {
             device.kind.part().code(index, &mut code);
+            let Ram { bytes, sizes } = device.kind.part().ram();
+            checks.extend(sizes.iter().map(|size| format!("    assert!({size} <= {bytes});\n")));
         }
         let capsules = code.capsules.iter().map(|capsule| match capsule {
             Capsule::Alone(variable) => format!("&mut {variable}"),
@@ -98,21 +131,26 @@ impl Node {
             references(&code.analog_inputs),
         );
 
-        let statements = code.drivers.iter().chain(&code.roles).chain([&run]);
+        let Console { tx, rx } = self.console;
+        let start = format!(
+            "let mut board = Board::start([{}, {}], [{}], {});",
+            take(tx),
+            take(rx),
+            nucleo::LEDS.map(|(_, pin)| take(pin)).join(", "),
+            take(nucleo::USER_BUTTON.1),
+        );
+        let statements = [&start].into_iter().chain(&code.drivers).chain(&code.roles).chain([&run]);
         let body: Vec<_> = statements.flat_map(|statement| statement.lines()).collect();
-        let parameters = match code.drivers.as_slice() {
-            [] => "board: Board, _pins: Pins",
-            _ => "mut board: Board, pins: Pins",
-        };
         format!(
             "// Written by `tockade` from an exhibit's file.\n\n\
+             use {{crate::board::Board, tockade_capsules_extra as capsules, tockade_stm32f4 as chip}};\n\n\
              pub const DEVICE_CAPSULES: usize = {};\n\n\
-             {}\n\
-             #[inline(always)]\n\
-             fn run({parameters}) -> ! {{\n    {}\n}}\n",
+             pub fn run(pins: chip::gpio::Pins) -> ! {{\n    {}\n}}\n\n\
+             // Each device fits the RAM that `tockade check` allowed for it.\n\
+             const _: () = {{\n{}}};\n",
             code.capsules.len(),
-            self.console.code(),
-            body.join("\n    ")
+            body.join("\n    "),
+            String::from_iter(checks),
         )
     }
 }

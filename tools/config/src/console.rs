@@ -1,6 +1,6 @@
 //! Where a node's console comes out. It is always USART3, so moving it changes only the pins.
 
-use crate::{Pin, claims::Claims, code::take, document::Value, nucleo, sheet::Sheet};
+use crate::{Pin, claims::Claims, document::Value, nucleo, sheet::Sheet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Console {
@@ -33,15 +33,6 @@ impl Console {
             let rx = pin("rx", "receive the console's input", Pin::is_console_rx);
             Some(Self { tx: tx?, rx: rx? })
         })
-    }
-
-    /// The function that the board calls first of all, so that even its panics are heard.
-    pub(crate) fn code(self) -> String {
-        format!(
-            "#[inline(always)]\npub fn console_pins(pins: Pins) -> [Pin; 2] {{\n    [{}, {}]\n}}\n",
-            take(self.tx),
-            take(self.rx)
-        )
     }
 
     pub(crate) fn sheet(self, sheet: &mut Sheet) {

@@ -1,14 +1,18 @@
 //! One board of an exhibit: its devices and its apps.
 
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use miette::LabeledSpan;
 use tockade_abi::{
-    Driver, DriverSet, MAX_PROCESSES, device_ram,
+    Driver, DriverSet, MAX_PROCESSES,
+    driver::led,
     manifest::{
         AppSetting, MAX_APP_SETTINGS, MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Restart,
         Role,
     },
+    map::DEVICE_STACK_BYTES,
+    menu::{Call, Item, Method},
     settings,
 };
 
@@ -115,8 +119,12 @@ impl Node {
         for (entry, setting) in manifest.app_settings.iter_mut().zip(settings) {
             *entry = setting;
         }
-        for (entry, role) in manifest.roles.iter_mut().zip(self.roles()) {
+        let roles = (0..self.devices.len()).filter_map(|place| self.role(place));
+        for (entry, role) in manifest.roles.iter_mut().zip(roles) {
             *entry = role;
+        }
+        for (entry, item) in manifest.menu.iter_mut().zip(self.menu()) {
+            *entry = item;
         }
         for (index, device) in self.devices.iter().enumerate() {
             device.kind.part().store_settings(index, &mut manifest);
@@ -124,15 +132,36 @@ impl Node {
         manifest
     }
 
-    fn roles(&self) -> impl Iterator<Item = Role> {
-        self.devices.iter().enumerate().filter_map(|(place, device)| {
-            let driver = device.kind.part().role()?;
-            let is_peer = |other: &&Device| other.kind.part().role() == Some(driver);
-            let earlier = self.devices[..place].iter().filter(is_peer).count() as u32;
-            // Button 0 is the Nucleo's own.
-            let index = earlier + u32::from(driver == Driver::Button);
-            Some(Role { name: Name::new(&device.name), driver: driver.number(), index })
-        })
+    /// How apps find the device at this place in the node, if they can find it by name.
+    fn role(&self, place: usize) -> Option<Role> {
+        let device = &self.devices[place];
+        let driver = device.kind.part().role()?;
+        let is_peer = |other: &&Device| other.kind.part().role() == Some(driver);
+        let earlier = self.devices[..place].iter().filter(is_peer).count() as u32;
+        // Button 0 is the Nucleo's own.
+        let index = earlier + u32::from(driver == Driver::Button);
+        Some(Role { name: Name::new(&device.name), driver: driver.number(), index })
+    }
+
+    /// The devices of the service menu. Those that a node has only one of come first, in an order
+    /// that does not depend on the file. Then come the named ones, and then the Nucleo's own parts.
+    fn menu(&self) -> impl Iterator<Item = Item> {
+        let (mut sole, mut named) = (Vec::new(), Vec::new());
+        for (place, Device { name, kind }) in self.devices.iter().enumerate() {
+            match self.role(place) {
+                Some(role) => named.extend(kind.part().menu_item(name, role.index)),
+                None => sole.extend(kind.part().menu_item(name, 0)),
+            }
+        }
+        sole.sort_by_key(|&Item { role: Role { driver, .. }, obeys_volume, .. }| {
+            Reverse((driver == Driver::Screen.number(), obeys_volume, driver))
+        });
+        let button = Item::new(nucleo::USER_BUTTON.0, Driver::Button, 0, Method::Switch);
+        let leds = (0..).zip(nucleo::LEDS).map(|(number, (name, _))| {
+            let [on, off] = [led::ON, led::OFF].map(|command| Call(command, number, 0));
+            Item::commands(name, Driver::Led, 1000, [on], off)
+        });
+        sole.into_iter().chain(named).chain([button]).chain(leds)
     }
 }
 
@@ -185,14 +214,13 @@ fn check_ram(devices: &[Device], values: &[&Value]) {
     let mut taken = 0;
     let first_over = sizes().position(|bytes| {
         taken += bytes;
-        taken > device_ram::BUDGET
+        taken > DEVICE_STACK_BYTES
     });
     if let Some(index) = first_over {
         let (name, total) = (&devices[index].name, sizes().sum::<usize>());
         let message = format!(
             "the kernel has no RAM left for `{name}`: this node's devices need {total} bytes, and \
-             can have {}",
-            device_ram::BUDGET
+             can have {DEVICE_STACK_BYTES}"
         );
         let help = "put some of them on another node; a radio and a screen need the most";
         values[index].report(mistake(values[index].key_place(), message).with_help(help));

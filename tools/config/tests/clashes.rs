@@ -3,7 +3,7 @@
 mod common;
 
 use common::{PANEL, in_devices, mistakes};
-use tockade_abi::device_ram;
+use tockade_abi::map::DEVICE_STACK_BYTES;
 
 const NONE: [&str; 0] = [];
 const XBEE: &str = "xbee = { kind = 'xbee', tx = 'PD5', rx = 'PD6' }";
@@ -353,7 +353,10 @@ fn an_apps_name_must_fit_the_manifest() {
 fn the_first_device_that_the_kernel_has_no_ram_for_is_refused() {
     let players: Vec<_> = (1..=30).map(|it| format!("p{it} = {{ kind = 'gamepad' }}")).collect();
     let devices: Vec<_> = [PANEL, XBEE].into_iter().chain(players.iter().map(|it| &**it)).collect();
-    let fit = (device_ram::BUDGET - device_ram::HUB75 - device_ram::XBEE) / device_ram::PLAYER;
+    let text = format!("[nodes.main.devices]\n{}", devices[..3].join("\n"));
+    let first = &tockade_config::Exhibit::parse("test", &text).unwrap().nodes[0].devices;
+    let [panel, radio, player] = [0, 1, 2].map(|place| first[place].kind.ram_bytes());
+    let fit = (DEVICE_STACK_BYTES - panel - radio) / player;
     assert_eq!(in_devices(&devices[..2 + fit]), NONE);
     let [refusal] = &in_devices(&devices)[..] else { panic!() };
     let (line, next) = (4 + fit, 1 + fit);

@@ -4,6 +4,8 @@ use std::{collections::BTreeSet, fs, path::Path};
 
 use tockade_abi::{
     Driver,
+    driver::pwm,
+    menu::{Call, Method},
     settings::{self, Mp3Module, XbeeMode},
 };
 use tockade_config::{Exhibit, Kind};
@@ -96,6 +98,30 @@ fn apps_can_find_devices_by_name() {
             ("light", Driver::Sensors, 1),
         ]
     );
+}
+
+#[test]
+fn each_device_describes_its_row_in_the_service_menu() {
+    let [most, matrix, tft] = [0, 1, 2].map(|node| every_kind().nodes[node].manifest().menu);
+    let listed = most.iter().filter(|item| item.method != Method::Unlisted);
+    assert_eq!(
+        listed.map(|item| item.role.name.as_str()).collect::<Vec<_>>().join(" "),
+        "panel sound key strip digits tilt stick fire beam arm gate motor horn slider light user \
+         led_green led_blue led_red"
+    );
+    let motor = most.iter().find(|item| item.role.name.as_str() == "motor").unwrap();
+    assert_eq!((motor.steps(), motor.step_ms), (&[Call(pwm::START, 3000 << 16, 0)][..], 1000));
+    assert_eq!(motor.rest, Call(pwm::STOP, 0, 0));
+    assert_eq!([matrix[0].method, tft[0].method], [Method::Stripes, Method::Patterns]);
+    let loud = tft.iter().filter(|item| item.obeys_volume).map(|item| item.role.name.as_str());
+    assert_eq!(loud.collect::<Vec<_>>(), ["decoder", "buzzer"]);
+}
+
+#[test]
+fn the_consoles_pins_and_the_nucleos_own_are_moved_from_the_same_set_as_the_devices() {
+    let code = every_kind().nodes[2].wiring_code();
+    let start = "Board::start([pins.pb10, pins.pb11], [pins.pb0, pins.pb7, pins.pb14], pins.pc13)";
+    assert!(code.contains(start) && code.matches("Pins").count() == 1, "{code}");
 }
 
 #[test]

@@ -6,7 +6,8 @@ mod item;
 mod scene;
 mod switches;
 
-use tockade_platform::{ErrorCode, buzzer, screen, serial};
+pub use tockade_platform::Tone;
+use tockade_platform::{ErrorCode, screen, serial};
 
 pub use self::easel::Easel;
 pub use self::font::Font;
@@ -54,17 +55,10 @@ pub trait WindowedGame: Game {
     /// Lists the picture, from the back to the front. After a slow frame, some steps are not listed.
     fn list(&self, scene: &mut Scene);
 
-    /// What the last update set off on the exhibit's buzzer, if it has one.
+    /// The note that the last update started, if any.
     fn tone(&self) -> Option<Tone> {
         None
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tone {
-    /// From 20 to 20,000.
-    pub hz: u32,
-    pub length_ms: u32,
 }
 
 /// As [`run`](crate::run). [`windowed_game!`](crate::windowed_game!) calls this.
@@ -132,8 +126,8 @@ impl<G: WindowedGame> Frontend<G> for Tft {
     }
 
     fn play_tone(game: &G) {
-        if let Some(Tone { hz, length_ms }) = game.tone() {
-            let _ = buzzer::start(hz, length_ms);
+        if let Some(tone) = game.tone() {
+            tone.play();
         }
     }
 

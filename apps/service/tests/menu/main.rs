@@ -8,10 +8,12 @@ mod trials;
 use service::{Device, Exhibit, Menu, Order, Reading, Terminal};
 use tockade_platform::abi::driver::service::{Entry, WORDS, flag, game, kind};
 use tockade_platform::abi::manifest::Name;
+use tockade_platform::abi::menu::{Call, Item, Method};
 use tockade_platform::{Driver, Driver::*, ErrorCode};
 use tockade_sdk::{Canvas, Pad, STEP_MS};
 
 struct Booth {
+    items: Vec<Item>,
     devices: Vec<Device>,
     /// One for each device.
     readings: Vec<Reading>,
@@ -24,6 +26,14 @@ struct Booth {
 impl Exhibit for Booth {
     fn devices(&self) -> &[Device] {
         &self.devices
+    }
+
+    fn item(&self, device: &Device) -> Option<Item> {
+        Some(self.items[usize::from(device.item)])
+    }
+
+    fn has_volume(&self) -> bool {
+        self.devices.iter().any(|device| self.item(device).unwrap().obeys_volume)
     }
 
     fn entry(&self, kind: u16, number: u32) -> Option<Entry> {
@@ -74,24 +84,30 @@ struct Rig {
 
 impl Rig {
     fn new() -> Self {
-        let devices: [(&str, Driver, u32); 11] = [
-            ("fire", Button, 1),
-            ("fire-2", Button, 2),
-            ("slider", Sensors, 0),
-            ("panel", Screen, 0),
-            ("sound", Sound, 0),
-            ("gate", Servo, 0),
-            ("pump", Pwm, 2),
-            ("horn", Gpio, 3),
-            ("strip", Strip, 0),
-            ("digits", Digits, 0),
-            ("led_red", Led, 2),
-        ];
-        let device = |(name, driver, index): (&str, _, _)| Device {
-            name: name.try_into().unwrap(),
-            driver,
-            index,
+        let commands = |name, driver| {
+            Item::commands(name, driver, 500, [Call(1, 10, 20), Call(2, 30, 40)], Call(3, 0, 0))
         };
+        let items = vec![
+            Item::new("fire", Button, 1, Method::Switch),
+            Item::new("fire-2", Button, 2, Method::Switch),
+            Item::new("slider", Sensors, 0, Method::Level),
+            Item::new("panel", Screen, 0, Method::Patterns),
+            Item::new("sound", Sound, 0, Method::Jingle).obeying_volume(),
+            Item::new("gate", Servo, 0, Method::Sweep),
+            commands("pump", Pwm),
+            commands("horn", Gpio),
+            commands("strip", Strip),
+            commands("digits", Digits),
+            commands("led_red", Led),
+        ];
+        let device = |(item, &Item { role, method, .. })| Device {
+            name: role.name.as_str().try_into().unwrap(),
+            driver: Driver::from_number(role.driver).unwrap(),
+            index: role.index,
+            method,
+            item,
+        };
+        let devices: Vec<_> = (0..).zip(&items).map(device).collect();
         let mut readings = vec![Reading::Switch { is_down: false }; devices.len()];
         readings[2] = Reading::Counts { counts: 2000, is_lit: false };
         let entries = vec![
@@ -105,9 +121,15 @@ impl Rig {
             entry(kind::CRASH, 0, "chase", 0, &[2, 31, 3725, 2, 7, 0x0804_8123, 4, 0, 8]),
             entry(kind::CRASH, 1, "", 0, &[1, 7, 0, 1, 0, 0, 0, 0, 1]),
         ];
-        let devices = devices.map(device).into();
-        let booth =
-            Booth { devices, readings, entries, levels: [100; 2], orders: vec![], refusal: None };
+        let booth = Booth {
+            items,
+            devices,
+            readings,
+            entries,
+            levels: [100; 2],
+            orders: vec![],
+            refusal: None,
+        };
         let mut menu = Menu::closed();
         menu.open(&booth);
         let mut rig = Self { booth, menu, terminal: Terminal::default(), printed: String::new() };

@@ -1,33 +1,28 @@
-//! A constructor for each kind of device, which joins its capsule to the chip's drivers.
+//! Constructors for the devices that take more than one expression to set up: those that need DMA
+//! RAM, pins set to safe levels in order, or the short watchdog timeout. The wiring makes the rest.
 
 use tockade_abi::map::DMA_RAM;
 use tockade_abi::settings;
 use tockade_capsules_core::Switch;
-use tockade_capsules_extra::buzzer::Buzzer;
 use tockade_capsules_extra::ht16k33::Ht16k33;
 use tockade_capsules_extra::ibutton::{self, IButton};
 use tockade_capsules_extra::matrix::{Canvas, Matrix, Waveform};
 use tockade_capsules_extra::max7219::{self, Max7219};
 use tockade_capsules_extra::mma8452q::Mma8452q;
 use tockade_capsules_extra::mp3::Mp3;
-use tockade_capsules_extra::nes_pad::{NesPad, NesReader};
 use tockade_capsules_extra::nt35510::{self, Nt35510};
 use tockade_capsules_extra::output::Output;
 use tockade_capsules_extra::pwm::PwmOutput;
 use tockade_capsules_extra::sd_card::{self, SdCard};
-use tockade_capsules_extra::sensors::Sensor;
 use tockade_capsules_extra::serial::SerialPort;
-use tockade_capsules_extra::servo::{self, Servo};
 use tockade_capsules_extra::vs1053::{self, Vs1053};
 use tockade_capsules_extra::ws2812::{self, Ws2812};
 use tockade_capsules_extra::xbee::Xbee;
-use tockade_stm32f4::adc::{AdcUnit, AnalogPin};
 use tockade_stm32f4::fmc::Fmc;
 use tockade_stm32f4::gpio::{self, Input, Pin, Pull, Speed};
-use tockade_stm32f4::i2c::{I2cAddress, I2cBus, I2cUnit};
-use tockade_stm32f4::pwm::{PwmPin, PwmTimer, TonePin};
+use tockade_stm32f4::i2c::{I2cAddress, I2cBus};
+use tockade_stm32f4::pwm::{PwmPin, PwmTimer};
 use tockade_stm32f4::scan::{Pacer, Scan};
-use tockade_stm32f4::shift::ShiftRegister;
 use tockade_stm32f4::spi::{DuplexSpi, Spi, SpiUnit};
 use tockade_stm32f4::usart::{Buffers, Uart, Usart};
 use zerocopy::{IntoBytes, TryFromBytes};
@@ -79,7 +74,7 @@ impl Board {
         pacer: Pacer,
         settings: settings::Panel,
     ) -> Matrix<'static, Scan> {
-        // Dark first: the panel's latches hold anything at power-up.
+        // Blank the panel first, since its latches hold random data at power-up.
         let oe = oe.into_output(true, Speed::UpTo25Mhz);
         for pin in others {
             pin.into_output(false, Speed::UpTo25Mhz);
@@ -94,10 +89,6 @@ impl Board {
         )
     }
 
-    pub fn analog(&self, pin: Pin, unit: AdcUnit, channel: u8) -> AnalogPin {
-        AnalogPin::new(pin, unit, channel)
-    }
-
     pub fn button(&self, pin: Pin, settings: settings::Button) -> Switch<Input> {
         switch(pin, settings)
     }
@@ -110,26 +101,12 @@ impl Board {
         Mp3::new(Usart::new(uart, tx, rx, MP3_BAUD, self.take_queues(MP3_QUEUES)), settings)
     }
 
-    pub fn i2c(&self, unit: I2cUnit, scl: Pin, sda: Pin) -> I2cBus {
-        I2cBus::new(unit, scl, sda)
-    }
-
     pub fn mma8452q(&self, bus: &I2cBus, settings: settings::Mma8452q) -> Mma8452q<I2cAddress> {
         Mma8452q::new(bus.device(settings.address))
     }
 
     pub fn ht16k33(&self, bus: &I2cBus, settings: settings::Ht16k33) -> Ht16k33<I2cAddress> {
         Ht16k33::new(bus.device(settings.address), settings)
-    }
-
-    pub fn servo(
-        &self,
-        pin: Pin,
-        timer: PwmTimer,
-        channel: u8,
-        settings: settings::Servo,
-    ) -> Servo<PwmPin> {
-        Servo::new(PwmPin::new(pin, timer, channel, servo::PULSES_PER_SECOND), settings)
     }
 
     pub fn pwm(
@@ -145,29 +122,9 @@ impl Board {
     }
 
     pub fn output(&mut self, pin: Pin, settings: settings::Output) -> Output<gpio::Output> {
-        // It may switch a pump or a solenoid.
+        // The output may switch a pump or a solenoid.
         self.has_actuators = true;
         Output::new(pin.into_output(!settings.active_high, Speed::UpTo2Mhz), settings)
-    }
-
-    pub fn light_sensor(
-        &self,
-        pin: Pin,
-        unit: AdcUnit,
-        channel: u8,
-        settings: settings::LightSensor,
-    ) -> Sensor<AnalogPin> {
-        Sensor::light(AnalogPin::new(pin, unit, channel), settings)
-    }
-
-    pub fn slider(
-        &self,
-        pin: Pin,
-        unit: AdcUnit,
-        channel: u8,
-        settings: settings::Slider,
-    ) -> Sensor<AnalogPin> {
-        Sensor::slider(AnalogPin::new(pin, unit, channel), settings)
     }
 
     pub fn max7219(
@@ -178,7 +135,7 @@ impl Board {
         load: Pin,
         settings: settings::Max7219,
     ) -> Max7219<Spi, gpio::Output> {
-        // Low, and first: a rising edge now would latch whatever the modules hold.
+        // LOAD goes low first, since a rising edge would latch whatever the modules hold.
         let load = load.into_output(false, Speed::UpTo25Mhz);
         let buffer = self.take_dma_bytes(max7219::buffer_bytes(settings));
         Max7219::new(Spi::new(unit, data, Some(clock), buffer), load, settings)
@@ -214,20 +171,6 @@ impl Board {
         Nt35510::new(bus, reset, backlight, canvas, self.take_dma_ram(nt35510::COPY_PIXELS))
     }
 
-    pub fn nes_pad<'a>(
-        &self,
-        pad: &'a NesPad,
-        latch: Pin,
-        clock: Pin,
-        data: Pin,
-    ) -> NesReader<'a, ShiftRegister> {
-        NesReader::new(pad, ShiftRegister::new(latch, clock, data))
-    }
-
-    pub fn buzzer(&self, pin: Pin, timer: PwmTimer, channel: u8) -> Buzzer<TonePin> {
-        Buzzer::new(TonePin::new(pin, timer, channel))
-    }
-
     pub fn serial(&mut self, uart: Uart, rx: Pin, settings: settings::Serial) -> SerialPort<Usart> {
         SerialPort::new(Usart::receiver(uart, rx, settings.baud, self.take_queues(SERIAL_QUEUES)))
     }
@@ -252,7 +195,7 @@ impl Board {
         settings: settings::Vs1053,
     ) -> Vs1053<'static, DuplexSpi, Input, gpio::Output> {
         let pins = vs1053::Pins {
-            // Held in reset, it is silent, even after a panic.
+            // Held in reset, the decoder is silent, even after a panic.
             reset: reset.into_output(false, Speed::UpTo2Mhz),
             xcs: xcs.into_output(true, Speed::UpTo25Mhz),
             xdcs: xdcs.into_output(true, Speed::UpTo25Mhz),
@@ -263,7 +206,7 @@ impl Board {
         Vs1053::new(bus, pins, backlog, settings)
     }
 
-    /// No DMA reads these, but the kernel's own RAM has no room for them.
+    /// No DMA reads a serial port's queues, but the kernel's own RAM has no room for them.
     fn take_queues(&mut self, [to_send, received]: QueueBytes) -> Buffers {
         Buffers { to_send: self.take_dma_bytes(to_send), received: self.take_dma_bytes(received) }
     }

@@ -62,6 +62,9 @@ impl Cabinet {
         for (role, &(name, driver, index)) in manifest.roles.iter_mut().zip(&self.devices) {
             *role = Role { name: Name::new(name), driver: driver.number(), index };
         }
+        for (item, role) in manifest.menu.iter_mut().zip(manifest.roles) {
+            item.role = role;
+        }
         let active_high = settings::Button { active_high: true, ..Default::default() };
         let button = &*leak(Switch::new(blue.clone(), active_high));
         let parts = Parts {

@@ -3,13 +3,14 @@
 use tockade_abi::boot::Cause;
 use tockade_abi::driver::service::{self, Entry, crash, flag, game, kind};
 use tockade_abi::driver::{audit, console};
-use tockade_abi::manifest::Role;
+use tockade_abi::menu::Item;
 use tockade_abi::syscall::exit_kind;
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_exhibit::Adjustments;
 use tockade_harness::App;
 use tockade_hil::Flash;
 use zerocopy::FromBytes;
+use zerocopy::TryFromBytes;
 
 use crate::rig::{Board, Cabinet};
 
@@ -171,7 +172,9 @@ fn it_reads_games_devices_and_crashes() {
     }
     assert_eq!(ask::<u32>(&menu, service::READ, kind::BOARD.into(), 0), Err(ErrorCode::Size));
 
-    let devices = (0..).map_while(|nth| ask::<Role>(&menu, service::DEVICE, nth, 0).ok());
+    let devices =
+        (0..).map_while(|nth| ask::<[u8; size_of::<Item>()]>(&menu, service::DEVICE, nth, 0).ok());
+    let devices = devices.map(|bytes| Item::try_read_from_bytes(&bytes).unwrap().role);
     assert_eq!(
         devices.map(|it| it.name.as_str().to_owned()).collect::<Vec<_>>(),
         ["fire", "gate", "x"]

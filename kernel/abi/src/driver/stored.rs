@@ -64,8 +64,7 @@ pub mod service {
     /// Copies an [`Entry`] to the buffer. The arguments are its [`kind`] and which of that kind.
     /// INVAL if there is no such entry.
     pub const READ: u32 = 1;
-    /// Copies the nth [`Role`](crate::manifest::Role) to the buffer: a device's name, driver and
-    /// index. INVAL past the last.
+    /// Copies the nth device's [`Item`](crate::menu::Item) to the buffer. INVAL past the last.
     pub const DEVICE: u32 = 2;
     /// Returns the volume and the brightness, as percentages of the exhibit's limits.
     pub const ADJUSTMENTS: u32 = 3;

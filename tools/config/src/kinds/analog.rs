@@ -1,12 +1,15 @@
 //! A voltage measured by the ADC, such as one axis of a stick.
 
-use tockade_abi::Driver;
+use tockade_abi::{
+    Driver,
+    menu::{Item, Method},
+};
 
 use super::{Part, ports};
 use crate::{
     AdcUnit, Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram},
     document::Table,
     sheet::Sheet,
 };
@@ -31,12 +34,17 @@ impl Part for Analog {
         Some(Driver::Adc)
     }
 
+    fn menu_item(&self, name: &str, number: u32) -> Option<Item> {
+        Some(Item::new(name, Driver::Adc, number, Method::Voltage))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(16, "chip::adc::AnalogPin")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
-        let Self { pin, unit, channel } = *self;
-        code.drivers.push(format!(
-            "let analog_{index} = board.analog({}, AdcUnit::{unit:?}, {channel});",
-            take(pin)
-        ));
+        let pin = ports::analog_pin(self.pin, self.unit, self.channel);
+        code.drivers.push(format!("let analog_{index} = {pin};"));
         code.analog_inputs.push(format!("analog_{index}"));
     }
 

@@ -1,9 +1,15 @@
 //! A beam of light that a hand can break. To the kernel it is a button to ground.
 
-use tockade_abi::{Driver, manifest::Manifest, settings};
+use tockade_abi::{Driver, manifest::Manifest, menu::Item, settings};
 
 use super::{Button, Part};
-use crate::{Pin, claims::Claims, code::Code, document::Table, sheet::Sheet};
+use crate::{
+    Pin,
+    claims::Claims,
+    code::{Code, Ram},
+    document::Table,
+    sheet::Sheet,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Beam {
@@ -28,6 +34,14 @@ impl Part for Beam {
 
     fn store_settings(&self, index: usize, manifest: &mut Manifest) {
         self.button().store_settings(index, manifest);
+    }
+
+    fn menu_item(&self, name: &str, number: u32) -> Option<Item> {
+        self.button().menu_item(name, number)
+    }
+
+    fn ram(&self) -> Ram {
+        self.button().ram()
     }
 
     fn code(&self, index: usize, code: &mut Code) {

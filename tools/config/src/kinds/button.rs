@@ -1,12 +1,17 @@
 //! A debounced switch.
 
-use tockade_abi::{Driver, manifest::Manifest, settings};
+use tockade_abi::{
+    Driver,
+    manifest::Manifest,
+    menu::{Item, Method},
+    settings,
+};
 
 use super::{Kind, Objection, Part, ports};
 use crate::{
     Device, Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::Table,
     sheet::Sheet,
 };
@@ -48,6 +53,14 @@ impl Part for Button {
 
     fn store_settings(&self, index: usize, manifest: &mut Manifest) {
         manifest.set_settings(index, &self.settings);
+    }
+
+    fn menu_item(&self, name: &str, number: u32) -> Option<Item> {
+        Some(Item::new(name, Driver::Button, number, Method::Switch))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(80, "tockade_capsules_core::Switch<chip::gpio::Input>")
     }
 
     fn code(&self, index: usize, code: &mut Code) {

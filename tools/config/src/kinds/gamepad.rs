@@ -5,7 +5,7 @@ use tockade_abi::{manifest::Manifest, settings};
 use super::{Link, Part};
 use crate::{
     claims::Claims,
-    code::Code,
+    code::{Code, Ram},
     document::{Table, Value},
     sheet::Sheet,
 };
@@ -40,13 +40,17 @@ impl Part for Gamepad {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn ram(&self) -> Ram {
+        Ram::borrowed(208, "(capsules::gamepad::Gamepads<1>, capsules::gamepad::WiredPad)")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         let field = |field: &str, kind: &str, link: &Option<Link>| match link {
             Some(link) => format!("    {field}: Some(&{kind}_{}),", link.index),
             None => format!("    {field}: None,"),
         };
         code.roles.extend([
-            format!("let gamepad_{index} = WiredPad {{"),
+            format!("let gamepad_{index} = capsules::gamepad::WiredPad {{"),
             field("x", "analog", &self.x),
             field("y", "analog", &self.y),
             field("a", "button", &self.a),
@@ -54,7 +58,7 @@ impl Part for Gamepad {
             field("start", "button", &self.start),
             format!("    settings: board.settings({index}),\n}};"),
         ]);
-        code.lend("Gamepads::new", format!("gamepad_{index}"));
+        code.lend("capsules::gamepad::Gamepads::new", format!("gamepad_{index}"));
     }
 
     fn sheet(&self, _name: &str, sheet: &mut Sheet) {

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use tockade_abi::{
+    Driver,
     manifest::Manifest,
+    menu::{Item, Method},
     settings::{ColourOrder, Latch, Panel, hub75_bit},
 };
 
@@ -11,7 +13,7 @@ use super::{Objection, Part};
 use crate::{
     Device, Pacer, Pin, Port,
     claims::{Claims, Resource},
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::{Table, Value},
     names, nucleo,
     sheet::Sheet,
@@ -128,6 +130,14 @@ impl Part for Hub75 {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn menu_item(&self, _: &str, _: u32) -> Option<Item> {
+        Some(Item::new("panel", Driver::Screen, 0, Method::Patterns))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(2688, "capsules::matrix::Matrix<chip::scan::Scan>")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         let pins: Vec<_> = bus(self.port).map(take).collect();
         let (colours, control) = pins.split_at(6);
@@ -136,7 +146,7 @@ impl Part for Hub75 {
             format!("        {},", colours.join(", ")),
             format!("        {},", control.join(", ")),
             format!("    ],\n    {},", take(self.clock)),
-            format!("    Pacer::{:?},", self.pacer),
+            format!("    chip::scan::Pacer::{:?},", self.pacer),
             format!("    board.settings({index}),\n);"),
         ]);
         code.capsule(format!("hub75_{index}"));

@@ -2,13 +2,19 @@
 
 use std::ops::RangeInclusive;
 
-use tockade_abi::{manifest::Manifest, settings};
+use tockade_abi::{
+    Driver,
+    driver::digits,
+    manifest::Manifest,
+    menu::{Call, Item, Method},
+    settings,
+};
 
 use super::{Link, Part};
 use crate::{
     Pin,
     claims::{Claims, Resource},
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::Table,
     sheet::Sheet,
 };
@@ -34,10 +40,15 @@ impl Part for I2c {
         Some(Self { unit, scl, sda: sda? })
     }
 
+    fn ram(&self) -> Ram {
+        Ram::borrowed(16, "chip::i2c::I2cBus")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         let (unit, scl, sda) = (self.unit, take(self.scl), take(self.sda));
-        code.drivers
-            .push(format!("let i2c_{index} = board.i2c(I2cUnit::I2c{unit}, {scl}, {sda});"));
+        code.drivers.push(format!(
+            "let i2c_{index} = chip::i2c::I2cBus::new(chip::i2c::I2cUnit::I2c{unit}, {scl}, {sda});"
+        ));
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {
@@ -67,6 +78,14 @@ impl Part for Mma8452q {
 
     fn store_settings(&self, index: usize, manifest: &mut Manifest) {
         manifest.set_settings(index, &self.settings);
+    }
+
+    fn menu_item(&self, _: &str, _: u32) -> Option<Item> {
+        Some(Item::new("tilt", Driver::Ninedof, 0, Method::Tilt))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(224, "capsules::mma8452q::Mma8452q<chip::i2c::I2cAddress>")
     }
 
     fn code(&self, index: usize, code: &mut Code) {
@@ -105,6 +124,16 @@ impl Part for Ht16k33 {
 
     fn store_settings(&self, index: usize, manifest: &mut Manifest) {
         manifest.set_settings(index, &self.settings);
+    }
+
+    fn menu_item(&self, _: &str, _: u32) -> Option<Item> {
+        // These are the segments of 8888, and then of 1234.
+        let steps = [0x7F7F_7F7F, 0x664F_5B06].map(|segments| Call(digits::SHOW, segments, 1));
+        Some(Item::commands("digits", Driver::Digits, 1500, steps, Call(digits::SHOW, 0, 0)))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(224, "capsules::ht16k33::Ht16k33<chip::i2c::I2cAddress>")
     }
 
     fn code(&self, index: usize, code: &mut Code) {

@@ -1,10 +1,15 @@
 //! A probe for iButton keys, whose one wire a UART drives.
 
+use tockade_abi::{
+    Driver,
+    menu::{Item, Method},
+};
+
 use super::{Part, ports};
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::Table,
     sheet::Sheet,
 };
@@ -25,8 +30,16 @@ impl Part for IButton {
         true
     }
 
+    fn menu_item(&self, _: &str, _: u32) -> Option<Item> {
+        Some(Item::new("key", Driver::IButton, 0, Method::Key))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(224, "capsules::ibutton::IButton<chip::usart::Usart>")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
-        code.device("ibutton", index, &[ports::uart_variant(self.uart), take(self.pin)]);
+        code.board_device("ibutton", index, &[ports::uart_variant(self.uart), take(self.pin)]);
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {

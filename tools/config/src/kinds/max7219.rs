@@ -1,12 +1,17 @@
 //! A row of 8x8 LED modules, which is its node's screen.
 
-use tockade_abi::{manifest::Manifest, settings};
+use tockade_abi::{
+    Driver,
+    manifest::Manifest,
+    menu::{Item, Method},
+    settings,
+};
 
 use super::{Part, ports};
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::Table,
     sheet::Sheet,
 };
@@ -45,6 +50,14 @@ impl Part for Max7219 {
 
     fn store_settings(&self, index: usize, manifest: &mut Manifest) {
         manifest.set_settings(index, &self.settings);
+    }
+
+    fn menu_item(&self, _: &str, _: u32) -> Option<Item> {
+        Some(Item::new("display", Driver::Screen, 0, Method::Stripes))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(1152, "capsules::max7219::Max7219<chip::spi::Spi, chip::gpio::Output>")
     }
 
     fn code(&self, index: usize, code: &mut Code) {

@@ -1,11 +1,11 @@
 //! The kinds of device. A new kind is a module that implements `Part`, and a line in the table.
 
-use tockade_abi::{Driver, device_ram, manifest::Manifest};
+use tockade_abi::{Driver, manifest::Manifest, menu::Item};
 
 use crate::{
     Device,
     claims::Claims,
-    code::Code,
+    code::{Code, Ram},
     document::{Table, Value},
     names,
     sheet::Sheet,
@@ -35,33 +35,12 @@ mod vs1053;
 mod ws2812;
 mod xbee;
 
-pub use self::{
-    analog::Analog,
-    beam::Beam,
-    button::Button,
-    buzzer::Buzzer,
-    gamepad::Gamepad,
-    hub75::Hub75,
-    i2c::{Ht16k33, I2c, Mma8452q},
-    ibutton::IButton,
-    max7219::Max7219,
-    mp3::Mp3,
-    nes_pad::NesPad,
-    nt35510::Nt35510,
-    output::Output,
-    pwm::Pwm,
-    radio_pad::{Protocol, RadioPad},
-    sd_card::SdCard,
-    sensors::{LightSensor, Slider},
-    serial::Serial,
-    servo::Servo,
-    vs1053::Vs1053,
-    ws2812::Ws2812,
-    xbee::Xbee,
-};
+pub use radio_pad::Protocol;
 
 macro_rules! kinds {
-    ($($name:literal => $kind:ident, $ram:ident;)*) => {
+    ($($name:literal => $module:ident::$kind:ident;)*) => {
+        $(pub use $module::$kind;)*
+
         #[derive(Clone, Debug, PartialEq, Eq)]
         pub enum Kind { $($kind($kind)),* }
 
@@ -76,7 +55,7 @@ macro_rules! kinds {
 
             /// How much of the kernel's RAM one device of this kind takes.
             pub fn ram_bytes(&self) -> usize {
-                match self { $(Self::$kind(_) => device_ram::$ram),* }
+                self.part().ram().bytes
             }
 
             pub(crate) fn part(&self) -> &dyn Part {
@@ -87,31 +66,31 @@ macro_rules! kinds {
 }
 
 kinds! {
-    "analog" => Analog, PIN;
-    "beam" => Beam, BUTTON;
-    "button" => Button, BUTTON;
-    "buzzer" => Buzzer, SMALL_CAPSULE;
-    "gamepad" => Gamepad, PLAYER;
-    "ht16k33" => Ht16k33, SMALL_CAPSULE;
-    "hub75" => Hub75, HUB75;
-    "i2c" => I2c, PIN;
-    "ibutton" => IButton, SMALL_CAPSULE;
-    "light-sensor" => LightSensor, SENSOR;
-    "max7219" => Max7219, MAX7219;
-    "mma8452q" => Mma8452q, SMALL_CAPSULE;
-    "mp3" => Mp3, SMALL_CAPSULE;
-    "nes-pad" => NesPad, NES_PAD;
-    "nt35510" => Nt35510, NT35510;
-    "output" => Output, PIN;
-    "pwm" => Pwm, PWM;
-    "radio-pad" => RadioPad, PLAYER;
-    "sd-card" => SdCard, SD_CARD;
-    "serial" => Serial, SMALL_CAPSULE;
-    "servo" => Servo, SERVO;
-    "slider" => Slider, SENSOR;
-    "vs1053" => Vs1053, SMALL_CAPSULE;
-    "ws2812" => Ws2812, WS2812;
-    "xbee" => Xbee, XBEE;
+    "analog" => analog::Analog;
+    "beam" => beam::Beam;
+    "button" => button::Button;
+    "buzzer" => buzzer::Buzzer;
+    "gamepad" => gamepad::Gamepad;
+    "ht16k33" => i2c::Ht16k33;
+    "hub75" => hub75::Hub75;
+    "i2c" => i2c::I2c;
+    "ibutton" => ibutton::IButton;
+    "light-sensor" => sensors::LightSensor;
+    "max7219" => max7219::Max7219;
+    "mma8452q" => i2c::Mma8452q;
+    "mp3" => mp3::Mp3;
+    "nes-pad" => nes_pad::NesPad;
+    "nt35510" => nt35510::Nt35510;
+    "output" => output::Output;
+    "pwm" => pwm::Pwm;
+    "radio-pad" => radio_pad::RadioPad;
+    "sd-card" => sd_card::SdCard;
+    "serial" => serial::Serial;
+    "servo" => servo::Servo;
+    "slider" => sensors::Slider;
+    "vs1053" => vs1053::Vs1053;
+    "ws2812" => ws2812::Ws2812;
+    "xbee" => xbee::Xbee;
 }
 
 /// All that the tools know of one kind of device. `index` is the device's place in its node.
@@ -121,33 +100,42 @@ pub(crate) trait Part {
     where
         Self: Sized;
 
-    /// Whether its driver serves one device only, so that a node cannot have a second.
+    /// Whether the kind's driver serves one device only, so that a node cannot have a second.
     fn is_sole(&self) -> bool {
         false
     }
 
-    /// Whether it serves the screen driver, which a node has only one of.
+    /// Whether the device serves the screen driver, which a node has only one of.
     fn is_screen(&self) -> bool {
         false
     }
 
-    /// What is wrong with its keys taken together, or with its being among `devices`.
+    /// What is wrong with the device's keys taken together, or with the device beside `devices`.
     fn objection(&self, _index: usize, _devices: &[Device]) -> Option<Objection> {
         None
     }
 
-    /// The driver under which apps can find it by name.
+    /// The driver under which apps can find the device by name.
     fn role(&self) -> Option<Driver> {
         None
     }
 
-    /// Stores what can change with no new kernel.
+    /// The device's row in the service menu. A kind with a [`role`](Self::role) labels the row with
+    /// the device's `name`, and uses `number`, which is the device's number under that driver.
+    fn menu_item(&self, _name: &str, _number: u32) -> Option<Item> {
+        None
+    }
+
+    /// Stores the settings that can change without a new build of the kernel.
     fn store_settings(&self, _index: usize, _manifest: &mut Manifest) {}
 
-    /// Connects its driver in the kernel.
+    /// The kernel's RAM that the device takes.
+    fn ram(&self) -> Ram;
+
+    /// Writes the lines of the kernel's wiring that make the device's capsule.
     fn code(&self, index: usize, code: &mut Code);
 
-    /// Adds its wires and parts to the wiring sheet.
+    /// Adds the device's wires and parts to the wiring sheet.
     fn sheet(&self, _name: &str, _sheet: &mut Sheet) {}
 }
 

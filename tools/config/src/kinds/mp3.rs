@@ -1,7 +1,9 @@
 //! An MP3 player module on a serial port.
 
 use tockade_abi::{
+    Driver,
     manifest::Manifest,
+    menu::{Item, Method},
     settings::{self, Mp3Module},
 };
 
@@ -9,7 +11,7 @@ use super::{Part, ports};
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, stored, take},
+    code::{Code, Ram, stored, take},
     document::Table,
     sheet::Sheet,
 };
@@ -42,9 +44,17 @@ impl Part for Mp3 {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn menu_item(&self, _: &str, _: u32) -> Option<Item> {
+        Some(Item::new("sound", Driver::Sound, 0, Method::Jingle).obeying_volume())
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(224, "capsules::mp3::Mp3<chip::usart::Usart>")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         let uart = ports::uart_variant(self.uart);
-        code.device("mp3", index, &[uart, take(self.tx), take(self.rx), stored(index)]);
+        code.board_device("mp3", index, &[uart, take(self.tx), take(self.rx), stored(index)]);
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {

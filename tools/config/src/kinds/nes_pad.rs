@@ -4,7 +4,7 @@ use super::Part;
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::Table,
     sheet::Sheet,
 };
@@ -23,11 +23,21 @@ impl Part for NesPad {
         Some(Self { latch: latch?, clock: clock?, data })
     }
 
+    fn ram(&self) -> Ram {
+        Ram::borrowed(
+            576,
+            "(capsules::gamepad::Gamepads<1>, capsules::nes_pad::NesPad, &dyn Send, \
+             capsules::nes_pad::NesReader<chip::shift::ShiftRegister>)",
+        )
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
-        code.drivers.push(format!("let pad_{index} = NesPad::default();"));
-        let [latch, clock, data] = [self.latch, self.clock, self.data].map(take);
-        code.device("nes_pad", index, &[format!("&pad_{index}"), latch, clock, data]);
-        code.lend("Gamepads::new", format!("pad_{index}"));
+        code.drivers.push(format!("let pad_{index} = capsules::nes_pad::NesPad::default();"));
+        let pins = [self.latch, self.clock, self.data].map(take).join(", ");
+        let register = format!("chip::shift::ShiftRegister::new({pins})");
+        let reader = format!("capsules::nes_pad::NesReader::new(&pad_{index}, {register})");
+        code.device("nes_pad", index, &reader);
+        code.lend("capsules::gamepad::Gamepads::new", format!("pad_{index}"));
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {

@@ -1,10 +1,15 @@
 //! A 480x800 TFT on the chip's parallel bus, which is its node's screen.
 
+use tockade_abi::{
+    Driver,
+    menu::{Item, Method},
+};
+
 use super::Part;
 use crate::{
     Console, Pin,
     claims::{Claims, Resource},
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::{Table, Value},
     fmc,
     sheet::Sheet,
@@ -60,6 +65,14 @@ impl Part for Nt35510 {
 
     fn is_screen(&self) -> bool {
         true
+    }
+
+    fn menu_item(&self, _: &str, _: u32) -> Option<Item> {
+        Some(Item::new("panel", Driver::Screen, 0, Method::Patterns))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(1536, "capsules::nt35510::Nt35510<chip::fmc::Fmc, chip::gpio::Output>")
     }
 
     fn code(&self, index: usize, code: &mut Code) {

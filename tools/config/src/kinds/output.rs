@@ -1,12 +1,18 @@
 //! A pin that switches something on and off.
 
-use tockade_abi::{Driver, manifest::Manifest, settings};
+use tockade_abi::{
+    Driver,
+    driver::gpio,
+    manifest::Manifest,
+    menu::{Call, Item},
+    settings,
+};
 
 use super::{Part, ports};
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::Table,
     sheet::Sheet,
 };
@@ -32,12 +38,21 @@ impl Part for Output {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn menu_item(&self, name: &str, number: u32) -> Option<Item> {
+        let [on, off] = [gpio::SET, gpio::CLEAR].map(|command| Call(command, number, 0));
+        Some(Item::commands(name, Driver::Gpio, 1000, [on], off))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::moved(16, "capsules::output::Output<chip::gpio::Output>")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         code.drivers.push(format!(
             "let output_{index} = board.output({}, board.settings({index}));",
             take(self.pin)
         ));
-        code.give("Outputs::new", format!("output_{index}"));
+        code.give("capsules::output::Outputs::new", format!("output_{index}"));
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {

@@ -3,6 +3,7 @@
 use crate::{
     AdcUnit, Pin,
     claims::{Claims, Resource},
+    code::take,
     document::{Table, Value},
 };
 
@@ -26,11 +27,20 @@ pub fn serial(keys: &mut Table, claims: &mut Claims) -> Option<(u8, Pin, Pin)> {
 
 /// The board's name for a UART. Those that can also make a clock are USARTs.
 pub fn uart_variant(uart: u8) -> String {
-    format!("Uart::{}{uart}", if matches!(uart, 1..=3 | 6) { "Usart" } else { "Uart" })
+    format!("chip::usart::Uart::{}{uart}", if matches!(uart, 1..=3 | 6) { "Usart" } else { "Uart" })
 }
 
 pub fn spi_variant(spi: u8) -> String {
-    format!("SpiUnit::Spi{spi}")
+    format!("chip::spi::SpiUnit::Spi{spi}")
+}
+
+pub fn timer_variant(timer: u8) -> String {
+    format!("chip::pwm::PwmTimer::Tim{timer}")
+}
+
+/// The expression that makes an analog input.
+pub fn analog_pin(pin: Pin, unit: AdcUnit, channel: u8) -> String {
+    format!("chip::adc::AnalogPin::new({}, chip::adc::AdcUnit::{unit:?}, {channel})", take(pin))
 }
 
 /// Takes the pin that an SPI unit sends on, and the unit, which has a DMA stream to itself.

@@ -1,12 +1,18 @@
 //! An output whose duty sets the power of a motor, a pump or a lamp.
 
-use tockade_abi::{Driver, manifest::Manifest, settings};
+use tockade_abi::{
+    Driver,
+    driver::pwm,
+    manifest::Manifest,
+    menu::{Call, Item},
+    settings,
+};
 
-use super::Part;
+use super::{Part, ports};
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, stored, take},
     document::Table,
     sheet::Sheet,
 };
@@ -42,14 +48,22 @@ impl Part for Pwm {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn menu_item(&self, name: &str, number: u32) -> Option<Item> {
+        let gently = Call(pwm::START, (pwm::FULL_DUTY * 3 / 10) << 16 | number, 0);
+        Some(Item::commands(name, Driver::Pwm, 1000, [gently], Call(pwm::STOP, number, 0)))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::moved(160, "capsules::pwm::PwmOutput<chip::pwm::PwmPin>")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         let Self { pin, timer, channel, hz, .. } = *self;
+        let (pin, timer, settings) = (take(pin), ports::timer_variant(timer), stored(index));
         code.drivers.push(format!(
-            "let pwm_{index} = board.pwm({}, PwmTimer::Tim{timer}, {channel}, {hz}, \
-             board.settings({index}));",
-            take(pin)
+            "let pwm_{index} = board.pwm({pin}, {timer}, {channel}, {hz}, {settings});"
         ));
-        code.give("PwmOutputs::new", format!("pwm_{index}"));
+        code.give("capsules::pwm::PwmOutputs::new", format!("pwm_{index}"));
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {

@@ -3,7 +3,12 @@
 use tockade_abi::settings::XbeeMode;
 
 use super::{Kind, Link, Objection, Part};
-use crate::{Device, claims::Claims, code::Code, document::Table};
+use crate::{
+    Device,
+    claims::Claims,
+    code::{Code, Ram},
+    document::Table,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RadioPad {
@@ -75,8 +80,14 @@ impl Part for RadioPad {
         Some(Objection { message, help })
     }
 
+    fn ram(&self) -> Ram {
+        Ram::borrowed(208, "(capsules::gamepad::Gamepads<1>, capsules::radio_pads::RadioPad)")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
-        code.roles.push(format!("let radio_pad_{index} = RadioPad::{}();", self.protocol.name()));
-        code.lend("Gamepads::new", format!("radio_pad_{index}"));
+        let protocol = self.protocol.name();
+        code.roles
+            .push(format!("let radio_pad_{index} = capsules::radio_pads::RadioPad::{protocol}();"));
+        code.lend("capsules::gamepad::Gamepads::new", format!("radio_pad_{index}"));
     }
 }

@@ -4,7 +4,7 @@ use super::{Part, ports};
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::Table,
     sheet::Sheet,
 };
@@ -30,9 +30,17 @@ impl Part for SdCard {
         true
     }
 
+    fn ram(&self) -> Ram {
+        Ram::borrowed(768, "capsules::sd_card::SdCard<chip::spi::DuplexSpi, chip::gpio::Output>")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         let bus = format!("[{}]", [self.sck, self.miso, self.mosi].map(take).join(", "));
-        code.device("sd_card", index, &[ports::spi_variant(self.spi), bus, take(self.select)]);
+        code.board_device(
+            "sd_card",
+            index,
+            &[ports::spi_variant(self.spi), bus, take(self.select)],
+        );
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {

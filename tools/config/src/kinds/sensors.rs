@@ -1,12 +1,17 @@
 //! Voltages that the kernel watches in the background: light sensors and sliders.
 
-use tockade_abi::{Driver, manifest::Manifest, settings};
+use tockade_abi::{
+    Driver,
+    manifest::Manifest,
+    menu::{Item, Method},
+    settings,
+};
 
 use super::{Objection, Part, analog::FEED_FROM_3V3, ports};
 use crate::{
     AdcUnit, Device, Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, stored},
     document::Table,
     sheet::Sheet,
 };
@@ -49,8 +54,16 @@ impl Part for LightSensor {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn menu_item(&self, name: &str, number: u32) -> Option<Item> {
+        Some(Item::new(name, Driver::Sensors, number, Method::Level))
+    }
+
+    fn ram(&self) -> Ram {
+        ram()
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
-        connect("light_sensor", index, (self.pin, self.unit, self.channel), code);
+        connect("light", index, (self.pin, self.unit, self.channel), code);
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {
@@ -88,6 +101,14 @@ impl Part for Slider {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn menu_item(&self, name: &str, number: u32) -> Option<Item> {
+        Some(Item::new(name, Driver::Sensors, number, Method::Level))
+    }
+
+    fn ram(&self) -> Ram {
+        ram()
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         connect("slider", index, (self.pin, self.unit, self.channel), code);
     }
@@ -99,11 +120,19 @@ impl Part for Slider {
     }
 }
 
-fn connect(kind: &str, index: usize, (pin, unit, channel): (Pin, AdcUnit, u8), code: &mut Code) {
+fn ram() -> Ram {
+    Ram::moved(192, "capsules::sensors::Sensor<chip::adc::AnalogPin>")
+}
+
+fn connect(
+    constructor: &str,
+    index: usize,
+    (pin, unit, channel): (Pin, AdcUnit, u8),
+    code: &mut Code,
+) {
+    let (pin, settings) = (ports::analog_pin(pin, unit, channel), stored(index));
     code.drivers.push(format!(
-        "let sensor_{index} = board.{kind}({}, AdcUnit::{unit:?}, {channel}, \
-         board.settings({index}));",
-        take(pin)
+        "let sensor_{index} = capsules::sensors::Sensor::{constructor}(\n    {pin},\n    {settings},\n);"
     ));
-    code.give("Sensors::new", format!("sensor_{index}"));
+    code.give("capsules::sensors::Sensors::new", format!("sensor_{index}"));
 }

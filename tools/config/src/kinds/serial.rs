@@ -6,7 +6,7 @@ use super::{Part, ports};
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, stored, take},
+    code::{Code, Ram, stored, take},
     document::Table,
     sheet::Sheet,
 };
@@ -34,9 +34,13 @@ impl Part for Serial {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn ram(&self) -> Ram {
+        Ram::borrowed(224, "capsules::serial::SerialPort<chip::usart::Usart>")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         let uart = ports::uart_variant(self.uart);
-        code.device("serial", index, &[uart, take(self.rx), stored(index)]);
+        code.board_device("serial", index, &[uart, take(self.rx), stored(index)]);
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {

@@ -2,13 +2,18 @@
 
 use std::ops::RangeInclusive;
 
-use tockade_abi::{Driver, manifest::Manifest, settings};
+use tockade_abi::{
+    Driver,
+    manifest::Manifest,
+    menu::{Item, Method},
+    settings,
+};
 
-use super::{Objection, Part};
+use super::{Objection, Part, ports};
 use crate::{
     Device, Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, stored, take},
     document::Table,
     sheet::Sheet,
 };
@@ -60,14 +65,23 @@ impl Part for Servo {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn menu_item(&self, name: &str, number: u32) -> Option<Item> {
+        Some(Item::new(name, Driver::Servo, number, Method::Sweep))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::moved(240, "capsules::servo::Servo<chip::pwm::PwmPin>")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         let Self { pin, timer, channel, .. } = *self;
+        let (pin, timer, settings) = (take(pin), ports::timer_variant(timer), stored(index));
         code.drivers.push(format!(
-            "let servo_{index} = board.servo({}, PwmTimer::Tim{timer}, {channel}, \
-             board.settings({index}));",
-            take(pin)
+            "let servo_{index} = capsules::servo::Servo::new(\n    \
+             chip::pwm::PwmPin::new({pin}, {timer}, {channel}, capsules::servo::PULSES_PER_SECOND),\n    \
+             {settings},\n);"
         ));
-        code.give("Servos::new", format!("servo_{index}"));
+        code.give("capsules::servo::Servos::new", format!("servo_{index}"));
     }
 
     fn sheet(&self, name: &str, sheet: &mut Sheet) {

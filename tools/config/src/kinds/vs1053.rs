@@ -1,12 +1,17 @@
 //! A VS1053 decoder on an SPI bus of its own, which plays the sound files that an app streams.
 
-use tockade_abi::{manifest::Manifest, settings};
+use tockade_abi::{
+    Driver,
+    manifest::Manifest,
+    menu::{Item, Method},
+    settings,
+};
 
 use super::{Kind, Objection, Part, ports};
 use crate::{
     Device, Pin,
     claims::Claims,
-    code::{Code, take},
+    code::{Code, Ram, take},
     document::Table,
     sheet::Sheet,
 };
@@ -56,6 +61,17 @@ impl Part for Vs1053 {
 
     fn store_settings(&self, index: usize, manifest: &mut Manifest) {
         manifest.set_settings(index, &self.settings);
+    }
+
+    fn menu_item(&self, _: &str, _: u32) -> Option<Item> {
+        Some(Item::new("decoder", Driver::Stream, 0, Method::Unlisted).obeying_volume())
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(
+            224,
+            "capsules::vs1053::Vs1053<chip::spi::DuplexSpi, chip::gpio::Input, chip::gpio::Output>",
+        )
     }
 
     fn code(&self, index: usize, code: &mut Code) {

@@ -1,12 +1,18 @@
 //! A strip of WS2812B LEDs, whose bits an SPI unit shapes.
 
-use tockade_abi::{manifest::Manifest, settings};
+use tockade_abi::{
+    Driver,
+    driver::strip,
+    manifest::Manifest,
+    menu::{Call, Item},
+    settings,
+};
 
 use super::{Part, ports};
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, stored, take},
+    code::{Code, Ram, stored, take},
     document::Table,
     sheet::Sheet,
 };
@@ -39,8 +45,17 @@ impl Part for Ws2812 {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn menu_item(&self, _: &str, _: u32) -> Option<Item> {
+        let dim_colours = [0x20_0000, 0x00_2000, 0x00_0020].map(|rgb| Call(strip::FILL, rgb, 0));
+        Some(Item::commands("strip", Driver::Strip, 1000, dim_colours, Call(strip::FILL, 0, 0)))
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(1088, "capsules::ws2812::Ws2812<chip::spi::Spi>")
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
-        code.device(
+        code.board_device(
             "ws2812",
             index,
             &[ports::spi_variant(self.spi), take(self.pin), stored(index)],

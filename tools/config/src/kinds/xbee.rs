@@ -9,7 +9,7 @@ use super::{Part, Protocol, RadioPad, ports};
 use crate::{
     Pin,
     claims::Claims,
-    code::{Code, references, take},
+    code::{Code, Ram, references, take},
     document::{Table, Value},
     names,
     sheet::Sheet,
@@ -67,6 +67,15 @@ impl Part for Xbee {
         manifest.set_settings(index, &self.settings);
     }
 
+    fn ram(&self) -> Ram {
+        // The radio is moved into one of these three capsules, and may leave a copy on the stack.
+        let size = "size_of::<capsules::xbee::Xbee<chip::usart::Usart>>() + size_of::<&dyn Send>()";
+        let capsules = ["radio::Radio", "radio_pads::PolledPads", "radio_pads::StreamPad"];
+        let sizes =
+            capsules.map(|it| format!("{size} + size_of::<capsules::{it}<chip::usart::Usart>>()"));
+        Ram { bytes: 3712, sizes: sizes.into() }
+    }
+
     fn code(&self, index: usize, code: &mut Code) {
         let (uart, tx, rx) = (ports::uart_variant(self.uart), take(self.tx), take(self.rx));
         code.drivers.push(format!(
@@ -75,10 +84,15 @@ impl Part for Xbee {
         let pads: Vec<_> = RadioPad::among(code.devices).collect();
         let variables: Vec<_> = pads.iter().map(|(pad, _)| format!("radio_pad_{pad}")).collect();
         code.capsule(match pads.first().map(|(_, pad)| pad.protocol) {
-            None => format!("Radio::new(xbee_{index})"),
-            Some(Protocol::Stream) => format!("StreamPad::new(xbee_{index}, &{})", variables[0]),
+            None => format!("capsules::radio::Radio::new(xbee_{index})"),
+            Some(Protocol::Stream) => {
+                format!("capsules::radio_pads::StreamPad::new(xbee_{index}, &{})", variables[0])
+            }
             Some(Protocol::Polled) => {
-                format!("PolledPads::new(xbee_{index}, {})", references(&variables))
+                format!(
+                    "capsules::radio_pads::PolledPads::new(xbee_{index}, {})",
+                    references(&variables)
+                )
             }
         });
     }

@@ -36,20 +36,9 @@ macro_rules! drivers {
     )*};
 }
 
-pub mod adc {
-    use super::*;
-    pub use super::{Unwired as AdcUnit, Unwired as AnalogPin};
-
-    impl AnalogPin {
-        pub fn new(_: Unwired, _: AdcUnit, _: u8) -> Self {
-            Self
-        }
-    }
-
-    impl hil::AnalogInput for AnalogPin {
-        fn sample(&self) -> Option<u16> {
-            Some(2048)
-        }
+impl hil::AnalogInput for Unwired {
+    fn sample(&self) -> Option<u16> {
+        Some(2048)
     }
 }
 

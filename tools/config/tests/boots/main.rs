@@ -15,9 +15,11 @@ mod wiring;
 
 use std::collections::BTreeSet;
 
+use tockade_abi::Driver;
 use tockade_abi::driver::EXISTS;
 use tockade_abi::manifest::MAX_DEVICES;
-use tockade_abi::{Driver, device_ram};
+use tockade_abi::map::DEVICE_STACK_BYTES;
+use tockade_abi::menu::{Call, Method};
 use tockade_config::{Exhibit, Kind, Node};
 
 use self::board::Board;
@@ -40,6 +42,12 @@ fn assert_boots(text: &str) -> Node {
         let driver = Driver::from_number(role.driver).unwrap();
         assert!(app.command(driver, EXISTS, 0, 0).is_ok(), "{driver:?}");
     }
+    for item in node.manifest().menu.iter().filter(|item| item.method == Method::Commands) {
+        let driver = Driver::from_number(item.role.driver).unwrap();
+        for &Call(number, first, second) in item.steps().iter().chain([&item.rest]) {
+            assert!(app.command(driver, number, first, second).is_ok(), "{item:?}");
+        }
+    }
     assert_eq!(app.status().faults, 0);
     node
 }
@@ -53,7 +61,8 @@ fn the_fullest_nodes_boot() {
     for text in generate::fullest() {
         let node = assert_boots(&text);
         let ram_bytes: usize = node.devices.iter().map(|device| device.kind.ram_bytes()).sum();
-        assert!(device_ram::BUDGET - ram_bytes < device_ram::BUTTON);
+        let button = node.devices.iter().find(|device| device.kind.name() == "button").unwrap();
+        assert!(DEVICE_STACK_BYTES - ram_bytes < button.kind.ram_bytes());
     }
 }
 

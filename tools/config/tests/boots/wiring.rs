@@ -5,21 +5,28 @@ use std::collections::BTreeMap;
 
 use tockade_abi::manifest::MAX_DEVICES;
 use tockade_capsules_core::Switch;
+use tockade_capsules_extra::buzzer::Buzzer;
 use tockade_capsules_extra::gamepad::{Gamepads, Pad, WiredPad};
-use tockade_capsules_extra::nes_pad::NesPad;
+use tockade_capsules_extra::nes_pad::{NesPad, NesReader};
 use tockade_capsules_extra::output::Outputs;
 use tockade_capsules_extra::pwm::PwmOutputs;
 use tockade_capsules_extra::radio::Radio;
 use tockade_capsules_extra::radio_pads::{PolledPads, RadioPad, StreamPad};
-use tockade_capsules_extra::sensors::Sensors;
-use tockade_capsules_extra::servo::Servos;
+use tockade_capsules_extra::sensors::{Sensor, Sensors};
+use tockade_capsules_extra::servo::{Servo, Servos};
 use tockade_config::kinds::{Link, Protocol};
 use tockade_config::{Kind, Node};
 use tockade_exhibit::Exhibit;
 use tockade_kernel::Capsule;
 
 use crate::board::Board;
-use crate::chip::{Unwired as X, leak};
+use crate::chip::{
+    Unwired as X,
+    i2c::I2cBus,
+    leak,
+    pwm::{PwmPin, TonePin},
+    shift::ShiftRegister,
+};
 
 /// Four timers have four channels each, and the two converters 24 inputs.
 const PULSE_PINS: usize = 16;
@@ -87,7 +94,7 @@ impl Parts<'_> {
             return self.lone_capsule(places[0], board);
         };
         let mut xbee = || board.xbee(X, X, X, board.settings(places[0]));
-        match constructor {
+        match constructor.rsplit("::").next().unwrap() {
             "Radio" => leak(Radio::new(xbee())),
             "StreamPad" => leak(StreamPad::new(xbee(), self.radio_pad(places[1]))),
             "PolledPads" => {
@@ -99,7 +106,7 @@ impl Parts<'_> {
                 leak(Gamepads::new(leak(pads)))
             }
             "Servos" => {
-                let servo = |it| board.servo(X, X, 1, board.settings(it));
+                let servo = |it| Servo::new(PwmPin::new(X, X, 1, 50), board.settings(it));
                 leak(Servos::new(filled::<_, PULSE_PINS>(places, servo)))
             }
             "PwmOutputs" => {
@@ -112,8 +119,8 @@ impl Parts<'_> {
             }
             "Sensors" => {
                 let sensor = |it: usize| match self.node.devices[it].kind {
-                    Kind::Slider(_) => board.slider(X, X, 0, board.settings(it)),
-                    _ => board.light_sensor(X, X, 0, board.settings(it)),
+                    Kind::Slider(_) => Sensor::slider(X, board.settings(it)),
+                    _ => Sensor::light(X, board.settings(it)),
                 };
                 leak(Sensors::new(filled::<_, ANALOG_PINS>(places, sensor)))
             }
@@ -123,14 +130,14 @@ impl Parts<'_> {
 
     fn lone_capsule(&mut self, it: usize, board: &mut Board) -> AnyCapsule {
         match &self.node.devices[it].kind {
-            Kind::Buzzer(_) => leak(board.buzzer(X, X, 1)),
-            Kind::Ht16k33(_) => leak(board.ht16k33(&board.i2c(X, X, X), board.settings(it))),
+            Kind::Buzzer(_) => leak(Buzzer::new(TonePin::new(X, X, 1))),
+            Kind::Ht16k33(_) => leak(board.ht16k33(&I2cBus::new(X, X, X), board.settings(it))),
             Kind::Hub75(_) => leak(board.hub75([X; _], X, X, board.settings(it))),
             Kind::IButton(_) => leak(board.ibutton(X, X)),
             Kind::Max7219(_) => leak(board.max7219(X, X, X, X, board.settings(it))),
-            Kind::Mma8452q(_) => leak(board.mma8452q(&board.i2c(X, X, X), board.settings(it))),
+            Kind::Mma8452q(_) => leak(board.mma8452q(&I2cBus::new(X, X, X), board.settings(it))),
             Kind::Mp3(_) => leak(board.mp3(X, X, X, board.settings(it))),
-            Kind::NesPad(_) => leak(board.nes_pad(self.joypad(it), X, X, X)),
+            Kind::NesPad(_) => leak(NesReader::new(self.joypad(it), ShiftRegister::new(X, X, X))),
             Kind::Nt35510(_) => leak(board.nt35510([X; _], (X, 1), (X, 0), X, X)),
             Kind::SdCard(_) => leak(board.sd_card(X, [X; _], X)),
             Kind::Serial(_) => leak(board.serial(X, X, board.settings(it))),

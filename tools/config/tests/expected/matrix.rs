@@ -1,25 +1,32 @@
 // Written by `tockade` from an exhibit's file.
 
+use {crate::board::Board, tockade_capsules_extra as capsules, tockade_stm32f4 as chip};
+
 pub const DEVICE_CAPSULES: usize = 3;
 
-#[inline(always)]
-pub fn console_pins(pins: Pins) -> [Pin; 2] {
-    [pins.pd8, pins.pd9]
-}
-
-#[inline(always)]
-fn run(mut board: Board, pins: Pins) -> ! {
+pub fn run(pins: chip::gpio::Pins) -> ! {
+    let mut board = Board::start([pins.pd8, pins.pd9], [pins.pb0, pins.pb7, pins.pb14], pins.pc13);
     let mut max7219_0 =
-        board.max7219(SpiUnit::Spi2, pins.pb15, pins.pd3, pins.pd4, board.settings(0));
-    let xbee_1 = board.xbee(Uart::Uart7, pins.pf7, pins.pe7, board.settings(1));
-    let mut mp3_2 = board.mp3(Uart::Uart4, pins.pa0, pins.pc11, board.settings(2));
+        board.max7219(chip::spi::SpiUnit::Spi2, pins.pb15, pins.pd3, pins.pd4, board.settings(0));
+    let xbee_1 = board.xbee(chip::usart::Uart::Uart7, pins.pf7, pins.pe7, board.settings(1));
+    let mut mp3_2 =
+        board.mp3(chip::usart::Uart::Uart4, pins.pa0, pins.pc11, board.settings(2));
     board.run(
         &[],
         &[],
         [
             &mut max7219_0,
-            &mut Radio::new(xbee_1),
+            &mut capsules::radio::Radio::new(xbee_1),
             &mut mp3_2,
         ],
     )
 }
+
+// Each device fits the RAM that `tockade check` allowed for it.
+const _: () = {
+    assert!(size_of::<capsules::max7219::Max7219<chip::spi::Spi, chip::gpio::Output>>() + size_of::<&dyn Send>() <= 1152);
+    assert!(size_of::<capsules::mp3::Mp3<chip::usart::Usart>>() + size_of::<&dyn Send>() <= 224);
+    assert!(size_of::<capsules::xbee::Xbee<chip::usart::Usart>>() + size_of::<&dyn Send>() + size_of::<capsules::radio::Radio<chip::usart::Usart>>() <= 3712);
+    assert!(size_of::<capsules::xbee::Xbee<chip::usart::Usart>>() + size_of::<&dyn Send>() + size_of::<capsules::radio_pads::PolledPads<chip::usart::Usart>>() <= 3712);
+    assert!(size_of::<capsules::xbee::Xbee<chip::usart::Usart>>() + size_of::<&dyn Send>() + size_of::<capsules::radio_pads::StreamPad<chip::usart::Usart>>() <= 3712);
+};
