@@ -12,7 +12,7 @@ use tockade_kernel::{Command, FaultKind, FaultReport, ProcessTable, Stack};
 use tockade_store::checksum;
 use zerocopy::FromZeros;
 
-use crate::Keeper;
+use crate::Inner;
 use crate::budget::{COUNT_DEBT_LIMIT, CRASH_DEBT_LIMIT};
 use crate::ledger::{Ledger, Line};
 
@@ -42,7 +42,7 @@ impl Ledger {
     }
 }
 
-impl Keeper<'_> {
+impl Inner<'_> {
     /// Gives each installed app a line. Call this when the table changes, before any app runs.
     pub fn register_apps(&mut self, context: &mut Context) {
         self.ledger.lines().iter_mut().for_each(|line| line.entry.flags = 0);
@@ -79,7 +79,7 @@ impl Keeper<'_> {
             Apps::new(context, self.control).get(command.caller.index()).filter(|it| !it.is_demo())
         {
             self.count(game, word, 1);
-            self.ask_to_save(COUNT_DEBT_LIMIT);
+            self.request_save(COUNT_DEBT_LIMIT);
         }
         Ok(())
     }
@@ -99,7 +99,7 @@ impl Keeper<'_> {
             (words[crash::BOOT], words[crash::UPTIME_S]) = (self.ledger.boots(), self.uptime_s);
             let is_new = self.ledger.log_crash(&process.status().name, words);
             self.count(process, game::CRASHES, times);
-            self.ask_to_save(if is_new { CRASH_DEBT_LIMIT } else { COUNT_DEBT_LIMIT });
+            self.request_save(if is_new { CRASH_DEBT_LIMIT } else { COUNT_DEBT_LIMIT });
         }
     }
 

@@ -6,11 +6,11 @@ use tockade_exhibit::Context;
 use tockade_store::State;
 use zerocopy::FromZeros;
 
-use crate::Keeper;
+use crate::Inner;
 use crate::keys;
 use crate::values::stored_bytes;
 
-impl Keeper<'_> {
+impl Inner<'_> {
     /// Deletes the next record that is due for deletion, and returns whether there may be more.
     pub fn delete_next(&mut self, context: &mut Context) -> bool {
         let Some(prefix) = &self.purge else { return self.evict_line() };
@@ -21,7 +21,7 @@ impl Keeper<'_> {
             _ => ErrorCode::Fail as u32,
         };
         self.purge = None;
-        if let Some(caller) = self.resetter.take() {
+        if let Some(caller) = self.purge_requester.take() {
             context.upcall(caller, Driver::Service, service::UPCALL_RESET, [status, 0, 0]);
         }
         status == 0

@@ -49,7 +49,7 @@ const DURING_AN_ERASE: Micros = Micros::from_millis(10);
 const UPTIME_BEFORE_ERASING_S: u32 = 10;
 
 /// One reference to this is the [`Capsule`], and another gives the console its [`Audits`].
-pub struct Storage<'a>(RefCell<Keeper<'a>>);
+pub struct Storage<'a>(RefCell<Inner<'a>>);
 
 /// What the board lends to [`Storage`].
 pub struct Parts<'a> {
@@ -65,7 +65,7 @@ pub struct Parts<'a> {
     pub control: ProcessControl,
 }
 
-struct Keeper<'a> {
+struct Inner<'a> {
     ticks_this_second: u8,
     /// No save begins until this many ticks have passed.
     quiet_ticks: u8,
@@ -86,7 +86,7 @@ struct Keeper<'a> {
     roster: Roster,
     start_on_leaving: Option<usize>,
     /// The process that gets an upcall when the purge is over.
-    resetter: Option<ProcessId>,
+    purge_requester: Option<ProcessId>,
     /// Each process's pending key-value command.
     requests: [Option<(ProcessId, u32)>; PROCESS_TABLE_LEN],
     /// When the foreground process will have waited too long for its request.
@@ -105,7 +105,7 @@ impl<'a> Storage<'a> {
         ledger.load(&store);
         let roster = Roster::load(&mut store, ledger);
         ledger.note_boot(boot, kernel_flash);
-        let mut keeper = Keeper {
+        let mut inner = Inner {
             flash,
             ledger,
             manifest,
@@ -123,19 +123,19 @@ impl<'a> Storage<'a> {
             quiet_ticks: 0,
             hold: Hold::default(),
             start_on_leaving: None,
-            resetter: None,
+            purge_requester: None,
             purge: None,
             requests: [None; _],
             rest_at: Instant::NEVER,
             fault_history: [FaultHistory::default(); _],
             store,
         };
-        keeper.ask_to_save(budget::CRASH_DEBT_LIMIT);
-        Self(RefCell::new(keeper))
+        inner.request_save(budget::CRASH_DEBT_LIMIT);
+        Self(RefCell::new(inner))
     }
 }
 
-impl Keeper<'_> {
+impl Inner<'_> {
     fn on_table_change(&mut self, context: &mut Context) {
         if self.generation.replace(context.processes(self.control).generation()).is_none() {
             self.next_tick = context.now() + TICK;
@@ -204,50 +204,50 @@ impl Capsule<Exhibit> for &Storage<'_> {
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
-        let keeper = &mut *self.0.borrow_mut();
+        let inner = &mut *self.0.borrow_mut();
         match command.driver {
             _ if command.number == EXISTS => {}
-            Driver::Audit => keeper.audit_command(command, context)?,
-            Driver::Service => return keeper.obey(command, context),
+            Driver::Audit => inner.audit_command(command, context)?,
+            Driver::Service => return inner.service_command(command, context),
             _ => {
-                keeper.take_request(command, context)?;
-                keeper.due = Instant(0);
-                context.wake_at(keeper.due);
+                inner.take_request(command, context)?;
+                inner.due = Instant(0);
+                context.wake_at(inner.due);
             }
         }
         Ok(Reply::Done)
     }
 
     fn service(&mut self, context: &mut Context) {
-        let keeper = &mut *self.0.borrow_mut();
-        if keeper.generation != Some(context.processes(keeper.control).generation()) {
-            keeper.on_table_change(context);
+        let inner = &mut *self.0.borrow_mut();
+        if inner.generation != Some(context.processes(inner.control).generation()) {
+            inner.on_table_change(context);
         }
         let now = context.now();
-        let faults = Apps::new(context, keeper.control).faults();
-        if mem::replace(&mut keeper.faults, faults) != faults {
-            keeper.note_crashes(context);
+        let faults = Apps::new(context, inner.control).faults();
+        if mem::replace(&mut inner.faults, faults) != faults {
+            inner.note_crashes(context);
         }
-        if now >= keeper.due {
-            keeper.due = keeper.run_due_work(now, context);
+        if now >= inner.due {
+            inner.due = inner.run_due_work(now, context);
         }
-        context.wake_at(keeper.due);
+        context.wake_at(inner.due);
     }
 }
 
 impl Audits for Storage<'_> {
     fn entry_from(&self, place: usize, context: &mut Context) -> Option<(usize, Entry)> {
-        let keeper = &mut *self.0.borrow_mut();
+        let inner = &mut *self.0.borrow_mut();
         if place == 0 {
-            keeper.refresh(context);
+            inner.refresh(context);
         }
-        let place = keeper.ledger.next_used(place)?;
-        Some((place, keeper.ledger.lines().get(place)?.entry))
+        let place = inner.ledger.next_used(place)?;
+        Some((place, inner.ledger.lines().get(place)?.entry))
     }
 
     /// A score table's position is the position of its app's line, plus [`LINES`].
     fn scores_from(&self, place: usize) -> Poll<Option<(usize, Entry)>> {
-        let Keeper { flash, ledger, store, .. } = &mut *self.0.borrow_mut();
+        let Inner { flash, ledger, store, .. } = &mut *self.0.borrow_mut();
         if flash.is_busy() {
             return Poll::Pending;
         }

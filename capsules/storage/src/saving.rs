@@ -9,7 +9,7 @@ use tockade_exhibit::{Apps, Context};
 use tockade_store::{Error, State, record_bytes};
 use zerocopy::IntoBytes;
 
-use crate::Keeper;
+use crate::Inner;
 use crate::audits::counted_as;
 use crate::budget::{COUNT_DEBT_LIMIT, SAVE_PERIOD_S};
 use crate::keys::{ROSTER, TALLY};
@@ -26,15 +26,15 @@ pub struct Saving {
     full_below: u32,
     is_period_over: bool,
     is_under_way: bool,
-    /// Whether the copy of [`Keeper::roster`] in flash is up to date.
+    /// Whether the copy of [`Inner::roster`] in flash is up to date.
     roster: SaveState,
     is_tally_queued: bool,
     has_failed: bool,
 }
 
-impl Keeper<'_> {
+impl Inner<'_> {
     /// Requests a full save as soon as the kernel's debt is under `limit`.
-    pub fn ask_to_save(&mut self, limit: u32) {
+    pub fn request_save(&mut self, limit: u32) {
         self.saving.full_below = self.saving.full_below.max(limit);
     }
 
@@ -45,7 +45,7 @@ impl Keeper<'_> {
             self.pay_debts();
         }
         if self.uptime_s.is_multiple_of(SAVE_PERIOD_S) {
-            self.ask_to_save(COUNT_DEBT_LIMIT);
+            self.request_save(COUNT_DEBT_LIMIT);
             self.saving.is_period_over = true;
         }
         // The failure may have been only a dip in the supply, so try the flash again each hour.

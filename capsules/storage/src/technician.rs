@@ -11,7 +11,7 @@ use crate::audits::counted_as;
 use crate::keys::{self, APP_VALUE};
 use crate::ledger::{Line, fill};
 use crate::saving::NO_DEBT_LIMIT;
-use crate::{Keeper, TICKS_PER_SECOND};
+use crate::{Inner, TICKS_PER_SECOND};
 
 const HOLD_TICKS: u8 = 3 * TICKS_PER_SECOND;
 /// A held stick makes many changes, and only the last is worth writing.
@@ -23,7 +23,7 @@ pub struct Hold {
     ticks_left: u8,
 }
 
-impl Keeper<'_> {
+impl Inner<'_> {
     /// Each press opens the menu once at most, and a button that is stuck at power-on never does.
     pub fn watch_button(&mut self, context: &mut Context) {
         let contact = self.button.contact();
@@ -49,7 +49,11 @@ impl Keeper<'_> {
         });
     }
 
-    pub fn obey(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
+    pub fn service_command(
+        &mut self,
+        command: Command,
+        context: &mut Context,
+    ) -> Result<Reply, ErrorCode> {
         let Command { caller, number, arguments: [first, second], .. } = command;
         let is_service = |it: App| it.is_service();
         if !Apps::new(context, self.control).get(caller.index()).is_some_and(is_service) {
@@ -97,7 +101,7 @@ impl Keeper<'_> {
                     service::EVERY_GAME => keys::join(&[&[APP_VALUE]]),
                     _ => keys::of_app(&app?.status().name, &[]),
                 });
-                self.resetter = Some(caller);
+                self.purge_requester = Some(caller);
                 return Ok(Reply::Done);
             }
             service::ADJUST
@@ -114,7 +118,7 @@ impl Keeper<'_> {
             service::ADJUST | service::HIDE => return Err(ErrorCode::Invalid),
             _ => return Err(ErrorCode::NoSupport),
         }
-        self.ask_to_save(NO_DEBT_LIMIT);
+        self.request_save(NO_DEBT_LIMIT);
         self.quiet_ticks = QUIET_TICKS;
         Ok(Reply::Done)
     }

@@ -12,7 +12,7 @@ use tockade_exhibit::{Apps, Context};
 use tockade_kernel::{Activity, Command, Instant, Micros, ProcessId};
 use tockade_store::{Error, State, Store, record_bytes};
 
-use crate::Keeper;
+use crate::Inner;
 use crate::budget::{APP_DEBT_LIMIT, APP_DEBT_STEP, LEAST_KEY_BYTES, POOL_BYTES};
 use crate::keys::{self, APP_VALUE};
 use crate::ledger::{Line, fill};
@@ -21,7 +21,7 @@ const _: () = assert!(
     2 + tockade_abi::manifest::Name::MAX_BYTES + MAX_KEY_BYTES <= tockade_store::MAX_KEY_BYTES
 );
 
-impl Keeper<'_> {
+impl Inner<'_> {
     pub fn take_request(&mut self, command: Command, context: &Context) -> Result<(), ErrorCode> {
         if !matches!(command.number, GET..=COLLECT_GARBAGE) {
             return Err(ErrorCode::NoSupport);
