@@ -13,8 +13,8 @@ use tockade_abi::tbf;
 use tockade_capsules_loader::wire::{ESCAPE, PAGE_BYTES, escaped};
 use tockade_capsules_loader::{Loader, Parts, Port};
 use tockade_harness::{Clock, Harness, Setup, Tbf};
-use tockade_kernel::Capsule;
 use tockade_hil::{Flash, FlashError, Serial};
+use tockade_kernel::Capsule;
 
 const APP_BYTES: usize = 1024;
 const MOST_MOVES: usize = 24;
@@ -127,8 +127,14 @@ fn converse(harness: &Harness, input: &[u8]) {
     });
     let (wire, mut staging) = (Wire::default(), vec![0xFF; STAGING_FLASH.len as usize]);
     let port = Port::new(wire.clone());
-    let parts =
-        Parts { flash: &StrictFlash, staging: &mut staging, attributes: &[0; _], is_allowed: true, control: tockade_harness::PROCESS_CONTROL, flash_write: tockade_harness::APP_FLASH_WRITE };
+    let parts = Parts {
+        flash: &StrictFlash,
+        staging: &mut staging,
+        attributes: &[0; _],
+        is_allowed: true,
+        control: tockade_harness::PROCESS_CONTROL,
+        flash_write: tockade_harness::APP_FLASH_WRITE,
+    };
     let mut loader = Loader::new(&port, parts);
 
     // Says whether it led to a commit.

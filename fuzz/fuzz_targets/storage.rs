@@ -96,7 +96,14 @@ fn half(choices: u8, bytes: &[u8]) -> Vec<u8> {
 fn read_as_the_kernel_does(region: &mut [u8]) {
     let (ledger, manifest) = (&mut Ledger::default(), &Manifest::new(Policy::default()));
     let button = &Switch::new(Chip, Default::default());
-    let parts = Parts { flash: &Chip, region, ledger, manifest, button, control: tockade_harness::PROCESS_CONTROL };
+    let parts = Parts {
+        flash: &Chip,
+        region,
+        ledger,
+        manifest,
+        button,
+        control: tockade_harness::PROCESS_CONTROL,
+    };
     Storage::new(parts, Boot { cause: Cause::Watchdog, pc: 0 }, &[]);
 }
 

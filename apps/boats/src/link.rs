@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tockade_platform::abi::driver::radio;
-use tockade_platform::exhibit::{self, KEEPSAKE_BYTES};
+use tockade_platform::exhibit::{self, RECOVERY_BYTES};
 use tockade_platform::syscall::{command, share, share_mut};
 use tockade_platform::{Driver, ErrorCode, println};
 
@@ -64,11 +64,11 @@ impl Air for Radio {
 
 /// The state that the last run kept, if it crashed, and otherwise the first.
 pub fn recall<T: DeserializeOwned + Default>() -> T {
-    let mut buffer = [0; KEEPSAKE_BYTES];
+    let mut buffer = [0; RECOVERY_BYTES];
     let kept = exhibit::recall(&mut buffer).ok();
     kept.and_then(|bytes| postcard::from_bytes(bytes).ok()).unwrap_or_default()
 }
 
 pub fn keep(state: &impl Serialize) -> Result<(), ErrorCode> {
-    exhibit::keep(postcard::to_slice(state, &mut [0; KEEPSAKE_BYTES]).or(Err(ErrorCode::Size))?)
+    exhibit::keep(postcard::to_slice(state, &mut [0; RECOVERY_BYTES]).or(Err(ErrorCode::Size))?)
 }

@@ -78,7 +78,7 @@ mod busy;
 #[cfg(target_os = "none")]
 mod checks;
 #[cfg(target_os = "none")]
-pub mod deeds;
+pub mod commands;
 #[cfg(target_os = "none")]
 mod machine;
 pub mod random;

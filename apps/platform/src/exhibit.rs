@@ -9,7 +9,7 @@ use crate::syscall::{Returned, command, share, share_mut, wait_for};
 use crate::{button, println};
 
 pub use tockade_abi::driver::pwm::FULL_DUTY;
-pub use tockade_abi::driver::session::KEEPSAKE_BYTES;
+pub use tockade_abi::driver::session::RECOVERY_BYTES;
 
 fn ask<T: Returned>(number: u32, given: &[u8]) -> Result<T, ErrorCode> {
     share(Driver::Session, session::ALLOW_GIVEN, given, || command(Driver::Session, number, 0, 0))
@@ -31,13 +31,13 @@ pub fn setting(name: &str) -> Option<u32> {
     ask(session::SETTING, name.as_bytes()).ok()
 }
 
-/// Leaves up to [`KEEPSAKE_BYTES`] for the next run to [`recall`], should this one crash.
+/// Leaves up to [`RECOVERY_BYTES`] for the next run to [`recall`], should this one crash.
 pub fn keep(state: &[u8]) -> Result<(), ErrorCode> {
     ask(session::KEEP, state)
 }
 
 /// Empty unless the last run crashed.
-pub fn recall(buffer: &mut [u8; KEEPSAKE_BYTES]) -> Result<&[u8], ErrorCode> {
+pub fn recall(buffer: &mut [u8; RECOVERY_BYTES]) -> Result<&[u8], ErrorCode> {
     let recall = || command::<u32>(Driver::Session, session::RECALL, 0, 0);
     let len = share_mut(Driver::Session, session::ALLOW_RECALLED, buffer, recall)?;
     buffer.get(..len as usize).ok_or(ErrorCode::Size)

@@ -201,7 +201,7 @@ impl Sheet {
                 self.add(label, format_args!("{:#010x}", words[word]), Action::None);
             }
         }
-        if has(crash::STACK_OVERFLOWED | crash::STACK_ASTRAY) {
+        if has(crash::STACK_OVERFLOWED | crash::STACK_OUTSIDE_RAM) {
             let how = if has(crash::STACK_OVERFLOWED) { "overflow" } else { "astray" };
             self.alarm("stack", format_args!("{how}"), Action::None);
         }

@@ -2,7 +2,7 @@
 
 use heapless::Vec;
 use tockade_abi::driver::EXISTS;
-use tockade_abi::driver::session::{self, ALLOW_GIVEN, ALLOW_RECALLED, KEEPSAKE_BYTES};
+use tockade_abi::driver::session::{self, ALLOW_GIVEN, ALLOW_RECALLED, RECOVERY_BYTES};
 use tockade_abi::manifest::{Manifest, Name};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
 use tockade_exhibit::{Context, Exhibit};
@@ -37,7 +37,7 @@ impl Capsule<Exhibit> for Session<'_> {
         let process = context.process(caller).ok_or(ErrorCode::Fail)?;
         let given = context.read_only(caller, Driver::Session, ALLOW_GIVEN);
         let is_given = |name: &Name| !given.is_empty() && name.as_str().as_bytes() == given;
-        let mut kept = Vec::<_, KEEPSAKE_BYTES>::new();
+        let mut kept = Vec::<_, RECOVERY_BYTES>::new();
         Ok(match command.number {
             session::DESCRIBE => {
                 let flags = flag(session::DEMO, context.shared.is_demo(caller))

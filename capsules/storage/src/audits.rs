@@ -198,7 +198,7 @@ fn details(FaultReport { fault, pc, stack }: FaultReport) -> [u32; WORDS] {
         | match stack {
             Stack::Ok => 0,
             Stack::Overflowed => crash::STACK_OVERFLOWED,
-            Stack::OutsideRam => crash::STACK_ASTRAY,
+            Stack::OutsideRam => crash::STACK_OUTSIDE_RAM,
         };
     (words[crash::PC], words[crash::ADDRESS]) = (pc.unwrap_or(0), fault.address.unwrap_or(0));
     words

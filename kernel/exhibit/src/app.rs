@@ -3,7 +3,7 @@
 use core::ops::Deref;
 
 use heapless::Vec;
-use tockade_abi::driver::session::KEEPSAKE_BYTES;
+use tockade_abi::driver::session::RECOVERY_BYTES;
 use tockade_abi::label::Label;
 use tockade_abi::manifest::Policy;
 use tockade_abi::status::State;
@@ -50,7 +50,7 @@ pub(crate) struct Record {
     pub heartbeat: Option<Heartbeat>,
     pub exit_code: Option<u32>,
     pub last_fault: Option<FaultReport>,
-    pub recovery_data: Vec<u8, KEEPSAKE_BYTES>,
+    pub recovery_data: Vec<u8, RECOVERY_BYTES>,
 }
 
 impl Record {

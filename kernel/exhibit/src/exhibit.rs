@@ -1,7 +1,7 @@
 //! The state that an exhibit's capsules share.
 
 use heapless::{LinearMap, Vec};
-use tockade_abi::driver::session::KEEPSAKE_BYTES;
+use tockade_abi::driver::session::RECOVERY_BYTES;
 use tockade_abi::manifest::Manifest;
 use tockade_abi::{Driver, ErrorCode, PROCESS_TABLE_LEN};
 use tockade_kernel::{Clock, Instant, Micros, ProcessControl, ProcessId};
@@ -183,7 +183,7 @@ impl Exhibit {
         self.record(process).map_or(&[], |record| &record.recovery_data)
     }
 
-    pub fn set_recovery_data(&mut self, process: ProcessId, data: Vec<u8, KEEPSAKE_BYTES>) {
+    pub fn set_recovery_data(&mut self, process: ProcessId, data: Vec<u8, RECOVERY_BYTES>) {
         if let Some(record) = self.records.get_mut(process.index()) {
             record.recovery_data = data;
         }

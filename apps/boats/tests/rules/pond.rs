@@ -7,7 +7,7 @@ use boats::helm::{self, Controls, Helm, Stage};
 use boats::message::{Address, Heard, Node, Serial, Team};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tockade_platform::exhibit::KEEPSAKE_BYTES;
+use tockade_platform::exhibit::RECOVERY_BYTES;
 use tockade_sdk::Random;
 
 use crate::{BLUE_KEY, RED_KEY, Sent};
@@ -102,7 +102,7 @@ impl Pond {
 }
 
 fn through_a_crash<T: Serialize + DeserializeOwned>(state: &T) -> T {
-    postcard::from_bytes(postcard::to_slice(state, &mut [0; KEEPSAKE_BYTES]).unwrap()).unwrap()
+    postcard::from_bytes(postcard::to_slice(state, &mut [0; RECOVERY_BYTES]).unwrap()).unwrap()
 }
 
 #[test]

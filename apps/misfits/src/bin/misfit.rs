@@ -9,7 +9,7 @@ fn main() {
 #[cfg(target_os = "none")]
 #[allow(unsafe_code)]
 mod app {
-    use misfits::deeds;
+    use misfits::commands;
     use tockade_platform::abi::syscall::{class, memop};
     use tockade_platform::{ErrorCode, console, println, screen};
 
@@ -61,8 +61,8 @@ mod app {
             bits => println!("misfit: FAILED start: found bits {bits:#x}"),
         }
         if screen::set_format(screen::FORMAT_RGB888) == Err(ErrorCode::Reserve) {
-            deeds::run(b"intrude");
-            deeds::run(b"spin");
+            commands::run(b"intrude");
+            commands::run(b"spin");
         }
         obey_console()
     }
@@ -71,7 +71,7 @@ mod app {
         let (mut line, mut len) = ([0; 32], 0);
         loop {
             match console::read(&mut [0])? {
-                b"\r" | b"\n" if len > 0 => deeds::run(&line[..core::mem::take(&mut len)]),
+                b"\r" | b"\n" if len > 0 => commands::run(&line[..core::mem::take(&mut len)]),
                 &[key] if key.is_ascii_graphic() && len < line.len() => {
                     line[len] = key;
                     len += 1;

@@ -15,6 +15,7 @@ const FRAMES: u8 = 11;
 struct Frame([u8; 64 * 64 * 2]);
 
 /// Called before a frame is written, and again once the panel has it.
+// The bench watches its address, so it must stay a function.
 #[inline(never)]
 fn mark() {
     black_box(());

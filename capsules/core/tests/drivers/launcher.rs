@@ -173,7 +173,7 @@ fn devices_and_settings_are_found_by_their_whole_names() {
 }
 
 #[test]
-fn a_keepsake_outlives_a_crash_and_nothing_else() {
+fn recovery_data_outlives_a_crash_and_nothing_else() {
     let harness = setup().apps(&["game", "other"]).boot();
     let game = harness.app("game");
     let keep = |bytes: &[u8]| {
@@ -189,7 +189,7 @@ fn a_keepsake_outlives_a_crash_and_nothing_else() {
         app.read(buffer)[..len as usize].to_vec()
     };
     keep(b"score").unwrap();
-    assert_eq!(keep(&[0; session::KEEPSAKE_BYTES + 1]), Err(ErrorCode::Size));
+    assert_eq!(keep(&[0; session::RECOVERY_BYTES + 1]), Err(ErrorCode::Size));
     game.crash();
     assert_eq!((recall(&game), recall(&harness.app("other"))), (b"score".to_vec(), vec![]));
 

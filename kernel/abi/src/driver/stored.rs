@@ -239,7 +239,7 @@ pub mod service {
         pub const HAS_PC: u32 = 1 << 0;
         pub const HAS_ADDRESS: u32 = 1 << 1;
         pub const STACK_OVERFLOWED: u32 = 1 << 2;
-        pub const STACK_ASTRAY: u32 = 1 << 3;
+        pub const STACK_OUTSIDE_RAM: u32 = 1 << 3;
 
         /// The two causes that are the kernel's. Their entries have no name.
         pub const KERNEL_PANIC: u32 = 0;

@@ -306,7 +306,7 @@ pub mod session {
     /// Looks up the device that the buffer names. Returns its driver's number, and its own number
     /// under that driver.
     pub const FIND_DEVICE: u32 = 2;
-    /// Keeps the buffer, of at most [`KEEPSAKE_BYTES`], for the next run should this one crash. It
+    /// Keeps the buffer, of at most [`RECOVERY_BYTES`], for the next run should this one crash. It
     /// is lost at power-off, at any other start, and if the app keeps crashing as it starts.
     pub const KEEP: u32 = 3;
     /// Copies what was kept to the read-write buffer, and returns its length.
@@ -323,7 +323,7 @@ pub mod session {
 
     pub const DEFAULT_HEARTBEAT_MS: u32 = 3000;
     pub const MAX_HEARTBEAT_MS: u32 = 60_000;
-    pub const KEEPSAKE_BYTES: usize = 128;
+    pub const RECOVERY_BYTES: usize = 128;
     pub const ALLOW_GIVEN: u32 = 0;
     pub const ALLOW_RECALLED: u32 = 0;
 

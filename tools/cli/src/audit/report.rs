@@ -159,7 +159,7 @@ impl Crash {
         let cause = words[crash::CAUSE];
         let is_app = !matches!(cause, crash::KERNEL_PANIC | crash::WATCHDOG);
         let has = |flag: u32| words[crash::DETAILS] & flag != 0;
-        let stack = match (has(crash::STACK_OVERFLOWED), has(crash::STACK_ASTRAY)) {
+        let stack = match (has(crash::STACK_OVERFLOWED), has(crash::STACK_OUTSIDE_RAM)) {
             (true, _) => "overflowed",
             (_, true) => "outside its RAM",
             _ => "ok",

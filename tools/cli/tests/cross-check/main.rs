@@ -5,8 +5,8 @@ mod played;
 #[path = "../scenarios/proofs"]
 #[allow(dead_code, reason = "the scenarios use the rest")]
 mod proofs {
-    pub mod deeds;
     pub mod drive;
+    pub mod misfit;
 }
 mod qemu;
 #[path = "../scenarios/rig.rs"]

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::proofs::endurance::{Plan, endure};
-use crate::proofs::{deeds, restarts, storm, strangers, sweep, wild};
+use crate::proofs::{misfit, restarts, storm, strangers, sweep, wild};
 use crate::rig::{BUILDER, assert_scan_untouched, guests, play};
 
 macro_rules! on_the_real_kernel {
@@ -16,14 +16,14 @@ macro_rules! on_the_real_kernel {
 }
 
 on_the_real_kernel! {
-    deeds::an_app_can_touch_no_memory_but_its_own,
-    deeds::a_new_run_finds_nothing_in_its_ram_or_registers,
-    deeds::bad_code_faults_only_its_own_app_and_the_report_names_the_line,
-    deeds::a_stack_pointed_anywhere_else_harms_nothing_there,
-    deeds::a_stack_with_no_room_leaves_nothing_pending_for_the_next_process,
-    deeds::an_app_that_hangs_is_restarted_whether_it_spins_or_waits,
-    deeds::an_app_that_never_yields_is_preempted,
-    deeds::no_return_from_the_kernel_gives_privilege_or_changes_a_register,
+    misfit::an_app_can_touch_no_memory_but_its_own,
+    misfit::a_new_run_finds_nothing_in_its_ram_or_registers,
+    misfit::bad_code_faults_only_its_own_app_and_the_report_names_the_line,
+    misfit::a_stack_pointed_anywhere_else_harms_nothing_there,
+    misfit::a_stack_with_no_room_leaves_nothing_pending_for_the_next_process,
+    misfit::an_app_that_hangs_is_restarted_whether_it_spins_or_waits,
+    misfit::an_app_that_never_yields_is_preempted,
+    misfit::no_return_from_the_kernel_gives_privilege_or_changes_a_register,
     strangers::no_region_of_an_unlike_neighbour_stays_open,
     strangers::a_crash_at_the_entry_point_holds_up_nobody,
     strangers::no_header_upsets_the_kernel,

@@ -5,7 +5,7 @@ use crate::proofs::sabotage::Trial::{Host, Image};
 use crate::proofs::sabotage::{
     DOUBLE_BUFFERING, Defence, Trial, assert_each_removal_fails_its_trial,
 };
-use crate::proofs::{deeds, restarts, strangers, sweep};
+use crate::proofs::{misfit, restarts, strangers, sweep};
 
 const SCAN: &str = "boards/stm32f4/src/scan.rs";
 const SWITCH: &str = "kernel/cortex-m/src/switch.rs";
@@ -32,7 +32,7 @@ fn without_whole_mpu_configs_a_clean_stack_fault_an_idle_fpu_or_heartbeats() {
             name: "a fault clears the exception that was being stacked",
             file: SWITCH,
             edits: &[("const 0b1111 << 12", "const 0")],
-            trial: Image(deeds::a_stack_with_no_room_leaves_nothing_pending_for_the_next_process),
+            trial: Image(misfit::a_stack_with_no_room_leaves_nothing_pending_for_the_next_process),
             symptom: "access to 0x1ffffff0",
         },
         Defence {
@@ -42,14 +42,14 @@ fn without_whole_mpu_configs_a_clean_stack_fault_an_idle_fpu_or_heartbeats() {
                 "scb.set_priority(SystemHandler::SVCall, priority::SVC);",
                 "scb.set_priority(SystemHandler::SVCall, priority::SVC); scb.cpacr.write(0xF << 20);",
             )],
-            trial: Image(deeds::bad_code_faults_only_its_own_app_and_the_report_names_the_line),
+            trial: Image(misfit::bad_code_faults_only_its_own_app_and_the_report_names_the_line),
             symptom: "SURVIVED fpu",
         },
         Defence {
             name: "a late heartbeat is a fault",
             file: "kernel/exhibit/src/app.rs",
             edits: &[("if !self.is_stopped() => at + next_within", "if false => at + next_within")],
-            trial: Image(deeds::an_app_that_hangs_is_restarted_whether_it_spins_or_waits),
+            trial: Image(misfit::an_app_that_hangs_is_restarted_whether_it_spins_or_waits),
             symptom: "misfit stopped listening",
         },
         Defence {
@@ -86,7 +86,7 @@ fn without_a_steady_timer_priorities_turns_back_off_or_fresh_registers() {
             name: "a turn ends",
             file: "kernel/core/src/scheduler.rs",
             edits: &[("Micros::from_millis(10);", "Micros::from_millis(10_000);")],
-            trial: Image(deeds::an_app_that_never_yields_is_preempted),
+            trial: Image(misfit::an_app_that_never_yields_is_preempted),
             symptom: "the witness has gone quiet",
         },
         Defence {
@@ -100,7 +100,7 @@ fn without_a_steady_timer_priorities_turns_back_off_or_fresh_registers() {
             name: "registers are cleared at a start",
             file: PROCESS,
             edits: &[("r4_to_r11: [0; 8], sp: ram.start", "sp: ram.start, ..self.registers")],
-            trial: Image(deeds::a_new_run_finds_nothing_in_its_ram_or_registers),
+            trial: Image(misfit::a_new_run_finds_nothing_in_its_ram_or_registers),
             symptom: "FAILED start: found bits 0xffffffff",
         },
     ]);
@@ -120,7 +120,7 @@ fn without_the_idle_address_or_dropped_privilege() {
             name: "SVCall drops privilege",
             file: SWITCH,
             edits: &[("unprivileged = const 1", "unprivileged = const 0")],
-            trial: Image(deeds::no_return_from_the_kernel_gives_privilege_or_changes_a_register),
+            trial: Image(misfit::no_return_from_the_kernel_gives_privilege_or_changes_a_register),
             symptom: "FAILED privilege",
         },
     ]);
@@ -132,7 +132,7 @@ fn without_cleared_ram() {
         name: "RAM is cleared at a start",
         file: PROCESS,
         edits: &[("memory.ram_mut(ram).fill(0);", "")],
-        trial: Image(deeds::a_new_run_finds_nothing_in_its_ram_or_registers),
+        trial: Image(misfit::a_new_run_finds_nothing_in_its_ram_or_registers),
         symptom: "FAILED start: found bits",
     }]);
 }

@@ -3,7 +3,7 @@
 mod board;
 
 use self::board::Board;
-use crate::proofs::deeds::{BAD_CODE, Case, DIRT, SHORT_STACKS, TRESPASSES, WILD_STACKS};
+use crate::proofs::misfit::{BAD_CODE, Case, DIRT, SHORT_STACKS, TRESPASSES, WILD_STACKS};
 
 /// Each case must end in a fault report that has all of its phrases, and then in a clean start.
 fn assert_each_faults(cases: &[Case]) {

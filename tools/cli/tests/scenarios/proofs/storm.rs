@@ -2,15 +2,15 @@
 
 use tockade_bench::Bench;
 
-use super::deeds::{BAD_CODE, DIRT, HANGS, SHORT_STACKS, TRESPASSES, WILD_STACKS};
 use super::drive::{Drive, MAIN, assert_no_alarm, assert_running_smoothly};
 use super::drive::{assert_witness_undisturbed, boot, first_status_counts, image_with};
+use super::misfit::{BAD_CODE, DIRT, HANGS, SHORT_STACKS, TRESPASSES, WILD_STACKS};
 use crate::rig::{BUILDER, emulator};
 
 /// The kernel has no heap, so a leak could only be in its stack, in a process's entry or in a
 /// driver. The first two are compared here. `misfit` checks the drivers before each crash.
 pub fn crash(times: u32) {
-    let deeds = [TRESPASSES, DIRT, BAD_CODE, WILD_STACKS, SHORT_STACKS, HANGS].concat();
+    let commands = [TRESPASSES, DIRT, BAD_CODE, WILD_STACKS, SHORT_STACKS, HANGS].concat();
     let (image, mut emulator) = (image_with(&BUILDER, &["misfit", "witness"]), emulator());
     let mut bench = boot(&mut emulator, image);
     let mut console = bench.await_printed(MAIN, &["all clean"]);
@@ -23,11 +23,11 @@ pub fn crash(times: u32) {
     let (mut dice, mut left) = (fastrand::Rng::with_seed(1), Vec::new());
     for _ in 0..times {
         if left.is_empty() {
-            left.clone_from(&deeds);
+            left.clone_from(&commands);
             dice.shuffle(&mut left);
         }
-        let (deed, _) = left.pop().unwrap();
-        bench.enter(MAIN, &format!("{deed}!"));
+        let (command, _) = left.pop().unwrap();
+        bench.enter(MAIN, &format!("{command}!"));
         let printed = bench.await_printed(MAIN, &["; restarting", "all clean"]);
         assert_no_alarm(&printed);
         console += &printed;
@@ -43,7 +43,7 @@ pub fn crash(times: u32) {
     assert!(scan.frames_shown > u64::from(times) * 9 / 10, "{scan:?}");
 
     assert_eq!(holdings(&mut bench), before);
-    println!("{times} crashes of {} kinds in {:.0?}: {scan:?}", deeds.len(), bench.now());
+    println!("{times} crashes of {} kinds in {:.0?}: {scan:?}", commands.len(), bench.now());
 }
 
 fn holdings(bench: &mut Bench) -> (u32, Vec<String>) {

@@ -6,8 +6,8 @@ use tockade_abi::map::{APP_FLASH, APP_RAM, FLASH, SLOTS};
 use tockade_harness::Tbf;
 use tockade_image::Builder;
 
-use super::deeds::commit_among;
 use super::drive::{Drive, MAIN, assert_running_smoothly, boot, image_with};
+use super::misfit::type_among;
 use crate::rig::{BUILDER, emulator, scratch};
 
 const ENTRY: usize = Tbf::PROTECTED_BYTES as usize + 0x20;
@@ -33,10 +33,10 @@ pub fn no_region_of_an_unlike_neighbour_stays_open(kernel: &Builder) {
     let neighbour = Tbf::new("straddler").fixed_at(SLOTS[1].flash.start, SLOTS[1].ram.start + 256);
     let neighbour = saved("straddler", &of_one_instruction(neighbour.with_ram(2047), SPIN));
     let apps = format!("apps = [{:?}, {neighbour}]", BUILDER.tab("misfit").unwrap());
-    let deeds = ["read-neighbour", "write-neighbour"].repeat(2);
-    let (main, _) = commit_among(kernel, &apps, &deeds);
+    let commands = ["read-neighbour", "write-neighbour"].repeat(2);
+    let (main, _) = type_among(kernel, &apps, &commands);
     let refusals = main.console.matches("data access violation, address 0x20000800");
-    assert_eq!(refusals.count(), deeds.len(), "{}", main.console);
+    assert_eq!(refusals.count(), commands.len(), "{}", main.console);
     assert!(main.process("straddler").unwrap().expired_slices > 50, "{:?}", main.processes);
 }
 
@@ -45,7 +45,7 @@ pub fn a_crash_at_the_entry_point_holds_up_nobody(kernel: &Builder) {
     let brittle = of_one_instruction(Tbf::new("brittle").with_ram(1000).in_slot(3), UNDEFINED);
     let apps = [BUILDER.tab("misfit").unwrap(), BUILDER.tab("witness").unwrap()];
     let apps = format!("apps = [{:?}, {:?}, {}]", apps[0], apps[1], saved("eager", &brittle));
-    let (main, printed) = commit_among(kernel, &apps, &["alarm"]);
+    let (main, printed) = type_among(kernel, &apps, &["alarm"]);
     assert!(printed[0].contains("misfit: alarm ok") && printed[0].contains("witness: intact 3"));
     assert!(main.process("brittle").unwrap().restarts > 1000, "{:?}", main.processes);
 }

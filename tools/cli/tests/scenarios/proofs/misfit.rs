@@ -6,7 +6,7 @@ use tockade_image::Builder;
 use super::drive::assert_no_alarm;
 use crate::rig::{assert_scan_untouched, guests, passed, play_traced};
 
-/// A deed, and phrases that must be printed because of it.
+/// A command, and phrases that must be printed because of it.
 pub type Case = (&'static str, &'static [&'static str]);
 
 const FIRST_DEED_MS: usize = 200;
@@ -34,7 +34,7 @@ pub const DIRT: &[Case] = &[("dirty", &["undefined instruction"])];
 pub const BAD_CODE: &[Case] = &[
     ("fpu", &["floating-point instruction"]),
     ("execute-ram", &["instruction access violation", "address 0x200"]),
-    ("panic", &["on purpose, 42", "deeds.rs"]),
+    ("panic", &["on purpose, 42", "commands.rs"]),
     ("bad-svc", &["unknown system call", "machine.rs:"]),
     ("breakpoint", &["breakpoint"]),
 ];
@@ -54,16 +54,16 @@ pub const SHORT_STACKS: &[Case] = &[
     ("overflow-stack", &["stack overflowed"]),
 ];
 pub const HANGS: &[Case] = &[
-    ("hang-spinning", &["faulted: hung", "deeds.rs:"]),
+    ("hang-spinning", &["faulted: hung", "commands.rs:"]),
     ("hang-waiting", &["faulted: hung", "stack ok"]),
 ];
 
-/// Types each deed to `misfit`, beside these `apps`. Gives what each one printed.
-pub fn commit_among(kernel: &Builder, apps: &str, deeds: &[&str]) -> (NodeReport, Vec<String>) {
+/// Types each command to `misfit`, beside these `apps`. Gives what each one printed.
+pub fn type_among(kernel: &Builder, apps: &str, commands: &[&str]) -> (NodeReport, Vec<String>) {
     let at_ms = |index| FIRST_DEED_MS + index * MS_PER_DEED;
-    let steps = deeds.iter().enumerate();
+    let steps = commands.iter().enumerate();
     let steps: String = steps
-        .map(|(index, deed)| format!("{{ at_ms = {}, console = {deed:?} }},", at_ms(index)))
+        .map(|(index, command)| format!("{{ at_ms = {}, console = {command:?} }},", at_ms(index)))
         .collect();
     let scenario = format!(
         r#"exhibit = "arcade"
@@ -71,27 +71,28 @@ pub fn commit_among(kernel: &Builder, apps: &str, deeds: &[&str]) -> (NodeReport
         restart = "always"
         {apps}
         steps = [{{ at_ms = 100, console = "attach" }}, {steps}]"#,
-        at_ms(deeds.len()) + 600,
+        at_ms(commands.len()) + 600,
     );
     let main = passed(play_traced(kernel, &scenario).0);
     assert_no_alarm(&main.console);
     assert_scan_untouched(&main);
     let printed: Vec<_> = main.console.split("misfit: doing ").skip(1).map(String::from).collect();
-    assert_eq!(printed.len(), deeds.len(), "misfit stopped listening:\n{}", main.console);
+    assert_eq!(printed.len(), commands.len(), "misfit stopped listening:\n{}", main.console);
     (main, printed)
 }
 
 /// The same, with `witness` looking on.
-fn commit(kernel: &Builder, deeds: &[&str]) -> (NodeReport, Vec<String>) {
-    let (main, printed) = commit_among(kernel, &guests(&["misfit", "witness"]), deeds);
-    assert!(printed[deeds.len() - 1].contains("witness: intact"), "the witness has gone quiet");
+fn type_in(kernel: &Builder, commands: &[&str]) -> (NodeReport, Vec<String>) {
+    let (main, printed) = type_among(kernel, &guests(&["misfit", "witness"]), commands);
+    assert!(printed[commands.len() - 1].contains("witness: intact"), "the witness has gone quiet");
     assert_eq!(main.process("witness").unwrap().restarts, 0, "{}", main.console);
     (main, printed)
 }
 
-/// Each deed must end in a report that has all of its phrases, and then in a clean start.
+/// Each command must end in a report that has all of its phrases, and then in a clean start.
 fn assert_stopped(kernel: &Builder, cases: &[Case]) {
-    let (main, printed) = commit(kernel, &cases.iter().map(|&(deed, _)| deed).collect::<Vec<_>>());
+    let (main, printed) =
+        type_in(kernel, &cases.iter().map(|&(command, _)| command).collect::<Vec<_>>());
     for ((_, phrases), printed) in cases.iter().zip(printed) {
         for phrase in phrases.iter().chain(&["misfit faulted: ", "misfit: ready, all clean"]) {
             assert!(printed.contains(phrase), "no {phrase:?} in {printed}");
@@ -125,8 +126,8 @@ pub fn an_app_that_hangs_is_restarted_whether_it_spins_or_waits(kernel: &Builder
 }
 
 pub fn an_app_that_never_yields_is_preempted(kernel: &Builder) {
-    for deed in ["spin", "flood"] {
-        let (main, _) = commit(kernel, &[deed]);
+    for command in ["spin", "flood"] {
+        let (main, _) = type_in(kernel, &[command]);
         let misfit = main.process("misfit").unwrap();
         assert_eq!((misfit.state, misfit.restarts), ("running", 0));
         assert!(misfit.expired_slices > 50, "{misfit:?}");
@@ -135,8 +136,8 @@ pub fn an_app_that_never_yields_is_preempted(kernel: &Builder) {
 
 /// The checks run in a process that was started by way of a fault handler.
 pub fn no_return_from_the_kernel_gives_privilege_or_changes_a_register(kernel: &Builder) {
-    for deed in ["privilege", "registers"] {
-        let (_, printed) = commit(kernel, &["panic", deed]);
-        assert!(printed[1].contains(&format!("misfit: {deed} ok")), "{}", printed[1]);
+    for command in ["privilege", "registers"] {
+        let (_, printed) = type_in(kernel, &["panic", command]);
+        assert!(printed[1].contains(&format!("misfit: {command} ok")), "{}", printed[1]);
     }
 }
