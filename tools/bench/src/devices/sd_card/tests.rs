@@ -148,9 +148,9 @@ fn damage_finds_an_mp3_file_of_any_version() {
 
 #[test]
 fn each_misuse_draws_its_own_complaint() {
-    let complains = |of: &str, deed: fn(&mut Socket) -> u8| {
+    let complains = |of: &str, action: fn(&mut Socket) -> u8| {
         let mut socket = Socket::holding(numbered());
-        deed(&mut socket);
+        action(&mut socket);
         let all = socket.complaints();
         assert!(matches!(&all[..], [only] if only.contains(of)), "{of}: {all:?}");
     };

@@ -175,8 +175,8 @@ fn each_misuse_draws_its_own_complaint() {
         let all = board.complaints();
         assert!(matches!(&all[..], [only] if only.contains(of)), "{of}: {all:?}");
     };
-    let after = |mut board: Board, deed: fn(&mut Board) -> &mut Board| {
-        deed(&mut board).pass(us(2000));
+    let after = |mut board: Board, action: fn(&mut Board) -> &mut Board| {
+        action(&mut board).pass(us(2000));
         board
     };
     let (fresh, started) =
