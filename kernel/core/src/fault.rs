@@ -65,7 +65,7 @@ pub enum Stack {
     Ok,
     /// The stack grew past the bottom of the process's RAM.
     Overflowed,
-    /// The stack pointer is somewhere that growth does not explain.
+    /// The stack pointer is not in the RAM below the break, and growth does not explain where it is.
     OutsideRam,
 }
 

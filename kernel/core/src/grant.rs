@@ -6,7 +6,7 @@ use crate::{Context, ProcessId};
 
 /// One `T` for each process, in kernel RAM. Each is filed under a [`ProcessId`], and a restart
 /// gives a process a new id. So a new run never sees an old run's state, and no capsule has to
-/// clean up.
+/// clear a grant.
 pub struct Grant<T> {
     entries: [Option<(ProcessId, T)>; PROCESS_TABLE_LEN],
 }

@@ -7,7 +7,7 @@ use tockade_abi::{Driver, DriverSet, PROCESS_TABLE_LEN, status};
 
 use crate::cpu::Cpu;
 use crate::scheduler::Scheduler;
-use crate::syscall::{self, Stop};
+use crate::syscall::{self, Handback};
 use crate::{
     CapsuleEntry, Clock, Command, Context, Instant, Memory, ProcessPolicy, ProcessTable, Triggers,
 };
@@ -129,15 +129,15 @@ impl<'a, 'c, C: Cpu, S: ProcessPolicy> Kernel<'a, 'c, C, S> {
         self.configure_mpu(index);
         loop {
             let Context { shared: policy, processes, .. } = &mut self.context;
-            match syscall::run_until_stop(&mut self.cpu, processes, index) {
-                Stop::Command(command) => {
+            match syscall::run_until_handback(&mut self.cpu, processes, index) {
+                Handback::Command(command) => {
                     if self.run_command(command) {
                         continue;
                     }
                 }
-                Stop::Interrupted | Stop::Waiting => {}
-                Stop::Exit(exit) => policy.on_exit(processes, index, exit),
-                Stop::Fault(fault) => policy.on_fault(processes, index, fault),
+                Handback::Interrupted | Handback::Waiting => {}
+                Handback::Exit(exit) => policy.on_exit(processes, index, exit),
+                Handback::Fault(fault) => policy.on_fault(processes, index, fault),
             }
             break;
         }

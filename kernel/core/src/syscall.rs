@@ -11,8 +11,8 @@ use tockade_abi::{Driver, ErrorCode, Reply, Span};
 use crate::cpu::{ContextSwitch, Trap};
 use crate::{Command, Exit, Fault, FaultKind, Memory, Process, ProcessId, ProcessTable};
 
-/// Why [`run_until_stop`] returned.
-pub(crate) enum Stop {
+/// Why [`run_until_handback`] has handed control back to the main loop.
+pub(crate) enum Handback {
     /// The process is waiting for a capsule's [`reply`].
     Command(Command),
     Interrupted,
@@ -23,17 +23,17 @@ pub(crate) enum Stop {
 }
 
 /// Runs a process, and answers every system call that needs neither a capsule nor the policy.
-pub(crate) fn run_until_stop(
+pub(crate) fn run_until_handback(
     cpu: &mut dyn ContextSwitch,
     table: &mut ProcessTable,
     index: usize,
-) -> Stop {
+) -> Handback {
     let (process, memory) = (&mut table.processes[index], &mut table.memory);
     loop {
         match run_once(cpu, process, memory) {
             Ok(None) => {}
-            Ok(Some(stop)) => return stop,
-            Err(fault) => return Stop::Fault(fault),
+            Ok(Some(handback)) => return handback,
+            Err(fault) => return Handback::Fault(fault),
         }
     }
 }
@@ -43,7 +43,7 @@ fn run_once(
     cpu: &mut dyn ContextSwitch,
     process: &mut Process,
     memory: &mut Memory,
-) -> Result<Option<Stop>, Fault> {
+) -> Result<Option<Handback>, Fault> {
     process.frame(memory).ok_or(FaultKind::StackPointer)?.force_thread_mode();
     let class = match cpu.run(&mut process.registers, memory.ram.bytes) {
         Trap::SystemCall(class) => Some(class),
@@ -51,7 +51,7 @@ fn run_once(
         Trap::Fault(fault) => return Err(fault),
     };
     let arguments = process.frame_below_break(memory).ok_or(FaultKind::StackPointer)?.arguments();
-    let Some(class) = class else { return Ok(Some(Stop::Interrupted)) };
+    let Some(class) = class else { return Ok(Some(Handback::Interrupted)) };
     process.count_system_call();
 
     let result = match (class, arguments) {
@@ -60,14 +60,19 @@ fn run_once(
             match process.driver(driver).filter(|_| is_declared) {
                 Some(driver) => {
                     let (caller, arguments) = (process.id(), [first, second]);
-                    return Ok(Some(Stop::Command(Command { caller, driver, number, arguments })));
+                    return Ok(Some(Handback::Command(Command {
+                        caller,
+                        driver,
+                        number,
+                        arguments,
+                    })));
                 }
                 None => Err(ErrorCode::NoDevice),
             }
         }
         (class::YIELD, _) => {
             yield_now(process, memory, arguments);
-            return Ok((!process.is_runnable()).then_some(Stop::Waiting));
+            return Ok((!process.is_runnable()).then_some(Handback::Waiting));
         }
         (class::SUBSCRIBE | class::ALLOW_READ_WRITE | class::ALLOW_READ_ONLY, _)
         | (class::ALLOW_READABLE, _) => {
@@ -78,7 +83,10 @@ fn run_once(
             memop::run(process, memory, operation, argument)
         }
         (class::EXIT, [kind @ (exit_kind::TERMINATE | exit_kind::RESTART), code, ..]) => {
-            return Ok(Some(Stop::Exit(Exit { code, wants_restart: kind == exit_kind::RESTART })));
+            return Ok(Some(Handback::Exit(Exit {
+                code,
+                wants_restart: kind == exit_kind::RESTART,
+            })));
         }
         (class::EXIT, [exit_kind::PANIC, ..]) => return Err(FaultKind::Panic.into()),
         (class::EXIT, _) => Err(ErrorCode::NoSupport),

@@ -50,9 +50,9 @@ impl Process {
         }
     }
 
-    /// A full queue drops the new event, unless that is the only event of its slot. The process may
-    /// be about to wait for that one, so the newest event of a slot that has several is dropped in
-    /// its place. Otherwise a visitor who hammers a button could make a `printf` wait for ever.
+    /// A full queue drops the new event, unless its slot has none queued and another slot has
+    /// several. The newest of those is then dropped, since the process may be about to wait for the
+    /// new event. Otherwise a visitor who hammers a button could make a `printf` wait for ever.
     fn queue(&mut self, event: Event) {
         if self.events.is_full() {
             self.status.dropped_upcalls = self.status.dropped_upcalls.wrapping_add(1);
