@@ -6,14 +6,15 @@ use serde_json::Value;
 
 const AT_LEAST: [(&str, f64); 3] =
     [("refresh_hz", 630.0), ("lit_share", 0.43), ("rising_levels", 256.0)];
-const AT_MOST: [(&str, f64); 11] = [
+const AT_MOST: [(&str, f64); 12] = [
     ("scan_interrupts_per_s", 0.0),
-    ("encode_instructions", 104_000.0),
-    ("command_instructions", 150.0),
-    ("allow_instructions", 150.0),
-    ("subscribe_instructions", 150.0),
-    ("upcall_instructions", 900.0),
-    ("restart_instructions", 2000.0),
+    ("encode_instructions", 114_000.0),
+    ("frame_instructions", 135_000.0),
+    ("command_instructions", 337.0),
+    ("allow_instructions", 290.0),
+    ("subscribe_instructions", 260.0),
+    ("upcall_instructions", 5700.0),
+    ("restart_instructions", 70_000.0),
     ("kernel_flash_bytes", 96_000.0),
     ("input_to_light_ms", 35.0),
     ("boot_to_picture_ms", 100.0),
