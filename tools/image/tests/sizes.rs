@@ -34,6 +34,8 @@ static SOURCES: LazyLock<Sources> = LazyLock::new(|| {
     };
     write("Cargo.toml", MANIFEST);
     write("apps/platform/app.ld", include_str!("../../../apps/platform/app.ld"));
+    let target = include_str!("../../../boards/nucleo-f429zi/thumbv7em-none-eabi.json");
+    write("boards/nucleo-f429zi/thumbv7em-none-eabi.json", target);
     write("apps/sized/Cargo.toml", "[package]\nname = 'sized'\nedition = '2024'");
     for (name, text) in [
         ("small", app(1, 15)),

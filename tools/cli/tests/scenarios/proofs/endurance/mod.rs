@@ -29,7 +29,8 @@ const R0: u32 = 0;
 const R1: u32 = 4;
 const PC: u32 = 24;
 const XPSR: u32 = 28;
-/// A control that changes for ten minutes with no pause of two seconds is taken to be broken.
+const RADIO_CHECK_MS: u64 = 300;
+/// A control that changes for long with no pause of two seconds is taken to be broken.
 const PAUSE_MS: u64 = 2200;
 /// A new radio is set up by then, and one that has been before by the second.
 const BOOT_MS: [u64; 2] = [2600, 400];
@@ -182,6 +183,10 @@ impl Run<'_> {
         self.await_text("PRESS FIRE");
         let before = self.plays();
         self.press();
+        if self.plays() == before {
+            // The press may have met the check that an idle pad makes of its radio.
+            self.bench.wait(RADIO_CHECK_MS);
+        }
         assert_eq!(self.plays(), before + 1, "the game did not answer at {:?}", self.bench.now());
     }
 
