@@ -123,8 +123,7 @@ fn parts_that_answer_at_once_give_the_same_run_at_any_pace() {
         });
         let outputs = whole.iter().filter(|line| {
             line.node == node
-                && (matches!(line.change, Change::Picture { .. })
-                    || line.device == "decoder")
+                && (matches!(line.change, Change::Picture { .. }) || line.device == "decoder")
         });
         assert!(outputs.count() >= 2 && whole == divided, "{exhibit}");
     }

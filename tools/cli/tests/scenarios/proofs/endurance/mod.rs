@@ -29,7 +29,6 @@ const R0: u32 = 0;
 const R1: u32 = 4;
 const PC: u32 = 24;
 const XPSR: u32 = 28;
-const RADIO_CHECK_MS: u64 = 300;
 /// A control that changes for long with no pause of two seconds is taken to be broken.
 const PAUSE_MS: u64 = 2200;
 /// A new radio is set up by then, and one that has been before by the second.
@@ -113,6 +112,8 @@ impl Run<'_> {
         self.assert_well();
         Counters::wind(counters, &mut self.bench);
         self.bench.wait(1000);
+        // An app takes a wound count of presses for new ones, so a game has begun.
+        self.crash();
         self.excused = self.complaints();
         let (before, presses_before) = (self.tallies(), self.totals.presses);
 
@@ -183,11 +184,9 @@ impl Run<'_> {
         self.await_text("PRESS FIRE");
         let before = self.plays();
         self.press();
-        if self.plays() == before {
-            // The press may have met the check that an idle pad makes of its radio.
-            self.bench.wait(RADIO_CHECK_MS);
-        }
-        assert_eq!(self.plays(), before + 1, "the game did not answer at {:?}", self.bench.now());
+        let (plays, now) = (self.plays(), self.bench.now());
+        let printed = NODES.map(|node| self.bench.printed(node));
+        assert_eq!(plays, before + 1, "the game did not answer at {now:?}: {printed:#?}");
     }
 
     fn plays(&mut self) -> u32 {
