@@ -33,6 +33,7 @@ const XPSR: u32 = 28;
 const PAUSE_MS: u64 = 2200;
 /// A new radio is set up by then, and one that has been before by the second.
 const BOOT_MS: [u64; 2] = [2600, 400];
+const RELINK_MS: u64 = 2500;
 
 pub struct Plan {
     /// The last day is finished.
@@ -111,8 +112,8 @@ impl Run<'_> {
     fn day(&mut self, counters: &[Counters]) {
         self.assert_well();
         Counters::wind(counters, &mut self.bench);
-        self.bench.wait(1000);
-        // An app takes a wound count of presses for new ones, so a game has begun.
+        // The leaps of the clock garble the stream, which can start a game as the link comes back.
+        self.bench.wait(RELINK_MS);
         self.crash();
         self.excused = self.complaints();
         let (before, presses_before) = (self.tallies(), self.totals.presses);
