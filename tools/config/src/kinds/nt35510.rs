@@ -72,7 +72,8 @@ impl Part for Nt35510 {
     }
 
     fn ram(&self) -> Ram {
-        Ram::borrowed(1536, "capsules::nt35510::Nt35510<chip::fmc::Fmc, chip::gpio::Output>")
+        // More than its size, to leave the stack its margin on the fullest node.
+        Ram::borrowed(2048, "capsules::nt35510::Nt35510<chip::fmc::Fmc, chip::gpio::Output>")
     }
 
     fn code(&self, index: usize, code: &mut Code) {
