@@ -5,9 +5,10 @@
 //! else follows the icon and is announced by a flag.
 
 use zerocopy::little_endian::U16;
-use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, TryFromBytes};
 
 use crate::canvas;
+use crate::need::Need;
 
 /// From the first byte of the app's binary.
 pub const OFFSET: usize = 32;
@@ -16,6 +17,8 @@ pub const ICON_SIDE: usize = 16;
 
 /// The game can play itself.
 pub const HAS_DEMO: u8 = 1 << 0;
+/// The game draws nothing, and needs no display.
+pub const NO_CANVAS: u8 = 1 << 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
@@ -24,7 +27,9 @@ pub struct Label {
     pub flags: u8,
     /// The width and height of the game's canvas. See [`canvas`](Self::canvas).
     pub canvas: [U16; 2],
-    pub reserved: [u8; 3],
+    /// How many [`Need`]s follow the icon.
+    pub need_count: u8,
+    pub reserved: [u8; 2],
     /// ASCII, padded with zeros. It fills one line of a panel.
     pub title: [u8; 16],
     /// Rows of RGB565, the byte with red first.
@@ -36,8 +41,9 @@ impl Label {
     pub const fn new([width, height]: [u32; 2]) -> Self {
         Self {
             magic: MAGIC,
-            flags: 0,
+            flags: if width == 0 { NO_CANVAS } else { 0 },
             canvas: [U16::new(width as u16), U16::new(height as u16)],
+            need_count: 0,
             reserved: [0; _],
             title: [0; _],
             icon: [[[0; 2]; _]; _],
@@ -49,11 +55,24 @@ impl Label {
         (label.magic == MAGIC).then_some(label)
     }
 
+    /// The devices that the game in this binary declares. `None` if it has no label, or if the list
+    /// is cut short or has a kind that is newer than this release.
+    pub fn find_needs(binary: &[u8]) -> Option<&[Need]> {
+        let count = Self::find(binary)?.need_count.into();
+        let list = binary.get(OFFSET + size_of::<Self>()..)?;
+        <[Need]>::try_ref_from_prefix_with_elems(list, count).ok().map(|(needs, _)| needs)
+    }
+
     /// A label from before canvases were declared has zeros, and its game has the usual canvas.
+    /// A game with [`NO_CANVAS`] has one of 0x0, which fits any display.
     pub fn canvas(&self) -> [u32; 2] {
         match self.canvas.map(u32::from) {
-            [0, 0] => canvas::USUAL,
+            [0, 0] if self.flags & NO_CANVAS == 0 => canvas::USUAL,
             size => size,
         }
     }
 }
+
+/// A label and its list, as they lie in a binary.
+#[repr(C)]
+pub struct LabelWithNeeds<const N: usize>(pub Label, pub [Need; N]);

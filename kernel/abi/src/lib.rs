@@ -10,6 +10,7 @@ pub mod label;
 pub mod manifest;
 pub mod map;
 pub mod menu;
+pub mod need;
 pub mod panel;
 pub mod selftest;
 pub mod settings;

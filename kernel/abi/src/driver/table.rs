@@ -105,6 +105,13 @@ pub mod button {
     pub const READ: u32 = 3;
     /// Tockade's own. Returns a count of presses that wraps, for pulses too quick to read one by one.
     pub const COUNT_PRESSES: u32 = 100;
+    /// Tockade's own, for the foreground process. Takes the oldest press of an exhibit's button, and
+    /// returns the button, or 0 if none waits, and the [`NOW_MS`](super::session::NOW_MS) at which
+    /// it went down. From the first call on, presses are queued and timed to a millisecond.
+    pub const NEXT_PRESS: u32 = 101;
+
+    /// Past this many, a press is counted but not queued.
+    pub const MAX_QUEUED_PRESSES: usize = 64;
 
     pub const UPCALL_CHANGED: u32 = 0;
 }
@@ -323,6 +330,8 @@ pub mod session {
     pub const REST: u32 = 7;
     /// Returns the low 32 bits of the time in microseconds at which any control was last worked.
     pub const LAST_INPUT: u32 = 8;
+    /// Returns the milliseconds since boot, which wrap after 49 days.
+    pub const NOW_MS: u32 = 16;
 
     pub const DEFAULT_HEARTBEAT_MS: u32 = 3000;
     pub const MAX_HEARTBEAT_MS: u32 = 60_000;
@@ -439,6 +448,8 @@ pub mod strip {
     pub const SHOW: u32 = 2;
     /// Shows `0xRRGGBB` on every LED.
     pub const FILL: u32 = 3;
+    /// As [`SHOW`], but repeats the buffer along the rest of the strip.
+    pub const REPEAT: u32 = 4;
 
     pub const ALLOW_COLOURS: u32 = 0;
 }
