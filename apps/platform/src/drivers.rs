@@ -62,6 +62,19 @@ pub mod button {
         command::<u32>(Button, READ, button, 0).map(|down| down != 0)
     }
 
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Press {
+        pub button: u32,
+        /// By [`now_ms`](crate::session::now_ms).
+        pub at_ms: u32,
+    }
+
+    /// Takes the oldest press of an exhibit's button. They are queued from the first call on.
+    pub fn next_press() -> Result<Option<Press>, ErrorCode> {
+        let [button, at_ms] = command(Button, NEXT_PRESS, 0, 0)?;
+        Ok((button != 0).then_some(Press { button, at_ms }))
+    }
+
     /// Waits for the button to go down or up, and says whether it is now down.
     pub fn wait_for_change(button: u32) -> Result<bool, ErrorCode> {
         command::<()>(Button, ENABLE_EVENTS, button, 0)?;

@@ -2,7 +2,9 @@
 //! `Reserve` from any device.
 
 use tockade_abi::driver::button::COUNT_PRESSES;
-use tockade_abi::driver::{alarm, encoder, gpio, ibutton, pwm, sensors, servo, session, strip};
+use tockade_abi::driver::{
+    EXISTS, alarm, digits, encoder, gpio, ibutton, pwm, sensors, servo, session, strip,
+};
 use tockade_abi::{Driver, ErrorCode};
 
 use crate::syscall::{Returned, command, share, share_mut, wait_for};
@@ -15,8 +17,9 @@ fn ask<T: Returned>(number: u32, given: &[u8]) -> Result<T, ErrorCode> {
     share(Driver::Session, session::ALLOW_GIVEN, given, || command(Driver::Session, number, 0, 0))
 }
 
-/// Says on the console what is missing, since only the exhibit's builder can mend that.
-fn find(name: &str, driver: Driver) -> Result<u32, ErrorCode> {
+/// A device's number under its driver. Says on the console what is missing, since only the
+/// exhibit's builder can mend that.
+pub fn find(name: &str, driver: Driver) -> Result<u32, ErrorCode> {
     match ask::<[u32; 2]>(session::FIND_DEVICE, name.as_bytes()) {
         Ok([number, index]) if number == driver.number() => Ok(index),
         _ => {
@@ -24,6 +27,11 @@ fn find(name: &str, driver: Driver) -> Result<u32, ErrorCode> {
             Err(ErrorCode::NoDevice)
         }
     }
+}
+
+/// Whether the node has this driver, and gives it to this app.
+pub fn has_driver(driver: Driver) -> bool {
+    command::<()>(driver, EXISTS, 0, 0) != Err(ErrorCode::NoDevice)
 }
 
 /// `None` if the exhibit's file does not set it.
@@ -50,6 +58,11 @@ macro_rules! devices {
         pub struct $device(u32);
 
         impl $device {
+            /// The device that has this number under its driver.
+            pub fn at(number: u32) -> Self {
+                Self(number)
+            }
+
             pub fn find(name: &str) -> Result<Self, ErrorCode> {
                 find(name, Driver::$driver).map(Self)
             }
@@ -116,6 +129,11 @@ impl Servo {
         command(Driver::Servo, servo::TRAVEL_US, self.0, 0)
     }
 
+    /// From 0 to 180, spread over its travel.
+    pub fn set_degrees(self, degrees: u32) -> Result<(), ErrorCode> {
+        command(Driver::Servo, servo::SET_DEGREES, self.0, degrees)
+    }
+
     pub fn set_pulse_ns(self, width_ns: u32) -> Result<(), ErrorCode> {
         command(Driver::Servo, servo::SET_PULSE_NS, self.0, width_ns)
     }
@@ -147,6 +165,17 @@ impl Sensor {
 
 pub fn fill_strip([red, green, blue]: [u8; 3]) -> Result<(), ErrorCode> {
     command(Driver::Strip, strip::FILL, u32::from_be_bytes([0, red, green, blue]), 0)
+}
+
+/// Red, green and blue for each LED from the first, as often as it takes to fill the strip.
+pub fn repeat_along_strip(colours: &[[u8; 3]]) -> Result<(), ErrorCode> {
+    let repeat = || command(Driver::Strip, strip::REPEAT, 0, 0);
+    share(Driver::Strip, strip::ALLOW_COLOURS, colours.as_flattened(), repeat)
+}
+
+/// For each digit from the left, segment a is bit 0.
+pub fn show_digits(segments: [u8; 4], has_colon: bool) -> Result<(), ErrorCode> {
+    command(Driver::Digits, digits::SHOW, u32::from_le_bytes(segments), has_colon.into())
 }
 
 /// The iButton on the probe, family code first, and how many reads in a row have found it.

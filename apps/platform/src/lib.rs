@@ -64,14 +64,20 @@ macro_rules! main {
     };
 }
 
-/// Puts a [`Label`](abi::label::Label) where a launcher finds it.
+/// Puts a [`Label`](abi::label::Label) where a launcher finds it, and any
+/// [`Need`](abi::need::Need)s after it.
 #[macro_export]
 macro_rules! label {
     ($label:expr) => {
+        $crate::label!($label, needs = &[]);
+    };
+    ($label:expr, needs = $needs:expr) => {
         const _: () = {
+            const __NEEDS: &[$crate::abi::need::Need] = $needs;
             #[used]
             #[cfg_attr(target_os = "none", unsafe(link_section = ".label"))]
-            static LABEL: $crate::abi::label::Label = $label;
+            static LABEL: $crate::abi::label::LabelWithNeeds<{ __NEEDS.len() }> =
+                $crate::abi::label::LabelWithNeeds($label, *__NEEDS.first_chunk().unwrap());
         };
     };
 }

@@ -43,6 +43,11 @@ pub fn last_input() -> u32 {
     command(Driver::Session, LAST_INPUT, 0, 0).unwrap_or(0)
 }
 
+/// The milliseconds since boot, which wrap after 49 days.
+pub fn now_ms() -> Result<u32, ErrorCode> {
+    command(Driver::Session, NOW_MS, 0, 0)
+}
+
 /// Heartbeats for a quick loop, which has no need of a system call in every round.
 #[derive(Debug, Default)]
 pub struct Heart {

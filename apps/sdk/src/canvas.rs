@@ -72,7 +72,7 @@ impl Canvas {
 impl<const W: usize, const H: usize> CanvasOf<W, H> {
     pub const AREA: Rect = Rect::new(0, 0, W as i32, H as i32);
     pub const BLACK: Self = {
-        assert!(W >= 32 && H >= 16, "a canvas is at least 32x16");
+        assert!((W >= 32 && H >= 16) || W + H == 0, "a canvas is at least 32x16");
         // The smallest panel is 32x16.
         let pixels = W.next_multiple_of(32) * H.next_multiple_of(16);
         assert!(pixels <= MAX_PIXELS, "a canvas must fit on panels of 8,192 pixels in all");

@@ -3,7 +3,7 @@
 use tockade_platform::session::Session;
 
 use crate::notice::Hint;
-use crate::{Button, Game, Input, STEP_MS, WayOut};
+use crate::{Button, Devices, Game, Input, STEP_MS, WayOut};
 
 /// The way back covers the game's bottom line, so each of them shows for this long in turn.
 pub const TURN_MS: u32 = 2500;
@@ -18,7 +18,7 @@ pub enum Moment {
 }
 
 impl Moment {
-    pub fn of<C>(game: &impl Game<C>) -> Self {
+    pub fn of<C, D: Devices>(game: &impl Game<C, D>) -> Self {
         if game.is_at_title() {
             Self::Title
         } else if game.final_scores().iter().any(Option::is_some) {

@@ -2,12 +2,17 @@
 
 use tockade_platform::gamepad::{self, Reading};
 
+use crate::Devices;
+
 const BUTTONS: u8 = gamepad::A | gamepad::B | gamepad::START | gamepad::SELECT;
 
-/// All that a game is told in one step. In a test, make one from a [`Pad`] or with [`Input::typed`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+/// All that a game is told in one step. In a test, make one from a [`Pad`], from the inputs of
+/// [`devices!`](crate::devices!), or with [`Input::typed`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Input {
+pub struct Input<D = ()> {
+    /// The [devices](crate::devices!) that the game has declared.
+    pub devices: D,
     /// Players 1 and 2. A pad that the exhibit lacks is at rest.
     pub pads: [Pad; 2],
     /// A byte typed on the console after `attach`. For a [`WindowedGame`](crate::WindowedGame),
@@ -15,8 +20,7 @@ pub struct Input {
     pub key: Option<u8>,
     pub switches: Switches,
     /// The SDK has held the game still since its last update, as it does for the high scores. Its
-    /// servos, motors and outputs went to rest then, and each stays so until the game next sets it.
-    /// A servo that is set to its old position in every step stays parked for up to 10 s.
+    /// outputs were at rest meanwhile.
     pub has_resumed: bool,
 }
 
@@ -29,14 +33,30 @@ pub struct Switches {
     pub pressed: u8,
 }
 
+impl<D> Input<D> {
+    /// Whether any button of either pad went down since the last step.
+    pub fn pressed_any(&self) -> bool {
+        self.pads.iter().any(|pad| pad.pressed_any())
+    }
+}
+
+// Only for a game with no devices, so that `Input::default()` needs no type to be named.
+impl Default for Input {
+    fn default() -> Self {
+        let (pads, key, switches, has_resumed) = Default::default();
+        Self { devices: (), pads, key, switches, has_resumed }
+    }
+}
+
 impl Input {
     pub fn typed(key: u8) -> Self {
         Self { key: Some(key), ..Self::default() }
     }
 
-    /// Whether any button of either pad went down since the last step.
-    pub fn pressed_any(&self) -> bool {
-        self.pads.iter().any(|pad| pad.pressed_any())
+    /// The same input, for a game that has declared devices.
+    pub fn with<D>(self, devices: D) -> Input<D> {
+        let Self { devices: (), pads, key, switches, has_resumed } = self;
+        Input { devices, pads, key, switches, has_resumed }
     }
 
     /// The same pads, with nobody touching them.
@@ -48,6 +68,12 @@ impl Input {
     pub(crate) fn sustained(self) -> Self {
         let switches = Switches { pressed: 0, ..self.switches };
         Self { switches, ..self.pads.map(|pad| Pad { pressed: 0, ..pad }).into() }
+    }
+}
+
+impl<D: Devices> From<D> for Input<D> {
+    fn from(devices: D) -> Self {
+        Input::default().with(devices)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use tockade_platform::abi::label::{self, ICON_SIDE, Label};
 
+use crate::kept::check_kept;
 use crate::sprite::parse_art;
-use crate::{CanvasOf, Game};
+use crate::{CanvasOf, Devices, Game};
 
 /// Makes an [`Icon`] from a PNG file or from 16 rows of 16 letters, while compiling.
 ///
@@ -75,15 +76,20 @@ impl Icon {
 }
 
 /// What [`game!`](crate::game!) puts in the binary for a launcher and the tools to read.
-pub const fn label_of<G: Game<CanvasOf<W, H>>, const W: usize, const H: usize>() -> Label {
-    label_with::<G, _>(CanvasOf::<W, H>::SIZE)
+pub const fn label_of<G, D: Devices, const W: usize, const H: usize>() -> Label
+where
+    G: Game<CanvasOf<W, H>, D>,
+{
+    label_with::<G, _, D>(CanvasOf::<W, H>::SIZE)
 }
 
 /// The label of a game that needs a display of this size.
-pub const fn label_with<G: Game<C>, C>(size: [u32; 2]) -> Label {
+pub const fn label_with<G: Game<C, D>, C, D: Devices>(size: [u32; 2]) -> Label {
+    check_kept(G::KEPT);
+    assert!(size[0] != 0 || !G::HIGH_SCORES, "high scores need a display");
     assert!(G::TITLE.is_ascii() && G::TITLE.len() <= 16, "a title is up to 16 ASCII characters");
-    let flags = if G::DEMO.is_some() { label::HAS_DEMO } else { 0 };
-    let mut label = Label { flags, icon: G::ICON.0, ..Label::new(size) };
+    let mut label = Label { icon: G::ICON.0, need_count: D::NEEDS.len() as u8, ..Label::new(size) };
+    label.flags |= if G::DEMO.is_some() { label::HAS_DEMO } else { 0 };
     label.title.split_at_mut(G::TITLE.len()).0.copy_from_slice(G::TITLE.as_bytes());
     label
 }

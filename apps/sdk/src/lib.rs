@@ -50,6 +50,8 @@
 //! | Text | [`Canvas::text`], [`Canvas::big_text`], [`Canvas::legend`] |
 //! | Collisions | [`Rect`], [`Sprite::touches`] |
 //! | Controls | [`Pad`], [`EitherPad`] |
+//! | Buttons, lamps, servos and other devices | [`devices!`], [`NoDisplay`] |
+//! | Settings, and values that outlast a power cut | [`Game::SETTINGS`], [`Game::KEPT`] |
 //! | Chance | [`Random`] |
 //! | Sound | [`Sound`] |
 //! | High scores | [`Game::HIGH_SCORES`] |
@@ -64,12 +66,14 @@
 pub mod cabinet;
 mod canvas;
 mod colour;
+pub mod devices;
 pub mod dial;
 mod dismissal;
 mod either_pad;
 mod font;
 mod guide;
 mod input;
+mod kept;
 mod label;
 mod legend;
 mod lettering;
@@ -82,14 +86,17 @@ mod runner;
 mod scores;
 mod sound;
 mod sprite;
+mod unseen;
 mod visit;
 mod windowed;
 
 pub use canvas::{Canvas, CanvasOf};
 pub use colour::{Colour, mix, rgb};
+pub use devices::Devices;
 pub use either_pad::EitherPad;
 pub use embedded_graphics;
 pub use input::{Button, Control, Input, Pad, Switches, WayOut};
+pub use kept::Named;
 pub use label::{Icon, label_of};
 pub use lettering::Ink;
 pub use marquee::Marquee;
@@ -105,15 +112,17 @@ pub use sprite::{Palette, Sprite};
 /// tockade_sdk::log!("{} lives left", 2);
 /// ```
 pub use tockade_platform::println as log;
+pub use unseen::NoDisplay;
 pub use windowed::{Easel, Font, Scene, Tone, WindowedGame, run_windowed};
 
 /// The time from one [`Game::update`] to the next.
 pub const STEP_MS: u32 = 20;
 
-/// A game: its state, its rules and its picture. All but those three may be left out.
+/// A game: its state, its rules and its picture. All but `new` and `update` may be left out.
 ///
-/// `C` is what it draws on: the 64x64 [`Canvas`], or any other [`CanvasOf`].
-pub trait Game<C = Canvas>: Sized {
+/// `C` is what it draws on: the 64x64 [`Canvas`], any other [`CanvasOf`], or [`NoDisplay`]. `D` is
+/// the inputs of any [`devices!`] that it declares.
+pub trait Game<C = Canvas, D: Devices = ()>: Sized + 'static {
     /// Its name in a launcher's menu: up to 16 characters of ASCII. By default, the app's name.
     const TITLE: &str = "";
 
@@ -122,7 +131,7 @@ pub trait Game<C = Canvas>: Sized {
 
     /// A player for the demo that an idle launcher shows, asked before each update. It starts from
     /// [`new`](Self::new), so it has to get past the title too.
-    const DEMO: Option<fn(&mut Self) -> Input> = None;
+    const DEMO: Option<fn(&mut Self) -> Input<D>> = None;
 
     /// Whether it has a table of the best five [`final_scores`](Self::final_scores). The SDK asks
     /// for initials, keeps the table through power cuts, and shows it in the demo and whenever the
@@ -146,6 +155,30 @@ pub trait Game<C = Canvas>: Sized {
     /// ```
     const HIGH_SCORES: bool = false;
 
+    /// The numbers that an exhibit's file may set, which the SDK writes into each new game. One that
+    /// the file leaves out stays as [`new`](Self::new) made it. `Cargo.toml` gives the range of each.
+    const SETTINGS: &[Named<Self>] = &[];
+
+    /// Up to eight numbers that outlast a power cut, which the SDK writes into each new game. A
+    /// change is stored when the game is next [at its title](Self::is_at_title) or is left, and in
+    /// any case within a minute.
+    ///
+    /// ```
+    /// # use tockade_sdk::{Game, Input, Named, Random};
+    /// struct Fair { lives: u32, visitors: u32 }
+    ///
+    /// impl Game for Fair {
+    ///     const SETTINGS: &[Named<Self>] = &[("lives", |game| &mut game.lives)];
+    ///     const KEPT: &[Named<Self>] = &[("visitors", |game| &mut game.visitors)];
+    ///
+    ///     fn new(_: Random) -> Self {
+    ///         Self { lives: 3, visitors: 0 }
+    ///     }
+    /// #   fn update(&mut self, _: &Input) {}
+    /// }
+    /// ```
+    const KEPT: &[Named<Self>] = &[];
+
     /// The stack that the game's own calls may use, besides its state.
     const STACK_BYTES: usize = 3 * 1024;
 
@@ -153,10 +186,21 @@ pub trait Game<C = Canvas>: Sized {
     fn new(random: Random) -> Self;
 
     /// Moves the game on by [`STEP_MS`].
-    fn update(&mut self, input: &Input);
+    fn update(&mut self, input: &Input<D>);
 
     /// Draws the game on a black canvas. After a slow frame, some steps are not drawn.
-    fn draw(&self, canvas: &mut C);
+    fn draw(&self, _canvas: &mut C) {}
+
+    /// Sets the game's [devices](devices!), after each update. They all start at rest, as the canvas
+    /// starts black.
+    fn drive(&self, _outputs: &mut D::Outputs) {}
+
+    /// The devices as [`drive`](Self::drive) sets them, for a test to look at.
+    fn outputs(&self) -> D::Outputs {
+        let mut outputs = Default::default();
+        self.drive(&mut outputs);
+        outputs
+    }
 
     /// What should be looping now.
     fn music(&self) -> Option<Sound> {
@@ -195,21 +239,24 @@ pub trait Game<C = Canvas>: Sized {
 #[macro_export]
 macro_rules! game {
     ($game:ty) => {
-        $crate::macro_support::label!($crate::label_of::<$game, _, _>());
+        $crate::macro_support::label!(
+            $crate::label_of::<$game, _, _, _>(),
+            needs = $crate::macro_support::needs::<$game, _, _>()
+        );
         $crate::macro_support::main!(
             || {
                 // Items are not hygienic: these names must not hide the game's.
                 use $crate::macro_support as __support;
                 type __Canvas = $crate::CanvasOf<
-                    { __support::canvas_size::<$game, _, _>().0 },
-                    { __support::canvas_size::<$game, _, _>().1 },
+                    { __support::canvas_size::<$game, _, _, _>().0 },
+                    { __support::canvas_size::<$game, _, _, _>().1 },
                 >;
                 // Not on the stack, where the compiler may make a second copy.
                 static __CANVAS: __support::ConstStaticCell<__Canvas> =
                     __support::ConstStaticCell::new(__Canvas::BLACK);
-                $crate::run::<$game, _, _>(__CANVAS.take())
+                $crate::run::<$game, _, _, _>(__CANVAS.take())
             },
-            stack_bytes = $crate::macro_support::stack_bytes::<$game, _>()
+            stack_bytes = $crate::macro_support::stack_bytes::<$game, _, _>()
         );
     };
 }
@@ -218,13 +265,13 @@ macro_rules! game {
 #[macro_export]
 macro_rules! windowed_game {
     ($game:ty) => {
-        $crate::macro_support::label!($crate::macro_support::label_with::<$game, _>(
+        $crate::macro_support::label!($crate::macro_support::label_with::<$game, _, _>(
             $crate::macro_support::TFT_SIZE
         ));
         $crate::macro_support::main!(
             $crate::macro_support::start_windowed::<$game>,
             stack_bytes =
-                $crate::macro_support::stack_bytes::<$game, _>() + $crate::Easel::STACK_BYTES
+                $crate::macro_support::stack_bytes::<$game, _, _>() + $crate::Easel::STACK_BYTES
         );
     };
 }
@@ -232,19 +279,25 @@ macro_rules! windowed_game {
 #[doc(hidden)]
 pub mod macro_support {
     pub use static_cell::ConstStaticCell;
+    pub use tockade_platform::abi::need::Need;
     pub use tockade_platform::screen::TFT_SIZE;
     pub use tockade_platform::{label, main};
     pub use tockade_png::{icon_pixels, sprite_parts};
 
+    pub use crate::devices::field::*;
     pub use crate::label::label_with;
     pub use crate::sprite::{palette_of, parse_art};
-    use crate::{CanvasOf, Easel, Game, WindowedGame};
+    use crate::{CanvasOf, Devices, Easel, Game, WindowedGame};
 
-    pub const fn canvas_size<G, const W: usize, const H: usize>() -> (usize, usize)
+    pub const fn canvas_size<G, D: Devices, const W: usize, const H: usize>() -> (usize, usize)
     where
-        G: Game<CanvasOf<W, H>>,
+        G: Game<CanvasOf<W, H>, D>,
     {
         (W, H)
+    }
+
+    pub const fn needs<G: Game<C, D>, C, D: Devices>() -> &'static [Need] {
+        D::NEEDS
     }
 
     pub fn start_windowed<G: WindowedGame>() -> Result<(), tockade_platform::ErrorCode> {
@@ -252,8 +305,10 @@ pub mod macro_support {
         crate::run_windowed::<G>(EASEL.take())
     }
 
-    /// The state counts twice, since `Game::new` may build it in one place and move it.
-    pub const fn stack_bytes<G: Game<C>, C>() -> usize {
-        2 * size_of::<G>() + G::STACK_BYTES + 2 * size_of::<crate::scores::Scores>()
+    /// The state counts twice, since `Game::new` may build it in one place and move it. The
+    /// devices' values are also copied on their way to and from the game.
+    pub const fn stack_bytes<G: Game<C, D>, C, D: Devices>() -> usize {
+        let devices = size_of::<D>() + size_of::<D::Outputs>() + size_of::<D::Ports>();
+        2 * size_of::<G>() + 4 * devices + G::STACK_BYTES + 2 * size_of::<crate::scores::Scores>()
     }
 }

@@ -1,16 +1,21 @@
 //! The loop that runs a game: controls in, steps, one frame and its sound out.
 
+use core::marker::PhantomData;
+
 use tockade_platform::console::{self, Keys};
 use tockade_platform::session::{self, Heart, Session};
 use tockade_platform::{ErrorCode, alarm, println, rng};
 
 use crate::cabinet::Cabinet;
+use crate::devices::Rig;
 use crate::dismissal::Dismissal;
 use crate::guide::{Guide, Moment};
+use crate::kept::{Keeper, apply_settings};
 use crate::notice::{Hint, Notice};
 use crate::scores::{Page, Scores, Turn};
+use crate::unseen::Unseen;
 use crate::visit::{Tally, Visit};
-use crate::{CanvasOf, Game, Input, Random, STEP_MS};
+use crate::{CanvasOf, Devices, Game, Input, Random, STEP_MS};
 
 /// How often a game in the background asks whether it has the panel.
 const BACKGROUND_POLL_MS: u32 = 100;
@@ -18,16 +23,20 @@ const BACKGROUND_POLL_MS: u32 = 100;
 /// Runs a game until it is the launcher's turn again. [`game!`](crate::game!) calls this.
 ///
 /// In the background the game stands still. It plays without a console, gamepads, sound, storage or a
-/// source of random numbers, but not without a screen.
-pub fn run<G: Game<CanvasOf<W, H>>, const W: usize, const H: usize>(
+/// source of random numbers, but not without its display or the devices that it declares.
+pub fn run<G: Game<CanvasOf<W, H>, D>, D: Devices, const W: usize, const H: usize>(
     canvas: &mut CanvasOf<W, H>,
 ) -> Result<(), ErrorCode> {
-    run_on::<G, _, Cabinet>(canvas)
+    if const { W == 0 } {
+        run_on::<G, _, D, Unseen>(&mut ())
+    } else {
+        run_on::<G, _, D, Panel<D, W, H>>(canvas)
+    }
 }
 
 /// The display and the controls that a game is played on. A frontend is opened again each time that
-/// the game comes back to the foreground. `C` is the game's canvas.
-pub(crate) trait Frontend<G, C>: Sized {
+/// the game comes back to the foreground.
+pub(crate) trait Frontend<G>: Sized {
     /// The drawing buffer, which is too big for the stack.
     type Buffer;
     /// What the game needs of an exhibit. This is printed when a driver refuses.
@@ -67,15 +76,18 @@ pub(crate) struct FrameContents<'a, G> {
     pub hint_ms: u32,
 }
 
-impl<G, const W: usize, const H: usize> Frontend<G, CanvasOf<W, H>> for Cabinet
+/// A cabinet whose display shows the canvas of a game with these devices.
+struct Panel<D, const W: usize, const H: usize>(Cabinet, PhantomData<D>);
+
+impl<G, D: Devices, const W: usize, const H: usize> Frontend<G> for Panel<D, W, H>
 where
-    G: Game<CanvasOf<W, H>>,
+    G: Game<CanvasOf<W, H>, D>,
 {
     type Buffer = CanvasOf<W, H>;
     const REQUIREMENTS: &str = "a game needs the screen, frames and alarm drivers";
 
     fn open() -> Result<Self, ErrorCode> {
-        Self::open_for(CanvasOf::<W, H>::SIZE)
+        Ok(Self(Cabinet::open_for(CanvasOf::<W, H>::SIZE)?, PhantomData))
     }
 
     fn show(
@@ -83,7 +95,7 @@ where
         canvas: &mut Self::Buffer,
         contents: FrameContents<G>,
     ) -> Result<u32, ErrorCode> {
-        Self::show(self, canvas, |canvas| {
+        self.0.show(canvas, |canvas| {
             if contents.scores.is_none() {
                 draw(contents.game, canvas);
             }
@@ -101,33 +113,44 @@ where
     }
 
     fn read(&mut self) -> Result<(Input, bool), ErrorCode> {
-        self.read()
+        self.0.read()
     }
 
     fn cabinet(&mut self) -> &mut Cabinet {
-        self
+        &mut self.0
     }
 }
 
-pub(crate) fn run_on<G: Game<C>, C, F: Frontend<G, C>>(
+/// What outlasts each new game.
+struct Run<G: 'static, D: Devices> {
+    session: Session,
+    scores: Option<Scores>,
+    keeper: Option<Keeper<G>>,
+    rig: Rig<D>,
+}
+
+pub(crate) fn run_on<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
     buffer: &mut F::Buffer,
 ) -> Result<(), ErrorCode> {
     let session = session::describe().unwrap_or_default();
-    let mut scores = G::HIGH_SCORES.then(|| Scores::load(session.is_demo));
+    let mut run = Run {
+        session,
+        rig: Rig::open(session.is_demo)?,
+        scores: G::HIGH_SCORES.then(|| Scores::load(session.is_demo)),
+        keeper: const { !G::KEPT.is_empty() }.then(|| Keeper::load(G::KEPT, session.is_demo)),
+    };
     let outcome = console::with_keys(|keys| {
         loop {
             session::heartbeat();
             let mut game = G::new(Random::new(seed()));
+            apply_settings(G::SETTINGS, &mut game);
+            if let Some(keeper) = &mut run.keeper {
+                keeper.restore(&mut game);
+            }
             let (mut tally, mut is_suspended) = (Tally::default(), false);
-            while let Err(error) = play::<G, C, F>(
-                &mut game,
-                &mut scores,
-                &mut tally,
-                &mut is_suspended,
-                session,
-                buffer,
-                keys,
-            ) {
+            while let Err(error) =
+                play::<G, C, D, F>(&mut game, &mut run, &mut tally, &mut is_suspended, buffer, keys)
+            {
                 session::heartbeat();
                 // The kernel has put the actuators to rest already.
                 is_suspended = true;
@@ -159,20 +182,20 @@ fn seed() -> u64 {
 
 /// Plays until the visit is over or a driver refuses. Each frame is shown before the next steps are
 /// taken, so a game that lacks the panel never moves.
-fn play<G: Game<C>, C, F: Frontend<G, C>>(
+fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
     game: &mut G,
-    scores: &mut Option<Scores>,
+    &mut Run { session, ref mut scores, ref mut keeper, ref mut rig }: &mut Run<G, D>,
     tally: &mut Tally,
     is_suspended: &mut bool,
-    session: Session,
     buffer: &mut F::Buffer,
     keys: &mut Keys,
 ) -> Result<(), ErrorCode> {
     let mut frontend = F::open()?;
     let (mut visit, mut heart) = (Visit::new(session), Heart::default());
     let (mut guide, mut dismissal) = (Guide::new(session), Dismissal::default());
-    // The constant is what lets the compiler leave all of this out of a game that has no table.
+    // The constants are what let the compiler leave all of this out of a game that has no use for it.
     let mut scores = scores.as_mut().filter(|_| G::HIGH_SCORES);
+    let mut keeper = keeper.as_mut().filter(|_| const { !G::KEPT.is_empty() });
     let (mut turn, mut is_back_from_background) = (Turn::Input, *is_suspended);
     loop {
         let page = scores.as_ref().and_then(|scores| scores.page());
@@ -187,6 +210,7 @@ fn play<G: Game<C>, C, F: Frontend<G, C>>(
         heart.advance(if steps == 1 { STEP_MS } else { Heart::PERIOD_MS });
 
         let (mut input, mut was_worked) = frontend.read()?;
+        rig.sense()?;
         if let Some(key) = keys.poll() {
             (input.key, was_worked) = (Some(key), true);
         }
@@ -196,11 +220,13 @@ fn play<G: Game<C>, C, F: Frontend<G, C>>(
             let is_between_plays = moment.is_between_plays();
             let is_stick_free = is_between_plays && turn != Turn::NoStep;
             if visit.step(&input, was_worked, moment == Moment::Title, is_stick_free) {
+                rig.drive(&Default::default())?;
                 session::rest_actuators();
                 tally.leave();
                 frontend.cabinet().play(None, None);
                 frontend.cabinet().show_scores(None);
                 scores.into_iter().for_each(Scores::finish);
+                keeper.into_iter().for_each(Keeper::save);
                 return Ok(());
             }
             tally.step(was_worked, is_between_plays, visit.may_be_leaving());
@@ -224,11 +250,15 @@ fn play<G: Game<C>, C, F: Frontend<G, C>>(
             if !*is_suspended {
                 let mut own = if turn == Turn::Input { filtered } else { input.at_rest() };
                 own.has_resumed = was_suspended;
-                update(game, F::for_game(own), session.is_demo);
+                update(game, F::for_game(own).with(rig.take()), session.is_demo);
+                rig.drive(&game.outputs())?;
                 if !session.is_demo {
                     F::play_tone(game);
                 }
                 effect = game.effect().or(effect);
+                if let Some(keeper) = &mut keeper {
+                    keeper.step(game, game.is_at_title());
+                }
             }
             (input, was_worked) = (input.sustained(), false);
         }
@@ -239,11 +269,11 @@ fn play<G: Game<C>, C, F: Frontend<G, C>>(
     }
 }
 
-fn update<G: Game<C>, C>(game: &mut G, input: Input, is_demo: bool) {
+fn update<G: Game<C, D>, C, D: Devices>(game: &mut G, input: Input<D>, is_demo: bool) {
     let played = G::DEMO.filter(|_| is_demo).map_or(input, |demo| demo(game));
     game.update(&played);
 }
 
-fn draw<G: Game<C>, C>(game: &G, canvas: &mut C) {
+fn draw<G: Game<C, D>, C, D: Devices>(game: &G, canvas: &mut C) {
     game.draw(canvas);
 }

@@ -71,7 +71,7 @@ fn run<const W: usize, const H: usize>(display: Display, script: Script) -> (Rc<
     let board = Config { display, session: script.session, ..Config::default() }.boot();
     board.preload(b"scores", TABLE).unwrap();
     SCRIPT.set(script);
-    let outcome = tockade_sdk::run::<Probe<W, H>, _, _>(&mut CanvasOf::default());
+    let outcome = tockade_sdk::run::<Probe<W, H>, _, _, _>(&mut CanvasOf::default());
     (board, outcome.unwrap_err())
 }
 
@@ -123,7 +123,7 @@ fn a_game_that_does_not_fit_gives_both_sizes_and_ends() {
 
 #[test]
 fn a_label_gives_the_games_canvas() {
-    assert_eq!(label_of::<Probe<256, 32>, _, _>().canvas(), [256, 32]);
+    assert_eq!(label_of::<Probe<256, 32>, _, _, _>().canvas(), [256, 32]);
 }
 
 /// Checks that each text is whole in one of the frames from a time to the script's end.

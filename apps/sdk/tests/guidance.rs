@@ -107,7 +107,7 @@ fn run(session: Session, script: Script) -> Rc<Board> {
     }
     board.set_pads([Reading { fitted: script.fitted, ..Reading::default() }; 2]);
     SCRIPT.set(script);
-    let _ = tockade_sdk::run::<Probe, _, _>(&mut Canvas::default());
+    let _ = tockade_sdk::run::<Probe, _, _, _>(&mut Canvas::default());
     board
 }
 
@@ -256,7 +256,7 @@ fn on_a_short_panel_a_legends_lines_take_turns() {
         }
     }
     let board = Config { display: Display::SHORT_PANEL, ..Config::default() }.boot();
-    tockade_sdk::run::<Legend, _, _>(&mut Canvas::default()).unwrap_err();
+    tockade_sdk::run::<Legend, _, _, _>(&mut Canvas::default()).unwrap_err();
     let seconds = ["CATCH COINS", "A TO JUMP"].map(|line| seconds_saying(&board, line));
     assert_eq!(seconds, [vec![0, 1, 4], vec![2, 3]]);
 }

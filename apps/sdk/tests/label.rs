@@ -35,7 +35,7 @@ impl Game for Dressed {
 
 #[test]
 fn a_label_holds_the_title_the_icon_with_red_first_and_whether_there_is_a_demo() {
-    let label = label_of::<Dressed, _, _>();
+    let label = label_of::<Dressed, _, _, _>();
     assert_eq!((label.magic, label.flags), (MAGIC, HAS_DEMO));
     assert_eq!(&label.title, b"Flag\0\0\0\0\0\0\0\0\0\0\0\0");
     assert_eq!(label.icon[1][..4], [[0, 0], [0xF8, 0x00], [0x07, 0xE0], [0x00, 0x1F]]);
@@ -43,7 +43,7 @@ fn a_label_holds_the_title_the_icon_with_red_first_and_whether_there_is_a_demo()
 
 #[test]
 fn a_game_that_declares_nothing_has_a_blank_label() {
-    let label = label_of::<Plain, _, _>();
+    let label = label_of::<Plain, _, _, _>();
     assert_eq!((label.flags, label.title, label.icon), Default::default());
 }
 

@@ -44,7 +44,10 @@ impl Game for Probe {
 /// Runs the probe on the board that was booted last, until `after_step` ends the game.
 fn play(after_step: fn(usize, &Board)) -> Record {
     RECORD.set(Record { after_step: Some(after_step), ..Record::default() });
-    assert_eq!(tockade_sdk::run::<Probe, _, _>(&mut Canvas::default()), Err(ErrorCode::NoDevice));
+    assert_eq!(
+        tockade_sdk::run::<Probe, _, _, _>(&mut Canvas::default()),
+        Err(ErrorCode::NoDevice)
+    );
     RECORD.take()
 }
 

@@ -134,7 +134,7 @@ impl Script {
         let board = self.config.clone().boot();
         set_up(&board);
         SCRIPT.set(self);
-        let outcome = tockade_sdk::run::<Probe, _, _>(&mut Canvas::default());
+        let outcome = tockade_sdk::run::<Probe, _, _, _>(&mut Canvas::default());
         assert!(matches!(outcome, Ok(()) | Err(ErrorCode::NoDevice)));
         board
     }
@@ -310,7 +310,7 @@ fn a_demo_writes_nothing_and_is_no_play() {
         }
     }
     let board = Config { session: DEMO, ..Config::default() }.boot();
-    tockade_sdk::run::<Winner, _, _>(&mut Canvas::default()).unwrap_err();
+    tockade_sdk::run::<Winner, _, _, _>(&mut Canvas::default()).unwrap_err();
     assert_eq!((writes(&board), board.commands(Driver::Audit)), (0, vec![]));
 }
 

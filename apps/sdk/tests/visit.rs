@@ -108,7 +108,7 @@ fn run(session: Session, hands: Hands) -> Outcome {
 fn play(board: Rc<Board>, hands: Hands) -> Outcome {
     board.pad(0).set(hands(20));
     RECORD.set(Some(Record { hands, starts: Vec::new(), inputs: Vec::new() }));
-    let ending = tockade_sdk::run::<Probe, _, _>(&mut Canvas::default());
+    let ending = tockade_sdk::run::<Probe, _, _, _>(&mut Canvas::default());
     assert!(matches!(ending, Ok(()) | Err(ErrorCode::NoDevice)), "{ending:?}");
     let Record { starts, inputs, .. } = RECORD.take().unwrap();
     Outcome { exit_ms: ending.ok().map(|()| board.now_ms()), starts, inputs, board }

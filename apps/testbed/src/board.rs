@@ -12,7 +12,7 @@ use tockade_abi::{Driver, ErrorCode};
 use tockade_capsules_core::Audits;
 use tockade_capsules_storage::Storage;
 use tockade_harness::Harness;
-use tockade_harness::fake::Serial;
+use tockade_harness::fake::{Pin, Serial};
 use tockade_harness::tft::Glass;
 use tockade_hil::Serial as _;
 use tockade_kernel::{Instant, Micros};
@@ -37,6 +37,8 @@ pub(crate) struct Devices {
     pub serial: Serial,
     pub pads: &'static [FakePad; 2],
     pub buttons: Vec<(&'static str, PushButton)>,
+    pub output_names: &'static [&'static str],
+    pub outputs: [Pin; 4],
     pub glass: Option<Glass>,
     pub storage: &'static Storage<'static>,
 }
@@ -154,8 +156,14 @@ impl Board {
 
     /// Presses one of the exhibit's buttons for less than a frame.
     pub fn tap(&self, button: &str) {
+        self.tap_later(button, &[0]);
+    }
+
+    /// The same, after each of these delays from now.
+    pub fn tap_later(&self, button: &str, delays_ms: &[u32]) {
         let found = self.devices.buttons.iter().find(|(name, _)| *name == button);
-        found.expect("the board has that button").1.tap();
+        let (_, button) = found.expect("the board has that button");
+        delays_ms.iter().for_each(|&delay_ms| button.tap_after(delay_ms));
     }
 
     /// At the console, which is attached to the app.
@@ -183,6 +191,11 @@ impl Board {
     pub fn take_console(&self) -> String {
         self.harness.run_until(Micros::from_millis(1000), || self.devices.console.is_idle());
         self.devices.console.take_text()
+    }
+
+    pub fn is_on(&self, output: &str) -> bool {
+        let number = self.devices.output_names.iter().position(|name| *name == output);
+        self.devices.outputs[number.expect("the board has that output")].get()
     }
 
     pub fn system_calls(&self) -> u32 {

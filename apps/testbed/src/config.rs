@@ -14,6 +14,7 @@ use tockade_capsules_extra::gamepad::{Gamepads, Pad};
 use tockade_capsules_extra::matrix::{Matrix, Tuner};
 use tockade_capsules_extra::mp3::Mp3;
 use tockade_capsules_extra::nt35510::{BUFFER_PIXELS, COPY_PIXELS, Nt35510};
+use tockade_capsules_extra::output::{Output, Outputs};
 use tockade_capsules_extra::serial::SerialPort;
 use tockade_capsules_storage::{Ledger, Parts, Storage};
 use tockade_harness::fake::{Entropy, Serial};
@@ -46,6 +47,8 @@ pub struct Config {
     pub display: Display,
     /// The names of the exhibit's buttons.
     pub buttons: &'static [&'static str],
+    /// The names of up to four lamps and relays.
+    pub outputs: &'static [&'static str],
     /// What the first pad has read since power-on.
     pub pad: Reading,
     /// How the app is run.
@@ -83,12 +86,15 @@ impl Config {
             serial: Serial::new(clock, 0),
             pads: leak(<[FakePad; 2]>::default()),
             buttons,
+            output_names: self.outputs,
+            outputs: Default::default(),
             glass: (self.display == Display::Tft).then(|| Glass::new(clock)),
             storage: leak(Storage::new(parts, Boot::default(), &[])),
         };
         devices.pads[0].set(self.pad);
         let reset = || panic!("the board was reset");
         let mp3 = settings::Mp3 { volume: 20, module: settings::Mp3Module::Yx5300 };
+        let output = |pin| Output::new(pin, settings::Output { active_high: true });
         let setup = self
             .with_display(Setup::new(clock), clock, devices.glass.as_ref())
             .capsule(Alarm::default())
@@ -97,6 +103,7 @@ impl Config {
             .capsule(Session::new(manifest))
             .capsule(devices.storage)
             .capsule(Buttons::new(user_button, switches))
+            .capsule(Outputs::new(devices.outputs.clone().map(output)))
             .capsule(Gamepads::new(leak(devices.pads.each_ref().map(|pad| pad as &dyn Pad))))
             .capsule(Mp3::new(Serial::new(clock, 256), mp3))
             .capsule(SerialPort::new(devices.serial.clone()))
@@ -134,8 +141,11 @@ impl Config {
             *entry = NamedPolicy { name: Name::new(name), policy };
         }
         // Button 0 is the board's own.
-        for ((role, name), index) in manifest.roles.iter_mut().zip(self.buttons).zip(1..) {
-            *role = Role { name: Name::new(name), driver: Driver::Button.number(), index };
+        let buttons = self.buttons.iter().zip(1..).map(|device| (Driver::Button, device));
+        let outputs = self.outputs.iter().zip(0..).map(|device| (Driver::Gpio, device));
+        for (role, (driver, (name, index))) in manifest.roles.iter_mut().zip(buttons.chain(outputs))
+        {
+            *role = Role { name: Name::new(name), driver: driver.number(), index };
         }
         for (setting, &(name, value)) in manifest.app_settings.iter_mut().zip(self.settings) {
             *setting = AppSetting { app: 1, name: Name::new(name), value };

@@ -1,6 +1,7 @@
 //! Fake hardware that only the testbed needs. The rest is in `tockade-harness`.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 use std::rc::Rc;
 
 use tockade_abi::driver::gamepad::{A, B, Reading, SELECT, START};
@@ -62,21 +63,22 @@ impl Pad for FakePad {
 #[derive(Clone)]
 pub(crate) struct PushButton {
     clock: Clock,
-    down_until: Rc<Cell<Instant>>,
+    taps: Rc<RefCell<Vec<Range<Instant>>>>,
 }
 
 impl PushButton {
     pub fn new(clock: &Clock) -> Self {
-        Self { clock: clock.clone(), down_until: Rc::default() }
+        Self { clock: clock.clone(), taps: Rc::default() }
     }
 
-    pub fn tap(&self) {
-        self.down_until.set(self.clock.now() + Micros::from_millis(15));
+    pub fn tap_after(&self, delay_ms: u32) {
+        let start = self.clock.now() + Micros::from_millis(delay_ms);
+        self.taps.borrow_mut().push(start..start + Micros::from_millis(15));
     }
 }
 
 impl InputPin for PushButton {
     fn is_high(&self) -> bool {
-        self.clock.now() >= self.down_until.get()
+        !self.taps.borrow().iter().any(|tap| tap.contains(&self.clock.now()))
     }
 }

@@ -70,6 +70,7 @@ impl Capsule<Exhibit> for Session<'_> {
                 Reply::Done
             }
             session::LAST_INPUT => Reply::One(context.shared.inputs.latest().0 as u32),
+            session::NOW_MS => Reply::One(context.now().wrapping_millis()),
             session::KEEP => {
                 kept.extend_from_slice(given).or(Err(ErrorCode::Size))?;
                 context.shared.set_recovery_data(caller, kept);

@@ -32,7 +32,9 @@ enum Phase {
     Unknown,
     Steady,
     /// The last poll saw a change, which may have been a spike on a long cable.
-    Suspected,
+    Suspected {
+        since: Instant,
+    },
     Bouncing {
         until: Instant,
     },
@@ -56,12 +58,18 @@ impl<P: InputPin + ?Sized> Switch<P> {
     }
 
     pub(crate) fn awaits_confirmation(&self) -> bool {
-        matches!(self.phase.get(), Phase::Suspected)
+        matches!(self.phase.get(), Phase::Suspected { .. })
     }
 
-    /// Returns whether someone has just pressed or released the switch, and records that input.
-    pub(crate) fn poll(&self, control: Control, now: Instant, context: &mut Context) -> bool {
-        let (has_changed, is_closed) = (self.debounce(now), self.is_closed.get());
+    /// If someone has just pressed or released the switch, records that input and returns its time.
+    pub(crate) fn poll(
+        &self,
+        control: Control,
+        now: Instant,
+        context: &mut Context,
+    ) -> Option<Instant> {
+        let changed_at = self.debounce(now);
+        let (has_changed, is_closed) = (changed_at.is_some(), self.is_closed.get());
         let (was_stuck, is_push_button) = (self.is_stuck(), self.settings.stuck_s != 0);
         // Most polls find a working button at rest, which needs no check for being stuck.
         if is_push_button && (has_changed || is_closed || was_stuck) {
@@ -73,34 +81,35 @@ impl<P: InputPin + ?Sized> Switch<P> {
         }
         // Apps already saw a release when the button was masked, so do not report another.
         if !has_changed || self.is_stuck() || (was_stuck && !is_closed) {
-            return false;
+            return None;
         }
         self.presses.update(|presses| presses.wrapping_add(is_closed.into()));
         // A push button springs back by itself, but a toggle switch takes a hand both ways.
         if (is_closed || !is_push_button) && self.watch.get().shows_player() {
             context.shared.inputs.note(control, context.now());
         }
-        true
+        changed_at
     }
 
-    /// Returns whether the contact has changed. A change needs two polls in a row that agree.
-    fn debounce(&self, now: Instant) -> bool {
+    /// A change needs two polls in a row that agree. At the second, this returns the first's time.
+    fn debounce(&self, now: Instant) -> Option<Instant> {
         let is_closed = self.pin.is_high() == self.settings.active_high;
         let phase = match self.phase.get() {
             Phase::Unknown => {
                 self.is_closed.set(is_closed);
                 Phase::Steady
             }
-            Phase::Bouncing { until } if now < until => return false,
+            Phase::Bouncing { until } if now < until => return None,
             _ if is_closed == self.is_closed.get() => Phase::Steady,
-            Phase::Steady | Phase::Bouncing { .. } => Phase::Suspected,
-            Phase::Suspected => {
+            Phase::Steady | Phase::Bouncing { .. } => Phase::Suspected { since: now },
+            Phase::Suspected { since } => {
                 self.is_closed.set(is_closed);
                 let until = now + Micros::from_millis(self.settings.debounce_ms.into());
-                Phase::Bouncing { until }
+                self.phase.set(Phase::Bouncing { until });
+                return Some(since);
             }
         };
         self.phase.set(phase);
-        matches!(phase, Phase::Bouncing { .. })
+        None
     }
 }

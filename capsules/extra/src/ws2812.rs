@@ -3,6 +3,8 @@
 //! Noise can give the LEDs any colours, and so draw any current, and the LEDs cannot be read back.
 //! So the frame is resent periodically, even if it is all dark.
 
+use core::mem;
+
 use tockade_abi::driver::{EXISTS, strip};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
 use tockade_exhibit::{Context, Exhibit};
@@ -55,23 +57,24 @@ impl<S: SpiOut> Capsule<Exhibit> for Ws2812<S> {
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
-        match command.number {
+        let shared = context.read_only(command.caller, Driver::Strip, strip::ALLOW_COLOURS);
+        let [_, fill @ ..] = command.arguments[0].to_be_bytes();
+        let (given, is_repeated): (&[_], _) = match command.number {
             EXISTS => return Ok(Reply::Done),
             strip::COUNT => return Ok(Reply::One(self.colours.len() as u32)),
-            strip::SHOW => {
-                context.shared.require_foreground(command.caller)?;
-                let given = context.read_only(command.caller, Driver::Strip, strip::ALLOW_COLOURS);
-                let mut given = given.as_chunks().0.iter().copied();
-                self.colours.fill_with(|| given.next().unwrap_or_default());
-            }
-            strip::FILL => {
-                context.shared.require_foreground(command.caller)?;
-                let [_, colour @ ..] = command.arguments[0].to_be_bytes();
-                self.colours.fill(colour);
-            }
+            strip::SHOW => (shared.as_chunks().0, false),
+            strip::REPEAT => (shared.as_chunks().0, true),
+            strip::FILL => (&[fill], true),
             _ => return Err(ErrorCode::NoSupport),
+        };
+        context.shared.require_foreground(command.caller)?;
+        let mut given = given.iter().cycle().take(if is_repeated { MAX_LEDS } else { given.len() });
+        // A game sets its strip in every step, so only a change starts a frame.
+        for colour in &mut self.colours {
+            if mem::replace(colour, given.next().copied().unwrap_or_default()) != *colour {
+                self.next_frame = Instant(0);
+            }
         }
-        self.next_frame = Instant(0);
         context.wake_at(self.next_frame);
         Ok(Reply::Done)
     }

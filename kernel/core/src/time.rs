@@ -18,6 +18,11 @@ pub struct Instant(pub u64);
 impl Instant {
     /// Later than any real time. Adding to it overflows.
     pub const NEVER: Self = Self(u64::MAX);
+
+    /// The low 32 bits of the milliseconds since boot, as apps are told them.
+    pub const fn wrapping_millis(self) -> u32 {
+        Micros(self.0).millis() as u32
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

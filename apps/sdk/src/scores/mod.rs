@@ -264,7 +264,7 @@ impl Scores {
 
 /// Tells the kernel that the game has not hung while it waits for the store. Also returns whether
 /// the wait was a slow one.
-fn with_promise<T>(request: impl FnOnce() -> T) -> (T, bool) {
+pub fn with_promise<T>(request: impl FnOnce() -> T) -> (T, bool) {
     let now = || alarm::now().unwrap_or_default();
     session::promise(STORE_MS);
     let (began, outcome) = (now(), request());

@@ -64,7 +64,7 @@ pub trait WindowedGame: Game {
 
 /// As [`run`](crate::run). [`windowed_game!`](crate::windowed_game!) calls this.
 pub fn run_windowed<G: WindowedGame>(easel: &mut Easel) -> Result<(), ErrorCode> {
-    run_on::<G, Canvas, Tft>(easel)
+    run_on::<G, Canvas, (), Tft>(easel)
 }
 
 struct Tft {
@@ -74,7 +74,7 @@ struct Tft {
     is_picture_lost: bool,
 }
 
-impl<G: WindowedGame> Frontend<G, Canvas> for Tft {
+impl<G: WindowedGame> Frontend<G> for Tft {
     type Buffer = Easel;
     const REQUIREMENTS: &str = "this game needs a 480x800 display, any buttons that it names, and the \
         screen, frames and alarm drivers";

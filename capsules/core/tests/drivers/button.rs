@@ -2,8 +2,8 @@
 
 use tockade_abi::Driver::Button;
 use tockade_abi::ErrorCode::{Invalid, NoSupport, Reserve};
-use tockade_abi::Reply::One;
-use tockade_abi::driver::button::{COUNT_PRESSES, DISABLE_EVENTS, ENABLE_EVENTS, READ};
+use tockade_abi::Reply::{One, Two};
+use tockade_abi::driver::button::{COUNT_PRESSES, DISABLE_EVENTS, ENABLE_EVENTS, NEXT_PRESS, READ};
 use tockade_harness::App;
 use tockade_kernel::Micros;
 
@@ -121,4 +121,20 @@ fn presses_are_counted_between_two_looks() {
     (0..3).for_each(|_| tap(&board, 1));
     assert_eq!(app.command(Button, COUNT_PRESSES, 1, 0), Ok(One(3)));
     assert_eq!(background.command(Button, COUNT_PRESSES, 1, 0), Err(Reserve));
+}
+
+#[test]
+fn presses_are_queued_for_the_foreground_from_its_first_call() {
+    let (board, [app, other]) = boot(["app", "other"]);
+    let next = |app: &App| app.command(Button, NEXT_PRESS, 0, 0);
+    board.advance(10);
+    tap(&board, 1);
+    assert_eq!(next(&app), Ok(Two(0, 0)));
+    [2, 0, 1].into_iter().for_each(|button| tap(&board, button));
+    assert_eq!(next(&other), Err(Reserve));
+    let (Ok(Two(2, first_ms)), Ok(Two(1, second_ms))) = (next(&app), next(&app)) else {
+        panic!("the exhibit's buttons come in the order of their presses");
+    };
+    assert!((117..=120).contains(&(second_ms - first_ms)));
+    assert_eq!(next(&app), Ok(Two(0, 0)));
 }

@@ -46,6 +46,18 @@ fn it_is_dark_at_boot_and_takes_green_first() {
 }
 
 #[test]
+fn a_short_buffer_can_be_repeated_and_only_a_change_starts_a_frame() {
+    let (harness, game, sent) = rig(3, 1000);
+    game.allow_read_only(Driver::Strip, ALLOW_COLOURS, game.buffer([1, 2, 3, 4, 5, 6]));
+    game.command(Driver::Strip, REPEAT, 0, 0).unwrap();
+    assert_eq!(received(&harness, &sent), [2, 1, 3, 5, 4, 6, 2, 1, 3]);
+    let frames = sent.borrow().len();
+    game.command(Driver::Strip, REPEAT, 0, 0).unwrap();
+    harness.advance(30);
+    assert_eq!(sent.borrow().len(), frames);
+}
+
+#[test]
 fn it_goes_dark_when_the_game_ends() {
     for end in ENDINGS {
         let (harness, game, sent) = rig(2, 1000);

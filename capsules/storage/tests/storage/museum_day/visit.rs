@@ -86,7 +86,7 @@ impl Visit {
         VISIT.set(Self { board: Some(board.clone()), was_drawn: true, ..self });
         PAD.with(|pad| pad.set(Reading::default()));
         Bridge::new(board, name).install();
-        tockade_sdk::run::<Scorer, _, _>(&mut Canvas::default()).unwrap_err();
+        tockade_sdk::run::<Scorer, _, _, _>(&mut Canvas::default()).unwrap_err();
         VISIT.take().seen
     }
 

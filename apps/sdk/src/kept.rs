@@ -1,0 +1,108 @@
+//! The numbers in a game's state that come from outside it: its settings, and the values that it
+//! keeps through power cuts.
+//!
+//! Boards in the field hold these values. Each is four bytes, little-endian, under `kept/` and its
+//! name.
+
+use core::iter::zip;
+
+use heapless::String;
+use tockade_platform::abi::driver::key_value::MAX_KEY_BYTES;
+use tockade_platform::{ErrorCode, exhibit, stored};
+
+use crate::STEP_MS;
+use crate::scores::with_promise;
+
+/// A number in a game's state, with its name: `("record", |game| &mut game.record)`.
+pub type Named<G> = (&'static str, fn(&mut G) -> &mut u32);
+
+const MOST_VALUES: usize = 8;
+const KEY_PREFIX: &str = "kept/";
+/// Flash wears, so a value that keeps changing is stored no more often than this.
+const LEAST_GAP_MS: u32 = 10_000;
+/// A write can hold a game up, so it waits for the title. It waits no longer than this.
+const LONGEST_WAIT_MS: u32 = 60_000;
+
+pub fn apply_settings<G>(settings: &[Named<G>], game: &mut G) {
+    for (name, field) in settings {
+        if let Some(value) = exhibit::setting(name) {
+            *field(game) = value;
+        }
+    }
+}
+
+pub const fn check_kept<G>(kept: &[Named<G>]) {
+    assert!(kept.len() <= MOST_VALUES, "a game keeps up to 8 values");
+    if let [(name, _), rest @ ..] = kept {
+        let fits = KEY_PREFIX.len() + name.len() <= MAX_KEY_BYTES;
+        assert!(fits, "a kept value's name has up to 59 bytes");
+        check_kept(rest);
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Value {
+    /// `None` until the store or a game has had one.
+    latest: Option<u32>,
+    is_unsaved: bool,
+    /// A value that could not be read must not be written over. Nor does a demo store anything.
+    is_writable: bool,
+}
+
+pub struct Keeper<G: 'static> {
+    fields: &'static [Named<G>],
+    values: [Value; MOST_VALUES],
+    unsaved_ms: u32,
+    gap_left_ms: u32,
+}
+
+impl<G> Keeper<G> {
+    pub fn load(fields: &'static [Named<G>], is_demo: bool) -> Self {
+        let mut values = [Value::default(); _];
+        for (value, (name, _)) in zip(&mut values, fields) {
+            let mut bytes = [0; 4];
+            let (found, _) = with_promise(|| stored::get(key(name).as_bytes(), &mut bytes));
+            value.latest = (found == Ok(bytes.len())).then_some(u32::from_le_bytes(bytes));
+            let is_known = value.latest.is_some() || found == Err(ErrorCode::NoSupport);
+            value.is_writable = is_known && !is_demo;
+        }
+        Self { fields, values, unsaved_ms: 0, gap_left_ms: 0 }
+    }
+
+    /// Gives a new game its values. One that has never been kept stays as the game made it.
+    pub fn restore(&mut self, game: &mut G) {
+        for (value, (_, field)) in zip(&mut self.values, self.fields) {
+            *field(game) = *value.latest.get_or_insert(*field(game));
+        }
+    }
+
+    /// Notes what the last update changed, and stores that when it is due.
+    pub fn step(&mut self, game: &mut G, is_at_title: bool) {
+        for (value, (_, field)) in zip(&mut self.values, self.fields) {
+            let has_changed = value.latest.replace(*field(game)) != value.latest;
+            value.is_unsaved |= has_changed && value.is_writable;
+        }
+        self.gap_left_ms = self.gap_left_ms.saturating_sub(STEP_MS);
+        if self.values.iter().any(|value| value.is_unsaved) {
+            self.unsaved_ms += STEP_MS;
+            if (is_at_title && self.gap_left_ms == 0) || self.unsaved_ms >= LONGEST_WAIT_MS {
+                self.save();
+            }
+        }
+    }
+
+    /// What the store refuses is tried again later.
+    pub fn save(&mut self) {
+        (self.unsaved_ms, self.gap_left_ms) = (0, LEAST_GAP_MS);
+        for (value, (name, _)) in zip(&mut self.values, self.fields) {
+            if let Some(bytes) = value.latest.filter(|_| value.is_unsaved).map(u32::to_le_bytes) {
+                let (outcome, _) = with_promise(|| stored::set(key(name).as_bytes(), &bytes));
+                value.is_unsaved = outcome.is_err();
+            }
+        }
+    }
+}
+
+fn key(name: &str) -> String<MAX_KEY_BYTES> {
+    String::from_iter([KEY_PREFIX, name])
+}
