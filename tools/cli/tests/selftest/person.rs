@@ -167,6 +167,36 @@ fn a_tilt_sensor_passes_only_if_it_can_be_read_and_moves_far_enough() {
 }
 
 #[test]
+fn an_encoder_and_a_coin_acceptor_pass_only_if_they_count() {
+    let exhibit = concat!(env!("CARGO_MANIFEST_DIR"), "/../panel/browser/controls.toml");
+    booth::with(exhibit, |booth| {
+        let mut turn_and_pay = |faults: [&str; 2], counts_per_s, pulses| {
+            booth.fault("spinner", faults[0]);
+            booth.test_with("inputs", |booth: &mut Booth, question: &Question| {
+                match (question.kind, question.subject.as_str()) {
+                    (Consent, _) => {}
+                    (Task, "spinner") => work(booth, "spinner", &[counts_per_s, 0]),
+                    (Task, "slot") => {
+                        booth.fault("slot", faults[1]);
+                        work(booth, "slot", &[pulses, 0]);
+                    }
+                    _ => return Answer::Skip,
+                }
+                Answer::Yes
+            })
+        };
+        let outcome = turn_and_pay(["none", "none"], 1000, 1);
+        assert_eq!(subjects(&outcome, Verdict::Pass), "spinner slot exhibit");
+
+        let expected = ["Fail spinner: it counts backwards", "Fail slot: no pulse came"];
+        assert_problems(&turn_and_pay(["none", "none"], -1000, 0), &expected);
+
+        let expected = ["Fail spinner: it did not count", "Fail slot: its line is stuck"];
+        assert_problems(&turn_and_pay(["broken-b", "stuck"], 1000, 1), &expected);
+    });
+}
+
+#[test]
 fn a_dead_output_and_a_sagging_supply_are_found_as_the_outputs_are_tried() {
     booth::with("balloons", |booth| {
         let mut strip_showings = 0;
