@@ -27,12 +27,14 @@ pub struct Encoder<C> {
     rest: Cell<i32>,
     /// Its recent speed, as a stick's position.
     lean: Cell<i16>,
+    /// 1 if a count upwards has been held back from `lean`, as by backlash in a gear.
+    slack: Cell<u8>,
 }
 
 impl<C: QuadratureCounter> Encoder<C> {
     pub fn new(counter: C, settings: settings::Encoder) -> Self {
-        let (sampled, rest, lean) = Default::default();
-        Self { counter, settings, sampled, rest, lean }
+        let (sampled, rest, lean, slack) = Default::default();
+        Self { counter, settings, sampled, rest, lean, slack }
     }
 
     /// Right as long as there were under 32,768 counts since the last sample.
@@ -45,7 +47,11 @@ impl<C: QuadratureCounter> Encoder<C> {
     fn sample(&self) -> bool {
         const GAIN: i32 = FULL_LEAN * SAMPLES_PER_SECOND as i32 / AVERAGED_SAMPLES;
         let counts = self.counts();
-        let moved = counts.wrapping_sub(self.sampled.replace(counts));
+        // A shaft that rests on an edge rocks by one count, which must not push the stick.
+        let travel =
+            counts.wrapping_sub(self.sampled.replace(counts)) + i32::from(self.slack.get());
+        self.slack.set((travel > 0).into());
+        let moved = travel - i32::from(self.slack.get());
         let kept = i32::from(self.lean.get()) * (AVERAGED_SAMPLES - 1) / AVERAGED_SAMPLES;
         let added = moved * GAIN / i32::from(self.settings.full_counts_per_s.max(1));
         self.lean.set((kept + added).clamp(-FULL_LEAN, FULL_LEAN) as i16);

@@ -105,3 +105,13 @@ fn a_turn_is_a_sign_of_a_player_but_vibration_is_not() {
     rig.spin(-1, 50);
     assert!(rig.last_input() > Instant(0));
 }
+
+#[test]
+fn a_coarse_encoder_that_rocks_on_an_edge_does_not_push_the_stick() {
+    let rig = Rig::new(12);
+    for counts in [1, -1].repeat(5) {
+        rig.spin(counts, 10);
+        assert_eq!(rig.x(), 0);
+        rig.spin(0, 300);
+    }
+}
