@@ -1,4 +1,5 @@
-//! The credits that coins have bought. The kernel holds them, so they outlast any app.
+//! The credits that coins have bought. The kernel holds them, so they outlast any app, and a
+//! power cut.
 
 use tockade_abi::driver::coin;
 use tockade_abi::{Driver, ErrorCode};
@@ -19,7 +20,7 @@ pub fn balance() -> Result<Balance, ErrorCode> {
 }
 
 /// Takes the price of a play, and says whether there were enough credits. They come back if the app
-/// crashes before it calls [`finish`] or spends again.
+/// crashes, or the power fails, before it calls [`finish`] or spends again.
 pub fn spend(credits: u32) -> Result<bool, ErrorCode> {
     match command(Driver::Coin, coin::SPEND, credits, 0) {
         Ok(()) => Ok(true),
@@ -28,9 +29,15 @@ pub fn spend(credits: u32) -> Result<bool, ErrorCode> {
     }
 }
 
-/// The visitor has had their play. Call this before giving a prize.
+/// The visitor has had their play. Call this before giving a prize. It waits until the flash has
+/// that on record: a few milliseconds, or up to 3 s during an erase, which does not count as a hang.
 pub fn finish() -> Result<(), ErrorCode> {
-    command(Driver::Coin, coin::FINISH, 0, 0)
+    loop {
+        match command(Driver::Coin, coin::FINISH, 0, 0) {
+            Err(ErrorCode::Busy) => {}
+            outcome => return outcome,
+        }
+    }
 }
 
 /// Whether the acceptor's line is stuck, so that a coin would buy nothing.

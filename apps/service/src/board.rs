@@ -6,7 +6,7 @@ use heapless::Vec;
 use service::{Device, Exhibit, Level, Order, Reading, printable};
 use tockade_platform::Driver::{self, *};
 use tockade_platform::abi::driver::service::{self as calls, Entry, flag, kind};
-use tockade_platform::abi::driver::{ninedof, sensors, servo};
+use tockade_platform::abi::driver::{coin::CLEAR, encoder, ninedof, sensors, servo};
 use tockade_platform::abi::manifest::Role;
 use tockade_platform::abi::menu::{Call, Item, MAX_ITEMS, Method};
 use tockade_platform::syscall::{self, Mailbox, command, share_mut, status, wait_for};
@@ -60,7 +60,7 @@ impl<'a> Board<'a> {
         let _ = self.devices.push(Device { name, driver, index, method, item });
     }
 
-    fn read(&self, &Device { ref name, method, index, .. }: &Device) -> Result<Reading, ErrorCode> {
+    fn read(&self, &Device { method, index, .. }: &Device) -> Result<Reading, ErrorCode> {
         let counts = |counts| Reading::Counts { counts, is_lit: false };
         let flags = |kind, number| self.entry(kind, number).map_or(0, |entry| entry.flags);
         let both_axes = 3 * flag::FIRST_STUCK_STICK;
@@ -75,7 +75,9 @@ impl<'a> Board<'a> {
                     command::<[u32; 3]>(Sensors, sensors::READ, index, 0)?;
                 Reading::Counts { counts: counts as i32, is_lit: value == 1 && baseline != 0 }
             }
-            Method::Position => Reading::Position(exhibit::Encoder::find(name)?.position()?),
+            Method::Position => {
+                Reading::Position(command::<u32>(Encoder, encoder::POSITION, index, 0)? as i32)
+            }
             Method::Credits if coin::is_stuck()? => Reading::Stuck,
             Method::Credits => Reading::Credits(coin::balance()?),
             Method::Key => {
@@ -152,6 +154,7 @@ impl Exhibit for Board<'_> {
                 command::<()>(Service, calls::RESET_SCORES, game, 0)?;
                 status(wait_for(Service, calls::UPCALL_RESET)[0])
             }
+            Order::ClearCredits => command(Coin, CLEAR, 0, 0),
             Order::Send(driver, Call(number, first, second)) => {
                 command(driver, number, first, second)
             }

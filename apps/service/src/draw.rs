@@ -122,6 +122,7 @@ impl Menu {
             Action::Exit => "EXIT",
             Action::Hide { .. } => "CHANGE",
             Action::Start(_) => "PLAY",
+            Action::ClearCredits => "CLEAR",
             Action::Reset(_) if self.confirmer.is_some() => {
                 canvas.fill(
                     Rect::new(0, progress - 2, (self.held_ms * 64 / CONFIRM_MS) as i32, 3),

@@ -67,6 +67,7 @@ pub enum Order {
     },
     StartOnLeaving(u32),
     ResetScores(u32),
+    ClearCredits,
     /// One step of an output's test.
     Send(Driver, Call),
     /// Puts an output back at rest, where it may be already.

@@ -251,6 +251,10 @@ impl Menu {
                 }
                 self.act(Action::Back, exhibit);
             }
+            Action::ClearCredits => {
+                self.order(Order::ClearCredits, exhibit);
+                self.show(self.page, 0, exhibit);
+            }
             Action::Try(device) => {
                 let device = &exhibit.devices()[device];
                 self.trial = Trial::new(device, exhibit);

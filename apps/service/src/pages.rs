@@ -5,7 +5,7 @@ use core::fmt::Arguments;
 use heapless::Vec;
 use tockade_platform::Driver;
 use tockade_platform::abi::driver::service::{EVERY_GAME, Entry, board, crash, flag, game, kind};
-use tockade_platform::abi::menu::MAX_ITEMS;
+use tockade_platform::abi::menu::{MAX_ITEMS, Method};
 
 use crate::row::{Action, Row, text};
 use crate::{Exhibit, Level, Reading, Text, printable};
@@ -20,6 +20,8 @@ pub enum Page {
     Outputs,
     Audits,
     Wear,
+    /// Those of the coin acceptor with this place in the exhibit's list.
+    Credits(u8),
     Crashes,
     Crash(u32),
     /// Asks first. It holds a game, or `EVERY_GAME`.
@@ -45,6 +47,7 @@ impl Sheet {
             Page::Outputs => self.outputs(exhibit),
             Page::Audits => self.audits(exhibit),
             Page::Wear => self.wear(exhibit),
+            Page::Credits(place) => self.credits(place.into(), exhibit),
             Page::Crashes => self.crashes(exhibit),
             Page::Crash(number) => self.crash(number, exhibit),
         };
@@ -79,6 +82,9 @@ impl Sheet {
         self.count_of("inputs", stuck, " STUCK", Page::Inputs);
         self.link("outputs", Action::Open(Page::Outputs));
         self.link("audits", Action::Open(Page::Audits));
+        if let Some(place) = exhibit.devices().iter().position(|it| it.method == Method::Credits) {
+            self.link("credits", Action::Open(Page::Credits(place as u8)));
+        }
         self.count_of("crashes", exhibit.crash_total() as usize, "", Page::Crashes);
         self.link("reset scores", Action::Open(Page::Reset(EVERY_GAME)));
         self.link("exit", Action::Exit);
@@ -129,10 +135,7 @@ impl Sheet {
                 self.link(&device.name, Action::Watch(place, Reading::Failed));
             }
         }
-        for row in &mut self.rows {
-            row.follow(exhibit);
-            row.is_news = false;
-        }
+        self.read_inputs(exhibit);
         "inputs"
     }
 
@@ -176,6 +179,20 @@ impl Sheet {
             }
         }
         "presses, moves"
+    }
+
+    fn credits(&mut self, place: usize, exhibit: &dyn Exhibit) -> &'static str {
+        self.link("unspent", Action::Watch(place, Reading::Failed));
+        self.read_inputs(exhibit);
+        self.link("clear", Action::ClearCredits);
+        "credits"
+    }
+
+    fn read_inputs(&mut self, exhibit: &dyn Exhibit) {
+        for row in &mut self.rows {
+            row.follow(exhibit);
+            row.is_news = false;
+        }
     }
 
     fn crashes(&mut self, exhibit: &dyn Exhibit) -> &'static str {

@@ -27,6 +27,7 @@ pub(crate) enum Action {
     },
     Start(u32),
     Reset(u32),
+    ClearCredits,
     /// Tests the device with this place in the exhibit's list.
     Try(usize),
     /// Nothing, but the row follows that device. It holds the last reading that was news.

@@ -4,67 +4,109 @@ mod line;
 
 use core::mem;
 
+use tockade_abi::driver::key_value::SLOW_REQUEST_MS;
 use tockade_abi::driver::{EXISTS, coin};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, settings};
 use tockade_exhibit::{Context, Control, Exhibit};
 use tockade_hil::InputPin;
-use tockade_kernel::{Capsule, Command, Instant, ProcessId, Triggers};
+use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId, Triggers};
 
 use self::line::Line;
 use crate::health::{Health, Trouble};
 
 const STUCK: Trouble = Trouble("its line is stuck, so coins give no credit");
 
+/// The money itself is in the exhibit's [purse](tockade_exhibit::Purse).
 pub struct CoinAcceptor<P> {
     pin: P,
     settings: settings::Coin,
     line: Line,
     next_poll: Instant,
-    /// Towards the next credit.
-    pulses: u8,
-    credits: u32,
     play: Option<Play>,
+    /// When the game will have waited too long for the end of its play to reach flash.
+    rest_at: Instant,
     /// The exhibit's count of faults, as of the last service.
     faults: u32,
     health: Health,
 }
 
-/// A play that has been paid for, and is not over.
+/// A play that is not over. Its price stays in the purse until then, but cannot be spent again.
 struct Play {
     game: ProcessId,
-    credits: u32,
+    pulses: u32,
 }
 
 impl<P: InputPin> CoinAcceptor<P> {
     pub fn new(pin: P, settings: settings::Coin) -> Self {
-        let (line, next_poll, pulses, credits, play, faults) = Default::default();
+        let (line, next_poll, play, rest_at, faults) = Default::default();
         let health = Health::new("coin");
-        Self { pin, settings, line, next_poll, pulses, credits, play, faults, health }
+        Self { pin, settings, line, next_poll, play, rest_at, faults, health }
+    }
+
+    fn pulses_per_credit(&self) -> u32 {
+        self.settings.pulses_per_credit.max(1).into()
+    }
+
+    fn unspent_pulses(&self, exhibit: &Exhibit) -> u32 {
+        exhibit.purse.owed.saturating_sub(self.play.as_ref().map_or(0, |play| play.pulses))
     }
 
     fn poll(&mut self, now: Instant, context: &mut Context) {
         let is_active = self.pin.is_high() == self.settings.active_high;
         let (is_pulse, next_poll) = self.line.follow(is_active, now);
         self.next_poll = next_poll;
+        let Exhibit { inputs, purse, wear, .. } = &mut context.shared;
+        purse.is_coin_arriving = self.line.may_be_in_a_coin(now);
         if is_pulse {
-            context.shared.inputs.note(Control::Other, now);
-            self.pulses += 1;
-            if self.pulses >= self.settings.pulses_per_credit {
-                (self.pulses, self.credits) = (0, self.credits.saturating_add(1));
-                context.shared.wear.credits = context.shared.wear.credits.wrapping_add(1);
+            inputs.note(Control::Other, now);
+            purse.owed = purse.owed.saturating_add(1);
+            if purse.owed.is_multiple_of(self.pulses_per_credit()) {
+                wear.credits = wear.credits.wrapping_add(1);
             }
         }
         self.health.set(self.line.is_stuck().then_some(STUCK), context);
     }
 
-    /// Gives back the credits of a play that ended through no choice of the visitor's.
-    fn refund_if_cut_short(&mut self, exhibit: &Exhibit) {
-        let has_crashed = mem::replace(&mut self.faults, exhibit.faults()) != exhibit.faults();
-        if let Some(play) = self.play.take_if(|play| exhibit.foreground() != Some(play.game))
-            && (has_crashed || exhibit.is_in_service() || exhibit.is_loading())
-        {
-            self.credits = self.credits.saturating_add(play.credits);
+    fn charge_for_play(&mut self, exhibit: &mut Exhibit) {
+        if let Some(play) = self.play.take() {
+            exhibit.take_from_purse(play.pulses);
         }
+    }
+
+    /// Ends the play of a game that has gone. It is free if that was no choice of the visitor's.
+    fn follow_foreground(&mut self, exhibit: &mut Exhibit) {
+        let has_crashed = mem::replace(&mut self.faults, exhibit.faults()) != exhibit.faults();
+        if self.play.as_ref().is_some_and(|play| exhibit.foreground() != Some(play.game)) {
+            if has_crashed || exhibit.is_in_service() || exhibit.is_loading() {
+                self.play = None;
+            } else {
+                self.charge_for_play(exhibit);
+            }
+        }
+    }
+
+    /// Is BUSY for as long as a power cut would still give the play's price back.
+    fn finish(
+        &mut self,
+        game: ProcessId,
+        now: Instant,
+        exhibit: &mut Exhibit,
+    ) -> Result<(), ErrorCode> {
+        exhibit.require_foreground(game)?;
+        if self.play.is_some() {
+            self.rest_at = now + Micros::from_millis(SLOW_REQUEST_MS);
+        }
+        self.charge_for_play(exhibit);
+        if !exhibit.purse.is_overstated() {
+            return Ok(());
+        }
+        // A game that waits for an erase has not hung, but neither can it stop its motors.
+        exhibit.excuse_silence(game);
+        if now >= self.rest_at {
+            self.rest_at = Instant::NEVER;
+            exhibit.rest_actuators();
+        }
+        Err(ErrorCode::Busy)
     }
 }
 
@@ -79,30 +121,32 @@ impl<P: InputPin> Capsule<Exhibit> for CoinAcceptor<P> {
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
         let Command { caller: game, number, arguments: [credits, _], .. } = command;
+        let (now, exhibit) = (context.now(), &mut context.shared);
+        let (unspent, price) = (self.unspent_pulses(exhibit), self.pulses_per_credit());
         match number {
             EXISTS => {}
-            coin::CREDITS => {
-                let price = self.settings.pulses_per_credit;
-                return Ok(Reply::Three(self.credits, self.pulses.into(), price.into()));
-            }
+            coin::CREDITS => return Ok(Reply::Three(unspent / price, unspent % price, price)),
             coin::IS_STUCK => return Ok(Reply::One(self.line.is_stuck().into())),
-            coin::SPEND if context.shared.is_demo(game) => return Err(ErrorCode::Reserve),
+            coin::SPEND if exhibit.is_demo(game) => return Err(ErrorCode::Reserve),
             coin::SPEND => {
-                context.shared.require_foreground(game)?;
-                self.credits = self.credits.checked_sub(credits).ok_or(ErrorCode::Size)?;
-                self.play = Some(Play { game, credits });
+                exhibit.require_foreground(game)?;
+                if credits > unspent / price {
+                    return Err(ErrorCode::Size);
+                }
+                self.charge_for_play(exhibit);
+                self.play = Some(Play { game, pulses: credits * price });
             }
-            coin::FINISH => {
-                context.shared.require_foreground(game)?;
-                self.play = None;
-            }
+            coin::FINISH => self.finish(game, now, exhibit)?,
+            // The service app runs alone.
+            coin::CLEAR if exhibit.is_in_service() => exhibit.take_from_purse(unspent),
+            coin::CLEAR => return Err(ErrorCode::Reserve),
             _ => return Err(ErrorCode::NoSupport),
         }
         Ok(Reply::Done)
     }
 
     fn service(&mut self, context: &mut Context) {
-        self.refund_if_cut_short(&context.shared);
+        self.follow_foreground(&mut context.shared);
         let now = context.now();
         if now >= self.next_poll {
             self.poll(now, context);

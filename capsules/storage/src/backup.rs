@@ -8,12 +8,12 @@ use tockade_hil::FlashError;
 use zerocopy::FromZeros;
 
 use crate::Storage;
-use crate::saving::Saving;
+use crate::saving::{NO_DEBT_LIMIT, Saving};
 use crate::tally::Roster;
 
 impl StoredData for Storage<'_> {
     fn save(&self) -> Poll<()> {
-        self.0.borrow_mut().poll_full_save()
+        self.0.borrow_mut().poll_full_save(NO_DEBT_LIMIT)
     }
 
     fn byte(&self, offset: usize, is_imported: bool) -> u8 {
@@ -41,6 +41,7 @@ impl StoredData for Storage<'_> {
         (inner.saving, inner.purge) = (Saving::default(), None);
         context.shared.wear.presses.fill(0);
         context.shared.wear.moves.fill(0);
+        (context.shared.wear.credits, inner.credits) = (0, 0);
         // As at boot, the next service applies the settings and hides the hidden games.
         inner.generation = None;
         Ok(())

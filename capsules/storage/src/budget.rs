@@ -1,8 +1,8 @@
 //! The limits on stored bytes and on write rates, which decide how long the flash lasts.
 //!
-//! Writes are rationed by a leaky bucket. The kernel and each app have a *write debt*: the bytes
-//! that the writer has written, less an allowance for each powered minute. A writer may write while
-//! its debt is under a limit. Debts are stored in flash, so a reset does not clear them.
+//! Writes are rationed by a leaky bucket. The kernel, each app and a coin acceptor have a *write
+//! debt*: the bytes that the writer has written, less an allowance for each powered minute. A writer
+//! may write while its debt is under a limit. Debts are stored, so a reset does not clear them.
 
 use tockade_abi::MAX_PROCESSES;
 use tockade_abi::driver::key_value::QUOTA_BYTES;
@@ -26,6 +26,8 @@ pub const APP_DEBT_STEP: u32 = 512;
 pub const COUNT_DEBT_LIMIT: u32 = 8 * 1024;
 /// The same limit for a boot or a new crash. It is higher, so a flood of plays cannot delay those.
 pub const CRASH_DEBT_LIMIT: u32 = 12 * 1024;
+/// The same for the console's `reset`, which must be able to save after a flood of crashes too.
+pub const RESET_DEBT_LIMIT: u32 = 16 * 1024;
 
 /// Every count is saved this often, whatever the debt. That leaves time for an erase or an install
 /// within the five minutes that a power cut may lose.
@@ -39,7 +41,7 @@ pub const BYTES_PER_MINUTE: u32 = 144;
 pub struct Rates {
     /// Enough for the longest brief save in every period, so those never add to the kernel's debt.
     pub kernel: u32,
-    /// Shared equally by the installed apps that are in debt.
+    /// Shared equally by the installed apps, and the coin acceptor, that are in debt.
     pub apps: u32,
 }
 

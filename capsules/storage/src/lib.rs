@@ -1,4 +1,4 @@
-//! Stores apps' values, the audits, the crash log and the technician's settings in flash.
+//! Stores apps' values, the audits, the crash log, credits and the technician's settings in flash.
 //!
 //! One capsule owns the store, so that it can ration both space and flash wear. The capsule touches
 //! flash about one record at a time, and never in a system call or during an erase.
@@ -9,6 +9,7 @@
 mod audits;
 mod backup;
 pub mod budget;
+mod credits;
 mod deleting;
 mod keys;
 mod ledger;
@@ -80,8 +81,10 @@ struct Inner<'a> {
     /// The process table's generation and the total of faults, as of the last service.
     generation: Option<u32>,
     faults: u32,
-    /// The credits bought since boot, as of the last tick.
+    /// The credits bought since boot, as of the last write of the acceptor's line.
     credits: u32,
+    /// What the store said was owed, until that has been put in the purse.
+    pulses_at_boot: u32,
     next_tick: Instant,
     uptime_s: u32,
     rates: Rates,
@@ -118,6 +121,7 @@ impl<'a> Storage<'a> {
             generation: None,
             faults: 0,
             credits: 0,
+            pulses_at_boot: 0,
             next_tick: Instant(0),
             ticks_this_second: 0,
             uptime_s: 0,
@@ -134,6 +138,7 @@ impl<'a> Storage<'a> {
             fault_history: [FaultHistory::default(); _],
             store,
         };
+        inner.pulses_at_boot = inner.stored_pulses();
         inner.request_save(budget::CRASH_DEBT_LIMIT);
         Self(RefCell::new(inner))
     }
@@ -144,6 +149,7 @@ impl Inner<'_> {
         if self.generation.replace(context.processes(self.control).generation()).is_none() {
             self.next_tick = context.now() + TICK;
             self.apply_settings(context);
+            self.open_purse(context);
         }
         self.register_apps(context);
         // Start the technician's chosen game, unless a load has begun or the menu has reopened.
@@ -178,12 +184,18 @@ impl Inner<'_> {
 
     /// Writes about one record, and returns whether there may be more to write.
     fn write_next(&mut self, is_awaited: bool, context: &mut Context) -> bool {
+        let pulses = self.pulses_to_store(context);
         if self.store.state() == State::Full {
-            let may_erase = is_awaited || self.uptime_s >= UPTIME_BEFORE_ERASING_S;
+            let may_erase =
+                is_awaited || pulses.is_some() || self.uptime_s >= UPTIME_BEFORE_ERASING_S;
             if may_erase {
                 self.store.make_room();
             }
             return may_erase;
+        }
+        if let Some(pulses) = pulses {
+            self.store_pulses(pulses, context);
+            return true;
         }
         self.continue_save(context) || self.delete_next(context)
     }
@@ -195,10 +207,6 @@ impl Inner<'_> {
             self.tick_second();
         }
         self.watch_button(context);
-        // Credits are checked against the cash box, so they are saved as promptly as plays.
-        if mem::replace(&mut self.credits, context.shared.wear.credits) != self.credits {
-            self.request_save(budget::COUNT_DEBT_LIMIT);
-        }
         match self.quiet_ticks.checked_sub(1) {
             Some(left) => self.quiet_ticks = left,
             None => self.begin_save_if_requested(context),
@@ -240,7 +248,8 @@ impl Capsule<Exhibit> for &Storage<'_> {
         if mem::replace(&mut inner.faults, faults) != faults {
             inner.note_crashes(context);
         }
-        if now >= inner.due {
+        // A game is waiting to give its prize.
+        if now >= inner.due || context.shared.purse.is_overstated() {
             inner.due = inner.run_due_work(now, context);
         }
         context.wake_at(inner.due);
@@ -277,7 +286,7 @@ impl Audits for Storage<'_> {
     /// This does the writing itself, since a reset should not have to wait for the next tick.
     fn save_now(&self, context: &mut Context) -> Poll<()> {
         let inner = &mut *self.0.borrow_mut();
-        let saved = inner.poll_full_save();
+        let saved = inner.poll_full_save(budget::RESET_DEBT_LIMIT);
         if saved.is_pending() && inner.may_write(context) {
             inner.begin_save_if_requested(context);
             inner.write_next(true, context);

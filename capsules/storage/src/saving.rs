@@ -6,7 +6,7 @@
 
 use core::task::Poll;
 
-use tockade_abi::driver::service::{board, game, kind};
+use tockade_abi::driver::service::{board, coin, game, kind};
 use tockade_exhibit::{Apps, Context};
 use tockade_store::{Error, State, record_bytes};
 use zerocopy::IntoBytes;
@@ -42,14 +42,20 @@ impl Inner<'_> {
         self.saving.full_below = self.saving.full_below.max(limit);
     }
 
-    /// Requests a full save for a technician, and is ready once that has ended, well or badly.
-    pub fn poll_full_save(&mut self) -> Poll<()> {
+    /// Requests a full save, and is ready once that has ended, well or badly. It does not wait for
+    /// the kernel's debt to fall under `limit`.
+    pub fn poll_full_save(&mut self, limit: u32) -> Poll<()> {
         if !self.saving.is_awaited {
-            self.request_save(NO_DEBT_LIMIT);
+            self.request_save(limit);
         }
+        let is_to_begin = self.saving.full_below >= limit && self.may_save_fully();
         let saving = &mut self.saving;
-        saving.is_awaited = saving.is_under_way || saving.full_below == NO_DEBT_LIMIT;
+        saving.is_awaited = saving.is_under_way || is_to_begin;
         if saving.is_awaited { Poll::Pending } else { Poll::Ready(()) }
+    }
+
+    fn may_save_fully(&mut self) -> bool {
+        self.ledger.board().entry.words[board::WRITE_DEBT] < self.saving.full_below
     }
 
     pub fn tick_second(&mut self) {
@@ -70,18 +76,16 @@ impl Inner<'_> {
 
     fn pay_debts(&mut self) {
         self.ledger.board().subtract(board::WRITE_DEBT, self.rates.kernel);
-        let owes = |line: &Line| {
-            let is_installed_app = line.entry.kind == kind::GAME && line.is_present();
-            is_installed_app && line.entry.words[game::WRITE_DEBT] > 0
-        };
-        let debtors = self.ledger.lines().iter().filter(|line| owes(line)).count() as u32;
-        for app in self.ledger.lines().iter_mut().filter(|line| owes(line)) {
-            app.subtract(game::WRITE_DEBT, self.rates.apps / debtors.max(1));
+        let debtors = self.ledger.lines().iter().filter_map(unpaid_debt).count() as u32;
+        for line in self.ledger.lines() {
+            if let Some(word) = unpaid_debt(line) {
+                line.subtract(word, self.rates.apps / debtors.max(1));
+            }
         }
     }
 
     pub fn begin_save_if_requested(&mut self, context: &mut Context) {
-        let is_full = self.ledger.board().entry.words[board::WRITE_DEBT] < self.saving.full_below;
+        let is_full = self.may_save_fully();
         // While apps are being loaded, the process table does not say which are installed.
         let can_begin = !self.saving.is_under_way && !context.shared.is_loading();
         if !can_begin || !(is_full || self.saving.is_period_over) {
@@ -188,4 +192,14 @@ impl Inner<'_> {
             context.shared.announce("storage", news);
         }
     }
+}
+
+/// Which word holds the debt, if the line is of an app or an acceptor that is present and has one.
+fn unpaid_debt(line: &Line) -> Option<usize> {
+    let word = match line.entry.kind {
+        kind::GAME => game::WRITE_DEBT,
+        kind::COIN => coin::WRITE_DEBT,
+        _ => return None,
+    };
+    (line.is_present() && line.entry.words[word] > 0).then_some(word)
 }

@@ -8,7 +8,7 @@ use tockade_kernel::{Clock, Instant, Micros, ProcessControl, ProcessId};
 
 use crate::app::Record;
 use crate::notice::{Notice, Notices};
-use crate::{Inputs, Wear};
+use crate::{Inputs, Purse, Wear};
 
 const MAX_COUNTERS: usize = 12;
 
@@ -53,6 +53,7 @@ pub(crate) struct Summary {
 pub struct Exhibit {
     pub inputs: Inputs,
     pub wear: Wear,
+    pub purse: Purse,
     /// The display has stopped, and starting it again has not helped.
     pub is_scan_dead: bool,
     /// A self-test wants to see the watchdog reset the board.
@@ -88,6 +89,7 @@ impl Exhibit {
         Self {
             inputs: Inputs::default(),
             wear: Wear::default(),
+            purse: Purse::default(),
             is_scan_dead: false,
             is_watchdog_starved: false,
             manifest,
@@ -124,6 +126,11 @@ impl Exhibit {
     /// Faults of all processes since boot. The count wraps.
     pub fn faults(&self) -> u32 {
         self.faults
+    }
+
+    /// Takes used money out of the purse, and has storage hear of that before any process runs.
+    pub fn take_from_purse(&mut self, pulses: u32) {
+        (self.purse.owed, self.has_news) = (self.purse.owed.saturating_sub(pulses), true);
     }
 
     /// Whether the technician's service app is open.
@@ -182,6 +189,13 @@ impl Exhibit {
         if let Some(record) = self.records.get_mut(process.index()) {
             let due = record.note_heartbeat(now, within, has_launcher);
             self.deadline = self.deadline.min(due);
+        }
+    }
+
+    /// The process is waiting for the kernel, so the time until now does not count as a hang.
+    pub fn excuse_silence(&mut self, process: ProcessId) {
+        if let Some(record) = self.records.get_mut(process.index()) {
+            record.excuse_silence(self.clock.now());
         }
     }
 

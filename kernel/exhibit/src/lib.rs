@@ -3,7 +3,7 @@
 //!
 //! | Type | Who can use it | For |
 //! |---|---|---|
-//! | [`Exhibit`] | Every capsule, as `context.shared` | Who has the display and the controls, the volume, wear, and messages for the console |
+//! | [`Exhibit`] | Every capsule, as `context.shared` | Who has the display and the controls, the volume, wear, credits, and messages for the console |
 //! | [`Apps`] | A capsule with a [`ProcessControl`](tockade_kernel::ProcessControl) | Looking at every app |
 //! | [`Supervisor`] | The same | Starting and ending apps, and the technician's settings |
 
@@ -15,6 +15,7 @@ mod command;
 mod exhibit;
 mod inputs;
 mod notice;
+mod purse;
 mod restart;
 mod supervisor;
 mod wear;
@@ -23,6 +24,7 @@ pub use app::{App, Apps, Pause};
 pub use command::{DeviceCommand, Printer};
 pub use exhibit::{Adjustments, Banner, Driving, Exhibit};
 pub use inputs::{Control, Inputs};
+pub use purse::Purse;
 pub use supervisor::{StartError, Supervisor};
 pub use wear::Wear;
 

@@ -1,4 +1,5 @@
-//! All that a board holds besides its firmware: its apps, and every record in its store.
+//! All that a board holds besides its firmware: its apps, and every record in its store. Only
+//! the credits that have not been played are left out.
 
 mod file;
 mod records;

@@ -2,6 +2,8 @@
 
 use service::{Order, Page, Reading};
 use tockade_platform::abi::driver::service::{EVERY_GAME, board, flag};
+use tockade_platform::abi::menu::Method;
+use tockade_platform::coin::Balance;
 use tockade_platform::{Driver, ErrorCode};
 
 use crate::Rig;
@@ -167,4 +169,18 @@ fn inputs_are_told_as_they_change_but_not_as_they_tremble() {
     rig.booth.readings[1] = Reading::Stuck;
     rig.wait(100);
     assert_eq!(rig.look(), "\nslider: 2210\nservice> ba\nfire: DOWN\nfire-2: STUCK\nservice> ba");
+}
+
+#[test]
+fn a_node_with_a_coin_acceptor_shows_its_credits_and_clears_them_only_when_told_to() {
+    let mut rig = Rig::new();
+    assert!(rig.send("credits\r").contains("no `credits` here"));
+    rig.booth.devices[1].method = Method::Credits;
+    rig.booth.readings[1] =
+        Reading::Credits(Balance { credits: 2, pulses: 3, pulses_per_credit: 5 });
+    let printed = rig.send("credits\r");
+    assert!(printed.contains("    unspent  2 3/5\n 2  clear\n 3  back\n"), "{printed}");
+    assert_eq!(rig.booth.orders, []);
+    rig.send("clear\r");
+    assert_eq!(rig.booth.orders, [Order::ClearCredits]);
 }

@@ -11,6 +11,8 @@ const CONFIRM_PERIOD: Micros = Micros::from_millis(1);
 const SHORTEST_LEVEL: Micros = Micros::from_millis(12);
 /// The slowest acceptors give 100 ms, within a fifth.
 const LONGEST_PULSE: Micros = Micros::from_millis(250);
+/// A coin's pulses, and the gaps between them, are shorter than this.
+const END_OF_COIN: Micros = Micros::from_millis(300);
 /// An acceptor's output is unreliable while its supply rises.
 const SETTLING_TIME: Micros = Micros::from_millis(1000);
 
@@ -35,6 +37,10 @@ pub struct Line {
 impl Line {
     pub fn is_stuck(&self) -> bool {
         self.state == State::Stuck
+    }
+
+    pub fn may_be_in_a_coin(&self, now: Instant) -> bool {
+        now - self.since < END_OF_COIN
     }
 
     /// Takes a sample. Returns whether a good pulse has just ended, and when to sample again.

@@ -88,20 +88,6 @@ fn presses_moves_and_time_are_saved_every_five_minutes_and_follow_a_devices_name
 }
 
 #[test]
-fn credits_are_saved_at_once_and_add_up_over_boots() {
-    let mut cabinet = Cabinet::new(&[]);
-    cabinet.devices.push(("slot", Driver::Coin, 0));
-    for credits in [3, 4] {
-        let board = cabinet.on();
-        board.advance(1000);
-        board.context(|context| context.shared.wear.credits = credits);
-        board.advance(200);
-        cabinet = board.off();
-    }
-    assert_eq!(cabinet.on().entry(kind::COIN, "slot").words[0], 7);
-}
-
-#[test]
 fn a_crash_is_kept_with_its_details_and_its_build() {
     let cabinet = Cabinet::new(&["game"]);
     let code = cabinet.apps[0].bytes();

@@ -1,6 +1,7 @@
 //! The storage capsule, through system calls and the console.
 
 mod audits;
+mod credits;
 mod in_debt;
 mod lifetime;
 mod museum_day;

@@ -58,3 +58,15 @@ fn a_save_that_cannot_begin_holds_it_up_for_only_three_seconds() {
     board.supervisor(|supervisor| supervisor.set_loading(Some(0)));
     assert_eq!(stored_seconds_and_presses(board.reset_within(3010)), (0, 0));
 }
+
+#[test]
+fn a_script_that_keeps_resetting_the_board_stops_writing() {
+    let (mut cabinet, mut words) = (Cabinet::new(&[]), Vec::new());
+    for _ in 0..500 {
+        let board = cabinet.on();
+        let flash = board.flash.clone();
+        cabinet = board.reset_within(30);
+        words.push(flash.operations());
+    }
+    assert!(words[0] > 0 && words[490..] == [0; 10], "{words:?}");
+}

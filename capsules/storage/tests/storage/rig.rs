@@ -10,6 +10,7 @@ use tockade_abi::manifest::{Manifest, Name, Policy, Restart, Role};
 use tockade_abi::map::STORAGE_FLASH;
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, Span, settings};
 use tockade_capsules_core::{Audits, Buttons, Console, Switch};
+use tockade_capsules_extra::coin::CoinAcceptor;
 use tockade_capsules_storage::{Ledger, Parts, Storage};
 use tockade_harness::fake::{Pin, Serial};
 use tockade_harness::flash::FakeFlash;
@@ -94,9 +95,15 @@ impl Cabinet {
         if self.has_buttons {
             setup = setup.capsule(Buttons::new(button, &[]));
         }
+        let slot = Pin::default();
+        if self.devices.iter().any(|&(_, driver, _)| driver == Driver::Coin) {
+            let settings = settings::Coin { pulses_per_credit: 2, active_high: true };
+            let policy = Policy { drivers: Driver::Coin.into(), ..Policy::default() };
+            setup = setup.capsule(CoinAcceptor::new(slot.clone(), settings)).policy("game", policy);
+        }
         let harness = self.apps.iter().cloned().fold(setup, Setup::app).boot();
         harness.advance(1);
-        Board { cabinet: self, harness, storage, flash, serial, blue }
+        Board { cabinet: self, harness, storage, flash, serial, blue, slot }
     }
 }
 
@@ -110,6 +117,7 @@ pub struct Board {
     pub flash: FakeFlash,
     pub serial: Serial,
     pub blue: Pin,
+    pub slot: Pin,
 }
 
 impl Deref for Board {

@@ -148,7 +148,7 @@ pub mod service {
         pub const SERVO: u16 = 5;
         /// The latest is number 0. It has the words in [`crash`](super::crash), and its app's name.
         pub const CRASH: u16 = 6;
-        /// The coin acceptor, number 0. Word 0 counts the credits paid for. The store uses 7 and 8.
+        /// The coin acceptor, number 0, with the words in [`coin`](super::coin). The store uses 7 and 8.
         pub const COIN: u16 = 9;
         /// A copy of an app's high-score table, with the words in [`scores`](super::scores). Only the
         /// console's `audit` gives these.
@@ -203,6 +203,15 @@ pub mod service {
         pub const HIDDEN: usize = 4;
         /// Bytes that the app has written ahead of its allowance.
         pub const WRITE_DEBT: usize = 5;
+    }
+
+    pub mod coin {
+        /// All the credits that have been paid for.
+        pub const CREDITS: usize = 0;
+        /// The pulses that were last stored as paid for and not yet played.
+        pub const OWED_PULSES: usize = 1;
+        /// Bytes that have been written for the acceptor ahead of its allowance.
+        pub const WRITE_DEBT: usize = 2;
     }
 
     pub mod scores {

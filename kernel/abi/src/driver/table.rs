@@ -525,10 +525,13 @@ pub mod coin {
     /// Returns the credits, the pulses towards the next credit, and the pulses that make one.
     pub const CREDITS: u32 = 1;
     /// Takes so many credits for a play of the foreground game. SIZE if there are fewer, and RESERVE
-    /// for a demo. They come back if the game crashes before its next `SPEND` or [`FINISH`].
+    /// for a demo. They come back if the play is cut short before the next `SPEND` or [`FINISH`].
     pub const SPEND: u32 = 2;
-    /// The visitor has had the play that the caller last took credits for.
+    /// The visitor has had the play that the caller last took credits for. BUSY until that is in
+    /// flash, so the caller must repeat it.
     pub const FINISH: u32 = 3;
     /// Returns 1 while the acceptor's line is stuck.
     pub const IS_STUCK: u32 = 4;
+    /// Clears the credits and the pulses. RESERVE for any app but the service app.
+    pub const CLEAR: u32 = 5;
 }

@@ -39,9 +39,11 @@ pub fn table(report: &Report) -> String {
     let servos =
         report.servos.iter().map(|it| cells([&it.name, &it.moves, &presence(it.installed)]));
     text += &columns(["servo", "moves", ""], servos);
-    let coins =
-        report.coins.iter().map(|it| cells([&it.name, &it.credits, &presence(it.installed)]));
-    text += &columns(["acceptor", "credits", ""], coins);
+    let coins = report
+        .coins
+        .iter()
+        .map(|it| cells([&it.name, &it.credits, &it.owed_pulses, &presence(it.installed)]));
+    text += &columns(["acceptor", "credits", "pulses owed", ""], coins);
     let crashes = report.crashes.iter().map(|it| {
         let (app, after) =
             (it.app.as_deref().unwrap_or("(kernel)"), or_blank(it.uptime_s.map(clock)));
@@ -87,6 +89,11 @@ pub fn csv(report: &Report) -> String {
     }
     for coin in &report.coins {
         row(cells([&"coin", &coin.name, &coin.credits, &presence(coin.installed)]), 0, &[]);
+        row(
+            cells([&"owed_pulses", &coin.name, &coin.owed_pulses, &presence(coin.installed)]),
+            0,
+            &[],
+        );
     }
     for stick in &report.stuck_sticks {
         row(cells([&"stick", stick, &"", &"stuck"]), 0, &[]);
@@ -206,7 +213,7 @@ mod tests {
             entry(kind::GAME, flag::PRESENT | flag::SET_ASIDE, "snake", &[120, 31, 3]),
             entry(kind::BUTTON, flag::PRESENT | flag::STUCK, "a1", &[5400]),
             entry(kind::SERVO, flag::PRESENT, "gate", &[77]),
-            entry(kind::COIN, flag::PRESENT, "slot", &[118]),
+            entry(kind::COIN, flag::PRESENT, "slot", &[118, 7]),
             scores("snake", 36, b"\x01ADA\x8C\x23\0\0---\x28"),
             scores("not-a-table", 200, b"\x01ADA\x01"),
             entry(99, flag::PRESENT, "from a later kernel", &[1]),
@@ -241,8 +248,8 @@ a1      5400     stuck
 servo  moves
 gate   77
 
-acceptor  credits
-slot      118
+acceptor  credits  pulses owed
+slot      118      7
 
 crash  boot  after    times  in
 2      41    0:01:15  3      snake     data access violation, address 0x1ffffff0, \
@@ -266,6 +273,7 @@ pc 0x08048120 (src/main.rs:9), stack overflowed
             "button,a1,5400,stuck,,,,,,,,,,,,,,",
             "servo,gate,77,,,,,,,,,,,,,,,",
             "coin,slot,118,,,,,,,,,,,,,,,",
+            "owed_pulses,slot,7,,,,,,,,,,,,,,,",
             "crash,snake,3,,,,,2,data access violation,41,75,0x08048120,0x1ffffff0,overflowed,\
              0x00000009,src/main.rs:9,,",
         ] {

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, fmt};
 
 use serde::{Serialize, Serializer};
-use tockade_abi::driver::service::{Entry, board, crash, flag, game, kind, scores, settings};
+use tockade_abi::driver::service::{Entry, board, coin, crash, flag, game, kind, scores, settings};
 use tockade_bench::{HighScore, ScoreTables};
 use zerocopy::IntoBytes;
 
@@ -66,6 +66,8 @@ pub struct Coin {
     pub name: String,
     /// All that have been paid for, whether or not they have been played.
     pub credits: u32,
+    /// Paid for and not yet played, as of the last save.
+    pub owed_pulses: u32,
     pub installed: bool,
 }
 
@@ -138,7 +140,10 @@ impl Report {
                     report.buttons.push(Button { name, presses, installed, stuck });
                 }
                 kind::SERVO => report.servos.push(Servo { name, moves: words[0], installed }),
-                kind::COIN => report.coins.push(Coin { name, credits: words[0], installed }),
+                kind::COIN => {
+                    let (credits, owed_pulses) = (words[coin::CREDITS], words[coin::OWED_PULSES]);
+                    report.coins.push(Coin { name, credits, owed_pulses, installed });
+                }
                 _ => {}
             }
         }

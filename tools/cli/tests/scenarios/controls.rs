@@ -134,9 +134,9 @@ fn an_encoder_at_5000_counts_a_second_loses_none_while_a_game_draws() {
 }
 
 #[test]
-fn coins_buy_credits_that_outlast_a_crash_and_are_audited_past_a_power_cut() {
+fn coins_buy_credits_that_outlast_a_crash_and_a_power_cut_until_they_are_cleared() {
     let (main, _) = play(
-        6500,
+        7700,
         &[
             tap("a1", 300),
             step(1600, "set = 'slot', to = 2"),
@@ -156,11 +156,19 @@ fn coins_buy_credits_that_outlast_a_crash_and_are_audited_past_a_power_cut() {
             step(5500, "power = 'off'"),
             step(5501, "power = 'on'"),
             step(5700, "console = 'service'"),
-            step(6000, "console = 'audits'"),
-            step(6200, "console = 'wear'"),
+            step(6000, "console = 'credits'"),
+            step(6200, "console = 'clear'"),
+            step(6300, "power = 'off'"),
+            step(6301, "power = 'on'"),
+            step(6500, "console = 'service'"),
+            step(6800, "console = 'credits'"),
+            step(7100, "console = 'audits'"),
+            step(7400, "console = 'wear'"),
         ],
     );
     let printed = squeezed(&main.console);
     let (before, after) = printed.split_once("presses, moves").expect(&printed);
-    assert!(before.contains("slot 3 1/2 ") && after.contains("slot 3 "), "{printed}");
+    let unspent = before.split("unspent ").skip(1).filter_map(|it| it.split(" 2 clear").next());
+    assert_eq!(unspent.collect::<Vec<_>>(), ["3 1/2", "0", "0"], "{printed}");
+    assert!(after.contains("slot 3 "), "{printed}");
 }

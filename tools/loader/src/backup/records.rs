@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use tockade_abi::driver::service::{coin, kind};
 use tockade_abi::map::STORAGE_FLASH;
 use tockade_hil::{Flash, FlashError};
 use tockade_store::{FIRST_RECORD, State, Store};
@@ -14,8 +15,11 @@ use crate::wire::ERASED;
 pub(super) struct Records(BTreeMap<Vec<u8>, Vec<u8>>);
 
 impl Records {
-    /// `None` if a store could not hold them.
-    pub fn new(pairs: BTreeMap<Vec<u8>, Vec<u8>>) -> Option<Self> {
+    /// `None` if a store could not hold them. A coin acceptor keeps only its audit count, since
+    /// what it owed will have been played by the time of a restore.
+    pub fn new(mut pairs: BTreeMap<Vec<u8>, Vec<u8>>) -> Option<Self> {
+        let acceptors = pairs.iter_mut().filter(|(key, _)| key.starts_with(&[kind::COIN as u8]));
+        acceptors.for_each(|(_, value)| value.truncate(4 * coin::OWED_PULSES));
         encode(&pairs).map(|_| Self(pairs))
     }
 

@@ -46,6 +46,8 @@ impl Board {
         let (clock, mut manifest) = (Clock::default(), Manifest::new(Policy::default()));
         manifest.roles[0] =
             Role { name: Name::new("a1"), driver: Driver::Button.number(), index: 1 };
+        manifest.roles[1] =
+            Role { name: Name::new("slot"), driver: Driver::Coin.number(), index: 0 };
         Self {
             harness: Setup::new(&clock).boot(),
             is_loading_allowed: true,

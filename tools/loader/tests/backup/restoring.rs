@@ -195,3 +195,27 @@ fn a_later_releases_store_is_neither_read_nor_replaced() {
     Board::new().live(&mut chip, |life| assert!(sample().restore(life).is_err()));
     assert!([APP_FLASH, STORAGE_FLASH].iter().all(|&it| chip.0[range(it)] == before.0[range(it)]));
 }
+
+#[test]
+fn credits_stay_with_the_cabinet_and_a_backup_holds_only_their_audit_count() {
+    let (board, mut chip) = (Board::new(), Chip::other());
+    let set_owed_and_bought = |owed, bought| {
+        board.harness.context(|context| {
+            (context.shared.purse.owed, context.shared.wear.credits) = (owed, bought);
+        });
+    };
+    board.live(&mut chip, |life| {
+        set_owed_and_bought(5, 5);
+        life.wait(200);
+        let (backup, _) = Backup::take(life).unwrap();
+        assert!(backup.records().any(|record| record == (b"\x09slot", &5_u32.to_le_bytes())));
+        set_owed_and_bought(2, 9);
+        backup.restore(life).unwrap();
+    });
+    set_owed_and_bought(0, 0);
+    board.live(&mut chip, |life| {
+        assert_eq!(board.harness.context(|context| context.shared.purse.owed), 2);
+        let (backup, _) = Backup::take(life).unwrap();
+        assert!(backup.records().any(|record| record == (b"\x09slot", &5_u32.to_le_bytes())));
+    });
+}
