@@ -2,14 +2,12 @@
 
 use core::fmt;
 
-use tockade_platform::exhibit::SensorReading;
-use tockade_sdk::Tone;
+use tockade_sdk::devices::LightSensor;
+use tockade_sdk::{STEP_MS, Tone};
 
 use crate::laser::Laser;
 use crate::outcome::Outcome;
 use crate::{Balloon, Request};
-
-pub const STEP_MS: u32 = 10;
 
 const MOVE_MS: u32 = 100;
 const GAME_MS: u32 = 60_000;
@@ -26,7 +24,7 @@ const STRIP_BRIGHTNESS: u32 = 32;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Input {
-    pub lights: [SensorReading; 3],
+    pub lights: [LightSensor; 3],
     pub is_beam_broken: bool,
     /// In 12-bit counts, with the dead band already applied.
     pub slider: u32,
@@ -154,15 +152,15 @@ impl Game {
         self.prize_ms_left > 0
     }
 
-    /// Red, green and blue.
-    pub fn strip_colour(&self) -> [u8; 3] {
+    /// As `0xRRGGBB`.
+    pub fn strip_colour(&self) -> u32 {
         let colour = self
             .outcome()
             .map_or(COLOURS[(self.difficulty as usize / 15).min(COLOURS.len() - 1)], |outcome| {
                 outcome.colour_at(self.elapsed_ms)
             });
-        let [_, colour @ ..] = colour.to_be_bytes();
-        colour.map(|channel| (u32::from(channel) * STRIP_BRIGHTNESS / 255) as u8)
+        let dim = |channel| (u32::from(channel) * STRIP_BRIGHTNESS / 255) as u8;
+        u32::from_be_bytes(colour.to_be_bytes().map(dim))
     }
 
     /// The note that starts at this step.

@@ -5,10 +5,10 @@ mod history;
 
 use core::cmp::Reverse;
 
-use tockade_platform::exhibit::SensorReading;
+use tockade_sdk::STEP_MS;
+use tockade_sdk::devices::LightSensor;
 
 use self::history::History;
-use crate::STEP_MS;
 
 /// A spot that lasts this long is a visit to its sensor. A shorter one is a flicker.
 const VISIT_MS: u32 = 100;
@@ -68,7 +68,7 @@ pub struct Laser {
 }
 
 impl Laser {
-    pub fn new(lights: &[SensorReading; 3]) -> Self {
+    pub fn new(lights: &[LightSensor; 3]) -> Self {
         Self {
             histories: lights.map(|light| History::steady(light.counts)),
             spots: [None; 3],
@@ -98,7 +98,7 @@ impl Laser {
     }
 
     /// Takes one step's readings.
-    pub fn watch(&mut self, lights: &[SensorReading; 3]) {
+    pub fn watch(&mut self, lights: &[LightSensor; 3]) {
         self.let_time_pass();
         for (history, light) in self.histories.iter_mut().zip(lights) {
             history.push(light.counts);
@@ -123,7 +123,7 @@ impl Laser {
         }
     }
 
-    fn follow_spot(&mut self, sensor: usize, light: &SensorReading) {
+    fn follow_spot(&mut self, sensor: usize, light: &LightSensor) {
         let Some(spot) = &mut self.spots[sensor] else { return };
         spot.age_ms += STEP_MS;
         spot.peak = spot.peak.max(light.counts);
@@ -131,12 +131,12 @@ impl Laser {
         if has_left && spot.source == Source::Laser {
             self.departure = Some((sensor, 0));
         }
-        if has_left || light.value == 0 || spot.age_ms >= SUNBEAM_MS {
+        if has_left || !light.is_lit || spot.age_ms >= SUNBEAM_MS {
             self.spots[sensor] = None;
         }
     }
 
-    fn look_for_spot(&mut self, sensor: usize, light: &SensorReading) {
+    fn look_for_spot(&mut self, sensor: usize, light: &LightSensor) {
         let jump = self.histories[sensor].jump();
         // The laser may be only part of the excess, on a sensor that the room lights as well.
         let is_sudden = 4 * jump > light.counts.saturating_sub(light.baseline);
@@ -145,7 +145,7 @@ impl Laser {
             Some(arriving) if arriving.age_ms <= VISIT_MS => {
                 arriving.strength = arriving.strength.max(jump);
             }
-            spot if light.value == 1 && is_sudden && is_alone => {
+            spot if light.is_lit && is_sudden && is_alone => {
                 *spot = Some(Spot {
                     age_ms: 0,
                     strength: jump,

@@ -1,12 +1,12 @@
 //! Seeded patterns of room light, through the kernel's own sensor capsule and into the rules.
 
-use balloons::{Balloon, Game, Input, Phase, STEP_MS};
+use balloons::{Balloon, Game, Input, Phase};
 use tockade_abi::driver::sensors::READ;
 use tockade_abi::{Driver, Reply, settings};
 use tockade_capsules_extra::sensors::{Sensor, Sensors};
 use tockade_harness::{App, Clock, Harness, Setup, fake};
-use tockade_platform::exhibit::SensorReading;
-use tockade_sdk::Random;
+use tockade_sdk::devices::LightSensor;
+use tockade_sdk::{Random, STEP_MS};
 
 const DARK: i32 = 800;
 const LASER: i32 = 1600;
@@ -137,7 +137,7 @@ impl Booth {
         self.input.lights =
             [0, 1, 2].map(|index| match self.app.command(Driver::Sensors, READ, index, 0) {
                 Ok(Reply::Three(value, counts, baseline)) => {
-                    SensorReading { value, counts, baseline }
+                    LightSensor { is_lit: value != 0, counts, baseline }
                 }
                 other => panic!("{other:?}"),
             });
@@ -162,7 +162,7 @@ impl Booth {
 
 /// A hand that goes to the lower of the other two balloons at each turn, and takes a moment to sweep onto it.
 fn any_player(random: &mut Random) -> impl FnMut(&Game) -> [i32; 3] + use<> {
-    let turn_ms = 10 * random.between(70, 150);
+    let turn_ms = STEP_MS as i32 * random.between(35, 75);
     let lamp = Lamp::steady([LASER; 3], random.between(0, 30), random.between(0, 30));
     let hand = Lamp { on_ms: turn_ms - lamp.from_ms, period_ms: turn_ms, ..lamp };
     let mut target = 0;

@@ -1,7 +1,8 @@
 //! The rules of the laser balloons.
 
-use balloons::{Balloon, Game, Input, Phase, Request, STEP_MS, Shown};
-use tockade_platform::exhibit::SensorReading;
+use balloons::{Balloon, Game, Input, Phase, Request, Shown};
+use tockade_sdk::STEP_MS;
+use tockade_sdk::devices::LightSensor;
 
 const EASIEST: u32 = 0;
 const MIDDLE: u32 = 2048;
@@ -54,10 +55,10 @@ impl Booth {
     }
 }
 
-fn lit(which: [bool; 3]) -> [SensorReading; 3] {
-    which.map(u32::from).map(|value| SensorReading {
-        value,
-        counts: 800 + 1600 * value,
+fn lit(which: [bool; 3]) -> [LightSensor; 3] {
+    which.map(|is_lit| LightSensor {
+        is_lit,
+        counts: 800 + 1600 * u32::from(is_lit),
         baseline: 800,
     })
 }
@@ -104,10 +105,10 @@ fn one_laser_wins_with_all_sixty_ticks_on_every_setting_but_not_at_the_originals
 fn balloons_move_a_step_every_tenth_of_a_second_and_stay_in_their_travel() {
     for (slider, step) in [(EASIEST, 5), (MIDDLE, 12), (HARDEST, 20)] {
         let mut booth = Booth::new(slider).waved();
-        booth.run(390);
+        booth.run(380);
         assert_eq!(booth.positions(), [1500 + 3 * step; 3]);
         booth.input.lights = lit([false, true, false]);
-        booth.run(10);
+        booth.run(STEP_MS);
         assert_eq!(booth.positions(), [1500 + 4 * step, 1500 + step, 1500 + 4 * step]);
         booth.run(100);
         assert_eq!(booth.game.balloons[1].pulse_ns(), 600_000);
@@ -149,14 +150,14 @@ fn a_laser_held_from_before_the_start_lifts_and_is_not_idleness() {
 fn the_display_counts_down_and_then_holds_the_result_for_three_seconds() {
     let mut booth = Booth::new(HARDEST).waved();
     for (ms, text) in [
-        (990, "60"),
-        (10, "59"),
-        (7190, "52"),
-        (10, "SC:18"),
-        (1190, "SC:18"),
-        (10, "YOU LOSE"),
-        (1790, "YOU LOSE"),
-        (10, "WELCOME"),
+        (980, "60"),
+        (20, "59"),
+        (7180, "52"),
+        (20, "SC:18"),
+        (1180, "SC:18"),
+        (20, "YOU LOSE"),
+        (1780, "YOU LOSE"),
+        (20, "WELCOME"),
     ] {
         booth.run(ms);
         assert_eq!(booth.game.shown.to_string(), text);
@@ -164,7 +165,7 @@ fn the_display_counts_down_and_then_holds_the_result_for_three_seconds() {
     assert_eq!((booth.game.phase, booth.positions()), (Phase::Waiting, [1500; 3]));
 
     let mut booth = Booth::new(EASIEST).waved();
-    booth.run(22_990);
+    booth.run(22_980);
     assert_eq!(
         (booth.game.phase, booth.game.shown, booth.game.score),
         (Phase::Idle, Shown::Number(40), 60)
@@ -184,7 +185,7 @@ fn a_prize_takes_a_win_or_a_loss_in_which_the_laser_moved() {
     for (slider, aim, has_prize) in cases {
         let mut booth = Booth::new(slider).waved();
         booth.play(aim);
-        for (ms, is_dispensing) in [(2990, false), (10, has_prize), (490, has_prize), (10, false)] {
+        for (ms, is_dispensing) in [(2980, false), (20, has_prize), (480, has_prize), (20, false)] {
             booth.run(ms);
             assert_eq!(booth.game.is_dispensing(), is_dispensing);
         }
@@ -194,24 +195,24 @@ fn a_prize_takes_a_win_or_a_loss_in_which_the_laser_moved() {
 #[test]
 fn the_slider_counts_from_boot_and_only_while_waiting() {
     let mut booth = Booth::new(HARDEST);
-    booth.run(10);
+    booth.run(STEP_MS);
     assert_eq!(
         (booth.game.difficulty, booth.game.shown, booth.game.strip_colour()),
-        (100, Shown::Welcome, [20, 0, 0])
+        (100, Shown::Welcome, 0x140000)
     );
     booth.input.slider = MIDDLE;
-    booth.run(10);
-    assert_eq!((booth.game.shown, booth.game.strip_colour()), (Shown::Number(50), [10, 10, 0]));
+    booth.run(STEP_MS);
+    assert_eq!((booth.game.shown, booth.game.strip_colour()), (Shown::Number(50), 0x0A0A00));
 
     let mut booth = booth.waved();
     booth.input.slider = EASIEST;
-    booth.run(13_590);
-    assert_eq!(booth.game.strip_colour(), [10, 10, 0]);
-    assert_eq!(booth.play(|_| None), (Phase::Lost, 10, 30));
+    booth.run(13_580);
+    assert_eq!(booth.game.strip_colour(), 0x0A0A00);
+    assert_eq!(booth.play(|_| None), (Phase::Lost, 20, 30));
     booth.run(3100);
     assert_eq!(
         (booth.game.difficulty, booth.game.shown, booth.game.strip_colour()),
-        (1, Shown::Welcome, [0, 8, 0])
+        (1, Shown::Welcome, 0x000800)
     );
 }
 
@@ -258,7 +259,7 @@ fn test_mode_has_its_own_keys_and_ends_by_itself() {
         (None, None, false)
     );
     booth.input.slider = EASIEST;
-    booth.run(10);
+    booth.run(STEP_MS);
     booth.press(b't');
     assert_eq!(
         b"12ad".map(|key| booth.press(key).unwrap()),
@@ -308,7 +309,7 @@ fn a_win_and_a_loss_differ_on_the_display_the_strip_and_the_buzzer() {
     let verdict = |result: &[Game]| result.last().unwrap().shown.to_string();
     assert_eq!([verdict(&win), verdict(&loss)], ["YOU WIN!", "YOU LOSE"]);
 
-    let is_red_or_dark = |game: &Game| game.strip_colour()[1..] == [0, 0];
+    let is_red_or_dark = |game: &Game| game.strip_colour() & 0xFFFF == 0;
     assert!(loss.iter().all(is_red_or_dark) && !win.iter().any(is_red_or_dark));
 
     let tune = |result: &[Game]| -> Vec<u32> {

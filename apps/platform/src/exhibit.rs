@@ -163,10 +163,6 @@ impl Sensor {
     }
 }
 
-pub fn fill_strip([red, green, blue]: [u8; 3]) -> Result<(), ErrorCode> {
-    command(Driver::Strip, strip::FILL, u32::from_be_bytes([0, red, green, blue]), 0)
-}
-
 /// Red, green and blue for each LED from the first, as often as it takes to fill the strip.
 pub fn repeat_along_strip(colours: &[[u8; 3]]) -> Result<(), ErrorCode> {
     let repeat = || command(Driver::Strip, strip::REPEAT, 0, 0);

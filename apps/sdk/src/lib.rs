@@ -228,6 +228,12 @@ pub trait Game<C = Canvas, D: Devices = ()>: Sized + 'static {
         false
     }
 
+    /// Whether the play that has just ended was one that its visitor had walked away from, for a game
+    /// that can tell so by itself. The audits count those.
+    fn is_abandoned(&self) -> bool {
+        false
+    }
+
     /// Whether a play has begun but stands still, in a pause or a menu of the game's own. The SDK
     /// shows the way back to the launcher there, as it does at the title and the last screen.
     fn is_paused(&self) -> bool {

@@ -17,6 +17,13 @@ use oorandom::Rand32;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Random(Rand32);
 
+/// With seed 0, so that a game's state can derive `Default`.
+impl Default for Random {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
 impl Random {
     pub fn new(seed: u64) -> Self {
         Self(Rand32::new(seed))

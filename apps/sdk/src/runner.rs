@@ -229,6 +229,9 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
                 keeper.into_iter().for_each(Keeper::save);
                 return Ok(());
             }
+            if is_between_plays && game.is_abandoned() {
+                tally.leave();
+            }
             tally.step(was_worked, is_between_plays, visit.may_be_leaving());
 
             if let Some(scores) = &mut scores {

@@ -1,6 +1,6 @@
 //! A light sensor's latest readings, and the shape of any rise in them.
 
-use crate::STEP_MS;
+use tockade_sdk::STEP_MS;
 
 const READINGS: usize = (300 / STEP_MS) as usize;
 /// A laser in the hand crosses the edge of a sensor within this many readings.

@@ -9,7 +9,7 @@ use tockade_platform::abi::need::Need;
 
 use self::field::{Driven, Port, Sensed};
 pub use self::inputs::{Analog, CoinSlot, Encoder, LightSensor, Slider, Switch, Travel};
-pub use self::outputs::{Buzzer, Digits, Fare, Lamp, Motor, Relay, Servo, Sign, Strip};
+pub use self::outputs::{Baselines, Buzzer, Digits, Fare, Lamp, Motor, Relay, Servo, Sign, Strip};
 pub(crate) use self::rig::Rig;
 
 /// Declares the devices that a game needs, as one struct that it reads and one that it sets.

@@ -21,6 +21,7 @@ kinds! {
     Sign: Sign,
     Buzzer: Buzzer,
     Fare: Coin,
+    Baselines: LightSensor,
 }
 
 /// An `output` that gives light.
@@ -243,6 +244,22 @@ impl Driven for Fare {
         }
         port.was_on = self.0 != 0;
         Ok(())
+    }
+}
+
+/// The baselines of all of the node's light sensors. Its field names any one of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Baselines {
+    /// They follow the room's light by themselves.
+    #[default]
+    Automatic,
+    /// Each sensor takes what it sees now as dark.
+    Retake,
+}
+
+impl Driven for Baselines {
+    fn drive(&self, _: &mut Port) -> Result<(), ErrorCode> {
+        if *self == Self::Retake { exhibit::Sensor::retake_baselines() } else { Ok(()) }
     }
 }
 
