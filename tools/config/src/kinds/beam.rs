@@ -11,7 +11,7 @@ pub struct Beam {
 impl Beam {
     fn button(self) -> Button {
         let settings = settings::Button { stuck_s: 0, ..Default::default() };
-        Button { pin: self.pin, arrow: None, settings }
+        Button { pin: self.pin, arrow: None, lamp: None, settings }
     }
 }
 

@@ -5,11 +5,13 @@ use crate::sheet::{GROUND, NUCLEO_3V3, PartId, stock};
 
 const ARROWS: [&str; 4] = ["left", "right", "up", "down"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Button {
     pub pin: Pin,
     /// Its place in a cross of buttons on the front panel, and so the key that presses it.
     pub arrow: Option<&'static str>,
+    /// The `output` that lights it, which the front panel draws inside it.
+    pub lamp: Option<Link>,
     pub settings: settings::Button,
 }
 
@@ -21,12 +23,13 @@ impl Part for Button {
         keys.set("active", &mut settings.active_high, ports::level);
         let arrow = keys.optional("arrow");
         let arrow = arrow.and_then(|arrow| arrow.choice("arrow", &ARROWS.map(|it| (it, it))));
-        Some(Self { pin: claims.pin(&keys.required("pin")?)?, arrow, settings })
+        let lamp = keys.optional("lamp").and_then(|lamp| claims.link(&lamp, "output"));
+        Some(Self { pin: claims.pin(&keys.required("pin")?)?, arrow, lamp, settings })
     }
 
     fn objection(&self, index: usize, devices: &[Device]) -> Option<Objection> {
         let arrow = self.arrow?;
-        let has_it = |it: &&Device| matches!(it.kind, Kind::Button(it) if it.arrow == Some(arrow));
+        let has_it = |it: &&Device| matches!(&it.kind, Kind::Button(it) if it.arrow == Some(arrow));
         let first = devices[..index].iter().find(has_it)?;
         Some(Objection {
             message: format!("the {arrow} arrow already presses `{}`", first.name),

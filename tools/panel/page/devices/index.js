@@ -15,6 +15,7 @@ import { hub75 } from "./hub75.js";
 import { ibutton } from "./ibutton.js";
 import { keys } from "./keys.js";
 import { led } from "./led.js";
+import { litButtons } from "./lit-buttons.js";
 import { max7219 } from "./max7219.js";
 import { mp3 } from "./mp3.js";
 import { nesPad } from "./nes-pad.js";
@@ -76,6 +77,7 @@ const KINDS = {
   ibutton,
   keys,
   led,
+  "lit-buttons": litButtons,
   max7219,
   mp3,
   "nes-pad": nesPad,

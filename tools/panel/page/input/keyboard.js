@@ -31,10 +31,12 @@ const SPARE_A = "KeyA";
 
 /** @type {Record<string, string | undefined>} */
 const ARROWS = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓" };
+/** @type {Record<string, string | undefined>} */
+const MARKS = { Comma: ",", Period: ".", Semicolon: ";", Slash: "/" };
 
 /** @param {string} code */
 export function keyLabel(code) {
-  return ARROWS[code] ?? code.replace("Key", "");
+  return ARROWS[code] ?? MARKS[code] ?? code.replace("Key", "");
 }
 
 /** @param {EventTarget | null} target */

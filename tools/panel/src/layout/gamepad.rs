@@ -1,4 +1,5 @@
-//! How buttons and sticks are grouped on the page: as gamepads, or as a cross of keys.
+//! How buttons and sticks are grouped on the page: as gamepads, as a cross of keys, or as a wall of
+//! lit buttons.
 
 use std::collections::BTreeMap;
 
@@ -45,7 +46,7 @@ impl Parts<'_> {
 
     /// Each arrow that presses a button, and that button's name.
     pub fn arrows(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.node.devices.iter().filter_map(|device| match device.kind {
+        self.node.devices.iter().filter_map(|device| match &device.kind {
             Kind::Button(button) => Some((button.arrow?, device.name.as_str())),
             _ => None,
         })
@@ -65,8 +66,21 @@ impl Parts<'_> {
         links.peek().is_some() && links.all(has_arrow)
     }
 
-    /// Whether a device is drawn as part of a gamepad or of the cross.
+    /// The name of each button that has a lamp and no other place on the page, and of its lamp.
+    pub fn lit_buttons(&self) -> impl Iterator<Item = [&str; 2]> {
+        let buttons = self.node.devices.iter().filter_map(|device| match &device.kind {
+            Kind::Button(button) => Some([device.name.as_str(), &button.lamp.as_ref()?.name]),
+            _ => None,
+        });
+        buttons.filter(|[button, _]| !self.belongs_to_a_player(button))
+    }
+
+    /// Whether a device is drawn as part of some group.
     pub fn is_grouped(&self, name: &str) -> bool {
+        self.belongs_to_a_player(name) || self.lit_buttons().any(|names| names.contains(&name))
+    }
+
+    fn belongs_to_a_player(&self, name: &str) -> bool {
         self.players.values().any(|&player| self.tilt_of(player) == Some(name))
             || self.gamepads().flat_map(links).any(|link| link.name == name)
             || self.arrows().any(|(_, button)| button == name)

@@ -171,6 +171,10 @@ impl NodeLayout {
         if !arrows.is_empty() {
             layout.show("keys", "keys", json!({ "arrows": arrows, "pad": parts.pad_of_arrows() }));
         }
+        let lit = parts.lit_buttons().map(|[input, lamp]| json!({ "input": input, "lamp": lamp }));
+        if let buttons @ [_, ..] = &Vec::from_iter(lit)[..] {
+            layout.show("lit buttons", "lit-buttons", json!({ "buttons": buttons }));
+        }
         for (name, model) in parts.models.devices() {
             layout.inputs.extend(model.control().into_iter().flat_map(|it| Input::of(name, it)));
             let faults = parts.models.faults(name);
