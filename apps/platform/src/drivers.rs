@@ -183,6 +183,20 @@ pub mod sound {
         command(Sound, PLAY_EFFECT, track.into(), length_ms.into())
     }
 
+    /// Plays a track that no effect cuts off. `length_ms` is for a module that reports no end, and
+    /// is 0 if unknown.
+    pub fn play_voice(track: u16, length_ms: u32) -> Result<(), ErrorCode> {
+        command(Sound, PLAY_VOICE, track.into(), length_ms)
+    }
+
+    pub fn is_speaking() -> Result<bool, ErrorCode> {
+        command(Sound, IS_SPEAKING, 0, 0).map(|answer: u32| answer != 0)
+    }
+
+    pub fn stop_voice() -> Result<(), ErrorCode> {
+        command(Sound, STOP_VOICE, 0, 0)
+    }
+
     pub fn stop_music() -> Result<(), ErrorCode> {
         command(Sound, STOP_MUSIC, 0, 0)
     }

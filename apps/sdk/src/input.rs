@@ -22,6 +22,9 @@ pub struct Input<D = ()> {
     /// The SDK has held the game still since its last update, as it does for the high scores. Its
     /// outputs were at rest meanwhile.
     pub has_resumed: bool,
+    /// True from the update after the game gives a [`voice`](crate::Game::voice) until that has
+    /// ended. Every voice ends, even if the sound module is faulty or missing.
+    pub is_speaking: bool,
 }
 
 /// A bit for each of [`WindowedGame::SWITCHES`](crate::WindowedGame::SWITCHES), from bit 0.
@@ -43,8 +46,8 @@ impl<D> Input<D> {
 // Only for a game with no devices, so that `Input::default()` needs no type to be named.
 impl Default for Input {
     fn default() -> Self {
-        let (pads, key, switches, has_resumed) = Default::default();
-        Self { devices: (), pads, key, switches, has_resumed }
+        let (pads, key, switches, has_resumed, is_speaking) = Default::default();
+        Self { devices: (), pads, key, switches, has_resumed, is_speaking }
     }
 }
 
@@ -55,8 +58,8 @@ impl Input {
 
     /// The same input, for a game that has declared devices.
     pub fn with<D>(self, devices: D) -> Input<D> {
-        let Self { devices: (), pads, key, switches, has_resumed } = self;
-        Input { devices, pads, key, switches, has_resumed }
+        let Self { devices: (), pads, key, switches, has_resumed, is_speaking } = self;
+        Input { devices, pads, key, switches, has_resumed, is_speaking }
     }
 
     /// The same pads, with nobody touching them.

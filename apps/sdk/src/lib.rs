@@ -85,6 +85,7 @@ mod rect;
 mod runner;
 mod scores;
 mod sound;
+mod speech;
 mod sprite;
 mod unseen;
 mod visit;
@@ -209,6 +210,13 @@ pub trait Game<C = Canvas, D: Devices = ()>: Sized + 'static {
 
     /// What the last update set off. It plays once, and then the music comes back.
     fn effect(&self) -> Option<Sound> {
+        None
+    }
+
+    /// What the last update began to say. It takes the place of any other sound, even an older
+    /// voice. Effects are dropped until it ends, and then the music comes back.
+    /// [`Input::is_speaking`] tells when that is.
+    fn voice(&self) -> Option<Sound> {
         None
     }
 

@@ -13,6 +13,7 @@ use crate::guide::{Guide, Moment};
 use crate::kept::{Keeper, apply_settings};
 use crate::notice::{Hint, Notice};
 use crate::scores::{Page, Scores, Turn};
+use crate::speech::Speech;
 use crate::unseen::Unseen;
 use crate::visit::{Tally, Visit};
 use crate::{CanvasOf, Devices, Game, Input, Random, STEP_MS};
@@ -197,6 +198,7 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
     let mut scores = scores.as_mut().filter(|_| G::HIGH_SCORES);
     let mut keeper = keeper.as_mut().filter(|_| const { !G::KEPT.is_empty() });
     let (mut turn, mut is_back_from_background) = (Turn::Input, *is_suspended);
+    let mut speech = Speech::default();
     loop {
         let page = scores.as_ref().and_then(|scores| scores.page());
         let (has_page, notice) = (page.is_some(), visit.notice());
@@ -223,6 +225,7 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
                 rig.drive(&Default::default())?;
                 session::rest_actuators();
                 tally.leave();
+                speech.stop();
                 frontend.cabinet().play(None, None);
                 frontend.cabinet().show_scores(None);
                 scores.into_iter().for_each(Scores::finish);
@@ -253,11 +256,13 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
             if !*is_suspended {
                 let mut own = if turn == Turn::Input { filtered } else { input.at_rest() };
                 own.has_resumed = was_suspended;
+                own.is_speaking = speech.step();
                 update(game, F::for_game(own).with(rig.take()), session.is_demo);
                 rig.drive(&game.outputs())?;
                 if !session.is_demo {
                     F::play_tone(game);
                 }
+                speech.say(game.voice(), session.is_demo);
                 effect = game.effect().or(effect);
                 if let Some(keeper) = &mut keeper {
                     keeper.step(game, game.is_at_title());
@@ -273,7 +278,9 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
 }
 
 fn update<G: Game<C, D>, C, D: Devices>(game: &mut G, input: Input<D>, is_demo: bool) {
-    let played = G::DEMO.filter(|_| is_demo).map_or(input, |demo| demo(game));
+    let is_speaking = input.is_speaking;
+    let mut played = G::DEMO.filter(|_| is_demo).map_or(input, |demo| demo(game));
+    played.is_speaking = is_speaking;
     game.update(&played);
 }
 

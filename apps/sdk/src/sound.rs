@@ -2,10 +2,18 @@
 
 use tockade_platform::sound::STOCK_FOLDER;
 
+/// `tockade` sets this as it builds a game. Each audio file in the game's `sounds/` has four hex
+/// digits for its track, and four for its length in tenths of a second.
+const LENGTHS_TEXT: &str = match option_env!("TOCKADE_SOUND_LENGTHS") {
+    Some(text) => text,
+    None => "",
+};
+static LENGTHS: [[u16; 2]; LENGTHS_TEXT.len() / 8] = parse_lengths(LENGTHS_TEXT);
+
 /// A file on the sound module's card. The constants are on every card.
 ///
-/// A game says what should be heard, in [`music`](crate::Game::music) and
-/// [`effect`](crate::Game::effect), and the SDK plays it.
+/// A game says what should be heard, in [`music`](crate::Game::music),
+/// [`effect`](crate::Game::effect) and [`voice`](crate::Game::voice), and the SDK plays it.
 ///
 /// ```
 /// # use tockade_sdk::{Button, Canvas, Game, Input, Pad, Random, Sound};
@@ -57,7 +65,8 @@ impl Sound {
     pub const MENU_MUSIC: Self = Self::new(STOCK_FOLDER, 17);
     pub const ACTION_MUSIC: Self = Self::new(STOCK_FOLDER, 18);
 
-    /// A game's own sound: `Sound::new(2, 6)` is its `sounds/02/006-pop.tune`.
+    /// A game's own sound: `Sound::new(2, 6)` is its `sounds/02/006-pop.tune`, or `.wav`, `.mp3`,
+    /// `.flac` or `.ogg`.
     ///
     /// # Panics
     ///
@@ -68,6 +77,9 @@ impl Sound {
     }
 
     /// As an effect, gives way to the music after this long, rather than when it ends.
+    ///
+    /// As a voice, lasts this long where no module can tell when it ends. An audio file needs no
+    /// such help, since its length is built into the game.
     pub const fn lasting_ms(self, length_ms: u16) -> Self {
         Self { length_ms, ..self }
     }
@@ -77,4 +89,22 @@ impl Sound {
     pub fn play(self) {
         tockade_platform::sound::play_effect(self.track, self.length_ms).ok();
     }
+
+    /// Its length as a voice, or 0 if that is not known.
+    pub(crate) fn spoken_ms(self) -> u32 {
+        match LENGTHS.iter().find(|[track, _]| *track == self.track) {
+            Some(&[_, tenths]) if self.length_ms == 0 => u32::from(tenths) * 100,
+            _ => self.length_ms.into(),
+        }
+    }
+}
+
+const fn parse_lengths<const N: usize>(mut text: &str) -> [[u16; 2]; N] {
+    let (mut table, mut index) = ([[0; 2]; N], 0);
+    while let Some((digits, rest)) = text.split_at_checked(4) {
+        let Ok(number) = u16::from_str_radix(digits, 16) else { panic!("lengths are in hex") };
+        table[index / 2][index % 2] = number;
+        (text, index) = (rest, index + 1);
+    }
+    table
 }

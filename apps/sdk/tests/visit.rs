@@ -4,7 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use tockade_platform::abi::driver::session::REST;
-use tockade_platform::abi::driver::sound::{PLAY_EFFECT, PLAY_MUSIC, STOP_MUSIC};
+use tockade_platform::abi::driver::sound::{
+    IS_SPEAKING, PLAY_EFFECT, PLAY_MUSIC, PLAY_VOICE, STOP_MUSIC, STOP_VOICE,
+};
 use tockade_platform::gamepad::{A, Reading, START, STICK_X, TILT};
 use tockade_platform::session::Session;
 use tockade_platform::{Driver, ErrorCode};
@@ -329,4 +331,67 @@ fn a_game_plays_on_with_no_sound_driver() {
     let config = Config { session: LAUNCHED, withheld: Driver::Sound.into(), ..Config::default() };
     let outcome = play(config.boot(), |ms| button(A, &[(500, 600)], ms));
     assert_eq!(outcome.exit_ms, Some(4500));
+}
+
+/// Says one thing, in its first update.
+struct Narrator<const LENGTH_MS: u16> {
+    steps: u32,
+}
+
+thread_local!(static SPEAKING: RefCell<Vec<bool>> = const { RefCell::new(Vec::new()) });
+
+impl<const LENGTH_MS: u16> Game for Narrator<LENGTH_MS> {
+    const DEMO: Option<fn(&mut Self) -> Input> = Some(|_| Input::default());
+
+    fn new(_: Random) -> Self {
+        Self { steps: 0 }
+    }
+
+    fn update(&mut self, input: &Input) {
+        self.steps += 1;
+        SPEAKING.with_borrow_mut(|speaking| speaking.push(input.is_speaking));
+        if board().now_ms() >= TEST_MS {
+            board().end_game();
+        }
+    }
+
+    fn draw(&self, _: &mut Canvas) {}
+
+    fn voice(&self) -> Option<Sound> {
+        (self.steps == 1).then_some(Sound::new(10, 1).lasting_ms(LENGTH_MS))
+    }
+}
+
+/// For how long the game was told that it was speaking, and what the sound driver was asked to do.
+fn narrate<const LENGTH_MS: u16>(config: Config) -> (usize, Vec<[u32; 3]>) {
+    let board = config.boot();
+    tockade_sdk::run::<Narrator<LENGTH_MS>, _, _, _>(&mut Canvas::default()).ok();
+    let speaking = SPEAKING.take();
+    let steps = speaking[1..].iter().take_while(|&&it| it).count();
+    assert!(!speaking[0] && !speaking[1 + steps..].contains(&true));
+    let mut commands = board.commands(Driver::Sound);
+    commands.retain(|command| command[0] != IS_SPEAKING);
+    (steps * 20, commands)
+}
+
+#[test]
+fn a_voice_lasts_from_the_next_update_until_the_driver_says_that_it_is_over() {
+    // Nothing answers on this board, which takes over 6 s to find out.
+    let (spoken_ms, commands) = narrate::<1000>(Config::default());
+    assert!((7500..8500).contains(&spoken_ms), "{spoken_ms}");
+    assert_eq!(commands, [[PLAY_VOICE, 0x0A01, 1000]]);
+}
+
+#[test]
+fn a_voice_that_is_not_heard_still_takes_its_time_and_at_least_one_step() {
+    let no_driver = Config { withheld: Driver::Sound.into(), ..Config::default() };
+    assert_eq!(narrate::<1000>(no_driver.clone()).0, 1000);
+    assert_eq!(narrate::<0>(no_driver).0, 20);
+    assert_eq!(narrate::<1000>(Config { session: DEMO, ..Config::default() }), (1000, vec![]));
+}
+
+#[test]
+fn a_voice_stops_when_the_visitor_has_gone() {
+    let (_, commands) = narrate::<60_000>(Config { session: LAUNCHED, ..Config::default() });
+    assert_eq!(commands, [[PLAY_VOICE, 0x0A01, 60_000], [STOP_VOICE, 0, 0]]);
 }

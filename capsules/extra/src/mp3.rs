@@ -7,6 +7,7 @@
 mod desired;
 pub mod frame;
 mod link;
+mod missing;
 mod player;
 
 use tockade_abi::driver::{EXISTS, sound};
@@ -15,7 +16,7 @@ use tockade_exhibit::{Context, Exhibit};
 use tockade_hil::Serial;
 use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessId};
 
-use self::desired::DesiredState;
+use self::desired::{DesiredState, Voice};
 use self::frame::{Decoder, Track};
 use self::player::Player;
 
@@ -93,11 +94,20 @@ impl<S: Serial> Capsule<Exhibit> for Mp3<S> {
         match number {
             sound::PLAY_MUSIC => self.desired.set_music(Some(track?)),
             sound::STOP_MUSIC => self.desired.set_music(None),
+            sound::PLAY_EFFECT if self.desired.voice().is_some() => {
+                return track.map(|_| Reply::Done);
+            }
             sound::PLAY_EFFECT => {
                 let music_at = (second != 0).then(|| now + Micros::from_millis(second));
                 self.desired.set_effect(track?, music_at);
                 self.player.invalidate_track();
             }
+            sound::PLAY_VOICE => {
+                self.desired.set_voice(Voice::new(track?, second, now));
+                self.player.invalidate_track();
+            }
+            sound::STOP_VOICE => self.desired.drop_voice(),
+            sound::IS_SPEAKING => return Ok(Reply::One(self.desired.voice().is_some().into())),
             sound::SET_VOLUME => self.desired.set_volume(first),
             _ => return Err(ErrorCode::NoSupport),
         }

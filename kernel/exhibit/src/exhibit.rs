@@ -234,6 +234,11 @@ impl Exhibit {
         }
     }
 
+    /// Names a track, `(folder << 8) | file`, that the MP3 module's card lacks.
+    pub fn announce_missing_track(&mut self, track: u16) {
+        self.post(Notice::MissingTrack(track));
+    }
+
     /// Sets one bit of [`Inputs::stuck`], and reports it if it has changed.
     pub fn set_stuck(&mut self, input: usize, is_stuck: bool) {
         if let Some(bit) = 1_u128.checked_shl(input as u32)

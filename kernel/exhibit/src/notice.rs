@@ -46,6 +46,8 @@ pub(crate) enum Notice {
         input: usize,
         is_stuck: bool,
     },
+    /// `(folder << 8) | file`.
+    MissingTrack(u16),
     /// So many notices did not fit in the queue.
     Dropped(u32),
 }
@@ -56,6 +58,7 @@ enum Subject {
     Address(u32),
     News(&'static str),
     Input(usize),
+    MissingTrack,
     Dropped,
 }
 
@@ -70,6 +73,7 @@ impl Notice {
                 Subject::News(news)
             }
             Self::Stuck { input, .. } => Subject::Input(input),
+            Self::MissingTrack(_) => Subject::MissingTrack,
             Self::Dropped(_) => Subject::Dropped,
         }
     }
@@ -119,6 +123,10 @@ impl fmt::Display for Text<'_> {
                         write!(f, "stick {} {}: {news}", axis / 2 + 1, ["X", "Y"][axis % 2])
                     }
                 }
+            }
+            Notice::MissingTrack(track) => {
+                let [folder, file] = track.to_be_bytes().map(u32::from);
+                write!(f, "mp3: track {folder:02}/{file:03} is not on the card")
             }
             Notice::Dropped(count) => write!(f, "{count} more messages came too fast to print"),
         }

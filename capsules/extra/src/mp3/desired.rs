@@ -1,16 +1,47 @@
-//! The music, effect and volume that the foreground process has asked for.
+//! The music, effect, voice and volume that the foreground process has asked for.
 
+use tockade_abi::driver::sound::MAX_TRACK_S;
 use tockade_kernel::{Instant, Micros};
 
 use super::frame::{MAX_VOLUME, Track};
 
 /// How long to leave music that is not on the card before trying it again.
 const MISSING_MUSIC_PAUSE: Micros = Micros::from_millis(5000);
+/// How long a voice waits for the module. That is enough for the slowest clone to start.
+const VOICE_PATIENCE: Micros = Micros::from_millis(10_000);
+/// The length of a voice that comes with none.
+const ASSUMED_VOICE_MS: u32 = 5000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cue {
     Music(Track),
     Effect(Track),
+    Voice(Track),
+}
+
+impl Cue {
+    pub fn track(self) -> Track {
+        let (Self::Music(track) | Self::Effect(track) | Self::Voice(track)) = self;
+        track
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Voice {
+    track: Track,
+    /// Only for a module that cannot say when a track ends.
+    pub length: Micros,
+    /// After this it is not started, or started again. So a module that keeps restarting in the
+    /// middle of a voice cannot hold a game up for ever.
+    pub starts_by: Instant,
+}
+
+impl Voice {
+    pub fn new(track: Track, length_ms: u32, now: Instant) -> Self {
+        let length_ms = if length_ms == 0 { ASSUMED_VOICE_MS } else { length_ms };
+        let length = Micros::from_millis(length_ms.min(MAX_TRACK_S * 1000));
+        Self { track, length, starts_by: now + VOICE_PATIENCE }
+    }
 }
 
 #[derive(Default)]
@@ -20,6 +51,7 @@ pub struct DesiredState {
     volume_percent: u32,
     music: Option<Track>,
     effect: Option<Track>,
+    voice: Option<Voice>,
     /// When the music comes back, if not at the end of the effect.
     music_at: Option<Instant>,
     retry_music_at: Instant,
@@ -57,9 +89,30 @@ impl DesiredState {
         self.effect = None;
     }
 
+    pub fn set_voice(&mut self, voice: Voice) {
+        (self.voice, self.effect, self.music_at) = (Some(voice), None, None);
+    }
+
+    pub fn voice(&self) -> Option<Voice> {
+        self.voice
+    }
+
+    pub fn drop_voice(&mut self) {
+        self.voice = None;
+    }
+
+    pub fn note_ended(&mut self, cue: Cue) {
+        match cue {
+            Cue::Effect(_) => self.drop_effect(),
+            Cue::Voice(_) => self.drop_voice(),
+            Cue::Music(_) => {}
+        }
+    }
+
     pub fn note_missing(&mut self, cue: Cue, now: Instant) {
         match cue {
             Cue::Effect(_) => (self.effect, self.music_at) = (None, None),
+            Cue::Voice(_) => self.drop_voice(),
             Cue::Music(track) if self.music != Some(track) => {}
             Cue::Music(_) => self.retry_music_at = now + MISSING_MUSIC_PAUSE,
         }
@@ -67,6 +120,9 @@ impl DesiredState {
 
     /// What should be playing now, and when that will change by itself.
     pub fn cue(&mut self, now: Instant) -> (Option<Cue>, Instant) {
+        if let Some(voice) = self.voice {
+            return (Some(Cue::Voice(voice.track)), Instant::NEVER);
+        }
         let music_at = self.music_at.unwrap_or_default().max(self.retry_music_at);
         let Some(music) = self.music.filter(|_| now >= music_at) else {
             let change = self.music.map_or(Instant::NEVER, |_| music_at);

@@ -25,6 +25,10 @@ impl Track {
             _ => None,
         }
     }
+
+    pub fn number(self) -> u16 {
+        self.0.get()
+    }
 }
 
 /// A command from the microcontroller to the module.

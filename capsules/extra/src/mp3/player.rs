@@ -2,12 +2,14 @@
 
 use core::mem;
 
+use tockade_abi::driver::sound::MAX_TRACK_S;
 use tockade_exhibit::Context;
 use tockade_kernel::{Instant, Micros};
 
 use super::desired::{Cue, DesiredState};
 use super::frame::{Order, Report};
 use super::link::{Link, Manner, QUESTION_PERIOD, SLOW_PACE};
+use super::missing::MissingTracks;
 use crate::health::{Health, Trouble};
 
 /// The slowest modules take three seconds to start.
@@ -19,6 +21,8 @@ const SELECTING: Micros = Micros::from_millis(231);
 const START_LAG: Micros = Micros::from_millis(350);
 /// How long a mute module's effect is given, before the music comes back.
 const ASSUMED_EFFECT: Micros = Micros::from_millis(1600);
+/// A module that claims to be playing one voice for longer than this has hung.
+const LONGEST_VOICE: Micros = Micros::from_millis(MAX_TRACK_S * 1000);
 /// After a reset, DFRobot's current module answers 0 until it has had this many other commands.
 const PRIMING_COMMANDS: u8 = 2;
 const QUESTIONS_PER_RETRIAL: u8 = 60;
@@ -55,12 +59,12 @@ pub struct Player {
     /// How many times in a row the module has counted no files.
     zeros: u8,
     questions: u8,
-    told_of_missing: bool,
     told_of_restart: bool,
     /// The volume that the module is believed to have.
     volume: Option<u8>,
     stage: Stage,
     link: Link,
+    missing: MissingTracks,
     /// The garbled bytes received since the module's last valid message.
     garbled_bytes: u32,
     health: Health,
@@ -76,11 +80,11 @@ impl Player {
             unanswered: 0,
             zeros: 0,
             questions: 0,
-            told_of_missing: false,
             told_of_restart: false,
             volume: None,
             stage: Stage::Off,
             link: Link::default(),
+            missing: MissingTracks::default(),
             garbled_bytes: 0,
             health: Health::new("mp3"),
             due: Instant(0),
@@ -125,7 +129,7 @@ impl Player {
             (Probing, Unable) if last_order != Some(Order::AskFileCount) => {}
             (Probing, FileCount(0) | Unable | NotFound) | (Probing | Ready(_), CardOut) => {
                 self.health.set(Some(NO_CARD), context);
-                self.told_of_missing = false;
+                self.missing = MissingTracks::default();
                 self.enter(Settling, now + QUESTION_PERIOD);
             }
             (Ready(_), Booted) if !self.link.is_mute() => {
@@ -148,23 +152,23 @@ impl Player {
             (Ready(Deck::Playing(_)), Ended) if now < self.started_by => {
                 self.due = self.started_by;
             }
+            // A voice is given longer, since a slow clone's late report would cut it off.
+            (Ready(Deck::Playing(Cue::Voice(_))), Ended) if now < self.started_by + SLOW_PACE => {
+                self.due = self.started_by;
+            }
             (Ready(Deck::Playing(cue)), Ended | Status { is_playing: false })
                 if matches!(report, Ended) || was_asked =>
             {
-                if let Cue::Effect(_) = cue {
-                    desired.drop_effect();
-                }
+                desired.note_ended(cue);
                 self.stage = Ready(Deck::Silent);
             }
             (Ready(Deck::Silent), Status { is_playing: true }) if was_asked => {
                 self.stage = Ready(Deck::Unknown);
             }
             (Ready(Deck::Playing(cue)), NotFound) => {
-                context.shared.count("mp3 tracks missing", 1);
-                if !mem::replace(&mut self.told_of_missing, true) {
-                    context.shared.announce("mp3", "a track is not on the card");
+                if self.missing.note_refusal(cue.track(), context) {
+                    desired.note_missing(cue, now);
                 }
-                desired.note_missing(cue, now);
                 self.stage = Ready(Deck::Unknown);
             }
             _ => {}
@@ -199,6 +203,13 @@ impl Player {
             // Drop the effect, since a late effect is worse than none.
             desired.drop_effect();
         }
+        if now >= self.voice_deadline(desired, now) {
+            desired.drop_voice();
+            // If its length was only a guess, it can play on until something else is wanted.
+            if let Stage::Ready(deck @ Deck::Playing(Cue::Voice(_))) = &mut self.stage {
+                *deck = Deck::Silent;
+            }
+        }
         if now < self.link.free_at() {
             return (None, self.link.free_at());
         }
@@ -211,10 +222,22 @@ impl Player {
             .or_else(|| self.routine(desired, context))
             .or_else(|| self.serve(desired, now));
         if order.is_none() {
-            return (None, self.due.min(desired.cue(now).1));
+            return (None, self.due.min(desired.cue(now).1).min(self.voice_deadline(desired, now)));
         }
         (self.link.last_order, self.link.sent_at) = (order, now);
         (order, self.link.free_at())
+    }
+
+    /// When a voice counts as over, if the module has not said so by then.
+    fn voice_deadline(&self, desired: &DesiredState, now: Instant) -> Instant {
+        let Some(voice) = desired.voice() else { return Instant::NEVER };
+        match self.stage {
+            Stage::Ready(Deck::Playing(Cue::Voice(_))) => {
+                self.started_by + if self.link.is_mute() { voice.length } else { LONGEST_VOICE }
+            }
+            _ if self.health.trouble() == Some(NO_CARD) => now,
+            _ => voice.starts_by,
+        }
     }
 
     /// The command that must come straight after the last one.
@@ -248,9 +271,10 @@ impl Player {
                 desired.drop_effect();
                 return None;
             }
-            (_, Some(cue @ (Cue::Music(track) | Cue::Effect(track)))) => {
+            (_, Some(cue)) => {
                 *deck = Deck::Playing(cue);
-                Order::Play(track)
+                self.missing.note_play(cue.track());
+                Order::Play(cue.track())
             }
         };
         match order {

@@ -39,14 +39,14 @@ fn a_lost_end_of_track_is_made_good_within_a_second() {
 }
 
 #[test]
-fn a_missing_effect_is_announced_once_and_the_music_goes_on() {
+fn a_missing_effect_is_named_once_and_the_music_goes_on() {
     let mut rig = Rig::with_music();
     for _ in 0..3 {
         rig.call(PLAY_EFFECT, MISSING, 1000);
         rig.run(200);
         assert_eq!(rig.playing(), Some(MUSIC));
     }
-    assert_eq!(rig.harness.take_notices(), ["mp3: a track is not on the card"]);
+    assert_eq!(rig.harness.take_notices(), ["mp3: track 99/001 is not on the card"]);
     assert_eq!(rig.tally("mp3 tracks missing"), 3);
 }
 

@@ -5,3 +5,4 @@ mod faults;
 mod frames;
 mod playing;
 mod rig;
+mod voices;

@@ -44,7 +44,7 @@ pub struct Rig {
     /// Queries give 0 until it has had this many volume or play commands.
     pub priming_commands: u32,
     commands_obeyed: u32,
-    repeats: bool,
+    pub repeats: bool,
     /// How long after each track it says that it has ended.
     pub end_reports_ms: &'static [u64],
     pub garbles_next: bool,

@@ -372,7 +372,7 @@ pub mod launcher {
     pub const UPCALL_RETURNED: u32 = 0;
 }
 
-/// Music and effects, whatever player is behind them. A track is `(folder << 8) | file`, with
+/// Music, effects and voices, whatever player is behind them. A track is `(folder << 8) | file`, with
 /// folders from 1 to 99 and files from 1 to 255. Calls return at once, and succeed even if the
 /// player is dead, so that a game plays on.
 pub mod sound {
@@ -385,9 +385,17 @@ pub mod sound {
     pub const STOP_MUSIC: u32 = 3;
     /// In percent of the exhibit's limit. Each process starts at 100.
     pub const SET_VOLUME: u32 = 4;
+    /// Plays a track once, in place of anything else. Effects are dropped until it ends. The second
+    /// argument is its length in milliseconds, or 0 if unknown, for a player that reports no end.
+    pub const PLAY_VOICE: u32 = 5;
+    pub const STOP_VOICE: u32 = 6;
+    /// Returns 1 from [`PLAY_VOICE`] until the voice has ended or been given up, and otherwise 0.
+    pub const IS_SPEAKING: u32 = 7;
 
     /// The sounds that are on every card.
     pub const STOCK_FOLDER: u8 = 1;
+    /// The longest that a track can be, in seconds.
+    pub const MAX_TRACK_S: u32 = 600;
 }
 
 /// Bytes or packets to other nodes. The first live process to send or listen owns the radio.
