@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
+use tockade_bench::Cards;
 use tockade_config::Exhibit;
 use tockade_image::{Builder, Game, Overrides, Toolchain, kib};
 
@@ -34,6 +35,7 @@ fn game(game: &Game) -> miette::Result<String> {
 }
 
 fn exhibit(exhibit: &Exhibit) -> miette::Result<String> {
+    Cards::read(exhibit)?;
     let builder = Builder::new(&Toolchain::find()?);
     builder.check_saving(exhibit)?;
     let images = builder.build(exhibit, &Overrides::default())?;

@@ -1,9 +1,11 @@
 //! `tockade check`: says whether an exhibit can be built.
 
+use tockade_bench::Cards;
 use tockade_config::Exhibit;
 use tockade_image::{Builder, Toolchain};
 
 pub fn report(exhibit: &Exhibit) -> miette::Result<String> {
+    Cards::read(exhibit)?;
     if exhibit.nodes.iter().any(|node| !node.apps.is_empty()) {
         Builder::new(&Toolchain::find()?).check(exhibit)?;
     }

@@ -14,6 +14,7 @@ use crate::{
     Error, Game, Toolchain, cache, cannot,
     linked::{BOUNDLESS, Linked},
     sdk,
+    sounds::{self, LENGTHS_VARIABLE},
 };
 
 const TARGET: &str = "thumbv7em-none-eabi";
@@ -90,8 +91,10 @@ impl Compiler {
     /// Compiles an app to one relocatable object, and links that for every slot that it fits.
     pub fn app(&self, app: &AppSource) -> Result<Linked, Error> {
         let AppSource { name, folder } = app;
-        let folder = self.cached("app", &format!("apps/{name}"), &APP_SOURCES, "", |entry| {
+        let (entries, lengths) = (format!("apps/{name}"), sounds::lengths(folder)?);
+        let folder = self.cached("app", &entries, &APP_SOURCES, &lengths, |entry| {
             let mut cargo = self.cargo("build", "app", &APP_FLAGS);
+            cargo.env(LENGTHS_VARIABLE, &lengths);
             cargo.arg("--manifest-path").arg(folder.join("Cargo.toml")).args(["--bin", name]);
             eprintln!("    Building {name}");
             run(name, cargo)?;
@@ -104,12 +107,14 @@ impl Compiler {
     /// linked. It shares cargo's folder with our own apps, so `core` is compiled once for all.
     pub fn game(&self, game: &Game, wanted: Option<u32>) -> Result<(Linked, String), Error> {
         let Game { name, folder, .. } = game;
+        let lengths = sounds::lengths(folder)?;
         let _held = cache::hold(&self.folder.join("app.lock"))?;
         game.supply_sdk(&self.sources)?;
         let profiles = self.cargo_folder().join("profiles.toml");
         cache::write(&profiles, sdk::profiles(&self.sources)?.as_bytes())?;
         let cargo = |command, selection: &str| {
             let mut cargo = self.cargo(command, "app", &APP_FLAGS);
+            cargo.env(LENGTHS_VARIABLE, &lengths);
             cargo.current_dir(folder).arg("--config").arg(&profiles).args([selection, name]);
             run(name, cargo)
         };

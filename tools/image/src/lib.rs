@@ -12,6 +12,7 @@ pub mod nameplate;
 pub mod package;
 mod place;
 mod sdk;
+mod sounds;
 mod symbols;
 mod toolchain;
 
@@ -78,6 +79,9 @@ pub enum Error {
     #[error(transparent)]
     #[diagnostic(transparent)]
     Output(#[from] tockade_output::Error),
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Sound(#[from] tockade_sound::Error),
     #[error("cannot {verb} {}", path.display())]
     Io { verb: &'static str, path: PathBuf, source: io::Error },
 }

@@ -92,7 +92,7 @@
  * @property {number} since_s The board's time when its start was first heard.
  * @property {number} length_s
  * @property {boolean} looping
- * @typedef {{ track: Track | null, volume: number }} Sound
+ * @typedef {{ track: Track | null, volume: number, missing?: string[] }} Sound
  * @typedef {{ node: number, device: string, at_s: number, hz: number }} Tone A new pitch, or 0.
  * @typedef {{ node: number, channels: number, rate: number, samples: Int16Array }} Audio
  */

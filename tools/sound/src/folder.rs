@@ -7,7 +7,7 @@ use std::{
 
 use tockade_output::{Output, is_draft, lock_folder};
 
-use crate::{Card, Error, Track, cannot, card::entries, signature};
+use crate::{Card, Error, Track, cannot, gather::entries, signature};
 
 impl Card {
     /// Leaves this card's tracks in `root`, and none that an earlier card put there. No other

@@ -1,4 +1,7 @@
-//! Music and effects as text, and the SD card that an MP3 module or a music node plays them from.
+//! A game's tunes and audio files, and the SD card that an MP3 module or a music node plays them from.
+//!
+//! [`Card::for_game`] gives every [`Track`] that a game can play, each of which renders as PCM or as
+//! a WAV file. A [`Tune`] is a sound that is written as text:
 //!
 //! ```
 //! let tune = tockade_sound::Tune::parse("ding.tune", "voice bell sine decay 400\nbell e6:4")?;
@@ -7,11 +10,16 @@
 //! ```
 
 mod card;
+mod clip;
+mod decode;
 mod folder;
+mod gather;
 mod image;
+mod loudness;
 mod notation;
 mod signature;
 mod synth;
+mod track;
 mod tune;
 mod wav;
 
@@ -20,10 +28,13 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use card::{Card, Track};
+pub use card::Card;
+pub use decode::Flaw;
+pub use gather::own_tracks;
 pub use image::{Image, ImageFile};
 pub use synth::SAMPLE_RATE;
 use tockade_config::document::Mistakes;
+pub use track::Track;
 pub use tune::Tune;
 
 /// What [`Track::render`] gives.
@@ -38,15 +49,25 @@ pub enum Error {
     Mistakes(#[from] Mistakes),
     #[error("{} is not named as a track", .0.display())]
     #[diagnostic(help(
-        "name it like sounds/04/001-title.tune, with a folder from 02 to 99, a number from 001 to \
-         255, and a title of letters, digits, spaces, `-` and `_`"
+        "name it like sounds/10/001-title.wav, with a folder from 02 to 99 and a number from 001 to 255"
     ))]
     Misnamed(PathBuf),
+    #[error("nothing would play {}", list(.0))]
+    #[diagnostic(help(
+        "sounds/ holds only numbered folders of .tune, .wav, .mp3, .flac and .ogg files; \
+         export other sounds as one of those, and keep anything else in another folder"
+    ))]
+    Unused(Vec<PathBuf>),
+    #[error("{} {flaw}", path.display())]
+    #[diagnostic(help("open it in an audio editor, and export it afresh as WAV, MP3 or FLAC"))]
+    Audio { path: PathBuf, flaw: Flaw },
+    #[error("the sounds last {minutes} minutes in all, and a card holds {}", card::MAX_MINUTES)]
+    TooMuch { minutes: usize },
     #[error("{} is in the folder of the stock sounds", .0.display())]
     #[diagnostic(help("an app's own sounds go in a folder from 02 to 99"))]
     StockFolder(PathBuf),
     #[error("{} and {} are both track {folder:02}/{file:03}", first.display(), second.display())]
-    #[diagnostic(help("give each app a folder of its own, and each tune a number of its own"))]
+    #[diagnostic(help("give each app a folder of its own, and each sound a number of its own"))]
     ClaimedTwice { folder: u8, file: u8, first: PathBuf, second: PathBuf },
     #[error("{} has the number of the track {track}, and is yours or has been edited", found.display())]
     #[diagnostic(help("nothing was written; move that file away, or choose another folder"))]
@@ -56,6 +77,10 @@ pub enum Error {
     Output(#[from] tockade_output::Error),
     #[error("cannot put the sounds in a card's image")]
     Image(#[source] io::Error),
+}
+
+fn list(paths: &[PathBuf]) -> String {
+    paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
 }
 
 fn cannot(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Error {

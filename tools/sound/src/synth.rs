@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use crate::loudness;
 use crate::tune::{Tune, Voice, Wave};
 
 pub const SAMPLE_RATE: u32 = 44_100;
@@ -13,11 +14,6 @@ const RELEASE_MS: f32 = 6.0;
 const VIBRATO_HZ: f32 = 6.0;
 /// Takes the glare off, for those who hear the exhibit all day.
 const TREBLE_HZ: f32 = 6000.0;
-
-/// The loudest stretch of every tune gets this RMS, unless its peak would then pass [`PEAK`].
-const LOUDNESS: f32 = 0.2;
-const LOUDNESS_WINDOW: usize = SAMPLE_RATE as usize / 10;
-const PEAK: f32 = 0.89;
 
 pub fn render(tune: &Tune) -> Vec<i16> {
     let mut mix = vec![0.0; tune.sample_count()];
@@ -32,8 +28,7 @@ pub fn render(tune: &Tune) -> Vec<i16> {
             step += note.steps;
         }
     }
-    let gain = gain(&mix) * f32::from(i16::MAX);
-    mix.iter().map(|sample| (sample * gain).round() as i16).collect()
+    loudness::normalise(&mix)
 }
 
 fn add_note(mix: &mut [f32], voice: &Voice, keys: [u8; 2], oscillator: &mut Oscillator) {
@@ -50,17 +45,6 @@ fn add_note(mix: &mut [f32], voice: &Voice, keys: [u8; 2], oscillator: &mut Osci
         let level = voice.level_percent as f32 * edges * (decay_per_ms * ms).exp();
         *sample += level * oscillator.next(hz / SAMPLE_RATE as f32);
     }
-}
-
-fn gain(mix: &[f32]) -> f32 {
-    let peak = mix.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
-    let window = LOUDNESS_WINDOW.min(mix.len());
-    let energies = mix
-        .windows(window)
-        .step_by(LOUDNESS_WINDOW / 4)
-        .map(|samples| samples.iter().map(|sample| sample * sample).sum::<f32>());
-    let rms = (energies.fold(0.0, f32::max) / window as f32).sqrt();
-    (LOUDNESS / rms).min(PEAK / peak)
 }
 
 struct Oscillator {

@@ -18,7 +18,7 @@ pub struct Cards {
 }
 
 impl Cards {
-    /// Reads the tunes of the exhibit's apps.
+    /// Reads the sounds of the exhibit's apps.
     pub fn read(exhibit: &Exhibit) -> Result<Self, Error> {
         let (sources, mut cards) = (Sources::own(), Self::default());
         for node in &exhibit.nodes {

@@ -153,6 +153,9 @@ pub struct Playback {
     pub track: Option<Playing>,
     /// From 0 to 30.
     pub volume: u8,
+    /// The tracks, such as `04/001`, that it has been asked for and that its card lacks.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
 }
 
 /// A track that can be heard.

@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use tockade_abi::driver::sound::MAX_TRACK_S;
 use tockade_config::Exhibit;
 use tockade_config::document::Value;
 use tockade_config::kinds::CardSlot;
-use tockade_sound::{Card, Track};
+use tockade_sound::{Card, SAMPLE_RATE, Track};
 
 use super::Patch;
 use crate::Cards;
@@ -60,9 +61,14 @@ fn read_modules(table: &Value, exhibit: &Exhibit) -> Option<BTreeMap<String, Car
 }
 
 fn read_card(table: &Value) -> Option<Card> {
-    const HELP: &str = "give each track a name such as \"04/001-title\", and the text of its tune";
+    const HELP: &str = "give each track a name such as \"04/001-title\", and the text of its tune \
+        or its length in samples";
     let read = |tune: Value| {
-        let track = Track::parse(format!("{}.tune", tune.name()).into(), tune.text()?.into());
+        let source = format!("{}.tune", tune.name()).into();
+        let track = match tune.toml().is_str() {
+            true => Track::parse(source, tune.text()?.into()),
+            false => Track::silence(source, tune.integer(1..=MAX_TRACK_S * SAMPLE_RATE)? as usize),
+        };
         track.map_or_else(|error| tune.refuse(error.to_string(), HELP), Some)
     };
     let tracks = table.entries()?.into_iter().map(read).collect::<Option<_>>()?;
@@ -78,8 +84,10 @@ impl fmt::Display for Saved {
         let modules = self.cards.modules.iter().map(|(node, card)| (format!("mp3.{node}"), card));
         for (key, card) in modules.chain([("sd_card".into(), &self.cards.socket)]) {
             for track in card.tracks() {
-                let text = toml::Value::from(track.text.as_str());
-                writeln!(f, "saved.{key}.\"{}\" = {text}", track.name())?;
+                // A replay needs only the length of an audio file, which may be far too big to carry.
+                let length = || toml::Value::from(track.sample_count() as i64);
+                let value = track.text().map_or_else(length, toml::Value::from);
+                writeln!(f, "saved.{key}.\"{}\" = {value}", track.name())?;
             }
         }
         writeln!(f, "saved.flash = [")?;

@@ -1,5 +1,6 @@
 //! A game of the user's own: making it, testing it, building it and playing it.
 
+mod sounds;
 mod user;
 
 use std::fs;

@@ -14,17 +14,20 @@ export function mp3({ name, effects }, { detailOf, isHeard, place, speaker, sign
   const title = element("span", { class: "track", role: "note", "aria-label": "Playing" });
   const progress = element("progress", { value: "0", "aria-label": "Position" });
   const loudness = element("span", { class: "hint" });
-  detailOf(name).append(title, progress, loudness);
+  const lack = element("span", { class: "hint", role: "status", hidden: "" });
+  detailOf(name).append(title, progress, loudness, lack);
 
   return {
     sound(sound, nowS) {
       follow(isHeard() ? sound : { ...sound, track: null }, nowS);
-      const { track, volume } = sound;
+      const { track, volume, missing = [] } = sound;
       const number = track && `${padded(track.folder, 2)}/${padded(track.file, 3)}`;
       setText(title, track ? `${number} ${track.title}` : "Silent");
       title.classList.toggle("playing", track !== null);
       progress.value = track ? positionIn(track, nowS) / track.length_s : 0;
       setText(loudness, `Volume ${volume}${HEARING_NOTES[speaker().hearing()]}`);
+      setText(lack, `Not on the card: ${missing.join(", ")}`);
+      lack.hidden = missing.length === 0;
     },
   };
 }

@@ -46,14 +46,60 @@ fn written_alone(card: &Card) -> BTreeMap<String, Vec<u8>> {
 #[test]
 fn a_card_has_the_stock_bank_and_the_sounds_of_its_own_apps() {
     let card = card(&[
-        "two/sounds/02/010-bang.tune",
+        "two/Sounds/02/010-bang.tune",
         "one/sounds/4/7 Big Finish.TUNE",
         "one/sounds/4/._7 Big Finish.TUNE",
-        "one/sounds/4/notes.txt",
+        "one/sounds/4/008.tune",
+        "one/sounds/4/009 ¡Hola, Niño! (v2).tune",
+        "one/sounds/4/008.tune~",
+        "one/sounds/4/008.tune:Zone.Identifier",
+        "one/sounds/4/Thumbs.db",
+        "one/sounds/.DS_Store",
+        "one/sounds/desktop.ini",
+        "one/sounds/__MACOSX/4/._008.tune",
         "three/sounds/05/001-other.tune",
     ]);
-    let expected = ["01/001-blip.wav", "02/010-bang.wav", "04/007-big-finish.wav"];
+    let expected = [
+        "01/001-blip.wav",
+        "02/010-bang.wav",
+        "04/007-big-finish.wav",
+        "04/008.wav",
+        "04/009-hola-nio-v2.wav",
+    ];
     assert_eq!(paths(&card.unwrap()), expected);
+}
+
+#[test]
+fn an_audio_file_with_any_of_its_extensions_goes_on_the_card_as_a_wav_file() {
+    let game = TempDir::new().unwrap();
+    fs::create_dir_all(game.path().join("sounds/10")).unwrap();
+    let names = ["001-a.WAV", "002-b.Mp3", "003-c.flac", "004-d.ogg", "005-e.oga"];
+    for name in names {
+        let path = game.path().join("sounds/10").join(name);
+        fs::write(path, include_bytes!("files/tone.flac")).unwrap();
+    }
+    let written = written_alone(&Card::for_game(&Sources::own(), game.path()).unwrap());
+    for name in names {
+        assert!(written[&format!("10/{}.wav", &name[..5])].starts_with(b"RIFF"), "{name}");
+    }
+}
+
+#[test]
+fn every_file_that_nothing_would_play_is_named() {
+    let unused = ["notes.txt", "10/001-a.m4a", "10/002-b.opus", "10/003-c", "10/en/004-d.wav"];
+    let paths = unused.map(|name| format!("one/sounds/{name}"));
+    let error = card(&paths.each_ref().map(String::as_str)).unwrap_err();
+    for name in ["notes.txt", "001-a.m4a", "002-b.opus", "003-c", "10/en"] {
+        assert!(matches!(error, Error::Unused(_)) && error.to_string().contains(name), "{error}");
+    }
+}
+
+#[test]
+fn a_card_holds_ninety_minutes() {
+    let minute = |number| Track::silence(format!("10/{number}.wav").into(), 60 * 44_100).unwrap();
+    assert!(Card::of((1..=90).map(minute).collect()).is_ok());
+    let outcome = Card::of((1..=91).map(minute).collect());
+    assert!(matches!(outcome, Err(Error::TooMuch { minutes: 91 })));
 }
 
 #[test]
@@ -75,7 +121,7 @@ fn two_claims_to_one_track_are_both_named() {
 
 #[test]
 fn a_tune_that_no_module_could_find_is_refused() {
-    for name in ["001-a", "00/001-a", "100/001-a", "02/000-a", "02/256-a", "02/a", "02/001-a?"] {
+    for name in ["001-a", "00/001-a", "100/001-a", "02/000-a", "02/256-a", "02/a"] {
         let outcome = card(&[&format!("one/sounds/{name}.tune")]);
         assert!(matches!(outcome, Err(Error::Misnamed(_))), "{name}");
     }

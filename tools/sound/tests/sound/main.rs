@@ -1,5 +1,6 @@
-//! From text to the files on a card.
+//! From tunes and audio files to the files on a card.
 
+mod audio;
 mod card;
 mod image;
 mod measure;

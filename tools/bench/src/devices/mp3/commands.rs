@@ -7,6 +7,7 @@ use tockade_abi::settings::Mp3Module::{DfPlayer, Yx5300};
 use super::deck::Then;
 use super::frame::Frame;
 use super::{Fault, LOUDEST, Mp3, Refusal, SETTLING, Wires};
+use crate::model::track_number;
 
 pub const SELECT_SOURCE: u8 = 0x09;
 pub const WAKE: u8 = 0x0B;
@@ -14,6 +15,7 @@ pub const RESET: u8 = 0x0C;
 pub const READY: u8 = 0x3F;
 
 const SOURCE_CARD: u8 = 2;
+const MOST_MISSING_NAMED: usize = 50;
 
 pub fn is_query(code: u8) -> bool {
     code >= READY
@@ -57,7 +59,9 @@ impl Mp3 {
             (0x0D, _) => self.deck.resume(self.now),
             (0x0E, _) => self.deck.pause(self.now),
             (0x0F, _) => {
-                self.play_named(|folder, file| (folder, file) == (high, low), Then::Stop)?
+                let outcome =
+                    self.play_named(|folder, file| (folder, file) == (high, low), Then::Stop);
+                outcome.inspect_err(|_| self.note_missing(track_number(high, low)))?;
             }
             (0x16, _) => self.deck.stop(),
             (0x17, Yx5300) => self.play_named(|folder, _| folder == high, Then::NextInFolder)?,
@@ -104,6 +108,14 @@ impl Mp3 {
     fn play_named(&mut self, wanted: impl Fn(u8, u8) -> bool, then: Then) -> Result<(), Refusal> {
         let index = self.deck.indices(wanted).next();
         self.play(index, then).or(Err(Refusal::NotFound))
+    }
+
+    /// This is no complaint, since a card that lacks a guest's tracks harms nothing.
+    fn note_missing(&mut self, track: String) {
+        let missing = &mut self.heard.missing;
+        if !missing.contains(&track) && missing.len() < MOST_MISSING_NAMED {
+            missing.push(track);
+        }
     }
 
     fn set_volume(&mut self, volume: u16, wires: &mut Wires) {

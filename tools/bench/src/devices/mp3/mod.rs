@@ -156,7 +156,7 @@ impl Mp3 {
             frame: Vec::new(),
             frame_began: Duration::ZERO,
             last_command: None,
-            heard: Playback { track: None, volume: LOUDEST },
+            heard: Playback { track: None, volume: LOUDEST, missing: Vec::new() },
             played: BTreeMap::new(),
         }
     }
@@ -301,7 +301,7 @@ impl Mp3 {
                 wires,
             );
         }
-        self.heard = Playback { track: playing.cloned(), volume };
+        (self.heard.track, self.heard.volume) = (playing.cloned(), volume);
     }
 
     fn media(&self) -> u16 {
@@ -345,6 +345,9 @@ impl Description for Mp3 {
     fn report(&self) -> Json {
         let mut sound = self.readings();
         sound["played"] = json!(self.played);
+        if !self.heard.missing.is_empty() {
+            sound["missing"] = json!(self.heard.missing);
+        }
         json!({ "sound": sound })
     }
 

@@ -281,3 +281,14 @@ fn a_new_dfplayer_counts_no_files_until_it_has_had_two_other_commands() {
     rig.wait(2000);
     assert_eq!(rig.ask(0x48, 0), [(0x48, 0)]);
 }
+
+#[test]
+fn a_track_that_the_card_lacks_is_named_once_even_by_a_clone_that_never_answers() {
+    let mut rig = Rig::cold(Mp3Module::Yx5300);
+    rig.fail("never-answers");
+    for track in [0x0A01, 0x0A01, 0x0102] {
+        rig.wait(2000);
+        assert_eq!(rig.ask(PLAY, track), []);
+    }
+    assert_eq!(rig.mp3.report()["sound"]["missing"], json!(["10/001"]));
+}

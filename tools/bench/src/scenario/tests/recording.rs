@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use tockade_sound::Card;
+use tockade_sound::{Card, Track};
 
 use super::*;
 use crate::devices::{key_rom, touch_key};
@@ -73,6 +73,8 @@ fn a_recording_carries_its_exhibit_its_flash_and_its_sounds() {
     let sounds = folder.path().join("mine/sounds/10");
     fs::create_dir_all(&sounds).unwrap();
     fs::write(sounds.join("1 My Tune.tune"), "# \"\"\" ''' \\\r\nvoice v square\r\nv c5").unwrap();
+    let speech = include_bytes!("../../../../sound/tests/sound/files/tone.mp3");
+    fs::write(sounds.join("2 Hello.mp3"), speech).unwrap();
     let stock = include_str!("../../../../../kernel-config/smacman.toml");
     let text = format!("{stock}[nodes.main.apps.mine]\r\npath = 'mine'");
     fs::write(folder.path().join("My.Foyer.toml"), &text).unwrap();
@@ -89,12 +91,12 @@ fn a_recording_carries_its_exhibit_its_flash_and_its_sounds() {
     assert!(scenario.exhibit.main_node().devices == saved.exhibit.main_node().devices);
     assert!(scenario.patches == saved.flash);
     let tunes = |cards: Cards| {
-        let tunes =
-            |card: &Card| card.tracks().iter().map(|it| (it.name(), it.text.clone())).collect();
+        let tune = |it: &Track| (it.name(), it.text().map(str::to_owned), it.duration);
+        let tunes = |card: &Card| card.tracks().iter().map(tune).collect();
         [tunes(&cards.modules["main"]), tunes(&cards.socket)]
     };
     let read: [Vec<_>; 2] = tunes(scenario.cards.unwrap());
-    assert!(read.iter().all(|card| card.last().unwrap().0 == "10/001-my-tune"));
+    assert!(read.iter().all(|card| card.last().unwrap().0 == "10/002-hello"));
     assert_eq!(read, tunes(saved.cards));
     read_back(&recording.replace('\n', "\r\n")).unwrap();
 }
