@@ -7,14 +7,16 @@ use tockade_sdk::embedded_graphics::pixelcolor::RgbColor;
 use tockade_sdk::embedded_graphics::pixelcolor::raw::RawU16;
 use tockade_sdk::{Colour, Random, mix, rgb};
 
+/// 16 letters of Latin-1 and Latin Extended-A.
+type Title = String<32>;
 type Pixels = [[Colour; ICON_SIDE]; ICON_SIDE];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
     /// The kernel's number for it.
     pub app: u32,
-    /// Printable ASCII, and never blank.
-    pub title: String<16>,
+    /// Never blank.
+    pub title: Title,
     /// Never all black.
     pub icon: Pixels,
     /// The icon's main colour.
@@ -40,18 +42,18 @@ impl Entry {
 }
 
 /// The app's own title, or else its name.
-pub fn title_of(Description { name, label }: &Description) -> String<16> {
-    let own_title = label.title.into_iter().map(char::from);
+pub fn title_of(Description { name, label }: &Description) -> Title {
     let spaced = |letter| if matches!(letter, '-' | '_') { ' ' } else { letter };
-    let title = printable(own_title).or_else(|| printable(name.as_str().chars().map(spaced)));
+    let title = printable(label.title()).or_else(|| printable(name.as_str().chars().map(spaced)));
     title.unwrap_or_else(|| "?".chars().collect())
 }
 
 /// One line that is safe on the panel and on the console, unless it would be blank.
-fn printable(text: impl Iterator<Item = char>) -> Option<String<16>> {
+fn printable(text: impl Iterator<Item = char>) -> Option<Title> {
     let text = text.take_while(|&letter| letter != '\0').skip_while(|&letter| letter == ' ');
-    let safe = text.map(|letter| if matches!(letter, ' '..='~') { letter } else { '?' });
-    let mut line: String<16> = safe.take(16).collect();
+    let safe =
+        text.map(|letter| if matches!(letter, ' '..='~' | '¡'..='ſ') { letter } else { '?' });
+    let mut line: Title = safe.take(16).collect();
     line.truncate(line.trim_ascii_end().len());
     (!line.is_empty()).then_some(line)
 }

@@ -87,9 +87,8 @@ where
 pub const fn label_with<G: Game<C, D>, C, D: Devices>(size: [u32; 2]) -> Label {
     check_kept(G::KEPT);
     assert!(size[0] != 0 || !G::HIGH_SCORES, "high scores need a display");
-    assert!(G::TITLE.is_ascii() && G::TITLE.len() <= 16, "a title is up to 16 ASCII characters");
     let mut label = Label { icon: G::ICON.0, need_count: D::NEEDS.len() as u8, ..Label::new(size) };
     label.flags |= if G::DEMO.is_some() { label::HAS_DEMO } else { 0 };
-    label.title.split_at_mut(G::TITLE.len()).0.copy_from_slice(G::TITLE.as_bytes());
+    label.set_title(G::TITLE);
     label
 }

@@ -1,7 +1,7 @@
 //! The lines on a title that give a game's aim and its controls.
 
 use crate::font::PITCH;
-use crate::{CanvasOf, Colour, rgb};
+use crate::{CanvasOf, Colour, rgb, text_width};
 
 const CONTROL: Colour = rgb(0xFFD010);
 const WORDS: Colour = rgb(0xD8E0F8);
@@ -28,10 +28,11 @@ impl<const W: usize, const H: usize> CanvasOf<W, H> {
             lines = core::slice::from_ref(&lines[turn]);
         }
         for [control, words] in lines {
-            let indent = control.len() + usize::from(!control.is_empty() && !words.is_empty());
-            let x = (Self::AREA.width - (indent + words.len()) as i32 * PITCH) / 2;
+            let gap = if control.is_empty() || words.is_empty() { 0 } else { PITCH };
+            let indent = text_width(*control) + gap;
+            let x = (Self::AREA.width - indent - text_width(*words)) / 2;
             self.text(x, y, CONTROL, *control);
-            self.text(x + indent as i32 * PITCH, y, WORDS, *words);
+            self.text(x + indent, y, WORDS, *words);
             y = y.saturating_add(LINE_PITCH);
         }
     }

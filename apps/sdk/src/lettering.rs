@@ -2,13 +2,18 @@
 
 use core::fmt::Display;
 
-use crate::font::for_each_char;
+use tockade_platform::abi::text::{Letter, Mark, for_each_letter};
+
+use crate::marks::{BOLD, MARK_HEIGHT, enlarged_row, mark_row};
 use crate::motion::sine;
 use crate::{CanvasOf, Colour, mix, rgb};
 
 const HEIGHT: usize = 10;
 const PITCH: i32 = 9;
 const SPACE: i32 = 3;
+/// The top row of an accent above a letter. A short canvas's letters have no rows to give up to it.
+const MARK_TOP: i32 = -2;
+const SHORT_MARK_TOP: i32 = -5;
 const WHITE: Colour = rgb(0xFFFFFF);
 
 const NAMES: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!-:?";
@@ -142,7 +147,8 @@ impl Ink {
 impl<const W: usize, const H: usize> CanvasOf<W, H> {
     /// Writes big letters with their top left corner at (x, y), and a row of shadow under them.
     ///
-    /// There are capitals, digits and `!-:?`. A space is 3 columns wide.
+    /// They have the characters of [`text`](Self::text). An accent may take two rows above `y`, or
+    /// three below the letter. A space is 3 columns wide.
     pub fn big_text(&mut self, x: i32, y: i32, ink: Ink, text: impl Display) {
         self.letters(x, y, ink, None, &text);
     }
@@ -158,48 +164,92 @@ impl<const W: usize, const H: usize> CanvasOf<W, H> {
     }
 
     fn letters(&mut self, mut x: i32, y: i32, ink: Ink, tick: Option<i32>, text: &dyn Display) {
-        let Ink([top, middle, foot, shadow]) = ink;
-        let colours: [Colour; HEIGHT] = core::array::from_fn(|row| match row as i32 {
-            row @ ..4 => mix(top, middle, row * 8),
-            row => mix(middle, foot, (row - 4) * 6),
+        for_each_letter(text, &mut |letter| {
+            self.big_letter(x, y, ink, tick, letter);
+            x = x.saturating_add(advance(letter));
         });
-        for_each_char(text, &mut |character| {
-            let left = x;
-            x = x.saturating_add(advance(character));
-            let is_in_sight = (-PITCH..W as i32).contains(&left) && (-16..=H as i32).contains(&y);
-            let Some(glyph) = glyph(character).filter(|_| is_in_sight) else { return };
-            let bob = tick.map_or(0, |tick| sine(tick.wrapping_sub(left), 1));
-            let (top, is_short) = (if self.is_short() { y & !1 } else { y + bob }, self.is_short());
-            // The steps in which the glint crosses the canvas and rests.
-            let lap = const { if W > 192 { W as i32 } else { 128 } };
-            let sweep = tick.map_or(-100, |tick| tick.rem_euclid(lap) * 2 - 16);
-            for (row, (y, colour)) in (top..).zip(colours).enumerate() {
-                let lit = if is_short { glyph.short[row / 2] } else { glyph.lit[row] };
-                let glints = glyph.glints.get(row).filter(|_| !is_short).unwrap_or(&0);
-                for column in (0..8).filter(|column| lit >> column & 1 != 0) {
-                    let x = left + column;
-                    let shines = glints >> column & 1 != 0 || (0..3).contains(&(x + y / 2 - sweep));
-                    self.set(x, y, if shines { WHITE } else { colour });
-                    if !is_short {
-                        self.set(x, y + 1, shadow);
-                    }
+    }
+
+    pub(crate) fn big_letter(
+        &mut self,
+        left: i32,
+        y: i32,
+        ink: Ink,
+        tick: Option<i32>,
+        letter: Letter,
+    ) {
+        if !(-PITCH..W as i32).contains(&left) || !(-16..H as i32 + 8).contains(&y) {
+            return;
+        }
+        let (Ink([top, middle, foot, shadow]), is_short) = (ink, self.is_short());
+        let bob = tick.map_or(0, |tick| sine(tick.wrapping_sub(left), 1));
+        let y = if is_short { y & !1 } else { y + bob };
+        // The steps in which the glint crosses the canvas and rests.
+        let lap = const { if W > 192 { W as i32 } else { 128 } };
+        let sweep = tick.map_or(-100, |tick| tick.rem_euclid(lap) * 2 - 16);
+        let shape = Shape::of(letter, is_short);
+        for row in SHORT_MARK_TOP..(HEIGHT + MARK_HEIGHT) as i32 {
+            let (y, [lit, glints]) = (y + row, shape.row(row));
+            let colour = match row {
+                ..4 => mix(top, middle, row * 8),
+                _ => mix(middle, foot, (row - 4) * 6),
+            };
+            for column in (0..8).filter(|column| lit >> column & 1 != 0) {
+                let x = left + column;
+                let shines = glints >> column & 1 != 0 || (0..3).contains(&(x + y / 2 - sweep));
+                self.set(x, y, if shines { WHITE } else { colour });
+                if !is_short {
+                    self.set(x, y + 1, shadow);
                 }
             }
-        });
+        }
     }
 }
 
-fn glyph(character: char) -> Option<&'static Glyph> {
-    let index = NAMES.bytes().position(|name| char::from(name) == character.to_ascii_uppercase());
-    (character != ' ').then(|| &GLYPHS[index.unwrap_or(NAMES.len() - 1)])
+/// A letter as it is drawn.
+struct Shape {
+    letter: Letter,
+    /// With none, the small font's is enlarged.
+    glyph: Option<&'static Glyph>,
+    is_short: bool,
 }
 
-fn advance(character: char) -> i32 {
-    if character == ' ' { SPACE } else { PITCH }
+impl Shape {
+    fn of(letter: Letter, is_short: bool) -> Self {
+        let index = NAMES.bytes().position(|name| name == letter.base.to_ascii_uppercase());
+        let glyph = index.filter(|_| letter.mark != Mark::STROKE).and_then(|it| GLYPHS.get(it));
+        Self { letter, glyph, is_short }
+    }
+
+    /// Which columns of a row are lit, and which of them glint.
+    fn row(&self, mut row: i32) -> [u8; 2] {
+        let mark = self.letter.mark;
+        let mark_top = match mark.is_above() {
+            false => HEIGHT as i32,
+            true if self.is_short => SHORT_MARK_TOP,
+            true => MARK_TOP,
+        };
+        let accent = mark_row(mark, row - mark_top);
+        if mark_top == MARK_TOP {
+            // The letter makes room by losing its rows 2 and 7.
+            row -= i32::from(row < 8) + i32::from(row < 4);
+        }
+        let row = row as usize;
+        match self.glyph {
+            _ if row >= HEIGHT => [accent, 0],
+            None => [enlarged_row(self.letter, row, &BOLD), 0],
+            Some(glyph) if self.is_short => [glyph.short[row / 2], 0],
+            Some(glyph) => [glyph.lit[row], glyph.glints.get(row).map_or(0, |&bits| bits)],
+        }
+    }
+}
+
+fn advance(letter: Letter) -> i32 {
+    if letter.base == b' ' { SPACE } else { PITCH }
 }
 
 fn left_edge(columns: usize, text: &dyn Display) -> i32 {
     let mut width = 0;
-    for_each_char(text, &mut |character| width += advance(character));
+    for_each_letter(text, &mut |letter| width += advance(letter));
     (columns as i32 + 1 - width) / 2
 }

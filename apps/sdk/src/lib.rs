@@ -77,6 +77,7 @@ mod kept;
 mod label;
 mod legend;
 mod lettering;
+mod marks;
 mod marquee;
 mod motion;
 mod notice;
@@ -96,6 +97,7 @@ pub use colour::{Colour, mix, rgb};
 pub use devices::Devices;
 pub use either_pad::EitherPad;
 pub use embedded_graphics;
+pub use font::text_width;
 pub use input::{Button, Control, Input, Pad, Switches, WayOut};
 pub use kept::Named;
 pub use label::{Icon, label_of};
@@ -124,7 +126,8 @@ pub const STEP_MS: u32 = 20;
 /// `C` is what it draws on: the 64x64 [`Canvas`], any other [`CanvasOf`], or [`NoDisplay`]. `D` is
 /// the inputs of any [`devices!`] that it declares.
 pub trait Game<C = Canvas, D: Devices = ()>: Sized + 'static {
-    /// Its name in a launcher's menu: up to 16 characters of ASCII. By default, the app's name.
+    /// Its name in a launcher's menu: up to 16 letters, which may have accents. By default, the
+    /// app's name.
     const TITLE: &str = "";
 
     /// Its picture in the menu, from [`icon!`]. By default, the launcher makes one up.
@@ -300,7 +303,7 @@ pub mod macro_support {
 
     pub use crate::devices::field::*;
     pub use crate::label::label_with;
-    pub use crate::sprite::{palette_of, parse_art};
+    pub use crate::sprite::{pack, packed_len, palette_of, parse_art};
     use crate::{CanvasOf, Devices, Easel, Game, WindowedGame};
 
     pub const fn canvas_size<G, D: Devices, const W: usize, const H: usize>() -> (usize, usize)

@@ -2,13 +2,13 @@
 
 use core::fmt::Display;
 
+use tockade_platform::abi::text::small_font::for_each_dot_in_strip;
 use tockade_platform::{ErrorCode, screen};
 
-use crate::font::{PITCH, dots, for_each_char};
+use crate::text_width;
 
 const HEIGHT: usize = 8;
 const MOST_MODULES: usize = 8;
-const TOP_MARGIN: usize = 1;
 
 /// Rows of pixels, eight to a byte with the leftmost on top.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,22 +28,15 @@ impl Marquee {
     pub fn new(width: u32, text: impl Display) -> Self {
         let mut marquee = Self { modules: (width as usize / 8).min(MOST_MODULES), bytes: [0; _] };
         // The last character needs no gap after it.
-        let mut left = 8 * marquee.modules as i32 + 1;
-        for_each_char(&text, &mut |_| left -= PITCH);
-        for_each_char(&text, &mut |character| {
-            for (column, row) in dots(character) {
-                if let Ok(x) = usize::try_from(left + column) {
-                    marquee.bytes[(TOP_MARGIN + row as usize) * marquee.modules + x / 8] |=
-                        0x80 >> (x % 8);
-                }
-            }
-            left += PITCH;
+        let left = 8 * marquee.modules as i32 + 1 - text_width(&text);
+        for_each_dot_in_strip(&text, left, &mut |[x, y]| {
+            marquee.bytes[y * marquee.modules + x / 8] |= 0x80 >> (x % 8);
         });
         marquee
     }
 
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes[..HEIGHT * self.modules]
+        self.bytes.get(..HEIGHT * self.modules).unwrap_or_default()
     }
 
     /// Puts `text` on the node's display.

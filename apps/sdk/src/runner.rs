@@ -91,6 +91,7 @@ where
         Ok(Self(Cabinet::open_for(CanvasOf::<W, H>::SIZE)?, PhantomData))
     }
 
+    #[inline(never)]
     fn show(
         &mut self,
         canvas: &mut Self::Buffer,
@@ -277,6 +278,9 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
     }
 }
 
+// This and the like are kept out of `play`, where a stack frame of over 1 KiB would lengthen most of
+// their instructions.
+#[inline(never)]
 fn update<G: Game<C, D>, C, D: Devices>(game: &mut G, input: Input<D>, is_demo: bool) {
     let is_speaking = input.is_speaking;
     let mut played = G::DEMO.filter(|_| is_demo).map_or(input, |demo| demo(game));
@@ -284,6 +288,7 @@ fn update<G: Game<C, D>, C, D: Devices>(game: &mut G, input: Input<D>, is_demo: 
     game.update(&played);
 }
 
+#[inline(never)]
 fn draw<G: Game<C, D>, C, D: Devices>(game: &G, canvas: &mut C) {
     game.draw(canvas);
 }

@@ -7,6 +7,7 @@ use crate::{CanvasOf, Colour, Rect};
 pub type Palette = &'static [(char, Colour)];
 
 const CLEAR: u8 = u8::MAX;
+const CLEAR_NIBBLE: u8 = CLEAR & 0xF;
 /// In a sprite with no palette.
 const CLEAR_PIXEL: u16 = 0x0020;
 
@@ -44,7 +45,9 @@ macro_rules! sprite {
         const __ROWS: &[&str] = &[$($row),+];
         const __CELLS: [u8; __ROWS.len() * __ROWS[0].len()] =
             $crate::macro_support::parse_art(__PALETTE, __ROWS);
-        const { $crate::Sprite::from_parts(__PALETTE, __ROWS, &__CELLS) }
+        const __PACKED: [u8; $crate::macro_support::packed_len(__PALETTE, __ROWS)] =
+            $crate::macro_support::pack(&__CELLS);
+        const { $crate::Sprite::from_parts(__PALETTE, __ROWS, &__PACKED) }
     }};
 }
 
@@ -95,15 +98,26 @@ pub struct Sprite {
     width: u16,
     frame: u16,
     mirrored: bool,
-    /// It has too many colours for a palette, so each cell is a big-endian pixel.
-    is_direct: bool,
+    depth: Depth,
+}
+
+/// How many bits a cell takes.
+#[derive(Clone, Copy, Debug)]
+enum Depth {
+    /// Two to a byte, with the first in the low half.
+    Nibble = 4,
+    Byte = 8,
+    /// There are too many colours for a palette, so each cell is a big-endian pixel.
+    Pixel = 16,
 }
 
 impl Sprite {
     #[doc(hidden)]
     pub const fn from_parts(palette: Palette, rows: &[&str], cells: &'static [u8]) -> Self {
         let (stride, width) = (rows[0].len() as u16, frame_width(rows[0]) as u16);
-        Self { palette, cells, stride, width, frame: 0, mirrored: false, is_direct: false }
+        let depth =
+            if cells.len() < rows.len() * rows[0].len() { Depth::Nibble } else { Depth::Byte };
+        Self { palette, cells, stride, width, frame: 0, mirrored: false, depth }
     }
 
     #[doc(hidden)]
@@ -113,8 +127,8 @@ impl Sprite {
         stride: u16,
         width: u16,
     ) -> Self {
-        let is_direct = palette.is_empty();
-        Self { palette, cells, stride, width, frame: 0, mirrored: false, is_direct }
+        let depth = if palette.is_empty() { Depth::Pixel } else { Depth::Byte };
+        Self { palette, cells, stride, width, frame: 0, mirrored: false, depth }
     }
 
     pub const fn width(self) -> i32 {
@@ -122,7 +136,7 @@ impl Sprite {
     }
 
     pub const fn height(self) -> i32 {
-        (self.cells.len() / self.stride as usize) as i32 >> self.is_direct as u32
+        (self.cells.len() * 8 / (self.stride as usize * self.depth as usize)) as i32
     }
 
     /// How many frames its animation has.
@@ -169,11 +183,16 @@ impl Sprite {
     }
 
     fn colour_of(&self, cell: usize) -> Option<Colour> {
-        if self.is_direct {
-            let pixel = u16::from_be_bytes(*self.cells.as_chunks().0.get(cell)?);
-            return (pixel != CLEAR_PIXEL).then(|| from_rgb565(pixel));
-        }
-        self.palette.get(usize::from(*self.cells.get(cell)?)).map(|&(_, colour)| colour)
+        let index = match self.depth {
+            Depth::Nibble => Some(self.cells.get(cell / 2)? >> (cell % 2 * 4) & CLEAR_NIBBLE)
+                .filter(|&index| index != CLEAR_NIBBLE)?,
+            Depth::Byte => *self.cells.get(cell)?,
+            Depth::Pixel => {
+                let pixel = u16::from_be_bytes(*self.cells.as_chunks().0.get(cell)?);
+                return (pixel != CLEAR_PIXEL).then(|| from_rgb565(pixel));
+            }
+        };
+        self.palette.get(usize::from(index)).map(|&(_, colour)| colour)
     }
 
     /// Another frame. Counting goes round, so any rising number plays the animation.
@@ -248,6 +267,30 @@ pub const fn parse_art<C, const CELLS: usize>(palette: &[(char, C)], rows: &[&st
         i += 1;
     }
     cells
+}
+
+/// How many bytes the cells take: half as many as there are, if the palette is short enough.
+pub const fn packed_len(palette: Palette, rows: &[&str]) -> usize {
+    let cells = rows.len() * rows[0].len();
+    // In a sprite that is one pixel wide, half a byte of padding would count as a row.
+    if palette.len() <= CLEAR_NIBBLE as usize && rows[0].len() > 1 {
+        cells.div_ceil(2)
+    } else {
+        cells
+    }
+}
+
+pub const fn pack<const BYTES: usize>(cells: &[u8]) -> [u8; BYTES] {
+    let (mut packed, mut i) = ([0; BYTES], 0);
+    while i < cells.len() {
+        if BYTES == cells.len() {
+            packed[i] = cells[i];
+        } else {
+            packed[i / 2] |= (cells[i] & 0xF) << (i % 2 * 4);
+        }
+        i += 1;
+    }
+    packed
 }
 
 const fn index_of<C>(letter: char, palette: &[(char, C)]) -> u8 {

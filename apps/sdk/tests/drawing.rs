@@ -7,7 +7,10 @@ use proptest::test_runner::RngSeed;
 use tockade_sdk::embedded_graphics::pixelcolor::raw::RawU16;
 use tockade_sdk::embedded_graphics::prelude::*;
 use tockade_sdk::embedded_graphics::primitives::{Line, PrimitiveStyle, Rectangle};
-use tockade_sdk::{Canvas, Colour, Ink, Palette, Random, Rect, Sprite, mix, rgb, sprite};
+use tockade_sdk::{
+    Canvas, Colour, Font, Ink, Marquee, Palette, Random, Rect, Scene, Sprite, mix, rgb, sprite,
+    text_width,
+};
 
 const PALETTE: Palette = &[('.', rgb(0x000000)), ('#', rgb(0xFFFFFF)), ('r', rgb(0xFF0000))];
 const FLAG: Sprite = sprite!(PALETTE, "#r. #..", "#.. #rr");
@@ -32,13 +35,86 @@ fn text_is_three_by_five_on_a_pitch_of_four() {
 
 #[test]
 fn no_two_characters_look_alike() {
-    let glyphs: BTreeSet<_> = (' '..='_').map(|character| line(&character.to_string())).collect();
-    assert_eq!(glyphs.len(), 64);
+    let glyphs: BTreeSet<_> = (' '..='~').map(|character| line(&character.to_string())).collect();
+    assert_eq!(glyphs.len(), 95 - 26);
 }
 
 #[test]
 fn small_letters_are_capitals_and_strangers_are_question_marks() {
-    assert_eq!(line("año\n~"), line("A?O??"));
+    assert_eq!(line("año\nЖ"), line("AÑO??"));
+}
+
+/// How each font draws a text.
+fn in_each_font(text: &str) -> [Vec<(i32, i32)>; 5] {
+    let on_tft = |font: Font| {
+        let (mut scene, mut pixels) = (Scene::new(Colour::BLACK), [0; 64 * 20]);
+        scene.text(0, 0, font, Colour::WHITE, text);
+        scene.render(Rect::new(0, 0, 64, 20), &mut pixels);
+        (0..).zip(pixels).filter(|it| it.1 != 0).map(|(i, _)| (i % 64, i / 64)).collect()
+    };
+    [
+        lit(|canvas| canvas.text(0, 8, Colour::WHITE, text)),
+        lit(|canvas| canvas.big_text(0, 8, Ink::GOLD, text)),
+        on_tft(Font::SMALL),
+        on_tft(Font::PLAIN),
+        (0..).zip(Marquee::new(32, text).bytes()).map(|(i, &bits)| (i, bits.into())).collect(),
+    ]
+}
+
+#[test]
+fn every_font_has_all_of_latin_1_and_latin_extended_a() {
+    let (unknown, blank) = (in_each_font("?"), in_each_font(" "));
+    for character in ('!'..='~').chain('¡'..='ſ').filter(|it| !"?\u{AD}".contains(*it)) {
+        for (font, drawn) in in_each_font(&character.to_string()).into_iter().enumerate() {
+            assert!(drawn != unknown[font] && drawn != blank[font], "{character} in font {font}");
+        }
+    }
+}
+
+#[test]
+fn the_accents_of_a_letter_all_look_different() {
+    for family in
+        ["AÀÁÂÃÄÅĀĂĄ", "CÇĆĈĊČ", "EÈÉÊËĒĔĖĘĚ", "OÒÓÔÕÖØŌŎŐ", "UÙÚÛÜŨŪŬŮŰŲ", "LĹĻĽŁ", "zźżž"]
+    {
+        let drawn = Vec::from_iter(family.chars().map(|it| in_each_font(&it.to_string())));
+        // The marquee has no room to tell a macron from a tilde.
+        for font in 0..4 {
+            let shapes = BTreeSet::from_iter(drawn.iter().map(|fonts| &fonts[font]));
+            assert_eq!(shapes.len(), drawn.len(), "{family} in font {font}");
+        }
+    }
+}
+
+#[test]
+fn text_looks_the_same_however_it_was_typed() {
+    for (typed, usual) in [
+        ("n\u{303}E\u{301}c\u{327}i\u{308}", "ñÉçï"),
+        ("a\u{328}r\u{30C}o\u{30B}U\u{30A}s\u{326}", "ąřőŮș"),
+        ("\u{301}l’a\u{A0}–\u{AD}", "l'a -"),
+        ("ßŒ½", "ssOE1/2"),
+    ] {
+        assert_eq!(in_each_font(typed), in_each_font(usual), "{usual}");
+        assert_eq!(text_width(typed), 4 * usual.chars().count() as i32);
+    }
+}
+
+#[test]
+fn an_accent_stays_on_the_canvas_and_clear_of_the_line_above() {
+    let drawn = |y| corner(3, 6, |canvas| canvas.text(0, y, Colour::WHITE, "Ñ"));
+    assert_eq!(drawn(1), ["###", "...", "##.", "#.#", "#.#", "#.#"]);
+    assert_eq!(drawn(0), drawn(1));
+}
+
+#[test]
+fn says_reads_accents() {
+    let mut canvas = Canvas::default();
+    canvas.legend(0, 0, &[["¡Niño!", "Récord"], ["", "Größe 12"]]);
+    for said in ["¡NIÑO! RÉCORD", "nin\u{303}o", "GRÖSSE 12", "Größe"] {
+        assert!(canvas.says(said), "{said}");
+    }
+    for unsaid in ["NINO", "RECORD", "RÈCORD", "GROSSE", "?NI?O!"] {
+        assert!(!canvas.says(unsaid), "{unsaid}");
+    }
 }
 
 #[test]
@@ -57,6 +133,23 @@ fn a_sprite_has_frames_that_go_round_and_can_be_mirrored_and_recoloured() {
     assert_eq!(drawn(FLAG.frame(1).mirrored(true)), ["..#.", "rr#."]);
     const SWAPPED: Palette = &[PALETTE[0], PALETTE[2], PALETTE[1]];
     assert_eq!(drawn(FLAG.recoloured(SWAPPED)), ["r#..", "r..."]);
+}
+
+#[test]
+fn a_sprite_of_any_shape_and_palette_keeps_its_size_and_its_clear_pixels() {
+    const fn greys<const N: usize>() -> [(char, Colour); N] {
+        let (mut palette, mut i) = ([('a', Colour::BLACK); N], 0);
+        while i < N {
+            palette[i] = ((b'a' + i as u8) as char, rgb(0x080808 * i as u32));
+            i += 1;
+        }
+        palette
+    }
+    const SIXTEEN: Palette = &greys::<16>();
+    let (thin, odd) = (sprite!(PALETTE, "#", ".", "r"), sprite!(&greys::<15>(), "o.a"));
+    assert_eq!([thin.height(), odd.height()], [3, 1]);
+    assert_eq!([0, 1].map(|x| odd.recoloured(SIXTEEN).pixel(x, 0)), [Some(SIXTEEN[14].1), None]);
+    assert_eq!([0, 1].map(|x| sprite!(SIXTEEN, "p.").pixel(x, 0)), [Some(SIXTEEN[15].1), None]);
 }
 
 #[test]
@@ -143,7 +236,7 @@ fn every_big_letter_and_digit_has_a_shape_of_its_own_within_its_box() {
     let shapes: BTreeSet<_> = ('A'..='Z').chain('0'..='9').chain("!-:?".chars()).map(big).collect();
     assert_eq!(shapes.len(), 40);
     assert!(shapes.iter().flatten().all(|&(x, y)| x < 8 && y < 11));
-    assert_eq!([big('a'), big('~')], [big('A'), big('?')]);
+    assert_eq!([big('a'), big('Ж')], [big('A'), big('?')]);
 }
 
 #[test]

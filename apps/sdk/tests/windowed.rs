@@ -53,7 +53,7 @@ fn only_what_has_changed_is_written() {
 #[test]
 fn text_at_its_own_size_is_what_embedded_graphics_draws() {
     for (font, face) in [(Font::SMALL, ascii::FONT_8X13_BOLD), (Font::PLAIN, ascii::FONT_10X20)] {
-        for letters in (' '..='~').chain(['é', '\t']).collect::<Vec<_>>().chunks(6) {
+        for letters in (' '..='~').chain(['Ж', '\t']).collect::<Vec<_>>().chunks(6) {
             let (text, mut model) = (String::from_iter(letters), Canvas::default());
             let style = MonoTextStyle::new(&face, INK);
             Text::with_baseline(&text, Point::new(-2, 3), style, Baseline::Top)

@@ -20,6 +20,7 @@ impl Display {
     }
 
     /// Shows one frame, waits out its time, and reads the pads.
+    #[inline(never)] // In the main loop's large stack frame, this takes more flash.
     pub fn show(&mut self, canvas: &mut Canvas, menu: &Menu) -> Result<Input, ErrorCode> {
         match &self.cabinet {
             Some(cabinet) if !self.has_pattern && !menu.is_testing_display() => {

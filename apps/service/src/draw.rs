@@ -59,7 +59,8 @@ impl Menu {
     fn draw_rows(&self, canvas: &mut Canvas) {
         let (top, pitch, fit) = if is_tall(canvas) { (12, 7, 6) } else { (8, 6, 3) };
         // The inputs are left by a hold, so their last row is for the console alone.
-        let rows = &self.rows()[..self.rows().len() - usize::from(self.page == Page::Inputs)];
+        let count = self.rows().len() - usize::from(self.page == Page::Inputs);
+        let rows = self.rows().get(..count).unwrap_or_default();
         let first = self.cursor.saturating_sub(fit / 2).min(rows.len().saturating_sub(fit));
         for (place, row) in rows.iter().enumerate().skip(first).take(fit) {
             let y = top + (place - first) as i32 * pitch;

@@ -109,6 +109,7 @@ impl Menu {
     }
 
     /// Moves on by one step.
+    #[inline(never)] // As `Display::show`.
     pub fn step(&mut self, pads: [Pad; 2], exhibit: &mut dyn Exhibit) {
         self.pads = pads;
         self.idle_ms += STEP_MS;

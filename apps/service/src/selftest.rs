@@ -23,6 +23,7 @@ const CALLS: u32 = 1000;
 const FRAMES: u8 = 11;
 const CARD_BLOCKS: u32 = 64;
 
+#[inline(never)] // As `Display::show`.
 pub fn answer(request: Request, exhibit: &dyn Exhibit, out: &mut dyn Write) {
     session::promise(LONGEST_MS);
     let outcome = match request {

@@ -22,6 +22,7 @@ pub struct Terminal {
 }
 
 impl Terminal {
+    #[inline(never)] // As `Display::show`.
     pub fn hear(
         &mut self,
         key: u8,

@@ -1,8 +1,7 @@
 //! A game's title and icon, and what it needs of an exhibit. They follow its start-up words, since
 //! `tockloader` cannot cope with a header that is long enough for them.
 //!
-//! TABs depend on this layout. A new field takes reserved bytes, which are zero in older TABs, or
-//! else follows the icon and is announced by a flag.
+//! TABs depend on this layout. A new field goes at the end, and is announced by a flag.
 
 use zerocopy::little_endian::U16;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, TryFromBytes};
@@ -29,8 +28,9 @@ pub struct Label {
     pub canvas: [U16; 2],
     /// How many [`Need`]s follow the icon.
     pub need_count: u8,
-    pub reserved: [u8; 2],
-    /// ASCII, padded with zeros. It fills one line of a panel.
+    /// Bit 8 of each character of the title, which takes it from Latin-1 to Latin Extended-A.
+    pub title_high_bits: U16,
+    /// The low 8 bits of each, padded with zeros. It fills one line of a panel.
     pub title: [u8; 16],
     /// Rows of RGB565, the byte with red first.
     pub icon: [[[u8; 2]; ICON_SIDE]; ICON_SIDE],
@@ -44,10 +44,32 @@ impl Label {
             flags: if width == 0 { NO_CANVAS } else { 0 },
             canvas: [U16::new(width as u16), U16::new(height as u16)],
             need_count: 0,
-            reserved: [0; _],
+            title_high_bits: U16::ZERO,
             title: [0; _],
             icon: [[[0; 2]; _]; _],
         }
+    }
+
+    /// # Panics
+    /// If the title is too long, or has a character that a label cannot hold.
+    pub const fn set_title(&mut self, title: &str) {
+        let codes = crate::text::compose::<16>(title)
+            .expect("a title is up to 16 letters of Latin-1 and Latin Extended-A");
+        let (mut high_bits, mut i) = (0, 0);
+        while i < codes.len() {
+            self.title[i] = codes[i] as u8;
+            high_bits |= codes[i] >> 8 << i;
+            i += 1;
+        }
+        self.title_high_bits = U16::new(high_bits);
+    }
+
+    /// A stranger's label may have any characters here, such as controls.
+    pub fn title(&self) -> impl Iterator<Item = char> {
+        let high_bits = u32::from(self.title_high_bits);
+        let codes =
+            (0..).zip(self.title).map(move |(i, low)| (high_bits >> i & 1) << 8 | u32::from(low));
+        codes.take_while(|&code| code != 0).filter_map(char::from_u32)
     }
 
     pub fn find(binary: &[u8]) -> Option<&Self> {

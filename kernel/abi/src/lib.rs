@@ -17,6 +17,7 @@ pub mod settings;
 pub mod status;
 pub mod syscall;
 pub mod tbf;
+pub mod text;
 
 pub use driver::{Driver, DriverSet};
 pub use map::Span;

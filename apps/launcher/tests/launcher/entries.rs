@@ -29,10 +29,24 @@ fn an_app_with_no_label_or_a_blank_one_gets_its_name_and_an_icon_of_its_own() {
 }
 
 #[test]
+fn a_title_keeps_its_accents_however_they_were_typed() {
+    for (typed, shown) in [
+        ("¡Niño! Récord 16", "¡Niño! Récord 16"),
+        ("Nin\u{303}o Z\u{307}uk", "Niño Żuk"),
+        ("ĀŁŐŠŽāłőšžÀÉÎÕÜÿ", "ĀŁŐŠŽāłőšžÀÉÎÕÜÿ"),
+        ("L’Île Țara Fuß", "L'Île Ţara Fuß"),
+    ] {
+        let mut label = label(b"", 0);
+        label.set_title(typed);
+        assert_eq!(Entry::new(1, &app("x", Some(label))).title, shown);
+    }
+}
+
+#[test]
 fn text_that_would_work_a_terminal_is_defused() {
     let title = |name, label| Entry::new(1, &app(name, label)).title;
-    assert_eq!(title("x", Some(label(b" \x1b[2J\r\n\xff \0tail", 0))), "?[2J???");
-    assert_eq!(title("caf\u{e9}\u{7}", None), "caf??");
+    assert_eq!(title("x", Some(label(b" \x1b[2J\r\n\x9b \0tail", 0))), "?[2J???");
+    assert_eq!(title("caf\u{e9}\u{7}", None), "café?");
     assert_eq!(title("--", None), "?");
 }
 
@@ -53,7 +67,7 @@ proptest! {
     ) {
         let label = tockade_platform::abi::label::Label { icon, ..label(&title, flags) };
         let entry = Entry::new(1, &app(&String::from_iter(name), Some(label)));
-        prop_assert!(entry.title.bytes().all(|byte| matches!(byte, b' '..=b'~')));
+        prop_assert!(!entry.title.chars().any(char::is_control));
         prop_assert!(!entry.title.trim().is_empty());
         let mut menu = Menu::EMPTY;
         menu.entries.push(entry).unwrap();

@@ -196,12 +196,22 @@ impl Sign {
     /// Whatever is past the first 48 bytes is left out.
     pub fn of(text: impl Display) -> Self {
         let mut sign = Self::default();
-        crate::font::for_each_char(&text, &mut |character| _ = sign.0.write_char(character));
+        // It fails where the sign is full.
+        let _ = write!(Filler(&mut sign.0), "{text}");
         sign
     }
 
     pub fn text(&self) -> &str {
         &self.0
+    }
+}
+
+/// Keeps as much of a piece of text as fits, where a `String` would refuse all of it.
+struct Filler<'a>(&'a mut String<48>);
+
+impl Write for Filler<'_> {
+    fn write_str(&mut self, piece: &str) -> core::fmt::Result {
+        piece.chars().try_for_each(|character| self.0.write_char(character))
     }
 }
 

@@ -33,7 +33,7 @@ pub fn table<const W: usize, const H: usize>(
             canvas.fill(bar, mix(rgb(0), PLUM, 24 + sine(tick * 2, 8)));
             colour = WHITE;
         }
-        let number = char::from(b'1' + place as u8);
+        let number = (b'1' + place as u8).into();
         canvas.glyph(x + 2, y, if score == 0 { PLUM } else { PALE }, number);
         if score != 0 {
             for (column, &initial) in (0..).zip(initials) {
@@ -68,7 +68,7 @@ pub fn entry<const W: usize, const H: usize>(
         if entry.is_listening() && place <= entry.cursor {
             let (ink, shown) =
                 if is_current { (Ink::GOLD, entry.letter_ahead(0)) } else { (Ink::ICE, initial) };
-            canvas.big_text(x, initials, ink, char::from(shown));
+            canvas.big_letter(x, initials, ink, None, shown.into());
         }
         let glow = if is_current { 24 + sine(tick * 2, 8) } else { 0 };
         canvas.fill(Rect::new(x - 1, underline, 10, 1 + i32::from(is_tall)), mix(PLUM, GOLD, glow));

@@ -49,6 +49,7 @@ impl Easel {
         self.write_changes()
     }
 
+    #[inline(never)]
     fn write_changes(&mut self) -> Result<(), ErrorCode> {
         let (old, new) = (&self.scenes[self.latest ^ 1], &self.scenes[self.latest]);
         let mut windows = Windows::default();
@@ -72,7 +73,7 @@ fn write(scene: &Scene, window: Rect, strip: &mut [u16]) -> Result<(), ErrorCode
     let rows = strip.len() as i32 / width;
     (y..y + height).step_by(rows as usize).try_for_each(|top| {
         let part = Rect::new(x, top, width, rows.min(y + height - top));
-        let pixels = &mut strip[..(width * part.height) as usize];
+        let pixels = strip.get_mut(..(width * part.height) as usize).unwrap_or_default();
         scene.render(part, pixels);
         screen::write(pixels.as_bytes())
     })
@@ -89,8 +90,8 @@ impl Windows {
         for item in &new.items {
             match unmatched.iter().position(|it| it == item) {
                 Some(gone) => {
-                    unmatched[..gone].iter().for_each(|it| self.add(it.bounds));
-                    unmatched = &unmatched[gone + 1..];
+                    unmatched.iter().take(gone).for_each(|it| self.add(it.bounds));
+                    unmatched = unmatched.get(gone + 1..).unwrap_or_default();
                 }
                 None => self.add(item.bounds),
             }
@@ -100,8 +101,10 @@ impl Windows {
 
     fn add(&mut self, area: Rect) {
         let Some(mut area) = area.intersection(Scene::AREA) else { return };
-        while let Some(place) = self.0.iter().position(|it| it.overlaps(area)) {
-            area = around(area, self.0.swap_remove(place));
+        // Not by `swap_remove`, which would link 600 bytes of `memmove`.
+        while let Some(&other) = self.0.iter().find(|it| it.overlaps(area)) {
+            area = around(area, other);
+            self.0.retain(|&it| it != other);
         }
         let _ = self.0.push(area);
     }

@@ -3,7 +3,8 @@
 use core::fmt::{self, Display, Write};
 
 use embedded_graphics::pixelcolor::IntoStorage;
-use heapless::String;
+use heapless::{String, Vec};
+use tockade_platform::abi::text::{Letter, for_each_letter, is_covered, letter_count};
 
 use super::Font;
 use crate::colour::from_rgb565;
@@ -30,20 +31,25 @@ impl Item {
     pub fn render(&self, window: Rect, pixels: &mut [u16]) {
         let Some(part) = self.bounds.intersection(window) else { return };
         let (ink, from) = (self.colour.into_storage().to_be(), part.x - self.bounds.x);
+        let letters = match &self.shape {
+            Shape::Text(_, line) => line.letters(),
+            _ => Vec::new(),
+        };
         let rows =
             pixels.chunks_exact_mut(window.width as usize).skip((part.y - window.y) as usize);
         for (y, row) in (part.y - self.bounds.y..).zip(rows.take(part.height as usize)) {
-            let row = &mut row[(part.x - window.x) as usize..][..part.width as usize];
+            let row = span(row, part.x - window.x, part.right() + 1 - window.x);
             match &self.shape {
                 Shape::Box => row.fill(ink),
                 Shape::Disc => {
                     let radius = self.bounds.width / 2;
-                    let half = (radius * (radius + 1) - (y - radius).pow(2)).isqrt();
-                    let column = |x: i32| (x - from).clamp(0, part.width) as usize;
-                    row[column(radius - half)..column(radius + half + 1)].fill(ink);
+                    let half =
+                        ((radius * (radius + 1) - (y - radius).pow(2)) as u32).isqrt() as i32;
+                    let [left, end] = [radius - half - from, radius + half + 1 - from];
+                    span(row, left.max(0), end.min(part.width)).fill(ink);
                 }
-                Shape::Text(font, line) => {
-                    let shades = font.shades(line.0.as_bytes(), from, y);
+                Shape::Text(font, _) => {
+                    let shades = font.shades(&letters, from, y);
                     for (pixel, shade) in row.iter_mut().zip(shades).filter(|it| it.1 != 0) {
                         let under = from_rgb565(u16::from_be(*pixel));
                         *pixel = mix(under, self.colour, shade).into_storage().to_be();
@@ -54,26 +60,44 @@ impl Item {
     }
 }
 
-/// Printable ASCII, and no more than fits across the screen in the small font.
+/// Empty if out of range. Indexing would link the messages for that.
+fn span(row: &mut [u16], start: i32, end: i32) -> &mut [u16] {
+    row.get_mut(start as usize..end as usize).unwrap_or_default()
+}
+
+/// As many as fit across the screen in the small font.
+const MOST_LETTERS: usize = 60;
+
+/// Characters that the fonts have. There are bytes for a full line in which one letter in five has
+/// an accent: a scene has many lines, and RAM is short.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Line(String<60, u8>);
+pub struct Line(String<72, u8>);
 
 impl Line {
     pub fn of(text: &dyn Display) -> Self {
         let mut line = Self::default();
         // It fails where the line is full.
         let _ = write!(line, "{text}");
+        while line.0.len() > MOST_LETTERS && letter_count(&line.as_str()) > MOST_LETTERS {
+            line.0.pop();
+        }
         line
     }
 
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    pub fn letters(&self) -> Vec<Letter, MOST_LETTERS> {
+        let mut letters = Vec::new();
+        for_each_letter(&self.as_str(), &mut |letter| _ = letters.push(letter));
+        letters
+    }
 }
 
 impl Write for Line {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let mut printable = text.chars().map(|it| if matches!(it, ' '..='~') { it } else { '?' });
+        let mut printable = text.chars().map(|it| if is_covered(it) { it } else { '?' });
         printable.try_for_each(|it| self.0.push(it)).or(Err(fmt::Error))
     }
 }

@@ -4,6 +4,7 @@ use core::fmt::Display;
 
 use embedded_graphics::pixelcolor::IntoStorage;
 use heapless::Vec;
+use tockade_platform::abi::text::letter_count;
 use tockade_platform::screen::TFT_SIZE;
 
 use super::item::{Item, Line, Shape};
@@ -56,23 +57,39 @@ impl Scene {
         self.add(bounds, colour, Shape::Disc);
     }
 
-    /// One line of up to 60 characters, with its top left at `(x, y)`.
+    /// One line of up to 60 letters, in up to 72 bytes of UTF-8, with its top left at `(x, y)`.
     pub fn text(&mut self, x: i32, y: i32, font: Font, colour: Colour, text: impl Display) {
-        let line = Line::of(&text);
-        self.add(Rect { x, ..centred(y, font, &line) }, colour, Shape::Text(font, line));
+        self.line(Some(x), y, font, colour, None, &text);
     }
 
     pub fn centred_text(&mut self, y: i32, font: Font, colour: Colour, text: impl Display) {
-        let line = Line::of(&text);
-        self.add(centred(y, font, &line), colour, Shape::Text(font, line));
+        self.line(None, y, font, colour, None, &text);
     }
 
     /// Centred text in the first colour, on a box of the second that is a little bigger.
     pub fn banner(&mut self, y: i32, font: Font, [ink, plate]: [Colour; 2], text: impl Display) {
-        let line = Line::of(&text);
-        let (bounds, margin) = (centred(y, font, &line), font.height() / 4);
-        let (width, height) = (bounds.width + 2 * margin, bounds.height + 2 * margin);
-        self.fill(Rect { width, height, ..bounds.moved(-margin, -margin) }, plate);
+        self.line(None, y, font, ink, Some(plate), &text);
+    }
+
+    /// Not generic, so that a game has one copy whatever it writes.
+    fn line(
+        &mut self,
+        x: Option<i32>,
+        y: i32,
+        font: Font,
+        ink: Colour,
+        plate: Option<Colour>,
+        text: &dyn Display,
+    ) {
+        let line = Line::of(text);
+        let width = letter_count(&line.as_str()) as i32 * font.width();
+        let bounds =
+            Rect::new(x.unwrap_or((Self::AREA.width - width) / 2), y, width, font.height());
+        if let Some(plate) = plate {
+            let margin = font.height() / 4;
+            let (width, height) = (width + 2 * margin, bounds.height + 2 * margin);
+            self.fill(Rect { width, height, ..bounds.moved(-margin, -margin) }, plate);
+        }
         self.add(bounds, ink, Shape::Text(font, line));
     }
 
@@ -113,9 +130,4 @@ impl Scene {
             assert!(is_added, "a scene holds up to 48 items");
         }
     }
-}
-
-fn centred(y: i32, font: Font, line: &Line) -> Rect {
-    let width = line.as_str().len() as i32 * font.width();
-    Rect::new((Scene::AREA.width - width) / 2, y, width, font.height())
 }

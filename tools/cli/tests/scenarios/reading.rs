@@ -1,7 +1,7 @@
 //! Reads the SDK's lettering off a picture of the panel.
 
 use tockade_bench::Picture;
-use tockade_sdk::{Canvas, Ink, rgb};
+use tockade_sdk::{Canvas, Ink, rgb, text_width};
 
 /// Whether the text is anywhere, in small letters that are bright against what is behind them.
 pub fn says(picture: &Picture, text: &str) -> bool {
@@ -11,25 +11,28 @@ pub fn says(picture: &Picture, text: &str) -> bool {
 /// The same, with its top on this row.
 pub fn says_on(picture: &Picture, row: usize, text: &str) -> bool {
     let mut model = Canvas::default();
-    model.text(0, 0, rgb(0xFFFFFF), text);
-    shows(picture, &model, (text.len() * 4 - 1, 5), row)
+    model.text(0, row as i32, rgb(0xFFFFFF), text);
+    shows(picture, &model, (text_width(text) as usize - 1, 5), row)
 }
 
 /// Whether the text is in big letters whose top is on this row.
 pub fn shouts(picture: &Picture, row: usize, text: &str) -> bool {
     let (mut model, white) = (Canvas::default(), rgb(0xFFFFFF));
-    model.big_text(1, 0, Ink([white, white, white, rgb(0)]), text);
+    model.big_text(1, row as i32, Ink([white, white, white, rgb(0)]), text);
     // With room on each side, so that "1" is not found in "12".
-    shows(picture, &model, (text.len() * 9 + 3, 10), row)
+    shows(picture, &model, (text_width(text) as usize / 4 * 9 + 3, 10), row)
 }
 
+/// The model has the text on the same rows. Above and below them, only its accents count.
 fn shows(picture: &Picture, model: &Canvas, (width, height): (usize, usize), top: usize) -> bool {
+    let rows = top.saturating_sub(2)..picture.height().min(top + height + 3);
     (0..=64 - width).any(|left| {
-        (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).all(|(x, y)| {
-            let is_bright = picture.pixel(left + x, top + y).into_iter().any(|level| level > 150);
-            is_bright == (model.get(x as i32, y as i32) != Some(rgb(0)))
+        rows.clone().flat_map(|y| (0..width).map(move |x| (x, y))).all(|(x, y)| {
+            let is_bright = picture.pixel(left + x, y).into_iter().any(|level| level > 150);
+            let is_lit = model.get(x as i32, y as i32).is_some_and(|colour| colour != rgb(0));
+            is_bright == is_lit || !is_lit && !(top..top + height).contains(&y)
         })
-    })
+    }) && top + height <= picture.height()
 }
 
 /// Whether a row of LED modules shows this text and nothing else.
