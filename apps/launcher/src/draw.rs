@@ -1,6 +1,7 @@
 //! The menu's picture: a row of icons that glides past, with the chosen one in the middle.
 
 use tockade_platform::abi::label::ICON_SIDE;
+use tockade_platform::words::{self, Local, LocalLine};
 use tockade_sdk::{Button, Canvas, Colour, Ink, Rect, Sprite, mix, rgb, scatter, sine, sprite};
 
 use crate::menu::{OPENING_MS, PLACE};
@@ -65,13 +66,13 @@ impl Menu {
         let &Layout { axis, chosen_side, horizon, prompt, apology, .. } = layout;
         let Some(entry) = self.chosen() else {
             sky(canvas, area, rgb(0x6080FF), tick);
-            let [first, second, advice] = match self.has_withheld {
-                true => ["BACK", "SOON", "NO GAME IS ON"],
-                false => ["NO", "GAMES", "INSTALL ONE"],
+            let (headline, advice) = match self.has_withheld {
+                true => (words::BACK_SOON, words::BACK_SOON_ADVICE),
+                false => (words::NO_GAMES, words::NO_GAMES_ADVICE),
             };
-            canvas.headline(apology[0], Ink::ICE, tick, first);
-            canvas.headline(apology[1], Ink::ICE, tick - 12, second);
-            return canvas.caption(apology[2], WHITE, advice);
+            canvas.headline(apology[0], Ink::ICE, tick, LocalLine(headline, 0));
+            canvas.headline(apology[1], Ink::ICE, tick - 12, LocalLine(headline, 1));
+            return canvas.caption(apology[2], WHITE, Local(advice));
         };
         if self.screen == Screen::Opening {
             let progress = (self.screen_ms * 32 / OPENING_MS) as i32;
@@ -86,7 +87,7 @@ impl Menu {
         self.draw_row(canvas, layout, tick);
         canvas.centred_text(layout.title, mix(WHITE, BLACK, self.slide.abs()), &entry.title);
         if self.screen == Screen::Refusal {
-            return canvas.centred_text(prompt, rgb(0xFF3828), "CANNOT START");
+            return canvas.centred_text(prompt, rgb(0xFF3828), Local(words::CANNOT_START));
         }
         if self.entries.len() > 1 {
             arrows(canvas, if is_tall { 2 } else { prompt }, tick);
@@ -95,13 +96,13 @@ impl Menu {
             self.draw_pips(canvas);
         }
         let glow = mix(rgb(0x6050A0), WHITE, 18 + sine(tick, 18));
-        match self.pads.iter().find(|pad| pad.is_fitted() && !pad.is_lost()) {
-            Some(pad) => {
-                canvas.centred_text(prompt, glow, format_args!("PRESS {}", pad.name_of(Button::A)))
-            }
-            None if self.pads[0].is_lost() => canvas.centred_text(prompt, glow, "NO PAD SIGNAL"),
-            None => {}
-        }
+        let word = match self.pads.iter().find(|pad| pad.is_fitted() && !pad.is_lost()) {
+            Some(pad) if pad.name_of(Button::A) == "A" => words::PRESS_A,
+            Some(_) => words::PRESS_BUTTON,
+            None if self.pads[0].is_lost() => words::NO_PAD_SIGNAL,
+            None => return,
+        };
+        canvas.centred_text(prompt, glow, Local(word));
     }
 
     fn neighbour(&self, places: i32) -> &Entry {

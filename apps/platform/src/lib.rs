@@ -32,6 +32,7 @@ pub mod session;
 mod start;
 pub mod stored;
 pub mod syscall;
+pub mod words;
 
 pub use drivers::*;
 pub use tockade_abi::{self as abi, Driver, ErrorCode};

@@ -2,7 +2,7 @@
 
 use tockade_platform::gamepad::{self, Reading};
 
-use crate::Devices;
+use crate::{Devices, Language};
 
 const BUTTONS: u8 = gamepad::A | gamepad::B | gamepad::START | gamepad::SELECT;
 
@@ -25,6 +25,8 @@ pub struct Input<D = ()> {
     /// True from the update after the game gives a [`voice`](crate::Game::voice) until that has
     /// ended. Every voice ends, even if the sound module is faulty or missing.
     pub is_speaking: bool,
+    /// The `language` in the exhibit's file.
+    pub language: Language,
 }
 
 /// A bit for each of [`WindowedGame::SWITCHES`](crate::WindowedGame::SWITCHES), from bit 0.
@@ -46,8 +48,8 @@ impl<D> Input<D> {
 // Only for a game with no devices, so that `Input::default()` needs no type to be named.
 impl Default for Input {
     fn default() -> Self {
-        let (pads, key, switches, has_resumed, is_speaking) = Default::default();
-        Self { devices: (), pads, key, switches, has_resumed, is_speaking }
+        let (pads, key, switches, has_resumed, is_speaking, language) = Default::default();
+        Self { devices: (), pads, key, switches, has_resumed, is_speaking, language }
     }
 }
 
@@ -58,8 +60,8 @@ impl Input {
 
     /// The same input, for a game that has declared devices.
     pub fn with<D>(self, devices: D) -> Input<D> {
-        let Self { devices: (), pads, key, switches, has_resumed, is_speaking } = self;
-        Input { devices, pads, key, switches, has_resumed, is_speaking }
+        let Self { devices: (), pads, key, switches, has_resumed, is_speaking, language } = self;
+        Input { devices, pads, key, switches, has_resumed, is_speaking, language }
     }
 
     /// The same pads, with nobody touching them.

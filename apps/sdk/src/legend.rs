@@ -3,8 +3,8 @@
 use crate::font::PITCH;
 use crate::{CanvasOf, Colour, rgb, text_width};
 
-const CONTROL: Colour = rgb(0xFFD010);
-const WORDS: Colour = rgb(0xD8E0F8);
+pub const CONTROL: Colour = rgb(0xFFD010);
+pub const WORDS: Colour = rgb(0xD8E0F8);
 const LINE_PITCH: i32 = 6;
 /// On a short canvas, each line shows for this many steps.
 const TURN_TICKS: usize = 100;

@@ -103,7 +103,7 @@ pub use kept::Named;
 pub use label::{Icon, label_of};
 pub use lettering::Ink;
 pub use marquee::Marquee;
-pub use motion::{hop, scatter, sine};
+pub use motion::{hop, scatter, sine, square_root};
 pub use random::Random;
 pub use rect::Rect;
 pub use runner::run;
@@ -115,6 +115,7 @@ pub use sprite::{Palette, Sprite};
 /// tockade_sdk::log!("{} lives left", 2);
 /// ```
 pub use tockade_platform::println as log;
+pub use tockade_platform::words::Language;
 pub use unseen::NoDisplay;
 pub use windowed::{Easel, Font, Scene, Tone, WindowedGame, run_windowed};
 
@@ -271,7 +272,9 @@ macro_rules! game {
                 // Not on the stack, where the compiler may make a second copy.
                 static __CANVAS: __support::ConstStaticCell<__Canvas> =
                     __support::ConstStaticCell::new(__Canvas::BLACK);
-                $crate::run::<$game, _, _, _>(__CANVAS.take())
+                $crate::run::<$game, _, _, _>(
+                    __CANVAS.try_take().ok_or(__support::ErrorCode::Already)?,
+                )
             },
             stack_bytes = $crate::macro_support::stack_bytes::<$game, _, _>()
         );
@@ -298,7 +301,7 @@ pub mod macro_support {
     pub use static_cell::ConstStaticCell;
     pub use tockade_platform::abi::need::Need;
     pub use tockade_platform::screen::TFT_SIZE;
-    pub use tockade_platform::{label, main};
+    pub use tockade_platform::{ErrorCode, label, main};
     pub use tockade_png::{icon_pixels, sprite_parts};
 
     pub use crate::devices::field::*;
@@ -317,9 +320,9 @@ pub mod macro_support {
         D::NEEDS
     }
 
-    pub fn start_windowed<G: WindowedGame>() -> Result<(), tockade_platform::ErrorCode> {
+    pub fn start_windowed<G: WindowedGame>() -> Result<(), ErrorCode> {
         static EASEL: ConstStaticCell<Easel> = ConstStaticCell::new(Easel::new());
-        crate::run_windowed::<G>(EASEL.take())
+        crate::run_windowed::<G>(EASEL.try_take().ok_or(ErrorCode::Already)?)
     }
 
     /// The state counts twice, since `Game::new` may build it in one place and move it. The

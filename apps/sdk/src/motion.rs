@@ -18,3 +18,23 @@ pub fn scatter(key: i32, limit: i32) -> i32 {
     let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85EB_CA6B);
     (((mixed >> 16) * limit as u32) >> 16) as i32
 }
+
+/// The square root, rounded down, or 0 for a negative number. `isqrt` takes 600 bytes more flash.
+///
+/// ```
+/// for number in (0..5000).chain([i32::MAX]) {
+///     assert_eq!(tockade_sdk::square_root(number), number.isqrt());
+/// }
+/// ```
+pub fn square_root(number: i32) -> i32 {
+    let number = number.max(0) as u32;
+    let bits = (u32::BITS - number.leading_zeros()).div_ceil(2);
+    let mut root = 0;
+    for bit in (0..bits).rev() {
+        let more = root | 1_u32 << bit;
+        if more * more <= number {
+            root = more;
+        }
+    }
+    root as i32
+}

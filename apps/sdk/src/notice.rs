@@ -1,7 +1,10 @@
 //! What the SDK has to tell a visitor, over the game.
 
+use tockade_platform::words::{self, Local, LocalLine, Word, translate};
+
 use crate::guide::TURN_MS;
-use crate::{CanvasOf, Colour, Font, Ink, Rect, Scene, WayOut, rgb};
+use crate::legend::{CONTROL, WORDS};
+use crate::{CanvasOf, Colour, Font, Ink, Rect, Scene, WayOut, rgb, text_width};
 
 const BLACK: Colour = rgb(0);
 const WHITE: Colour = rgb(0xFFFFFF);
@@ -35,7 +38,7 @@ impl Notice {
             Self::Leaving { done } => {
                 let (x, y) = (page.x + 4, page.y + if is_tall { 20 } else { 2 });
                 frame(canvas, Rect::new(x, y, 56, 23));
-                canvas.centred_text(y + 5, WHITE, "HOLD FOR MENU");
+                canvas.centred_text(y + 5, WHITE, Local(words::HOLD_FOR_MENU));
                 canvas.fill(Rect::new(x + 4, y + 15, 48, 3), TROUGH);
                 canvas.fill(Rect::new(x + 4, y + 15, done, 3), GOLD);
             }
@@ -43,9 +46,9 @@ impl Notice {
                 let [top, question, count, advice, end] =
                     if is_tall { [11, 16, 26, 42, 52] } else { [0, 2, 8, 19, 26] };
                 frame(canvas, Rect::new(page.x + 4, page.y + top, 56, end - top));
-                canvas.centred_text(page.y + question, WHITE, "STILL THERE?");
+                canvas.centred_text(page.y + question, WHITE, Local(words::STILL_THERE));
                 canvas.centred_big_text(page.y + count, Ink::GOLD, left_s);
-                canvas.centred_text(page.y + advice, PALE, "MOVE TO STAY");
+                canvas.centred_text(page.y + advice, PALE, Local(words::MOVE_TO_STAY));
             }
         }
     }
@@ -54,12 +57,16 @@ impl Notice {
         canvas.fill(Rect { height: 10, ..page }, BLACK);
         match self {
             Self::Leaving { done } => {
-                canvas.centred_text(page.y + 1, WHITE, "MENU");
+                canvas.centred_text(page.y + 1, WHITE, Local(words::SMALL_MENU));
                 canvas.fill(Rect::new(page.x + 4, page.y + 7, 24, 2), TROUGH);
                 canvas.fill(Rect::new(page.x + 4, page.y + 7, done / 2, 2), GOLD);
             }
             Self::Idle { left_s } => {
-                canvas.centred_text(page.y + 2, WHITE, format_args!("STAY? {left_s}"));
+                canvas.centred_text(
+                    page.y + 2,
+                    WHITE,
+                    format_args!("{} {left_s}", Local(words::SMALL_STAY)),
+                );
             }
         }
     }
@@ -70,15 +77,15 @@ impl Notice {
         match self {
             Self::Leaving { done } => {
                 scene.fill(Rect::new(60, 330, 360, 140), BLACK);
-                scene.centred_text(350, large, WHITE, "Hold for menu");
+                scene.centred_text(350, large, WHITE, Local(words::TFT_HOLD_FOR_MENU));
                 scene.fill(Rect::new(96, 420, 48 * 6, 20), TROUGH);
                 scene.fill(Rect::new(96, 420, done * 6, 20), GOLD);
             }
             Self::Idle { left_s } => {
                 scene.fill(Rect::new(60, 280, 360, 240), BLACK);
-                scene.centred_text(300, large, WHITE, "Still there?");
+                scene.centred_text(300, large, WHITE, Local(words::TFT_STILL_THERE));
                 scene.centred_text(355, Font::PLAIN.times(5), GOLD, left_s);
-                scene.centred_text(475, Font::PLAIN, PALE, "Press a key to stay");
+                scene.centred_text(475, Font::PLAIN, PALE, Local(words::TFT_PRESS_TO_STAY));
             }
         }
     }
@@ -94,8 +101,6 @@ pub enum Hint {
 impl Hint {
     /// A canvas that is too narrow for the line shows a third of it at a time, as `turn_ms` goes by.
     pub fn draw<const W: usize, const H: usize>(self, canvas: &mut CanvasOf<W, H>, turn_ms: u32) {
-        let words =
-            if W < 64 { self.thirds()[(turn_ms * 3 / TURN_MS) as usize] } else { self.line() };
         let (rows, width) = (canvas.area().height, W as i32);
         let height = if rows < 64 { 6 } else { 7 };
         // Over play, the strip is under the scores, and what moves behind it still shows faintly.
@@ -107,39 +112,48 @@ impl Hint {
         for place in 0..width * height {
             canvas.blend(place % width, top + place / width, STRIP, share);
         }
-        canvas.legend(top + 1, 0, &[words]);
+        if W < 64 {
+            let (word, control_lines) = self.thirds();
+            let line = (turn_ms * 3 / TURN_MS) as usize;
+            let colour = if line < control_lines { CONTROL } else { WORDS };
+            return canvas.centred_text(top + 1, colour, LocalLine(word, line));
+        }
+        let buffer = &mut [0; _];
+        let line = translate(self.line(), buffer);
+        // The control is whatever ends with a colon.
+        let control = line.bytes().position(|it| it == b':').and_then(|at| line.get(..at + 1));
+        let x = (width - text_width(line)) / 2;
+        canvas.text(x, top + 1, WORDS, line);
+        canvas.text(x, top + 1, CONTROL, control.unwrap_or_default());
     }
 
-    fn line(self) -> [&'static str; 2] {
+    fn line(self) -> Word {
         match self {
-            Self::Demo { has_button_a: true, .. } => ["DEMO:", "PRESS A"],
-            Self::Demo { has_button_a: false, .. } => ["DEMO:", "ANY BUTTON"],
-            Self::Menu(WayOut::HoldStart) => ["HOLD START:", "MENU"],
-            Self::Menu(WayOut::HoldLeft) => ["HOLD LEFT:", "MENU"],
+            Self::Demo { has_button_a: true, .. } => words::DEMO_PRESS_A,
+            Self::Demo { has_button_a: false, .. } => words::DEMO_ANY_BUTTON,
+            Self::Menu(WayOut::HoldStart) => words::HOLD_START,
+            Self::Menu(WayOut::HoldLeft) => words::HOLD_LEFT,
         }
     }
 
-    fn thirds(self) -> [[&'static str; 2]; 3] {
+    /// A word of three lines, and how many of them are in a control's colour.
+    fn thirds(self) -> (Word, usize) {
         match self {
-            Self::Demo { has_button_a: true, .. } => {
-                [["DEMO", ""], ["", "PRESS A"], ["", "TO PLAY"]]
-            }
-            Self::Demo { has_button_a: false, .. } => {
-                [["DEMO", ""], ["", "PRESS"], ["", "TO PLAY"]]
-            }
-            Self::Menu(WayOut::HoldStart) => [["HOLD", ""], ["START", ""], ["", "FOR MENU"]],
-            Self::Menu(WayOut::HoldLeft) => [["HOLD", ""], ["LEFT", ""], ["", "FOR MENU"]],
+            Self::Demo { has_button_a: true, .. } => (words::SMALL_DEMO_PRESS_A, 1),
+            Self::Demo { has_button_a: false, .. } => (words::SMALL_DEMO_ANY_BUTTON, 1),
+            Self::Menu(WayOut::HoldStart) => (words::SMALL_HOLD_START, 2),
+            Self::Menu(WayOut::HoldLeft) => (words::SMALL_HOLD_LEFT, 2),
         }
     }
 
     /// The same on a TFT, in two items. A line there is too small to hide a logo or a player.
     pub fn list(self, scene: &mut Scene) {
-        let text = match self {
-            Self::Demo { .. } => "DEMO: press any button to play",
-            Self::Menu(WayOut::HoldStart) => "Hold Start for the menu",
-            Self::Menu(WayOut::HoldLeft) => "Hold left for the menu",
+        let word = match self {
+            Self::Demo { .. } => words::TFT_DEMO,
+            Self::Menu(WayOut::HoldStart) => words::TFT_HOLD_START,
+            Self::Menu(WayOut::HoldLeft) => words::TFT_HOLD_LEFT,
         };
-        scene.banner(765, Font::PLAIN, [GOLD, STRIP], text);
+        scene.banner(765, Font::PLAIN, [GOLD, STRIP], Local(word));
     }
 }
 

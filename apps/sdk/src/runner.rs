@@ -4,7 +4,7 @@ use core::marker::PhantomData;
 
 use tockade_platform::console::{self, Keys};
 use tockade_platform::session::{self, Heart, Session};
-use tockade_platform::{ErrorCode, alarm, println, rng};
+use tockade_platform::{ErrorCode, alarm, println, rng, words};
 
 use crate::cabinet::Cabinet;
 use crate::devices::Rig;
@@ -192,7 +192,7 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
     buffer: &mut F::Buffer,
     keys: &mut Keys,
 ) -> Result<(), ErrorCode> {
-    let mut frontend = F::open()?;
+    let (mut frontend, language) = (F::open()?, words::language());
     let (mut visit, mut heart) = (Visit::new(session), Heart::default());
     let (mut guide, mut dismissal) = (Guide::new(session), Dismissal::default());
     // The constants are what let the compiler leave all of this out of a game that has no use for it.
@@ -256,9 +256,9 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
             }
             if !*is_suspended {
                 let mut own = if turn == Turn::Input { filtered } else { input.at_rest() };
-                own.has_resumed = was_suspended;
+                (own.has_resumed, own.language) = (was_suspended, language);
                 own.is_speaking = speech.step();
-                update(game, F::for_game(own).with(rig.take()), session.is_demo);
+                update(game, &mut F::for_game(own).with(rig.take()), session.is_demo);
                 rig.drive(&game.outputs())?;
                 if !session.is_demo {
                     F::play_tone(game);
@@ -281,11 +281,12 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
 // This and the like are kept out of `play`, where a stack frame of over 1 KiB would lengthen most of
 // their instructions.
 #[inline(never)]
-fn update<G: Game<C, D>, C, D: Devices>(game: &mut G, input: Input<D>, is_demo: bool) {
-    let is_speaking = input.is_speaking;
-    let mut played = G::DEMO.filter(|_| is_demo).map_or(input, |demo| demo(game));
-    played.is_speaking = is_speaking;
-    game.update(&played);
+fn update<G: Game<C, D>, C, D: Devices>(game: &mut G, input: &mut Input<D>, is_demo: bool) {
+    if let Some(demo) = G::DEMO.filter(|_| is_demo) {
+        let Input { language, is_speaking, .. } = *input;
+        *input = Input { language, is_speaking, ..demo(game) };
+    }
+    game.update(input);
 }
 
 #[inline(never)]

@@ -4,11 +4,12 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use tockade_platform::abi::driver::screen::SET_WINDOW;
+use tockade_platform::abi::text::{Wording, words};
 use tockade_platform::gamepad::{A, B, Reading, START, STICK_X, STICK_Y};
 use tockade_platform::session::Session;
 use tockade_platform::{Driver, ErrorCode};
 use tockade_sdk::embedded_graphics::pixelcolor::raw::RawU16;
-use tockade_sdk::{CanvasOf, Game, Input, Random, STEP_MS, label_of, rgb};
+use tockade_sdk::{CanvasOf, Game, Input, Language, Random, STEP_MS, label_of, rgb};
 use tockade_testbed::{Board, Config, Display, board};
 
 const STICK: u8 = STICK_X | STICK_Y | A | B | START;
@@ -27,9 +28,12 @@ struct Script {
     /// The buttons that are down at a time in milliseconds.
     buttons: Option<fn(u64) -> u8>,
     until_ms: u64,
+    wording: Option<&'static Wording>,
 }
 
 thread_local!(static SCRIPT: Cell<Script> = Cell::default());
+
+thread_local!(static LANGUAGE: Cell<Language> = Cell::default());
 
 struct Probe<const W: usize, const H: usize>;
 
@@ -40,7 +44,9 @@ impl<const W: usize, const H: usize> Game<CanvasOf<W, H>> for Probe<W, H> {
         Self
     }
 
-    fn update(&mut self, _: &Input) {}
+    fn update(&mut self, input: &Input) {
+        LANGUAGE.set(input.language);
+    }
 
     fn draw(&self, canvas: &mut CanvasOf<W, H>) {
         canvas.fill(CanvasOf::<W, H>::AREA, rgb(0x206020));
@@ -68,7 +74,8 @@ impl<const W: usize, const H: usize> Game<CanvasOf<W, H>> for Probe<W, H> {
 }
 
 fn run<const W: usize, const H: usize>(display: Display, script: Script) -> (Rc<Board>, ErrorCode) {
-    let board = Config { display, session: script.session, ..Config::default() }.boot();
+    let Script { session, wording, .. } = script;
+    let board = Config { display, session, wording, ..Config::default() }.boot();
     board.preload(b"scores", TABLE).unwrap();
     SCRIPT.set(script);
     let outcome = tockade_sdk::run::<Probe<W, H>, _, _, _>(&mut CanvasOf::default());
@@ -146,6 +153,7 @@ const DEMO: Script = Script {
     score: None,
     buttons: None,
     until_ms: 2500,
+    wording: None,
 };
 /// The way back shows for 2.5 s, and the table from 6 s to 10 s.
 const TITLE: Script = Script { session: LAUNCHED, until_ms: 10_000, ..DEMO };
@@ -158,6 +166,7 @@ const SIGNING: Script = Script {
     score: Some(15),
     buttons: Some(|ms| if matches!(ms, 4000..4100 | 5000..5100 | 6000..6100) { A } else { 0 }),
     until_ms: 7000,
+    wording: None,
 };
 
 fn assert_has_full_pages<const W: usize, const H: usize>(display: Display) {
@@ -198,4 +207,23 @@ fn the_sdks_pages_are_whole_on_the_largest_canvases() {
 fn a_small_canvas_has_small_pages() {
     assert_has_small_pages::<32, 16>(Display::Panel);
     assert_has_small_pages::<32, 64>(Display::Panel);
+}
+
+#[test]
+fn the_sdks_pages_have_the_exhibits_words_and_the_game_has_its_language() {
+    let own = [
+        (words::DEMO_PRESS_A, "DÉMO: ¡YA!"),
+        (words::HIGH_SCORES, "RÉCORDS"),
+        (words::STILL_THERE, "¿Sigues ahi\u{301}?"),
+        (words::SMALL_HOLD_START, "MANTÉN\nSTART\nY SALES"),
+    ];
+    let wording = Some(&*Box::leak(Box::new(Wording::new(Language::Spanish, own).unwrap())));
+    let spanish = |script| Script { wording, ..script };
+    assert_shows::<64, 64>(Display::Panel, spanish(DEMO), 0, &["DÉMO: ¡YA!"]);
+    assert_eq!(LANGUAGE.get(), Language::Spanish);
+    assert_shows::<64, 32>(Display::Panel, spanish(TITLE), 6000, &["RÉCORDS"]);
+    assert_shows::<64, 64>(Display::Panel, spanish(IDLE), 2200, &["¿SIGUES AHÍ?", "MOVE TO STAY"]);
+    assert_shows::<32, 16>(Display::Panel, spanish(TITLE), 100, &["MANTÉN", "START", "Y SALES"]);
+    run::<64, 64>(Display::Panel, DEMO);
+    assert_eq!(LANGUAGE.get(), Language::English);
 }

@@ -72,7 +72,7 @@ fn text_at_its_own_size_is_what_embedded_graphics_draws() {
 fn a_long_line_is_cut_and_wild_numbers_draw_nothing_amiss() {
     let written = paint(&mut easel(), |scene| {
         scene.text(0, 0, Font::SMALL, INK, "x".repeat(200));
-        assert_eq!(scene.texts().next().unwrap().len(), 60);
+        assert_eq!(scene.texts().next().unwrap().len(), 72);
         for wild in [i32::MIN, -1, i32::MAX] {
             scene.disc(wild, wild, wild, INK);
             scene.disc(0, 0, wild, INK);

@@ -8,6 +8,7 @@ use tockade_abi::driver::gamepad::Reading;
 use tockade_abi::manifest::{AppSetting, Manifest, Name, NamedPolicy, Policy, Role};
 use tockade_abi::map::STORAGE_FLASH;
 use tockade_abi::panel::Panel;
+use tockade_abi::text::Wording;
 use tockade_abi::{Driver, DriverSet, settings};
 use tockade_capsules_core::{Alarm, Buttons, Console, Rng, Session, Switch};
 use tockade_capsules_extra::gamepad::{Gamepads, Pad};
@@ -57,6 +58,8 @@ pub struct Config {
     pub settings: &'static [(&'static str, u32)],
     /// Drivers that the exhibit's file does not give the app.
     pub withheld: DriverSet,
+    /// With none, the exhibit is in English.
+    pub wording: Option<&'static Wording>,
 }
 
 impl Config {
@@ -150,6 +153,7 @@ impl Config {
         for (setting, &(name, value)) in manifest.app_settings.iter_mut().zip(self.settings) {
             *setting = AppSetting { app: 1, name: Name::new(name), value };
         }
+        manifest.wording = self.wording.cloned().unwrap_or(Wording::ENGLISH);
         manifest.idle_s = self.session.idle_s;
         manifest
     }

@@ -6,7 +6,7 @@ use tockade_abi::driver::session::{self, ALLOW_GIVEN, ALLOW_RECALLED, RECOVERY_B
 use tockade_abi::manifest::{Manifest, Name};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
 use tockade_exhibit::{Context, Exhibit};
-use tockade_kernel::{Capsule, Command, Micros, Triggers};
+use tockade_kernel::{Capsule, Command, Micros, ProcessId, Triggers};
 
 use crate::flag;
 
@@ -79,11 +79,21 @@ impl Capsule<Exhibit> for Session<'_> {
             session::RECALL => {
                 kept.extend_from_slice(context.shared.recovery_data(caller))
                     .or(Err(ErrorCode::Size))?;
-                let buffer = context.read_write(caller, Driver::Session, ALLOW_RECALLED);
-                buffer.get_mut(..kept.len()).ok_or(ErrorCode::Size)?.copy_from_slice(&kept);
-                Reply::One(kept.len() as u32)
+                hand_over(&kept, caller, context)?
+            }
+            session::LANGUAGE => Reply::One(self.manifest.wording.language),
+            session::WORD => {
+                let word = self.manifest.wording.word(command.arguments[0] as usize);
+                hand_over(word.ok_or(ErrorCode::Invalid)?, caller, context)?
             }
             _ => return Err(ErrorCode::NoSupport),
         })
     }
+}
+
+/// Copies all of the bytes to the caller's buffer, or none.
+fn hand_over(bytes: &[u8], caller: ProcessId, context: &mut Context) -> Result<Reply, ErrorCode> {
+    let buffer = context.read_write(caller, Driver::Session, ALLOW_RECALLED);
+    buffer.get_mut(..bytes.len()).ok_or(ErrorCode::Size)?.copy_from_slice(bytes);
+    Ok(Reply::One(bytes.len() as u32))
 }

@@ -109,7 +109,7 @@ impl<S: SpiOut, P: OutputPin> Max7219<S, P> {
         let mut picture = self.wanted;
         if let Some(banner) = context.shared.banner() {
             let is_upper = banner == Banner::OutOfOrder && (now - Instant(0)).seconds() & 1 == 0;
-            let line = banner::lines(banner)[usize::from(!is_upper)];
+            let line = banner::lines(banner, context.shared.banner_words())[usize::from(!is_upper)];
             let rows = line.map(|row| (u64::from(row) << 32).to_be_bytes());
             picture = Picture { rows, intensity: self.settings.brightness, is_on: true };
         }

@@ -7,6 +7,7 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout, TryFromB
 use crate::DriverSet;
 use crate::driver::GUEST_DRIVERS;
 use crate::menu;
+use crate::text::Wording;
 
 pub const MAX_DEVICES: usize = 64;
 /// The chip has four timers of four channels that can drive a servo.
@@ -35,6 +36,7 @@ pub struct Manifest {
     pub menu: [menu::Item; menu::MAX_ITEMS],
     /// Numbers for the node's apps to look up by name. Unused entries have an empty name.
     pub app_settings: [AppSetting; MAX_APP_SETTINGS],
+    pub wording: Wording,
     devices: [[u8; SETTINGS_BYTES]; MAX_DEVICES],
 }
 
@@ -52,6 +54,7 @@ impl Manifest {
             roles: FromZeros::new_zeroed(),
             menu: FromZeros::new_zeroed(),
             app_settings: FromZeros::new_zeroed(),
+            wording: Wording::ENGLISH,
             devices: FromZeros::new_zeroed(),
         }
     }

@@ -3,6 +3,7 @@
 use heapless::{LinearMap, Vec};
 use tockade_abi::driver::session::RECOVERY_BYTES;
 use tockade_abi::manifest::Manifest;
+use tockade_abi::text::banner::Banners;
 use tockade_abi::{Driver, ErrorCode, PROCESS_TABLE_LEN};
 use tockade_kernel::{Clock, Instant, Micros, ProcessControl, ProcessId};
 
@@ -117,6 +118,10 @@ impl Exhibit {
     pub fn banner(&self) -> Option<Banner> {
         let loading = self.loading_percent.map(|percent| Banner::Loading { percent });
         loading.or(self.summary.is_out_of_order.then_some(Banner::OutOfOrder))
+    }
+
+    pub fn banner_words(&self) -> &'static Banners {
+        &self.manifest.wording.banners
     }
 
     pub fn is_loading(&self) -> bool {

@@ -89,7 +89,9 @@ impl Exhibit {
             }
             let nodes: Vec<_> = values
                 .iter()
-                .filter_map(|node| Node::read(node, house_rules, default_pan, &apps, folder))
+                .filter_map(|node| {
+                    Node::read(node, house_rules.clone(), default_pan, &apps, folder)
+                })
                 .collect();
             // A device with a mistake in it would seem to be missing, or to have its defaults.
             if !table.has_mistakes() {

@@ -16,7 +16,7 @@ use tockade_abi::{
 };
 
 use crate::{
-    AppSource, Console, Kind,
+    AppSource, Console, Kind, Vocabulary,
     claims::Claims,
     document::{Place, Table, Value, mistake},
     kinds::{CardSlot, Objection},
@@ -37,6 +37,7 @@ pub struct Node {
     pub idle_s: u32,
     /// Whether its apps may be changed over the serial port.
     pub loading: bool,
+    pub vocabulary: Vocabulary,
     pub console: Console,
     pub devices: Vec<Device>,
     pub apps: Vec<App>,
@@ -75,7 +76,7 @@ impl Node {
         value.table(|keys| {
             // Whoever made `value` has dealt with it.
             keys.optional("like");
-            let HouseRules { idle_s, loading } = house_rules.overridden_by(keys);
+            let HouseRules { idle_s, loading, vocabulary } = house_rules.overridden_by(keys);
             let devices = entries(keys, "devices", MAX_DEVICES);
             let kinds = devices.iter().map(|it| (it.name(), Kind::peek(it))).collect();
             let mut claims = Claims::new(kinds, default_pan);
@@ -84,7 +85,16 @@ impl Node {
             let devices = read_devices(&devices, &mut claims);
             let apps = entries(keys, "apps", MAX_PROCESSES);
             let apps = folder.map(|it| read_apps(&apps, known_apps, it)).unwrap_or_default();
-            Some(Self { name, idle_s, loading, console, devices, apps, place: value.key_place() })
+            Some(Self {
+                name,
+                idle_s,
+                loading,
+                vocabulary,
+                console,
+                devices,
+                apps,
+                place: value.key_place(),
+            })
         })
     }
 
@@ -105,6 +115,7 @@ impl Node {
     pub fn manifest(&self) -> Manifest {
         let mut manifest = Manifest::new(Policy::default());
         manifest.idle_s = self.idle_s;
+        manifest.wording = self.vocabulary.wording();
         manifest.loading = self.loading.into();
         for (entry, app) in manifest.apps.iter_mut().zip(&self.apps) {
             *entry = NamedPolicy { name: Name::new(&app.name), policy: app.policy.into() };
@@ -166,15 +177,20 @@ impl Node {
 }
 
 /// The keys that an exhibit can give for all of its nodes, and a node for itself.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct HouseRules {
+    vocabulary: Vocabulary,
     idle_s: u32,
     loading: bool,
 }
 
 impl Default for HouseRules {
     fn default() -> Self {
-        Self { idle_s: tockade_abi::manifest::DEFAULT_IDLE_S, loading: true }
+        Self {
+            idle_s: tockade_abi::manifest::DEFAULT_IDLE_S,
+            loading: true,
+            vocabulary: Vocabulary::default(),
+        }
     }
 }
 
@@ -182,6 +198,7 @@ impl HouseRules {
     pub(crate) fn overridden_by(mut self, keys: &mut Table) -> Self {
         keys.set("idle_s", &mut self.idle_s, |seconds| seconds.integer(0..=MAX_IDLE_S));
         keys.set("loading", &mut self.loading, |value| value.boolean());
+        self.vocabulary.read(keys);
         self
     }
 }

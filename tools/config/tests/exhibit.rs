@@ -8,6 +8,7 @@ use tockade_abi::{
     manifest::{Policy, Restart},
     panel::{ColourOrder, ColumnChip, Panel},
     settings::{Button, Gamepad},
+    text::{Language, Wording, banner, words},
 };
 use tockade_config::{Error, Exhibit, Sources};
 
@@ -193,4 +194,44 @@ fn an_exhibit_is_found_by_name_or_by_path() {
 fn an_endless_file_is_refused() {
     let Err(Error::Unreadable { source, .. }) = Exhibit::load("/dev/zero") else { panic!() };
     assert_eq!(source.to_string(), "it must be under 16 MiB");
+}
+
+#[test]
+fn every_language_has_every_word_and_the_docs_list_them() {
+    for (code, language) in
+        [("es", Language::Spanish), ("FR", Language::French), ("de", Language::German)]
+    {
+        let wording =
+            parse(&format!("language = '{code}'\n[nodes.main]")).nodes[0].manifest().wording;
+        assert_eq!(Language::from_number(wording.language), language);
+        assert!((0..words::ALL.len()).all(|number| wording.word(number).is_some()), "{code}");
+    }
+    for (number, entry) in words::ALL.iter().enumerate() {
+        assert_eq!(entry.word.number(), number);
+        let key = format!("`{}`", entry.name.to_lowercase());
+        assert!(include_str!("../../../docs/languages.md").contains(&key), "{key}");
+    }
+}
+
+#[test]
+fn words_override_the_language_and_a_node_overrides_its_exhibit() {
+    let exhibit = parse(
+        r#"language = "es"
+        words = { Loading = "ESPERA", out_of_order = ["AVERÍA", ""] }
+        nodes.main = {}
+        nodes.polite.words.press_a = "PULSE A"
+        nodes.english.language = "en""#,
+    );
+    let [main, polite, english] = [0, 1, 2].map(|node| exhibit.nodes[node].manifest().wording);
+    let said = |wording: &Wording| {
+        let text = |word: words::Word| wording.word(word.number()).unwrap_or_default().to_vec();
+        [words::LOADING, words::PRESS_A].map(|word| String::from_utf8(text(word)).unwrap())
+    };
+    assert_eq!(said(&main), ["ESPERA", "PULSA A"]);
+    assert_eq!(said(&polite), ["ESPERA", "PULSE A"]);
+    assert_eq!(main.banners.out_of_order, [banner::draw("AVERÍA"), [0; 8]]);
+    assert_eq!(
+        zerocopy::IntoBytes::as_bytes(&english),
+        zerocopy::IntoBytes::as_bytes(&Wording::ENGLISH)
+    );
 }

@@ -19,9 +19,8 @@ fn a_misspelt_key_is_one_mistake() {
 fn a_key_like_no_other_gets_the_list() {
     assert_eq!(
         mistakes("[nodes.main]\ngames = 1"),
-        [
-            "2:games | unknown key `games` | use `like`, `idle_s`, `loading`, `devices`, `console` or `apps`"
-        ]
+        ["2:games | unknown key `games` | use `like`, `idle_s`, `loading`, `language`, `words`, \
+          `devices`, `console` or `apps`"]
     );
 }
 
@@ -235,4 +234,25 @@ fn an_app_takes_only_the_settings_that_it_declares() {
         ["3:rise_facter | `balloons` has no setting `rise_facter` | did you mean `rise_factor`?"]
     );
     assert!(mistakes(&file("rise_factor = 0"))[0].contains("from 1 to 10"));
+}
+
+#[test]
+fn a_word_must_be_known_and_fit_its_display() {
+    let mistake = |line: &str| common::mistakes(&format!("{line}\n[nodes.main]")).join("\n");
+    let long = "e\u{301}\u{301}\u{301}".repeat(11);
+    for (line, told) in [
+        ("language = 'klingon'", "1:'klingon' | unknown language `klingon`"),
+        ("words.hi_scores = 'A'", "unknown word `hi_scores` | did you mean `high_scores`?"),
+        ("words.loading = 'CARGANDO…'", "has 11 letters, and the display has room for 8"),
+        ("words.loading = 'ЖДИТЕ'", "the display cannot show `Ж` (U+0416)"),
+        ("words.loading = \"A\\nB\"", "the display cannot show `\\n` (U+000A)"),
+        ("words.loading = ''", "`loading` is empty"),
+        ("words.loading = ['A']", "`loading` must be text in quotes"),
+        ("words.out_of_order = 'A'", r#"must be a list of 2 lines, such as ["OUT OF", "ORDER"]"#),
+        ("words.no_games = ['A', 'ABCDEFGH']", "1:'ABCDEFGH' | this line has 8 letters"),
+        (&format!("words.high_scores = '{long}'"), "can have 72 bytes, not 77"),
+        ("words = 'es'", "`words` must be a table"),
+    ] {
+        assert!(mistake(line).contains(told), "{line}: {}", mistake(line));
+    }
 }

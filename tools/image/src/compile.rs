@@ -51,11 +51,19 @@ const APP_SCRIPT: &str = "apps/platform/app.ld";
 const FALSE_ALARM: &str = "failed to compute checksum, omitting it from dep-info";
 
 /// This program writes what the kernel reads, so both must be built from the same version of these.
-const SHARED_LAYOUTS: [(&str, &str); 5] = {
+const SHARED_LAYOUTS: [(&str, &str); 7] = {
     macro_rules! layouts {
         ($($file:literal),*) => { [$(($file, include_str!(concat!("../../../kernel/abi/src/", $file)))),*] };
     }
-    layouts!("driver.rs", "manifest.rs", "map.rs", "settings.rs", "status.rs")
+    layouts!(
+        "driver.rs",
+        "manifest.rs",
+        "map.rs",
+        "settings.rs",
+        "status.rs",
+        "text/wording.rs",
+        "text/words.rs"
+    )
 };
 
 #[derive(Clone, Debug)]

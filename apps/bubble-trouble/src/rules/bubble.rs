@@ -1,6 +1,6 @@
 //! How one bubble bounces and splits.
 
-use tockade_sdk::Rect;
+use tockade_sdk::{Rect, square_root};
 
 use super::ARENA;
 
@@ -90,7 +90,7 @@ impl Bubble {
             Size::Medium => Size::Small,
             Size::Large => Size::Medium,
         };
-        let t = -(GRAVITY * (self.y - SPLIT_APEX)).max(0).isqrt();
+        let t = -square_root(GRAVITY * (self.y - SPLIT_APEX));
         let y = SPLIT_APEX + t * t / GRAVITY;
         let half = |x, dx| Self { size, x, y, dx, apex: SPLIT_APEX, t };
         Some([half(self.x, -1), half(self.x + 2, 1)])

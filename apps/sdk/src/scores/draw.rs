@@ -1,5 +1,7 @@
 //! The two pages on a canvas of at least 64x32.
 
+use tockade_platform::words::{self, Local, Word, translate};
+
 use super::entry::{Entry, IDLE_TIMEOUT_MS};
 use super::table::{PLACES, Record, Table};
 use crate::dial::Dial;
@@ -19,7 +21,7 @@ pub fn table<const W: usize, const H: usize>(
     featured: usize,
     tick: i32,
 ) {
-    heading(canvas, tick, "HIGH SCORES");
+    heading(canvas, tick, Some(words::HIGH_SCORES));
     let page = canvas.page();
     // The last place ends above the SDK's footer.
     let (count, top, pitch) = if page.height == 64 { (PLACES, 14, 9) } else { (3, 8, 6) };
@@ -52,10 +54,10 @@ pub fn entry<const W: usize, const H: usize>(
 ) {
     let (page, is_first_half) = (canvas.page(), tick & 64 == 0);
     let is_tall = page.height == 64;
-    let player = if entry.player == 0 { "P1 HIGH SCORE!" } else { "P2 HIGH SCORE!" };
+    let player = if entry.player == 0 { words::HIGH_SCORE_1 } else { words::HIGH_SCORE_2 };
     // A short page has no line for the score, which takes turns with the heading.
-    let title = if has_two_players { player } else { "HIGH SCORE!" };
-    heading(canvas, tick, if is_tall || is_first_half { title } else { "" });
+    let title = if has_two_players { player } else { words::HIGH_SCORE };
+    heading(canvas, tick, (is_tall || is_first_half).then_some(title));
     if is_tall || !is_first_half {
         canvas.centred_text(page.y + if is_tall { 14 } else { 0 }, WHITE, entry.score);
     }
@@ -74,7 +76,7 @@ pub fn entry<const W: usize, const H: usize>(
         canvas.fill(Rect::new(x - 1, underline, 10, 1 + i32::from(is_tall)), mix(PLUM, GOLD, glow));
     }
     if !entry.is_listening() {
-        return canvas.centred_text(invitation, PALE, "YOUR INITIALS");
+        return canvas.centred_text(invitation, PALE, Local(words::YOUR_INITIALS));
     }
 
     // The alphabet runs past a window, which shows which way leads where.
@@ -86,15 +88,15 @@ pub fn entry<const W: usize, const H: usize>(
     }
     let pad = entry.pad;
     let advice = match (Dial::has_stick(pad), is_first_half) {
-        _ if pad.is_lost() => "NO PAD SIGNAL",
-        (true, true) if pad.is_tilt() => "TILT TO PICK",
-        (true, true) => "STICK TO PICK",
-        (true, false) if pad.has(Control::B) && pad.has(Control::A) => "PRESS A TO KEEP",
-        (true, false) => "PRESS TO KEEP",
-        (false, true) => "TAP TO PICK",
-        (false, false) => "HOLD TO KEEP",
+        _ if pad.is_lost() => words::NO_PAD_SIGNAL,
+        (true, true) if pad.is_tilt() => words::TILT_TO_PICK,
+        (true, true) => words::STICK_TO_PICK,
+        (true, false) if pad.has(Control::B) && pad.has(Control::A) => words::PRESS_A_TO_KEEP,
+        (true, false) => words::PRESS_TO_KEEP,
+        (false, true) => words::TAP_TO_PICK,
+        (false, false) => words::HOLD_TO_KEEP,
     };
-    canvas.centred_text(advice_row, WHITE, advice);
+    canvas.centred_text(advice_row, WHITE, Local(advice));
 }
 
 /// A line along the foot of the page, which shortens while the player does nothing.
@@ -105,9 +107,16 @@ pub fn time_left<const W: usize, const H: usize>(canvas: &mut CanvasOf<W, H>, en
     canvas.fill(Rect::new(page.x, page.bottom(), width, 1), colour);
 }
 
-fn heading<const W: usize, const H: usize>(canvas: &mut CanvasOf<W, H>, tick: i32, text: &str) {
-    let page = canvas.page();
-    let (height, row) = if page.height == 64 { (11, 3) } else { (7, 0) };
+fn heading<const W: usize, const H: usize>(
+    canvas: &mut CanvasOf<W, H>,
+    tick: i32,
+    word: Option<Word>,
+) {
+    let (page, buffer) = (canvas.page(), &mut [0; _]);
+    let text = word.map_or("", |word| translate(word, buffer));
+    // An accent needs a row above its letter.
+    let has_accent = text.bytes().any(|byte| !byte.is_ascii());
+    let (height, row) = if page.height == 64 { (11, 3) } else { (7, has_accent.into()) };
     let band = Rect { y: page.y, height, ..canvas.area() };
     canvas.gradient(band, rgb(0x100828), PLUM);
     canvas.centred_text(page.y + row, GOLD, text);

@@ -2,6 +2,8 @@
 
 use core::fmt::{self, Display, Write};
 
+use tockade_platform::words::{self, Local, Word};
+
 use super::draw::{GOLD, MEDALS, PALE, PLUM, WHITE};
 use super::entry::{Entry, IDLE_TIMEOUT_MS};
 use super::table::{Record, Table};
@@ -13,7 +15,7 @@ const NIGHT: Colour = rgb(0x100828);
 const LARGE: Font = Font::PLAIN.times(2);
 
 pub fn table(scene: &mut Scene, table: &Table, new_places: u8) {
-    board(scene, BOARD, "High scores");
+    board(scene, BOARD, words::TFT_HIGH_SCORES);
     for (place, Record { initials, score }) in table.records.iter().enumerate() {
         let (y, score, mut colour) = (275 + place as i32 * 68, score.get(), MEDALS[place]);
         if new_places >> place & 1 != 0 {
@@ -39,12 +41,12 @@ pub fn entry(
     let controls = match has_up_and_down {
         // A pad has Start, and the pad that the switches make has not.
         _ if !switches.is_empty() && !entry.pad.has(Control::Start) => switches,
-        true => &[("Up", Gesture::Up), ("Down", Gesture::Down), ("A", Gesture::Choose)],
-        false => &[("Left", Gesture::Left), ("Right", Gesture::Right), ("A", Gesture::Choose)],
+        true => &[("", Gesture::Up), ("", Gesture::Down), ("A", Gesture::Choose)],
+        false => &[("", Gesture::Left), ("", Gesture::Right), ("A", Gesture::Choose)],
     };
     let area = Rect { y: 90, height: 500 + 26 * controls.len() as i32, ..BOARD };
-    let player = if entry.player == 0 { "P1 high score!" } else { "P2 high score!" };
-    board(scene, area, if has_two_players { player } else { "High score!" });
+    let player = if entry.player == 0 { words::TFT_HIGH_SCORE_1 } else { words::TFT_HIGH_SCORE_2 };
+    board(scene, area, if has_two_players { player } else { words::TFT_HIGH_SCORE });
     // It shortens once a second, so that most frames change nothing.
     let left_s = IDLE_TIMEOUT_MS.saturating_sub(entry.idle_ms).div_ceil(1000);
     let width = area.width * left_s as i32 / (IDLE_TIMEOUT_MS / 1000) as i32;
@@ -68,11 +70,14 @@ pub fn entry(
             }
         }
         for (y, &(name, job)) in (566..).step_by(26).zip(controls) {
-            scene.text(90, y, Font::PLAIN, GOLD, Capitals(name));
-            scene.text(220, y, Font::PLAIN, WHITE, describe(job));
+            match name {
+                "" => scene.text(90, y, Font::PLAIN, GOLD, Local(direction(job))),
+                _ => scene.text(90, y, Font::PLAIN, GOLD, Capitals(name)),
+            }
+            scene.text(220, y, Font::PLAIN, WHITE, Local(describe(job)));
         }
     } else {
-        scene.centred_text(480, LARGE, PALE, "Your initials");
+        scene.centred_text(480, LARGE, PALE, Local(words::TFT_YOUR_INITIALS));
     }
 
     for (place, &initial) in entry.initials.iter().enumerate() {
@@ -85,14 +90,24 @@ pub fn entry(
     }
 }
 
-fn describe(job: Gesture) -> &'static str {
+/// The name of a way that the pad's stick goes.
+fn direction(job: Gesture) -> Word {
     match job {
-        Gesture::Up => "Letter above",
-        Gesture::Down => "Letter below",
-        Gesture::Left => "Previous letter",
-        Gesture::Right | Gesture::Tap => "Next letter",
-        Gesture::Choose => "Keep, and go right",
-        Gesture::Back => "Go back left",
+        Gesture::Up => words::TFT_UP,
+        Gesture::Down => words::TFT_DOWN,
+        Gesture::Left => words::TFT_LEFT,
+        _ => words::TFT_RIGHT,
+    }
+}
+
+fn describe(job: Gesture) -> Word {
+    match job {
+        Gesture::Up => words::TFT_LETTER_ABOVE,
+        Gesture::Down => words::TFT_LETTER_BELOW,
+        Gesture::Left => words::TFT_PREVIOUS_LETTER,
+        Gesture::Right | Gesture::Tap => words::TFT_NEXT_LETTER,
+        Gesture::Choose => words::TFT_KEEP,
+        Gesture::Back => words::TFT_GO_BACK,
     }
 }
 
@@ -105,8 +120,8 @@ impl Display for Capitals<'_> {
     }
 }
 
-fn board(scene: &mut Scene, area: Rect, heading: &str) {
+fn board(scene: &mut Scene, area: Rect, heading: Word) {
     scene.fill(area, NIGHT);
     scene.fill(Rect { height: 72, ..area }, PLUM);
-    scene.centred_text(area.y + 16, LARGE, GOLD, heading);
+    scene.centred_text(area.y + 16, LARGE, GOLD, Local(heading));
 }

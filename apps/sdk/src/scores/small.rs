@@ -1,5 +1,7 @@
 //! The two pages on a canvas under 64x32, in two lines of eight letters.
 
+use tockade_platform::words::{self, Local};
+
 use super::draw::{GOLD, MEDALS, PALE, PLUM, WHITE, time_left};
 use super::entry::Entry;
 use super::table::{Record, Table};
@@ -24,8 +26,12 @@ pub fn entry<const W: usize, const H: usize>(
     has_two_players: bool,
 ) {
     let page = canvas.page();
-    let player = if entry.player == 0 { "P1 NAME?" } else { "P2 NAME?" };
-    canvas.centred_text(page.y, PALE, if has_two_players { player } else { "NAME?" });
+    let player = if entry.player == 0 { words::SMALL_NAME_1 } else { words::SMALL_NAME_2 };
+    canvas.centred_text(
+        page.y,
+        PALE,
+        Local(if has_two_players { player } else { words::SMALL_NAME }),
+    );
     for (place, &initial) in entry.initials.iter().enumerate() {
         let (x, is_current) = (page.x + 7 + 7 * place as i32, place == entry.cursor);
         if entry.is_listening() && place <= entry.cursor {

@@ -58,7 +58,8 @@ impl Easel {
         } else {
             windows.add(Scene::AREA);
         }
-        let written = windows.0.iter().try_for_each(|&it| write(new, it, &mut self.strip));
+        let mut windows = windows.0.iter().filter(|it| it.width > 0);
+        let written = windows.try_for_each(|&it| write(new, it, &mut self.strip));
         self.is_shown = written.is_ok();
         written
     }
@@ -101,10 +102,10 @@ impl Windows {
 
     fn add(&mut self, area: Rect) {
         let Some(mut area) = area.intersection(Scene::AREA) else { return };
-        // Not by `swap_remove`, which would link 600 bytes of `memmove`.
-        while let Some(&other) = self.0.iter().find(|it| it.overlaps(area)) {
-            area = around(area, other);
-            self.0.retain(|&it| it != other);
+        // To remove a window would link 600 bytes of `memmove`, so it is left empty.
+        while let Some(other) = self.0.iter_mut().find(|it| it.overlaps(area)) {
+            area = around(area, *other);
+            other.width = 0;
         }
         let _ = self.0.push(area);
     }

@@ -4,11 +4,11 @@ use core::fmt::{self, Display, Write};
 
 use embedded_graphics::pixelcolor::IntoStorage;
 use heapless::{String, Vec};
-use tockade_platform::abi::text::{Letter, for_each_letter, is_covered, letter_count};
+use tockade_platform::abi::text::{Letter, for_each_letter};
 
 use super::Font;
 use crate::colour::from_rgb565;
-use crate::{Colour, Rect, mix};
+use crate::{Colour, Rect, mix, square_root};
 
 /// Two that are equal look the same.
 #[derive(Clone, PartialEq, Eq)]
@@ -43,8 +43,7 @@ impl Item {
                 Shape::Box => row.fill(ink),
                 Shape::Disc => {
                     let radius = self.bounds.width / 2;
-                    let half =
-                        ((radius * (radius + 1) - (y - radius).pow(2)) as u32).isqrt() as i32;
+                    let half = square_root(radius * (radius + 1) - (y - radius).pow(2));
                     let [left, end] = [radius - half - from, radius + half + 1 - from];
                     span(row, left.max(0), end.min(part.width)).fill(ink);
                 }
@@ -65,22 +64,18 @@ fn span(row: &mut [u16], start: i32, end: i32) -> &mut [u16] {
     row.get_mut(start as usize..end as usize).unwrap_or_default()
 }
 
-/// As many as fit across the screen in the small font.
-const MOST_LETTERS: usize = 60;
+/// Enough for a line across the screen in the small font, if one letter in five has an accent. A
+/// scene has many lines, and RAM is short.
+const LINE_BYTES: usize = 72;
 
-/// Characters that the fonts have. There are bytes for a full line in which one letter in five has
-/// an accent: a scene has many lines, and RAM is short.
 #[derive(Clone, Default, PartialEq, Eq)]
-pub struct Line(String<72, u8>);
+pub struct Line(String<LINE_BYTES, u8>);
 
 impl Line {
     pub fn of(text: &dyn Display) -> Self {
         let mut line = Self::default();
         // It fails where the line is full.
         let _ = write!(line, "{text}");
-        while line.0.len() > MOST_LETTERS && letter_count(&line.as_str()) > MOST_LETTERS {
-            line.0.pop();
-        }
         line
     }
 
@@ -88,7 +83,7 @@ impl Line {
         &self.0
     }
 
-    pub fn letters(&self) -> Vec<Letter, MOST_LETTERS> {
+    pub fn letters(&self) -> Vec<Letter, LINE_BYTES> {
         let mut letters = Vec::new();
         for_each_letter(&self.as_str(), &mut |letter| _ = letters.push(letter));
         letters
@@ -97,7 +92,9 @@ impl Line {
 
 impl Write for Line {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        let mut printable = text.chars().map(|it| if is_covered(it) { it } else { '?' });
-        printable.try_for_each(|it| self.0.push(it)).or(Err(fmt::Error))
+        let part =
+            text.get(..text.floor_char_boundary(LINE_BYTES - self.0.len())).unwrap_or_default();
+        let is_whole = self.0.push_str(part).is_ok() && part.len() == text.len();
+        is_whole.then_some(()).ok_or(fmt::Error)
     }
 }

@@ -57,7 +57,7 @@ impl Scene {
         self.add(bounds, colour, Shape::Disc);
     }
 
-    /// One line of up to 60 letters, in up to 72 bytes of UTF-8, with its top left at `(x, y)`.
+    /// One line of up to 72 bytes of UTF-8, with its top left at `(x, y)`.
     pub fn text(&mut self, x: i32, y: i32, font: Font, colour: Colour, text: impl Display) {
         self.line(Some(x), y, font, colour, None, &text);
     }

@@ -4,6 +4,7 @@ use tockade_abi::driver::{launcher, session};
 use tockade_abi::label::{self, Label};
 use tockade_abi::manifest::{AppSetting, Manifest, Name, Policy, Role};
 use tockade_abi::status::State;
+use tockade_abi::text::{Language, Wording, words};
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_capsules_core::{Launcher, Session};
 use tockade_harness::{App, Clock, Harness, Setup, Tbf};
@@ -13,6 +14,7 @@ const TITLE: &[u8] = b"FIRST GAME";
 fn setup() -> Setup {
     let mut manifest = Manifest::new(Policy::default());
     manifest.idle_s = 45;
+    manifest.wording = Wording::new(Language::German, [(words::LOADING, "Lädt")]).unwrap();
     manifest.apps[1].name = Name::new("game");
     manifest.app_settings[0] = AppSetting { app: 0, name: Name::new("lives"), value: 3 };
     manifest.app_settings[1] = AppSetting { app: 1, name: Name::new("lives"), value: 7 };
@@ -40,6 +42,22 @@ fn launch(menu: &App, game: &App, as_demo: bool) -> Result<Reply, ErrorCode> {
 
 fn is_in_front(harness: &Harness, app: &App) -> bool {
     harness.context(|context| context.shared.foreground()) == Some(app.id())
+}
+
+#[test]
+fn a_word_comes_whole_or_not_at_all() {
+    let harness = setup().app(Tbf::new("game")).boot();
+    let game = harness.app("game");
+    let ask = |number: usize| game.command(Driver::Session, session::WORD, number as u32, 0);
+    game.allow_read_write(Driver::Session, session::ALLOW_RECALLED, game.buffer([0; 4]));
+    assert_eq!(ask(words::LOADING.number()), Err(ErrorCode::Size));
+    let buffer = game.buffer([0; 5]);
+    game.allow_read_write(Driver::Session, session::ALLOW_RECALLED, buffer);
+    assert_eq!(ask(words::LOADING.number()), Ok(Reply::One(5)));
+    assert_eq!(game.read(buffer), "Lädt".as_bytes());
+    for number in [words::PRESS_A.number(), words::ALL.len(), usize::MAX] {
+        assert_eq!(ask(number), Err(ErrorCode::Invalid));
+    }
 }
 
 #[test]

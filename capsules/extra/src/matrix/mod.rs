@@ -157,7 +157,7 @@ impl<'a, S: Scanner> Matrix<'a, S> {
                 self.presenter.start(&settings, context);
             }
             if let Some(banner) = banner {
-                banner::paint(banner, &mut self.canvas);
+                banner::paint(banner, context.shared.banner_words(), &mut self.canvas);
             }
             (self.painter, self.finished) = (None, Some(self.appearance(100, false, context)));
             self.is_test_picture_due = orders.is_trial;

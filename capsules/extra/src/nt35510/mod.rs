@@ -172,7 +172,7 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         self.hand_over(None, context);
         (self.banner, self.look) = (banner, Screen::default());
         if let Some(banner) = banner {
-            banner::paint(banner, &mut self.canvas);
+            banner::paint(banner, context.shared.banner_words(), &mut self.canvas);
         }
         self.finish_frame();
     }

@@ -332,6 +332,11 @@ pub mod session {
     pub const LAST_INPUT: u32 = 8;
     /// Returns the milliseconds since boot, which wrap after 49 days.
     pub const NOW_MS: u32 = 16;
+    /// Returns the number of the exhibit's [`Language`](crate::text::Language).
+    pub const LANGUAGE: u32 = 20;
+    /// Copies the exhibit's UTF-8 for the [word](crate::text::words) with this number to the
+    /// read-write buffer, and returns its length. `Invalid` if the word stays in English.
+    pub const WORD: u32 = 21;
 
     pub const DEFAULT_HEARTBEAT_MS: u32 = 3000;
     pub const MAX_HEARTBEAT_MS: u32 = 60_000;

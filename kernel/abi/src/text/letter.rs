@@ -133,7 +133,9 @@ const fn spelling(code: u32) -> Option<u32> {
 }
 
 const fn pair(code: u32) -> u32 {
-    u16::from_le_bytes(PAIRS[code as usize - 0xC0]) as u32
+    let index = code as usize - 0xC0;
+    // It always is, but to index blindly would link a panic's message into every game.
+    if index < PAIRS.len() { u16::from_le_bytes(PAIRS[index]) as u32 } else { 0 }
 }
 
 /// Whether the fonts can show it. Any other character shows as `?`.

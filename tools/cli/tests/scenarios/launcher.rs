@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::reading::says;
 use crate::rig::{BUILDER, assert_scan_untouched, guests, passed, play, play_traced, scratch};
 
 const LIVE: &str = r#"state = ["running", "yielded"]"#;
@@ -11,13 +12,17 @@ const COUNTDOWN: &str = r##"expect_pixel = [4, 11], colour = "#8060FF""##;
 
 /// Wired as the arcade is, so that it shares its kernel. `witness` has no label and no countdown.
 fn impatient_arcade(name: &str) -> String {
+    impatient_arcade_with(name, "")
+}
+
+fn impatient_arcade_with(name: &str, keys: &str) -> String {
     let arcade = include_str!("../../../../kernel-config/arcade.toml");
     let devices = arcade.split("[nodes.main.devices]").nth(1).unwrap();
     let devices = devices.split("[nodes.main.apps").next().unwrap();
     let apps = ["launcher", "bubble-trouble", "witness", "crazyball"];
     let apps = apps.map(|app| format!("[nodes.main.apps.{app}]\n")).concat();
     let path = scratch().join(name).with_extension("toml");
-    fs::write(&path, format!("idle_s = 2\n[nodes.main.devices]{devices}{apps}")).unwrap();
+    fs::write(&path, format!("idle_s = 2\n{keys}\n[nodes.main.devices]{devices}{apps}")).unwrap();
     format!("exhibit = {path:?}")
 }
 
@@ -158,4 +163,30 @@ fn a_background_app_cannot_draw_make_a_sound_read_the_controls_or_launch() {
         steps = [{{ at_ms = 300, expect_console = "misfit: intrude ok" }}]"#,
         guests(&["bubble-trouble", "misfit"]),
     ));
+}
+
+#[test]
+fn the_launcher_and_a_game_speak_the_exhibits_language() {
+    let (report, _) = play_traced(
+        &BUILDER,
+        &format!(
+            r#"{}
+        until_ms = 2500
+        steps = [
+          {{ at_ms = 300, snapshot = "spanish-menu.png" }},
+          {{ at_ms = 300, set = "start1", to = 1 }},
+          {{ at_ms = 400, set = "start1", to = 0 }},
+          {{ at_ms = 2500, snapshot = "spanish-countdown.png" }},
+        ]"#,
+            impatient_arcade_with(
+                "spanish",
+                "language = 'es'\nwords.move_to_stay = '¡Niño! Récord'"
+            ),
+        ),
+    );
+    let [menu, countdown] = [0, 1].map(|shot| report.snapshots[shot].picture.clone());
+    passed(report);
+    assert!(says(&menu, "PULSA A"));
+    assert!(says(&countdown, "¿SIGUES AHÍ?") && says(&countdown, "¡NIÑO! RÉCORD"));
+    assert!(!says(&countdown, "SIGUES AHI") && !says(&countdown, "RÈCORD"));
 }
