@@ -115,6 +115,7 @@ test("a game that crashes is located, and then shown as set aside", async () => 
   await job.getByText("flappy kept crashing, so it is set aside.").waitFor();
   assert.match(await job.innerText(), RegExp(`src/main.rs:${line}\\)`));
   assert.match(await job.innerText(), RegExp(`in .*new at src/main.rs:${line}$`, "m"));
+  assert.equal(await job.locator("pre").evaluate((it) => it.scrollWidth - it.clientWidth), 0);
   assert.doesNotMatch(await job.innerText(), /Swapped|oops/);
   assert.match(await faults.nth(1).innerText(), RegExp(`src/main.rs:${line}\\)`));
   await game.getByRole("button", { name: "Boot flappy" }).waitFor();

@@ -7,8 +7,8 @@ import { Terminal } from "./terminal.js";
 const SCROLLBACK_LINES = 1000;
 const MAX_PASTE_BYTES = 512;
 const HINT = "Click and type help";
-/** A line of a backtrace. */
-const CALL = /^ {2}(in .* at |\.\.\. )/;
+/** A panic's message, or a line of a backtrace. */
+const CRASH_DETAIL = /^panicked[ :]|^ {2}(in .* at |\.\.\. )/;
 const DETACH = "\x1d";
 
 /** @type {Record<string, string | undefined>} */
@@ -77,7 +77,7 @@ function createLog() {
   function paint() {
     scheduled = false;
     for (const text of unpainted.splice(0)) {
-      const kind = / faulted: /.test(text) ? "fault" : CALL.test(text) && "call";
+      const kind = / faulted: /.test(text) ? "fault" : CRASH_DETAIL.test(text) && "backtrace";
       history.append(element("div", kind ? { class: kind } : {}, text));
     }
     for (let over = history.childElementCount - SCROLLBACK_LINES; over > 0; over--) {

@@ -62,7 +62,8 @@ function createRow({ stage, summary, detail }) {
     element("p", {}, summary),
     bar,
     close,
-    element("pre", { tabindex: "0" }, detail),
+    // A compiler's errors have columns to keep, but a crash's cause is at the end of a long line.
+    element("pre", { tabindex: "0", class: / faulted: /.test(detail) ? "wrapped" : "" }, detail),
   );
   close.onclick = () => {
     root.hidden = true;

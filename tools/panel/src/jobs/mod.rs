@@ -183,16 +183,20 @@ impl Board<'_> {
         self.processes.iter().find(|process| process.name == app)
     }
 
-    /// What the kernel said of the app's latest crash, less what it then did about it, and the
-    /// backtrace below that.
+    /// What the kernel said of the app's latest crash, less what it then did about it. A panic's
+    /// message is above that, and the backtrace below.
     fn last_fault(&self, app: &str) -> String {
         let (whole_lines, _) = self.console.rsplit_once('\n').unwrap_or_default();
         let start = whole_lines.rfind(&format!("{app} faulted"));
-        let mut lines = start.map_or("", |start| &whole_lines[start..]).lines();
+        let (before, report) = whole_lines.split_at(start.unwrap_or(whole_lines.len()));
+        let mut lines = report.lines();
         let line = lines.next().unwrap_or_default();
         let cause = line.rsplit_once(';').map_or(line, |(cause, _)| cause);
         let is_call = |line: &&str| line.starts_with("  in ") || line.starts_with("  ... ");
         let backtrace = lines.take_while(is_call).map(str::trim_end);
-        Vec::from_iter([cause].into_iter().chain(backtrace)).join("\n")
+        let since_last_fault = before.lines().rev().take_while(|it| !it.contains(" faulted: "));
+        let mut messages = since_last_fault.filter(|it| it.starts_with("panicked"));
+        let message = messages.next().filter(|_| cause.contains("faulted: panic"));
+        Vec::from_iter(message.into_iter().chain([cause]).chain(backtrace)).join("\n")
     }
 }

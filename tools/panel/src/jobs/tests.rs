@@ -129,6 +129,19 @@ fn a_crash_takes_the_green_away_and_a_loop_shows_until_it_ends() {
 }
 
 #[test]
+fn a_crash_is_shown_with_its_own_panics_message_and_its_backtrace() {
+    let mut rig = Rig::new();
+    rig.swap_in(1);
+    rig.crash("faulted");
+    let (message, fault) = ("panicked at main.rs:1: no", "a faulted: panic, pc 0x00000008");
+    rig.console = format!("{message}\r\n{fault}; stopped\r\n  in f at main.rs:1\r\ntock$ \r\n");
+    let shown = format!("Failed a has crashed. {message}\n{fault}\n  in f at main.rs:1");
+    assert_eq!(rig.after(0), [shown]);
+    rig.console += &format!("{fault}; stopped\r\n");
+    assert_eq!(rig.after(0), [format!("Failed a has crashed. {fault}")]);
+}
+
+#[test]
 fn a_swap_that_crashes_before_the_first_look_is_never_green() {
     let mut rig = Rig::new();
     rig.swap_in(1);
