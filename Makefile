@@ -48,6 +48,7 @@ cross-check:
 	@scripts/ensure-program sigrok-cli
 	@scripts/ensure-program qemu-system-arm
 	@scripts/ensure-program openocd
+	@scripts/ensure-program gdb-multiarch
 	@$(DEV) cargo test --locked --workspace --no-fail-fast --test cross-check
 
 soak:

@@ -1,5 +1,5 @@
-/* Lays an app out for one slot. The image builder defines TBF_START, FLASH_BYTES, RAM_START
-   and RAM_BYTES before it names this script. */
+/* Lays an app out for one slot. The image builder defines TBF_START, FLASH_BYTES, RAM_START,
+   RAM_BYTES and EXTRA_STACK_BYTES before it names this script. */
 
 /* elf2tab reads these three. */
 tbf_protected_region_size = 0x80;
@@ -42,7 +42,7 @@ SECTIONS {
     .rodata : { *(.rodata .rodata.*) . = ALIGN(4); } > FLASH :code
 
     /* Lowest in RAM, so that an overflow meets the MPU and not the app's data. */
-    .stack (NOLOAD) : { KEEP(*(.stack)) . = ALIGN(8); } > RAM :NONE
+    .stack (NOLOAD) : { KEEP(*(.stack)) . = ALIGN(8) + EXTRA_STACK_BYTES; } > RAM :NONE
 
     .data : ALIGN(4) { *(.data .data.*) . = ALIGN(4); } > RAM AT > FLASH :data
     /* Its load address keeps it in the segment, but outside the FLASH region: it takes no room. */

@@ -20,6 +20,11 @@ unsafe extern "C" {
 #[unsafe(no_mangle)]
 unsafe extern "C" fn tockade_start() -> ! {
     naked_asm!(
+        // Tells a debugger that a backtrace ends here.
+        ".cfi_sections .debug_frame",
+        ".cfi_startproc",
+        ".cfi_undefined lr",
+
         // r4 where the binary belongs, r5 break, r6 stack top, r7 to r9 .data, r10 and r11 .bss.
         "ldm r0, {{r4-r11}}",
         "cmp r0, r4",
@@ -58,6 +63,7 @@ unsafe extern "C" fn tockade_start() -> ! {
         "movs r0, #{terminate}",
         "movs r1, #{fail}",
         "svc {exit}",
+        ".cfi_endproc",
         memop = const class::MEMOP,
         command = const class::COMMAND,
         exit = const class::EXIT,

@@ -41,7 +41,7 @@ public sealed class Chip
         Memory = new Memory(Machine);
         reset = Time.NewAlarm(Reset);
         (Flash, Debugger, guard) = (new(this), new(this), new(this, Nvic));
-        (Rcc, Peers) = (new(this), new(this));
+        (Rcc, Peers, Halter) = (new(this), new(this), new(this));
         Ports = [.. Enumerable.Range(0, GpioPort.Count).Select(port => new GpioPort(this, port))];
 
         List<(Region Region, IBusPeripheral Part)> map = [.. Memory.Banks, (Platform.SystemControl, Nvic)];
@@ -67,6 +67,7 @@ public sealed class Chip
     public Core Core { get; }
     public SystemControl Nvic { get; }
     public Debugger Debugger { get; }
+    public Halter Halter { get; }
     public Timeline Time { get; }
     public Memory Memory { get; }
     public FlashArray Flash { get; }
@@ -104,6 +105,7 @@ public sealed class Chip
         }
         Flash.Load(flash);
         Debugger.Forget();
+        Halter.Forget();
         Array.Clear(Nvic.Taken);
         (StuckSlave, ScanFault, Defect) = (null, ScanFault.None, Defect.None);
         keptZero = zeroed;
@@ -215,7 +217,9 @@ public sealed class Chip
     void AfterSlice(ExecutionResult result)
     {
         guard.Settle();
-        Debugger.AfterSlice(atBreakpoint: result == ExecutionResult.StoppedAtBreakpoint);
+        var atBreakpoint = result == ExecutionResult.StoppedAtBreakpoint;
+        var halted = Halter.AfterSlice(atBreakpoint);
+        Debugger.AfterSlice(atBreakpoint && !halted);
         if (result == ExecutionResult.Aborted)
         {
             ComplainHere("the CPU stopped: it ran outside memory, or met an instruction that Renode lacks");

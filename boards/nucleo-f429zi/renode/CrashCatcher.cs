@@ -17,6 +17,9 @@ public sealed class CrashCatcher(Chip chip)
     /// `exit_kind::PANIC`, which the panic handler passes to the kernel in r0.
     const uint PanicExit = 0x8000_0000;
 
+    /// `svc 6`. In other system calls, the same r0 is the frames driver's number.
+    static readonly byte[] ExitCall = [0x06, 0xDF];
+
     /// The most RAM that a process has. Each has a block of this size to itself.
     const uint BlockBytes = 32 * 1024;
 
@@ -32,7 +35,7 @@ public sealed class CrashCatcher(Chip chip)
         ref var lastCall = ref lastCalls[sp / BlockBytes % lastCalls.Length];
         lastCall = called ? chip.Time.Now : lastCall;
         Crash? crash = faulted ? Crash.Fault
-            : called && chip.Core.GetRegister(0).RawValue == PanicExit ? Crash.Panic
+            : called && IsPanic() ? Crash.Panic
             : chip.Time.Now - lastCall > LongestCalm ? Crash.Busy
             : null;
         if (crash is { } kind)
@@ -42,5 +45,13 @@ public sealed class CrashCatcher(Chip chip)
             var block = chip.Memory[new(start, BlockBytes)];
             chip.Probe.Crashed(chip.Time.Now, kind, chip.Core.ReadRegisters(), start, block);
         }
+        if (crash is Crash.Fault or Crash.Panic)
+        {
+            chip.Halter.NoteCrash(faulted ? HaltCause.Fault : HaltCause.Panic);
+        }
     }
+
+    bool IsPanic() =>
+        chip.Core.GetRegister(0).RawValue == PanicExit
+        && chip.Memory[new((uint)chip.Core.PC.RawValue - 2, 2)].SequenceEqual(ExitCall);
 }

@@ -125,6 +125,7 @@ public sealed class ExceptionGuard
     {
         if (!Core.InThread)
         {
+            chip.Halter.NoteReturn();
             return;
         }
         uint R(int number) => (uint)Core.GetRegister(number).RawValue;

@@ -18,10 +18,10 @@ use miette::{Context, IntoDiagnostic, bail};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use tockade_bench::emulator::Emulator;
 use tockade_bench::{Bench, Firmware, Recorder};
-use tockade_config::{Exhibit, Sources, names};
-use tockade_image::{Builder, Game, NodeImage, Overrides, Toolchain};
+use tockade_config::{Exhibit, Node, Sources, names};
+use tockade_image::{Builder, DebugBuild, Error, Game, NodeImage, Overrides, Toolchain};
 use tockade_loader::{Announcement, Console, Running};
-use tockade_panel::{Panel, Recording, RecordingFile, Saves};
+use tockade_panel::{Gdb, Keeper, Panel, Recording, RecordingFile, Saves};
 
 use self::keeper::FlashKeeper;
 use self::store::Store;
@@ -44,6 +44,12 @@ pub struct Args {
     /// Build your game whenever it is saved, and swap it in
     #[arg(long, conflicts_with = "image")]
     watch: bool,
+    /// Build your game for debugging, and serve it to GDB
+    #[arg(long, conflicts_with = "image")]
+    gdb: bool,
+    /// GDB's port on 127.0.0.1, or 0 for any free one
+    #[arg(long, value_name = "N", default_value_t = 3333, requires = "gdb")]
+    gdb_port: u16,
     /// Forget the scores and installed games that earlier runs left in flash
     #[arg(long, conflicts_with = "image")]
     fresh: bool,
@@ -68,12 +74,13 @@ impl Subject {
         let (exhibit, loaded_as, guest) = match &args.exhibit {
             Some(name) => {
                 let exhibit = Exhibit::load(name)?;
-                let needs_game = args.watch && Game::all_in(&exhibit)?.is_empty();
+                let needs_game = (args.watch || args.gdb) && Game::all_in(&exhibit)?.is_empty();
                 let guest = if needs_game { Game::find(".".as_ref())? } else { None };
                 if needs_game && guest.is_none() {
                     bail!(
                         help = "run this in a game's folder, or name one in the exhibit's file",
-                        "there is no game to watch"
+                        "there is no game to {}",
+                        if args.watch { "watch" } else { "debug" }
                     );
                 }
                 (exhibit, name.clone(), guest)
@@ -91,6 +98,29 @@ impl Subject {
     fn main_node(&self) -> usize {
         let main = &self.exhibit.main_node().name;
         self.exhibit.nodes.iter().position(|node| node.name == *main).unwrap_or(0)
+    }
+
+    /// The places of the nodes that run a game.
+    fn nodes_of(&self, game: &Game) -> Vec<usize> {
+        let nodes = self.exhibit.nodes.iter().enumerate();
+        let runs_it = |node: &Node| node.apps.iter().any(|app| app.name == game.name);
+        nodes.filter(|(_, node)| runs_it(node)).map(|(place, _)| place).collect()
+    }
+
+    /// The only game, or else the one in this folder. Of several nodes that run it, the main one.
+    fn to_debug(&self) -> miette::Result<(&Game, usize)> {
+        let here = Game::find(".".as_ref())?.map(|game| game.folder);
+        let is_chosen = |it: &&Game| self.games.len() == 1 || Some(&it.folder) == here.as_ref();
+        let Some(game) = self.games.iter().find(is_chosen) else {
+            let names = Vec::from_iter(self.games.iter().map(|game| game.name.as_str()));
+            bail!(
+                help = "run this in the folder of the one to debug",
+                "GDB takes one game, and the exhibit has several: {}",
+                names.join(", ")
+            );
+        };
+        let nodes = self.nodes_of(game);
+        Ok((game, if nodes.contains(&self.main_node()) { self.main_node() } else { nodes[0] }))
     }
 
     /// A built-in exhibit has one store, and each file and each game on it another.
@@ -120,7 +150,9 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
     let output = args.record.as_deref().map(RecordingFile::claim).transpose()?;
     let watched = if args.watch { subject.games.as_slice() } else { &[] };
     let saves = watched.iter().map(Saves::of).collect::<Result<Vec<_>, _>>()?;
-    let prepared = prepare(exhibit, watched, stop);
+    let debugged = args.gdb.then(|| subject.to_debug()).transpose()?;
+    let mut gdb = debugged.map(|(game, node)| Gdb::bind(args.gdb_port, game, node)).transpose()?;
+    let prepared = prepare(exhibit, watched, debugged.map(|(game, _)| game), stop);
     // Ctrl-C reaches the compilers too, and their failing is then no news.
     if stop.load(Ordering::Relaxed) {
         return Ok(());
@@ -136,22 +168,22 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
         keeper.restore(store, exhibit)?;
     }
     let mut bench = Bench::new(&mut emulator, exhibit, keeper.firmware())?;
+    if let Some(gdb) = &mut gdb {
+        gdb.start(bench.nodes()[gdb.node()].symbols().clone(), keeper.app_flash(gdb.node()))?;
+    }
 
     let mut recording = Recording::new(Recorder::new(exhibit, &mut bench)?);
-    let _announcement = announce(subject, &panel, store.as_ref())?;
+    let _announcement = announce(subject, &panel, gdb.as_ref(), store.as_ref())?;
     // Not before now, so that a run which never starts leaves an older recording and flash alone.
     let file = output.map(|output| recording.keep_in(output));
     store.into_iter().for_each(|store| keeper.keep_in(store));
     for (game, saves) in watched.iter().zip(saves) {
-        let runs_it =
-            |&node: &usize| exhibit.nodes[node].apps.iter().any(|it| it.name == game.name);
-        let nodes = (0..exhibit.nodes.len()).filter(runs_it).collect();
-        panel.watch(saves, builder.clone(), nodes, errors.remove(&game.name));
+        panel.watch(saves, builder.clone(), subject.nodes_of(game), errors.remove(&game.name));
     }
     if !args.no_open {
         open_browser(&panel.url());
     }
-    let outcome = panel.run(exhibit, bench, recording, &mut keeper, stop);
+    let outcome = panel.run(exhibit, bench, recording, &mut keeper, gdb, stop);
     if let Some(path) = file.map(RecordingFile::finish).transpose()? {
         _ = writeln!(io::stderr(), "The recording is in {}", path.display());
     }
@@ -167,10 +199,18 @@ struct Prepared {
 }
 
 /// Renode comes first, so that nobody sits through a build to learn that it is missing.
-fn prepare(exhibit: &Exhibit, watched: &[Game], stop: &AtomicBool) -> miette::Result<Prepared> {
+fn prepare(
+    exhibit: &Exhibit,
+    watched: &[Game],
+    debugged: Option<&Game>,
+    stop: &AtomicBool,
+) -> miette::Result<Prepared> {
     let toolchain = Toolchain::find()?;
     let emulator = Emulator::start(&toolchain).into_diagnostic()?;
     let (mut builder, mut errors) = (Builder::new(&toolchain), BTreeMap::new());
+    if let Some(game) = debugged {
+        builder = for_debugging(builder, game, exhibit);
+    }
     loop {
         let error = match builder.build(exhibit, &Overrides::default()) {
             Ok(images) => return Ok(Prepared { emulator, builder, images, errors }),
@@ -191,10 +231,21 @@ fn prepare(exhibit: &Exhibit, watched: &[Game], stop: &AtomicBool) -> miette::Re
     }
 }
 
+/// Unoptimised, unless the game or its exhibit then has no room. The build reports any other error.
+fn for_debugging(builder: Builder, game: &Game, exhibit: &Exhibit) -> Builder {
+    let builder = builder.debugging(game, DebugBuild::Unoptimised);
+    if !matches!(builder.check(exhibit), Err(Error::TooBig { .. } | Error::Fit(_))) {
+        return builder;
+    }
+    eprintln!("{} does not fit unoptimised, so GDB will see few of its variables.", game.name);
+    builder.debugging(game, DebugBuild::NotInlined)
+}
+
 /// Tells other commands, and then the user, where the run is.
 fn announce(
     subject: &Subject,
     panel: &Panel,
+    gdb: Option<&Gdb>,
     store: Option<&Store>,
 ) -> miette::Result<Announcement> {
     let Exhibit { name, nodes, .. } = &subject.exhibit;
@@ -206,6 +257,9 @@ fn announce(
     let mut news = format!("{name} is running at {} (Ctrl-C stops it)\n", panel.url());
     for Console { node, port } in &consoles {
         news += &format!("{node}: console on {}\n", port.display());
+    }
+    if let Some(gdb) = gdb {
+        news += &format!("To debug, in another terminal: {}\n", gdb.command());
     }
     news += &match store {
         Some(store) if store.is_ours() => {

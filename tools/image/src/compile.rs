@@ -7,7 +7,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use tockade_abi::map::Slot;
+use tockade_abi::map::{SLOTS, Slot};
 use tockade_config::{AppSource, Sources};
 
 use crate::{
@@ -66,11 +66,37 @@ const SHARED_LAYOUTS: [(&str, &str); 7] = {
     )
 };
 
+/// How a game's own crate is compiled for a debugger. Its libraries are built for size as ever.
+#[derive(Clone, Copy, Debug)]
+pub enum DebugBuild {
+    /// Every variable can be read on every line.
+    Unoptimised,
+    /// Under half that size. Each function and its arguments are there, but few of its variables.
+    NotInlined,
+}
+
+impl DebugBuild {
+    fn apply(self, package: &str, cargo: &mut Command) {
+        let settings: &[&str] = match self {
+            Self::Unoptimised => &["opt-level=0"],
+            Self::NotInlined => {
+                &["opt-level='s'", "rustflags=['-Zinline-llvm=no', '-Zinline-mir=no']"]
+            }
+        };
+        cargo.arg("-Zprofile-rustflags");
+        for setting in settings {
+            cargo.arg("--config").arg(format!("profile.app.package.{package}.{setting}"));
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Compiler {
     pub toolchain: Toolchain,
     pub sources: Sources,
     pub folder: PathBuf,
+    /// The name of the game that is built for a debugger, and how.
+    pub debugged: Option<(String, DebugBuild)>,
 }
 
 impl Compiler {
@@ -124,6 +150,9 @@ impl Compiler {
             let mut cargo = self.cargo(command, "app", &APP_FLAGS);
             cargo.env(LENGTHS_VARIABLE, &lengths);
             cargo.current_dir(folder).arg("--config").arg(&profiles).args([selection, name]);
+            if let Some(build) = self.debug_build(name) {
+                build.apply(name, &mut cargo);
+            }
             run(name, cargo)
         };
 
@@ -156,6 +185,10 @@ impl Compiler {
         let entries =
             kinds.flat_map(move |kind| cache::entries(&self.folder.join(kind).join(name)));
         entries.map(|folder| Linked { name: name.to_owned(), folder })
+    }
+
+    fn debug_build(&self, game: &str) -> Option<DebugBuild> {
+        self.debugged.as_ref().filter(|(name, _)| name == game).map(|&(_, build)| build)
     }
 
     fn cached(
@@ -234,21 +267,29 @@ impl Compiler {
 
     fn link_all(&self, app: &Linked, source: &Path, wanted: Option<u32>) -> Result<(), Error> {
         app.note_source(source)?;
-        self.link(app, BOUNDLESS)?;
+        self.link(app, BOUNDLESS, 0)?;
+        let mut extra_stack_bytes = 0;
+        if self.debug_build(&app.name).is_some() {
+            // An app must need less than its whole block, and a stack is aligned to 8 bytes.
+            let needs = app.measure()?.minimum_ram_bytes + 1;
+            extra_stack_bytes = SLOTS[1].ram.len.saturating_sub(needs) & !7;
+            self.link(app, BOUNDLESS, extra_stack_bytes)?;
+        }
         let slots = app.slots_for(&app.measure()?);
         match slots.iter().find(|slot| Some(slot.flash.start) == wanted) {
-            Some(&slot) => self.link(app, slot),
-            None => slots.into_iter().try_for_each(|slot| self.link(app, slot)),
+            Some(&slot) => self.link(app, slot, extra_stack_bytes),
+            None => slots.into_iter().try_for_each(|slot| self.link(app, slot, extra_stack_bytes)),
         }
     }
 
-    fn link(&self, app: &Linked, slot: Slot) -> Result<(), Error> {
+    fn link(&self, app: &Linked, slot: Slot, extra_stack_bytes: u32) -> Result<(), Error> {
         let mut linker = self.toolchain.linker()?;
         linker.args([
             format!("--defsym=TBF_START={:#x}", slot.flash.start),
             format!("--defsym=FLASH_BYTES={:#x}", slot.flash.len),
             format!("--defsym=RAM_START={:#x}", slot.ram.start),
             format!("--defsym=RAM_BYTES={:#x}", slot.ram.len),
+            format!("--defsym=EXTRA_STACK_BYTES={extra_stack_bytes:#x}"),
         ]);
         linker.arg("-T").arg(self.sources.root().join(APP_SCRIPT));
         linker.args(["--gc-sections", "--nmagic"]).arg(self.output("app", &app.name));

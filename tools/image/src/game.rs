@@ -1,13 +1,14 @@
 //! A game in a crate of the user's own.
 
 use std::{
-    env,
+    env, fs,
     path::{Path, PathBuf},
     process::Command,
 };
 
 use tockade_abi::{manifest::Policy, panel::MAX_PIXELS};
 use tockade_config::{App, Exhibit, Sources};
+use tockade_output::{Ledger, OnEdit};
 
 use crate::{Error, Inputs, Toolchain, cannot, sdk};
 
@@ -121,6 +122,12 @@ impl Game {
     /// Where [`Builder::game`](crate::Builder::game) writes its TAB.
     pub fn tab_path(&self) -> PathBuf {
         self.folder.join(format!("target/{}.tab", self.name))
+    }
+
+    /// Copies one of its builds to `target/NAME.elf`, for a debugger.
+    pub fn write_elf(&self, elf: &Path) -> Result<(), Error> {
+        let file = (format!("{}.elf", self.name), fs::read(elf).map_err(cannot("read", elf))?);
+        Ok(Ledger::open(&self.folder.join("target"), OnEdit::Refuse)?.write(&[file])?)
     }
 
     /// What it is built from, as its files are now.

@@ -22,6 +22,7 @@ use std::{
 };
 
 pub use builder::{Builder, BuiltGame, NodeImage, Overrides, PlacedApp, exhibit_folder};
+pub use compile::DebugBuild;
 pub use game::Game;
 pub use inputs::Inputs;
 pub use place::{objection, place_round};

@@ -11,7 +11,7 @@ use std::{
 };
 
 use elf::{ElfBytes, endian::LittleEndian};
-use tockade_abi::{Span, tbf};
+use tockade_abi::{Span, map::APP_FLASH, tbf};
 
 pub use self::backtrace::CoreDump;
 use self::backtrace::Site;
@@ -75,6 +75,12 @@ impl Symbols {
             self.programs.extend(elf.and_then(|elf| Program::of_app(flash, elf)));
             chain = rest;
         }
+    }
+
+    /// The flash and the ELF of the app with this name, if it was built here.
+    pub fn app(&self, name: &str) -> Option<(Span, &Path)> {
+        let is_it = |it: &&Program| APP_FLASH.contains(it.flash) && it.name() == name;
+        self.programs.iter().find(is_it).map(|program| (program.flash, program.elf.as_path()))
     }
 
     /// Such as "apps/bubble-trouble/src/rules.rs:88". Where a library's code was inlined, this is

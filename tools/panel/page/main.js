@@ -60,6 +60,7 @@ function update(message) {
     case "audio":
       return boards[message.node].audio(message);
     case "banners":
+      showStopped(message.banners.some(({ stage }) => stage === "stopped"));
       return showBanners(message.banners);
     case "console":
       return boards[message.node].print(message.text);
@@ -110,8 +111,7 @@ function mount(exhibit) {
 
   document.title = `${exhibit.title} · Tockade`;
   setText(byId("title"), exhibit.title);
-  setText(byId("link"), "Live");
-  document.body.dataset.link = "live";
+  showStopped(false);
   byId("notice").hidden = true;
 }
 
@@ -138,6 +138,14 @@ function showStatus({ now_ms, speed, complaints, past_complaints = [], air, node
   showAir(air);
   nodes.forEach((status, node) => boards[node].status(status));
   showComplaints(complaints, past_complaints);
+}
+
+/** @param {boolean} isStopped Whether a debugger has stopped the exhibit's time. */
+function showStopped(isStopped) {
+  setText(byId("link"), isStopped ? "Stopped" : "Live");
+  document.body.dataset.link = isStopped ? "stopped" : "live";
+  if (isStopped) setText(byId("speed"), "");
+  speaker?.hold(isStopped);
 }
 
 /** @param {string} reason */

@@ -76,9 +76,9 @@
  */
 
 /**
- * What is true now of a build, an install or a game that crashes.
+ * What is true now of a build, an install, a game that crashes or a debugger.
  * @typedef {object} Banner
- * @property {"working" | "waiting" | "done" | "failed"} stage
+ * @property {"working" | "waiting" | "done" | "failed" | "stopped"} stage
  * @property {string} summary
  * @property {number | null} percent
  * @property {string} detail

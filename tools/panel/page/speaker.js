@@ -26,12 +26,13 @@ export function createSpeaker(button) {
   const output = new GainNode(context);
   output.connect(context.destination);
   let muted = sessionStorage.getItem("muted") === "true";
+  let held = false;
 
   /** @returns {Hearing} */
   const hearing = () => (muted ? "muted" : context.state === "running" ? "on" : "blocked");
 
   function show() {
-    output.gain.value = muted ? 0 : 1;
+    output.gain.value = muted || held ? 0 : 1;
     button.dataset.hearing = hearing();
     button.title = TITLES[hearing()];
     button.setAttribute("aria-pressed", String(muted));
@@ -58,6 +59,12 @@ export function createSpeaker(button) {
 
   return {
     hearing,
+    /** @param {boolean} isHeld Silences it, or a note would last as long as a breakpoint does. */
+    hold(isHeld) {
+      if (isHeld === held) return;
+      held = isHeld;
+      show();
+    },
     /**
      * @param {number} node
      * @param {number[][]} effects The folder and file of each track to fetch beforehand.

@@ -10,6 +10,7 @@ mod exchange;
 mod feed;
 mod files;
 mod film;
+mod gdb;
 mod guard;
 mod jobs;
 mod layout;
@@ -41,6 +42,7 @@ use tockade_bench::Bench;
 use tockade_config::Exhibit;
 use tockade_image::Builder;
 
+pub use crate::gdb::Gdb;
 pub use crate::recording::{Recording, RecordingFile};
 pub use crate::watch::Saves;
 
@@ -58,6 +60,9 @@ pub enum Error {
     #[error("cannot listen on port {port}")]
     #[diagnostic(help("choose another with `--port N`, or any free one with `--port 0`"))]
     Listen { port: u16, source: io::Error },
+    #[error("cannot listen for GDB on port {port}")]
+    #[diagnostic(help("choose another with `--gdb-port N`, or any free one with `--gdb-port 0`"))]
+    ListenForGdb { port: u16, source: io::Error },
     #[error("cannot start the front panel's server")]
     Server(#[source] io::Error),
     #[error("cannot open a pseudo-terminal for a console")]
@@ -70,6 +75,9 @@ pub enum Error {
     #[error(transparent)]
     #[diagnostic(transparent)]
     Card(#[from] tockade_sound::Error),
+    #[error(transparent)]
+    #[diagnostic(transparent)]
+    Elf(#[from] tockade_image::Error),
 }
 
 /// Looks after the nodes' flash.
@@ -131,13 +139,14 @@ impl Panel {
         bench: Bench,
         recording: Recording,
         keeper: &mut dyn Keeper,
+        gdb: Option<Gdb>,
         stop: &AtomicBool,
     ) -> Result<(), Error> {
         let sounds = Sounds::of(exhibit)?;
         let layout = Arc::new(Layout::of(exhibit, bench.nodes(), &sounds));
         let server = Server::start(self.listener, layout.clone(), sounds, self.remote);
         let server = server.map_err(Error::Server)?;
-        let live = Live::new(bench, recording, self.ports, keeper, &layout, &server.feed);
+        let live = Live::new(bench, recording, self.ports, keeper, gdb, &layout, &server.feed);
         let outcome = live.run(self.requests, stop);
         server.close(match outcome {
             Ok(()) => "The exhibit was stopped.",

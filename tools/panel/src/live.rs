@@ -13,7 +13,7 @@ use tokio::sync::watch;
 
 use crate::control::Control;
 use crate::feed::Feed;
-use crate::jobs::{Board, Jobs};
+use crate::jobs::{Banner, Board, Jobs, Stage};
 use crate::layout::{Input, Layout};
 use crate::pace::Pacer;
 use crate::port::{Finished, Port};
@@ -21,7 +21,7 @@ use crate::protocol::{Addressed, Command, Hazard, Request, TabId};
 use crate::publisher::Publisher;
 use crate::remote::{Order, Origin};
 use crate::typist::Typist;
-use crate::{Keeper, Recording};
+use crate::{Gdb, Keeper, Recording};
 
 /// Half a frame of a game at 50 a second, so that no picture is missed.
 pub const STEP: Duration = Duration::from_millis(10);
@@ -34,6 +34,7 @@ pub struct Live<'a, 'emulator> {
     recording: Recording,
     ports: Vec<Port>,
     keeper: &'a mut dyn Keeper,
+    gdb: Option<Gdb>,
     layout: &'a Layout,
     publisher: Publisher<'a>,
     jobs: Jobs,
@@ -48,6 +49,7 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         recording: Recording,
         ports: Vec<Port>,
         keeper: &'a mut dyn Keeper,
+        gdb: Option<Gdb>,
         layout: &'a Layout,
         feed: &'a watch::Sender<Feed>,
     ) -> Self {
@@ -60,7 +62,7 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         let typists = layout.nodes.iter().map(|_| Typist::default()).collect();
         let publisher = Publisher::new(layout, feed);
         let jobs = Jobs::new(&Vec::from_iter(layout.nodes.iter().map(|node| node.name.as_str())));
-        Self { bench, recording, ports, keeper, layout, publisher, jobs, controls, typists }
+        Self { bench, recording, ports, keeper, gdb, layout, publisher, jobs, controls, typists }
     }
 
     pub fn run(mut self, requests: Receiver<Request>, stop: &AtomicBool) -> Result<(), Error> {
@@ -76,7 +78,7 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         while !stop.load(Ordering::Relaxed) {
             requests.try_iter().try_for_each(|request| self.take(request))?;
             self.move_controls()?;
-            let trace = self.bench.advance(STEP)?;
+            let trace = self.advance(stop)?;
             self.publisher.noises(&mut self.bench, &trace)?;
             let is_status_due = Instant::now() >= status_due;
             for node in 0..self.ports.len() {
@@ -105,10 +107,24 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         Ok(())
     }
 
+    /// One step, which lasts for as long as GDB keeps the game halted.
+    fn advance(&mut self, stop: &AtomicBool) -> Result<Vec<TraceLine>, Error> {
+        let Some(gdb) = &mut self.gdb else { return self.bench.advance(STEP) };
+        if let Some(request) = gdb.poll() {
+            self.bench.probe(&self.layout.nodes[gdb.node()].name, request)?;
+        }
+        self.bench.advance_debugged(STEP, &mut |halt| {
+            gdb.halted(halt, |news| {
+                self.publisher.banners(|_| vec![Banner::new(Stage::Stopped, news)]);
+                !stop.load(Ordering::Relaxed)
+            })
+        })
+    }
+
     fn publish_status(&mut self, wall_time: Duration) -> Result<(), Error> {
         let tables = self.layout.nodes.iter().map(|node| self.bench.processes(&node.name));
         let tables = tables.collect::<Result<Vec<_>, _>>()?;
-        (0..self.ports.len()).for_each(|node| self.note_apps(node));
+        (0..self.ports.len()).for_each(|node| self.note_apps(node, false));
         self.publisher.banners(|feed| {
             let board = |node: usize| Board {
                 is_powered: self.bench.nodes()[node].powered(),
@@ -158,7 +174,7 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         match finished.outcome {
             Ok(()) => {
                 self.keeper.settle(&mut self.bench, node)?;
-                self.note_apps(node);
+                self.note_apps(node, true);
                 let (name, idle) = (finished.order.change.app_name(), status::State::Terminated);
                 let processes = self.bench.processes(&self.layout.nodes[node].name)?;
                 if is_swap && processes.iter().any(|it| it.name == name && it.state == idle.name())
@@ -177,7 +193,10 @@ impl<'a, 'emulator> Live<'a, 'emulator> {
         Ok(())
     }
 
-    fn note_apps(&mut self, node: usize) {
+    fn note_apps(&mut self, node: usize, has_loaded: bool) {
+        if let Some(gdb) = self.gdb.as_mut().filter(|gdb| gdb.node() == node) {
+            gdb.follow(self.keeper.app_flash(node), has_loaded);
+        }
         let swaps = self.jobs.note_apps(node, self.keeper.app_flash(node));
         swaps.into_iter().for_each(|order| self.ports[node].retry(order));
     }

@@ -5,13 +5,16 @@ use std::time::Duration;
 use tockade_config::Pin;
 
 use crate::Node;
-use crate::emulator::{Burst, BusRoute, Event, I2c, Level, OneWire, Promise, Responder, Signal};
+use crate::emulator::{
+    Burst, BusRoute, Event, Halt, I2c, Level, OneWire, Promise, Responder, Resume, Signal,
+};
 use crate::model::{I2cPlace, I2cTarget, Peer, Wires};
 
 /// What the pull-ups give.
 const NO_ANSWER: u8 = 0xFF;
 
-pub struct Buses<'a>(pub &'a mut [Node]);
+/// The nodes, and the debugger.
+pub struct Buses<'a>(pub &'a mut [Node], pub &'a mut dyn FnMut(&mut Halt) -> Resume);
 
 impl Buses<'_> {
     fn target(&mut self, bus: I2c) -> Option<(&mut dyn I2cTarget, &mut Wires)> {
@@ -28,6 +31,10 @@ impl Buses<'_> {
 }
 
 impl Responder for Buses<'_> {
+    fn halted(&mut self, halt: &mut Halt) -> Resume {
+        self.1(halt)
+    }
+
     fn overhear(&mut self, &Event { at, node, ref signal }: &Event) {
         for (peer, wires) in self.peers(node) {
             match signal {

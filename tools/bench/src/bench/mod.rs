@@ -13,7 +13,7 @@ use tockade_image::{NodeImage, Symbols};
 use self::buses::Buses;
 pub use self::probe::Process;
 use crate::air::Ether;
-use crate::emulator::{Emulator, FLASH_BYTES, Input};
+use crate::emulator::{Emulator, FLASH_BYTES, Halt, Input, Resume};
 use crate::model::Model;
 use crate::scene::{Scene, TICK};
 use crate::{
@@ -180,11 +180,28 @@ impl<'a> Bench<'a> {
     /// time. It stops on a whole millisecond, where a stop leaves no mark on the run, so that a
     /// recording replays exactly.
     pub fn advance(&mut self, span: Duration) -> Result<Vec<TraceLine>, Error> {
+        self.advance_debugged(span, &mut |_| Resume::default())
+    }
+
+    /// The same, with a debugger to answer each halt that follows a [`probe`](Self::probe).
+    pub fn advance_debugged(
+        &mut self,
+        span: Duration,
+        debugger: &mut dyn FnMut(&mut Halt) -> Resume,
+    ) -> Result<Vec<TraceLine>, Error> {
         let end_ms = (self.now() + span).as_nanos().div_ceil(1_000_000);
-        self.advance_to(Duration::from_millis(end_ms as u64))
+        self.run_until(Duration::from_millis(end_ms as u64), debugger)
     }
 
     pub(crate) fn advance_to(&mut self, end: Duration) -> Result<Vec<TraceLine>, Error> {
+        self.run_until(end, &mut |_| Resume::default())
+    }
+
+    fn run_until(
+        &mut self,
+        end: Duration,
+        debugger: &mut dyn FnMut(&mut Halt) -> Resume,
+    ) -> Result<Vec<TraceLine>, Error> {
         while self.now() < end {
             let tick = self.next_tick();
             let until = tick.unwrap_or(end).min(end).min(self.horizon());
@@ -194,7 +211,7 @@ impl<'a> Bench<'a> {
                     self.emulator.send(at, index, input);
                 }
             }
-            for event in self.emulator.run_until(until, &mut Buses(&mut self.nodes))? {
+            for event in self.emulator.run_until(until, &mut Buses(&mut self.nodes, debugger))? {
                 self.nodes[event.node].sense(event.at, &event.signal, until);
             }
             self.run_radios(until);

@@ -1,6 +1,7 @@
 //! Real firmware images running in Renode, seen from their pins.
 
 mod bridge;
+mod halt;
 mod probe;
 mod renode;
 mod responder;
@@ -15,6 +16,7 @@ use std::time::Duration;
 use tockade_abi::{Span, map, status};
 use tockade_image::Toolchain;
 
+pub use halt::{Halt, HaltCause, Motion, Resume};
 pub use probe::{Counters, Crash, EXCEPTIONS, Hit, Probe};
 use renode::Renode;
 pub use responder::{I2c, OneWire, Promise, Responder};

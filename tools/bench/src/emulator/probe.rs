@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use tockade_abi::Span;
+
 /// The core's sixteen, and the STM32F429's interrupts.
 pub const EXCEPTIONS: usize = 16 + 91;
 
@@ -19,6 +21,9 @@ pub enum Probe {
     Write { address: u32, value: u32 },
     /// Sets one of R0 to R15.
     SetRegister { number: u8, value: u32 },
+    /// Asks for a [`Halt`](super::Halt) when the app in this flash next runs, or after 120 ms if it
+    /// does not.
+    Halt(Span),
 }
 
 /// A watched instruction began. One that an interrupt gets ahead of counts when it does run.

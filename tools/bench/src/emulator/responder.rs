@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tockade_config::Pin;
 
-use super::{Burst, BusRoute, Event, Level};
+use super::{Burst, BusRoute, Event, Halt, Level, Resume};
 
 /// The parts that answer within a byte. A node stands still while it asks.
 ///
@@ -59,6 +59,11 @@ pub trait Responder {
     /// throughout, so that the chip sees no start bit and receives nothing.
     fn one_wire(&mut self, frame: OneWire) -> Option<u8> {
         Some(frame.byte)
+    }
+
+    /// This may take as long as it likes.
+    fn halted(&mut self, _halt: &mut Halt) -> Resume {
+        Resume::default()
     }
 }
 

@@ -10,8 +10,9 @@ use tockade_image::CoreDump;
 
 use super::renode::Replies;
 use super::{
-    Burst, BusRoute, BusRun, BusWrites, Counters, Crash, EXCEPTIONS, Event, Hit, I2c, Input, Level,
-    OneWire, PortState, Probe, ResetCause, Responder, Scan, Signal, Wave,
+    Burst, BusRoute, BusRun, BusWrites, Counters, Crash, EXCEPTIONS, Event, Halt, HaltCause, Hit,
+    I2c, Input, Level, OneWire, PortState, Probe, ResetCause, Responder, Resume, Scan, Signal,
+    Wave,
 };
 
 const END: u8 = 0;
@@ -23,6 +24,7 @@ const ONE_WIRE: u8 = 14;
 const ASK_BUS: u8 = 18;
 const ASK_SPI: u8 = 19;
 const ASK_LEVEL: u8 = 20;
+const ASK_DEBUGGER: u8 = 22;
 
 /// What a bus that nothing drives is taken to read.
 const OPEN_BUS: u16 = 0xFFFF;
@@ -82,6 +84,7 @@ fn encode(input: Input) -> (u8, u32, u32) {
         Input::Consult(pin) => (17, place(pin), 0),
         Input::Overlook(pin) => (18, place(pin), 0),
         Input::Defect(defect) => (19, 0, defect.map_or(0, |defect| defect as u32)),
+        Input::Probe(Probe::Halt(code)) => (20, code.start, code.len),
     }
 }
 
@@ -140,6 +143,11 @@ pub(super) fn follow_run(
                 let answer = [&[promise.level as u8], limits.as_flattened()].concat();
                 reply.get_mut().write_all(&answer)?;
             }
+            ASK_DEBUGGER => {
+                let mut halt = reply.halt()?;
+                let resume = responder.halted(&mut halt);
+                reply.get_mut().write_all(&resumption(&halt.dump, &resume))?;
+            }
             _ => {
                 let event = Event { at, node, signal: reply.signal(kind, at, last_span)? };
                 responder.overhear(&event);
@@ -147,6 +155,15 @@ pub(super) fn follow_run(
             }
         }
     }
+}
+
+fn resumption(dump: &CoreDump, Resume { motion, breakpoints }: &Resume) -> Vec<u8> {
+    let mut answer = dump.registers.map(u32::to_le_bytes).concat();
+    answer.extend(&dump.ram);
+    answer.push(*motion as u8);
+    answer.extend((breakpoints.len() as u32).to_le_bytes());
+    answer.extend(breakpoints.iter().flat_map(|address| address.to_le_bytes()));
+    answer
 }
 
 pub(super) fn read_memory(node: usize, span: Span) -> Vec<u8> {
@@ -218,6 +235,14 @@ pub(super) trait Reply: Read {
         let crash =
             [Crash::Fault, Crash::Panic, Crash::Busy].get(usize::from(self.byte()?)).copied();
         crash.ok_or_else(|| unknown("kind of crash"))
+    }
+
+    fn halt(&mut self) -> io::Result<Halt> {
+        use HaltCause::{Breakpoint, Fault, Panic, Request, Step};
+        let cause =
+            [Request, Breakpoint, Step, Fault, Panic].get(usize::from(self.byte()?)).copied();
+        let cause = cause.ok_or_else(|| unknown("cause of a halt"))?;
+        Ok(Halt { cause, code: self.counted_bytes()?, dump: self.core_dump()? })
     }
 
     fn core_dump(&mut self) -> io::Result<CoreDump> {

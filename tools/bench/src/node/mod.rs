@@ -84,6 +84,10 @@ impl Node {
         &self.devices.node
     }
 
+    pub fn symbols(&self) -> &Symbols {
+        &self.symbols
+    }
+
     pub fn powered(&self) -> bool {
         self.powered
     }

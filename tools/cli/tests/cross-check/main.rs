@@ -1,5 +1,6 @@
 //! Checks by outside tools that many systems lack. `make cross-check` installs those and runs these.
 
+mod gdb;
 mod openocd;
 #[path = "../play/played.rs"]
 mod played;
@@ -13,4 +14,7 @@ mod qemu;
 #[path = "../scenarios/rig.rs"]
 #[allow(dead_code, reason = "the scenarios use the rest")]
 mod rig;
+#[path = "../run/rig.rs"]
+#[allow(dead_code, reason = "the tests of `tockade run` use the rest")]
+mod run;
 mod sigrok;

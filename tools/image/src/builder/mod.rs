@@ -19,7 +19,7 @@ use tockade_output::{Ledger, OnEdit};
 
 use crate::{
     Error, Game, Symbols, Toolchain, cache, cache_folder, cannot,
-    compile::Compiler,
+    compile::{Compiler, DebugBuild},
     flash::Flash,
     game::with_panels_for,
     linked::SERVICE,
@@ -112,7 +112,7 @@ impl Builder {
         };
         let (sources, output) = (Sources::at(absolute(sources)), absolute(output));
         let folder = output.join("firmware");
-        let compiler = Compiler { toolchain: toolchain.clone(), sources, folder };
+        let compiler = Compiler { toolchain: toolchain.clone(), sources, folder, debugged: None };
         Self { compiler, output, left_out: Vec::new() }
     }
 
@@ -120,6 +120,13 @@ impl Builder {
     /// keeps its permissions and settings.
     pub fn without(mut self, game: &Game) -> Self {
         self.left_out.push(game.name.clone());
+        self
+    }
+
+    /// Builds this game for a debugger. Its calls then take far more stack, so it gets all that a
+    /// block of RAM has to spare.
+    pub fn debugging(mut self, game: &Game, build: DebugBuild) -> Self {
+        self.compiler.debugged = Some((game.name.clone(), build));
         self
     }
 

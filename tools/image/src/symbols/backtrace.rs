@@ -12,7 +12,7 @@ const MOST_LINES: usize = 32;
 const LONGEST_CYCLE: usize = 8;
 
 /// A process's registers and some of its RAM, as a debug probe saw them.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct CoreDump {
     /// R0 to R15, then xPSR.
     pub registers: [u32; 17],

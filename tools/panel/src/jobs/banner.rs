@@ -21,6 +21,8 @@ pub enum Stage {
     Waiting,
     Done,
     Failed,
+    /// A debugger has stopped the exhibit's time.
+    Stopped,
 }
 
 impl Banner {

@@ -14,8 +14,8 @@ use std::time::Duration;
 use tockade_bench::Process;
 use tockade_loader::{Change, Layout};
 
-pub use self::banner::Banner;
-use self::banner::{Stage, past_participle};
+use self::banner::past_participle;
+pub use self::banner::{Banner, Stage};
 use self::crashes::Crashes;
 use crate::port::{Finished, Progress};
 use crate::remote::{Order, Origin};

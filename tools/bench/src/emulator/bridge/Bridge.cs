@@ -43,6 +43,7 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
         Consult,
         Overlook,
         Defect,
+        Halt,
     }
 
     /// Returns when the bench hangs up.
@@ -165,6 +166,7 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
             Input.Watch => () => chip.Debugger.Watch(target & ~1u),
             Input.Unwatch => chip.Debugger.Forget,
             Input.PendAt => () => chip.Debugger.PendAt(target & ~1u, (int)value),
+            Input.Halt => () => chip.Halter.Request(new(target, value)),
             Input.Write => () => chip.Debugger.Write(target, value),
             Input.SetRegister => () => chip.Core.SetRegister((int)target % 16, value),
             _ => throw new InvalidDataException($"unknown input {input}"),

@@ -29,6 +29,7 @@ public enum Report : byte
     AskSpi,
     AskLevel,
     Crashed,
+    AskDebugger,
 }
 
 public sealed class Probe(BinaryWriter bench, BinaryReader answers, byte node)
@@ -78,6 +79,22 @@ public sealed class Probe(BinaryWriter bench, BinaryReader answers, byte node)
         Write(Report.Crashed, time);
         writer.Write((byte)crash);
         WriteDump(registers, ramStart, ram);
+    }
+
+    /// Replaces the registers and the RAM with those that came back.
+    public (Motion, uint[] Breakpoints) AskDebugger(
+        long time, HaltCause cause, ReadOnlySpan<byte> code, uint[] registers, uint ramStart, Span<byte> ram)
+    {
+        Write(Report.AskDebugger, time);
+        writer.Write((byte)cause);
+        WriteBytes(code);
+        WriteDump(registers, ramStart, ram);
+        writer.Flush();
+        answers.BaseStream.ReadExactly(MemoryMarshal.AsBytes(registers.AsSpan()));
+        answers.BaseStream.ReadExactly(ram);
+        var (motion, breakpoints) = ((Motion)answers.ReadByte(), new uint[answers.ReadInt32()]);
+        answers.BaseStream.ReadExactly(MemoryMarshal.AsBytes(breakpoints.AsSpan()));
+        return (motion, breakpoints);
     }
 
     public void Uart(long time, Pin pin, byte value, uint baud)
