@@ -9,13 +9,13 @@ use tockade_config::Sources;
 use tockade_image::Game;
 
 /// Its real name would make cargo and git take the template for one of our own crates.
-const MANIFEST: &str = include_str!("../template/Cargo.toml.in");
+const MANIFEST: &str = include_str!("../template/game/Cargo.toml.in");
 const FILES: [(&str, &[u8]); 5] = [
     (".gitignore", include_bytes!("../template/gitignore")),
-    ("hero.png", include_bytes!("../template/hero.png")),
+    ("hero.png", include_bytes!("../template/game/hero.png")),
     ("rustfmt.toml", include_bytes!("../template/rustfmt.toml")),
-    ("src/main.rs", include_bytes!("../template/src/main.rs")),
-    ("src/tests.rs", include_bytes!("../template/src/tests.rs")),
+    ("src/main.rs", include_bytes!("../template/game/src/main.rs")),
+    ("src/tests.rs", include_bytes!("../template/game/src/tests.rs")),
 ];
 
 /// Cargo's own folders and Rust's own crates, which a binary cannot be named after.

@@ -48,7 +48,8 @@ fn outputs_are_replaced_even_in_a_clone_but_not_once_they_are_edited() {
         let mut edited = fs::read(at(name)).unwrap();
         assert!(edited == first.file(name), "{name}");
         edited[20] ^= 1;
-        for theirs in [&edited[..], b"fn main() {}", include_bytes!("../../template/hero.png")] {
+        for theirs in [&edited[..], b"fn main() {}", include_bytes!("../../template/game/hero.png")]
+        {
             fs::write(at(name), theirs).unwrap();
             assert_refused_at_once(clone, &OPTIONS, &format!("{name} is not a"));
             assert!(fs::read(at(name)).unwrap() == theirs);
