@@ -4,22 +4,19 @@ use core::ptr::with_exposed_provenance_mut as pointer;
 
 use tockade_abi::Span;
 use tockade_abi::map::{
-    APP_FLASH, APP_RAM, DMA_RAM, KERNEL_FLASH, KERNEL_RAM, MANIFEST_FLASH, SERVICE_FLASH,
-    STAGING_FLASH, STORAGE_FLASH,
+    APP_FLASH, APP_RAM, ATTRIBUTES_FLASH, DMA_RAM, KERNEL_FLASH, KERNEL_RAM, MANIFEST_FLASH,
+    SERVICE_FLASH, STAGING_FLASH, STORAGE_FLASH,
 };
 use tockade_abi::status::{TABLE_ADDRESS, Table};
 use tockade_kernel::{Memory, Region};
 
 const _: () = assert!(size_of::<Table>() as u32 <= KERNEL_RAM.end() - TABLE_ADDRESS);
 
-/// tockloader looks this far below the apps for the kernel's attributes.
-const ATTRIBUTES_BYTES: u32 = 1024;
-
 /// Only the holder of a `&mut` to flash can change that flash: see `tockade_stm32f4::flash`.
 pub struct Regions {
     pub kernel: &'static [u8; KERNEL_FLASH.len as usize],
     pub manifest: &'static [u8; MANIFEST_FLASH.len as usize],
-    pub attributes: &'static [u8; ATTRIBUTES_BYTES as usize],
+    pub attributes: &'static [u8; ATTRIBUTES_FLASH.len as usize],
     pub apps: Memory,
     pub storage: &'static mut [u8; STORAGE_FLASH.len as usize],
     pub staging: &'static mut [u8; STAGING_FLASH.len as usize],
@@ -41,7 +38,7 @@ impl Regions {
             Self {
                 kernel: &*pointer(KERNEL_FLASH.start as usize),
                 manifest: &*pointer(MANIFEST_FLASH.start as usize),
-                attributes: &*pointer((APP_FLASH.start - ATTRIBUTES_BYTES) as usize),
+                attributes: &*pointer(ATTRIBUTES_FLASH.start as usize),
                 apps: Memory {
                     app_flash: Region {
                         address: APP_FLASH.start,

@@ -80,10 +80,12 @@ fn describe(
     let apps = Apps::new(context, control);
     let app = apps.get(index).ok_or(ErrorCode::Invalid)?;
     let (name, label) = (app.status().name, apps.label(index).cloned());
+    // A node's devices and permissions are fixed, so such a game would only exit again.
+    let lacks_a_device = app.exit_code() == Some(ErrorCode::NoDevice as u32);
     let flags = flag(launcher::HAS_LABEL, label.is_some())
         | flag(launcher::IS_LAUNCHER, app.is_launcher())
         | flag(launcher::IS_RESIDENT, app.is_resident())
-        | flag(launcher::IS_WITHHELD, app.is_withheld());
+        | flag(launcher::IS_WITHHELD, app.is_withheld() || lacks_a_device);
 
     let buffer = context.read_write(caller, Driver::Launcher, launcher::ALLOW_DESCRIPTION);
     let (for_name, for_label) =

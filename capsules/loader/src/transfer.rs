@@ -8,7 +8,7 @@ use core::task::Poll;
 
 use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
 use tockade_abi::Span;
-use tockade_abi::map::APP_FLASH;
+use tockade_abi::map::{APP_FLASH, ATTRIBUTES_FLASH};
 use tockade_exhibit::{Apps, Context, Supervisor};
 use tockade_kernel::{AppFlashWrite, Micros, ProcessControl};
 
@@ -20,12 +20,10 @@ use crate::staging::{AREA_BYTES, Staging};
 use crate::store::{StoredData, WINDOW};
 use crate::wire::PAGE_BYTES;
 
-pub const ATTRIBUTES_BYTES: usize = 1024;
+pub const ATTRIBUTES_BYTES: usize = ATTRIBUTES_FLASH.len as usize;
 /// tockloader looks for a header after the last app, even if that fills app flash.
-const READABLE: Span = Span::new(
-    APP_FLASH.start - ATTRIBUTES_BYTES as u32,
-    (ATTRIBUTES_BYTES + AREA_BYTES + PAGE_BYTES) as u32,
-);
+const READABLE: Span =
+    Span::new(ATTRIBUTES_FLASH.start, (ATTRIBUTES_BYTES + AREA_BYTES + PAGE_BYTES) as u32);
 /// The time for motors to stop, and for sound and radio commands to leave, before the CPU stalls.
 const SETTLING_TIME: Micros = Micros::from_millis(300);
 /// Retries are [`SETTLING_TIME`] apart, so a sagging supply has 18 s to recover.

@@ -11,7 +11,10 @@ pub const KERNEL_FLASH: Span = Span::new(0x0800_0000, 192 * KIB);
 /// The service app, which comes with the kernel and takes no slot.
 pub const SERVICE_FLASH: Span = Span::new(KERNEL_FLASH.end(), SLOT_FLASH_BYTES);
 /// Holds the [`Manifest`](crate::manifest::Manifest).
-pub const MANIFEST_FLASH: Span = Span::new(0x0803_B000, 18 * KIB);
+pub const MANIFEST_FLASH: Span = Span::new(0x0803_9000, 18 * KIB);
+/// Describes the board to the loader's clients, and ends with Tock's kernel attributes.
+pub const ATTRIBUTES_FLASH: Span = Span::new(APP_FLASH.start - 8 * KIB, 8 * KIB);
+const _: () = assert!(MANIFEST_FLASH.end() <= ATTRIBUTES_FLASH.start);
 /// Starts where `tockloader` expects apps.
 pub const APP_FLASH: Span = Span::new(0x0804_0000, 256 * KIB);
 /// Scores, settings and audits: the five small sectors of bank 2.

@@ -1,7 +1,10 @@
 //! Builds apps in the Tock Binary Format, sharing no code with the parser that they test.
 
 use sha2::{Digest, Sha256};
+use tockade_abi::label::{self, Label};
 use tockade_abi::map::SLOTS;
+use tockade_abi::need::Need;
+use zerocopy::IntoBytes;
 
 /// Where things are in every app's binary.
 pub(crate) mod code {
@@ -29,6 +32,8 @@ pub struct Tbf {
     pub fixed_addresses: Option<(u32, u32)>,
     /// Types and values, after the usual ones.
     pub more_records: Vec<(u16, Vec<u8>)>,
+    /// A game's label and its list of needs, for the tools to read. They overwrite the code.
+    pub label: Vec<u8>,
 }
 
 impl Tbf {
@@ -46,6 +51,7 @@ impl Tbf {
             kernel_version: Some((2, 2)),
             fixed_addresses: None,
             more_records: Vec::new(),
+            label: Vec::new(),
         }
     }
 
@@ -65,6 +71,11 @@ impl Tbf {
     pub fn with_record(mut self, tag: u16, words: &[u32]) -> Self {
         self.more_records.push((tag, le_bytes(words)));
         self
+    }
+
+    pub fn with_label(self, canvas: [u32; 2], needs: &[Need]) -> Self {
+        let label = Label { need_count: needs.len() as u8, ..Label::new(canvas) };
+        Self { label: [label.as_bytes(), needs.as_bytes()].concat(), ..self }
     }
 
     /// Each entry is a driver's number, a block of 64 commands and a mask of them.
@@ -108,6 +119,8 @@ impl Tbf {
 
         bytes.resize((Self::PROTECTED_BYTES + code::SVC_TABLE) as usize, 0);
         bytes.extend((0..=u8::MAX).flat_map(|class| [class, SVC_OPCODE]));
+        let start = Self::PROTECTED_BYTES as usize + label::OFFSET;
+        bytes.splice(start..bytes.len().min(start + self.label.len()), self.label.iter().copied());
         bytes.resize(self.total_bytes as usize, 0);
         bytes
     }

@@ -13,7 +13,7 @@ use std::{
 use miette::{Context, IntoDiagnostic, bail, ensure};
 use tockade_abi::{
     Span,
-    map::{APP_FLASH, FLASH},
+    map::{APP_FLASH, ATTRIBUTES_FLASH, FLASH},
 };
 use tockade_image::tockloader_python;
 use tockade_loader::{Layout, Port, Verdict, find_port};
@@ -29,7 +29,8 @@ const BOARD: &str = "nucleof4";
 /// In the exit code of `launch.py`.
 const WROTE: i32 = 64;
 /// What a running board lets a client read: the kernel's attributes, its apps and one blank page.
-const READABLE_ON_BOARD: Span = Span::new(APP_FLASH.start - 1024, 1024 + APP_FLASH.len + 512);
+const READABLE_ON_BOARD: Span =
+    Span::new(ATTRIBUTES_FLASH.start, ATTRIBUTES_FLASH.len + APP_FLASH.len + 512);
 
 #[derive(clap::Args)]
 #[command(arg_required_else_help = true)]

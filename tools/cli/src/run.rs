@@ -91,7 +91,8 @@ impl Subject {
                 (exhibit, game.exhibit_name.clone(), Some(game))
             }
         };
-        let exhibit = guest.iter().fold(exhibit, |exhibit, game| game.on(exhibit));
+        let unlisted = guest.as_ref().filter(|game| !game.is_in(&exhibit));
+        let exhibit = unlisted.iter().fold(exhibit, |exhibit, game| game.on(exhibit));
         Ok(Self { games: Game::all_in(&exhibit)?, exhibit, loaded_as, guest })
     }
 

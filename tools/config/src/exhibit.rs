@@ -102,6 +102,9 @@ impl Exhibit {
             }
             Some((title.to_owned(), scene.map(|(scene, _)| scene), nodes))
         })?;
+        for app in nodes.iter().flat_map(|node: &Node| &node.apps) {
+            app.metadata(&apps)?;
+        }
         Ok(Self { name: name.to_owned(), title, scene, nodes, document })
     }
 

@@ -10,6 +10,7 @@ pub mod fmc;
 pub mod kinds;
 mod language;
 mod launcher;
+pub mod metadata;
 pub mod names;
 mod node;
 pub mod nucleo;
@@ -25,7 +26,7 @@ pub use console::Console;
 pub use exhibit::Exhibit;
 pub use kinds::Kind;
 pub use language::Vocabulary;
-pub use node::{App, Device, Node, RESTART_POLICIES};
+pub use node::{App, Device, Grant, Node, RESTART_POLICIES};
 pub use scene::Scene;
 pub use sources::{AppSource, Sources};
 

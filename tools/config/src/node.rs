@@ -1,6 +1,7 @@
 //! One board of an exhibit: its devices and its apps.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use miette::LabeledSpan;
@@ -16,10 +17,11 @@ use tockade_abi::{
 };
 
 use crate::{
-    AppSource, Console, Kind, Vocabulary,
+    AppSource, Console, Error, Kind, Vocabulary,
     claims::Claims,
     document::{Place, Table, Value, mistake},
     kinds::{CardSlot, Objection},
+    metadata::Metadata,
     names, nucleo,
 };
 
@@ -43,6 +45,8 @@ pub struct Node {
     pub apps: Vec<App>,
     /// Where the exhibit's file names it.
     pub place: Place,
+    /// The same for each device, by its name.
+    pub device_places: BTreeMap<String, Place>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,9 +61,21 @@ pub struct App {
     /// The folder of a game of the user's own, or its .tab or .tbf file.
     pub path: Option<PathBuf>,
     pub policy: Policy,
+    pub grant: Grant,
     pub settings: Vec<(String, u32)>,
     /// Where the exhibit's file names it.
     pub place: Place,
+}
+
+/// How an app's drivers are chosen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Grant {
+    /// Its entry has no `drivers`, so the build adds those that it declares to its policy.
+    AsDeclared,
+    /// By the `drivers` list at this place.
+    AsListed(Place),
+    /// The exhibit's file does not name it, so it gets no more than any guest.
+    Guest,
 }
 
 impl Node {
@@ -82,6 +98,7 @@ impl Node {
             let mut claims = Claims::new(kinds, default_pan);
             let mut console = Console::ST_LINK;
             keys.set("console", &mut console, |pins| Console::read(pins, &mut claims));
+            let device_places = devices.iter().map(|it| (it.name(), it.key_place())).collect();
             let devices = read_devices(&devices, &mut claims);
             let apps = entries(keys, "apps", MAX_PROCESSES);
             let apps = folder.map(|it| read_apps(&apps, known_apps, it)).unwrap_or_default();
@@ -94,6 +111,7 @@ impl Node {
                 devices,
                 apps,
                 place: value.key_place(),
+                device_places,
             })
         })
     }
@@ -296,24 +314,34 @@ impl App {
                 let drivers: Vec<_> = policy.drivers.iter().chain([Driver::Launcher]).collect();
                 policy.drivers = drivers.into_iter().collect();
             }
+            let mut grant = Grant::AsDeclared;
             keys.set("drivers", &mut policy.drivers, |list| {
+                grant = Grant::AsListed(list.key_place());
                 Some(DriverSet::from_iter(list.list(|driver| driver.choice("driver", &all))?))
             });
             keys.set("restart", &mut policy.restart, |restart| {
                 restart.choice("restart policy", &RESTART_POLICIES)
             });
             let path = keys.optional("path").and_then(|path| read_path(&path, folder));
-            let own = path.clone().map(|folder| AppSource { name: name.clone(), folder });
-            let settings = keys.optional("settings").zip(own.as_ref().or(built_in));
-            let settings = settings.and_then(|(table, source)| read_settings(&table, source));
+            let source = path.as_ref().or(built_in.map(|app| &app.folder));
+            let settings = keys.optional("settings").zip(source);
+            let settings =
+                settings.and_then(|(table, source)| read_settings(&table, &name, source));
             Some(Self {
                 name,
                 path,
                 policy,
+                grant,
                 settings: settings.unwrap_or_default(),
                 place: value.key_place(),
             })
         })
+    }
+
+    /// What it declares in its Cargo.toml or its TAB.
+    pub fn metadata(&self, known: &[AppSource]) -> Result<Metadata, Error> {
+        let built_in = known.iter().find(|app| app.name == self.name).map(|app| &app.folder);
+        self.path.as_ref().or(built_in).map_or(Ok(Metadata::default()), |it| Metadata::read(it))
     }
 
     /// A launcher alone starts at boot, and runs the node's other apps one at a time.
@@ -330,13 +358,22 @@ fn read_path(value: &Value, folder: &Path) -> Option<PathBuf> {
     })
 }
 
-fn read_settings(table: &Value, app: &AppSource) -> Option<Vec<(String, u32)>> {
-    let declared = app.settings();
+fn read_settings(table: &Value, app: &str, source: &Path) -> Option<Vec<(String, u32)>> {
+    // A mistake in the app's own file is reported there, once this one has been read.
+    let declared = Metadata::read(source).ok()?.settings;
     let read = |value: Value| match declared.get(&value.name()) {
-        Some(&[least, most]) => Some((manifest_name(&value), value.integer(least..=most)?)),
+        Some(&[least, most]) => Some((value.name(), value.integer(least..=most)?)),
         None => {
-            let message = format!("`{}` has no setting `{}`", app.name, value.name());
-            let help = names::suggest(&value.name(), declared.keys().map(String::as_str));
+            let message = format!("`{app}` has no setting `{}`", value.name());
+            let help = match (declared.is_empty(), source.is_dir()) {
+                (false, _) => names::suggest(&value.name(), declared.keys().map(String::as_str)),
+                (true, true) => "give its range under `[package.metadata.tockade.settings]` in \
+                                 the app's Cargo.toml"
+                    .into(),
+                (true, false) => "this file declares none; a .tab from `tockade build` has those \
+                                  of its Cargo.toml"
+                    .into(),
+            };
             value.report(mistake(value.key_place(), message).with_help(help));
             None
         }
@@ -359,7 +396,7 @@ pub(crate) fn at_most<'a>(limit: usize, owner: &str, table: &Value<'a>) -> Optio
 }
 
 /// The kernel finds an app's permissions and settings by name, so the manifest must hold it whole.
-fn manifest_name(value: &Value) -> String {
+pub(crate) fn manifest_name(value: &Value) -> String {
     let name = value.name();
     if name.len() > Name::MAX_BYTES {
         let message = format!("this name can have {} bytes, not {}", Name::MAX_BYTES, name.len());

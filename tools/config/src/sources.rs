@@ -1,7 +1,6 @@
 //! Finds the built-in exhibits and apps among the firmware's sources.
 
 use std::{
-    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
     sync::OnceLock,
@@ -21,20 +20,6 @@ pub struct AppSource {
     pub name: String,
     /// The crate's folder.
     pub folder: PathBuf,
-}
-
-impl AppSource {
-    /// What its crate declares under `[package.metadata.tockade.settings]`: each setting's least
-    /// and greatest value.
-    pub fn settings(&self) -> BTreeMap<String, [u32; 2]> {
-        let declared = || {
-            let manifest: toml::Table =
-                fs::read_to_string(self.folder.join("Cargo.toml")).ok()?.parse().ok()?;
-            let tockade = manifest.get("package")?.get("metadata")?.get("tockade")?;
-            tockade.get("settings")?.clone().try_into().ok()
-        };
-        declared().unwrap_or_default()
-    }
 }
 
 impl Sources {

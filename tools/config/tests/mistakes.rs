@@ -256,3 +256,33 @@ fn a_word_must_be_known_and_fit_its_display() {
         assert!(mistake(line).contains(told), "{line}: {}", mistake(line));
     }
 }
+
+#[test]
+fn a_mistake_in_a_games_own_keys_is_marked_in_its_cargo_toml() {
+    let folder = tempfile::tempdir().unwrap();
+    let exhibit = format!("nodes.main.apps.flap.path = {:?}", folder.path());
+    let found = |keys: &str| {
+        let text = format!("[package]\nmetadata.other.key = 1\n[package.metadata.tockade]\n{keys}");
+        std::fs::write(folder.path().join("Cargo.toml"), &text).unwrap();
+        let error = Exhibit::parse("test", &exhibit).err()?;
+        assert!(error.to_string().ends_with("Cargo.toml has a mistake"), "{error}");
+        let tockade_config::Error::Mistakes(found) = error else { panic!("{error}") };
+        let label = &found.all[0].labels.as_ref().unwrap()[0];
+        Some(format!("{} | {}", &text[label.offset()..][..label.len()], found.all[0].message))
+    };
+    assert_eq!(
+        found("exhibit = 'arcade'\nsettings = { Rounds = [3, 3], b = [0, 0xFFFFFFFF] }"),
+        None
+    );
+    for (keys, expected) in [
+        ("setings.rounds = [1, 9]", "setings | unknown key `setings`"),
+        ("exhibit = 3", "3 | `exhibit` must be text in quotes"),
+        ("settings = [1, 9]", "[1, 9] | `settings` must be a table"),
+        ("settings.rounds = 5", "5 | the setting `rounds` must be a range"),
+        ("settings.rounds = [1, 5, 9]", "[1, 5, 9] | the setting `rounds` must be a range"),
+        ("settings.rounds = [9, 1]", "[9, 1] | the range of `rounds` is backwards"),
+        ("settings.rounds = [-1, 9]", "-1 | `rounds` must be a whole number from 0 to 4294967295"),
+    ] {
+        assert_eq!(found(keys).as_deref(), Some(expected));
+    }
+}

@@ -6,6 +6,8 @@ use tockade_abi::{
     map::{APP_FLASH, APP_RAM, KERNEL_FLASH},
 };
 
+use crate::inventory;
+
 /// Holds all of the records, with room for more.
 pub const FLASH: Span = Span::new(APP_FLASH.start - 128, 128);
 
@@ -16,20 +18,24 @@ mod kind {
     pub const APP_RAM: u16 = 0x0101;
     pub const KERNEL_BINARY: u16 = 0x0102;
     pub const KERNEL_VERSION: u16 = 0x0103;
-    /// Tockade's own. It is the lowest, since tockloader stops at a type that it does not know.
+
+    // Tockade's own are the lowest, since tockloader stops at a type that it does not know.
     pub const DISPLAY: u16 = 0x8001;
+    pub const INVENTORY: u16 = 0x8002;
 }
 
 /// The bytes that end where the apps begin.
-pub fn encode(kernel_bytes: u32, display: Option<[u32; 2]>) -> Vec<u8> {
+pub fn encode(kernel_bytes: u32, display: Option<[u32; 2]>, inventory: Span) -> Vec<u8> {
     let (major, minor) = TOCK_VERSION;
     let tocks = [
         (kind::KERNEL_VERSION, [u32::from(major) | u32::from(minor) << 16, 0]),
         (kind::KERNEL_BINARY, [KERNEL_FLASH.start, kernel_bytes]),
         (kind::APP_RAM, [APP_RAM.start, APP_RAM.len]),
     ];
+    let inventory = (kind::INVENTORY, [inventory.start, inventory.len]);
+    let own = [inventory].into_iter().chain(display.map(|size| (kind::DISPLAY, size)));
     let mut bytes = Vec::new();
-    for (kind, value) in display.map(|size| (kind::DISPLAY, size)).into_iter().chain(tocks) {
+    for (kind, value) in own.chain(tocks) {
         bytes.extend(value.map(u32::to_le_bytes).as_flattened());
         bytes.extend([kind, size_of_val(&value) as u16].map(u16::to_le_bytes).as_flattened());
     }
@@ -38,13 +44,23 @@ pub fn encode(kernel_bytes: u32, display: Option<[u32; 2]>) -> Vec<u8> {
 
 /// The width and height of the display, if the bytes of [`FLASH`] give them.
 pub fn display(bytes: &[u8]) -> Option<[u32; 2]> {
+    find(kind::DISPLAY, bytes)
+}
+
+/// Where the board's [`Inventory`](crate::Inventory) is. An older kernel has none.
+pub fn inventory(bytes: &[u8]) -> Option<Span> {
+    let [start, len] = find(kind::INVENTORY, bytes)?;
+    (start == inventory::FLASH.start && len <= inventory::FLASH.len).then(|| Span::new(start, len))
+}
+
+fn find(wanted: u16, bytes: &[u8]) -> Option<[u32; 2]> {
     let mut rest = bytes.strip_suffix(END)?;
     loop {
         let (below, &[kind @ .., l0, l1]) = rest.split_last_chunk::<4>()?;
         let start = below.len().checked_sub(u16::from_le_bytes([l0, l1]).into())?;
-        if u16::from_le_bytes(kind) == kind::DISPLAY {
-            let (&[width, height], []) = below[start..].as_chunks() else { return None };
-            return Some([width, height].map(u32::from_le_bytes));
+        if u16::from_le_bytes(kind) == wanted {
+            let (&[first, second], []) = below[start..].as_chunks() else { return None };
+            return Some([first, second].map(u32::from_le_bytes));
         }
         rest = &below[..start];
     }
@@ -55,11 +71,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_display_is_read_back_unless_there_is_none_or_its_record_is_cut() {
+    fn a_record_is_read_back_unless_there_is_none_or_it_is_cut() {
+        let listed = Span::new(inventory::FLASH.start, 700);
         for size in [None, Some([128, 32])] {
-            let bytes = encode(90_000, size);
-            assert_eq!(display(&[&[0xFF; 70], &bytes[..]].concat()), size);
-            assert!((1..=bytes.len()).all(|cut| display(&bytes[cut..]).is_none()));
+            let bytes = encode(90_000, size, listed);
+            let flash = [&[0xFF; 58], &bytes[..]].concat();
+            assert_eq!((display(&flash), inventory(&flash)), (size, Some(listed)));
+            assert!((1..=bytes.len()).all(|cut| inventory(&bytes[cut..]).is_none()));
         }
     }
 }

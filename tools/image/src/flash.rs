@@ -9,7 +9,7 @@ use tockade_abi::{
 };
 use zerocopy::IntoBytes;
 
-use crate::{attributes, nameplate};
+use crate::{Inventory, attributes, inventory, nameplate};
 
 pub(crate) const ERASED: u8 = 0xFF;
 
@@ -60,8 +60,11 @@ impl Flash {
         }
     }
 
-    pub fn put_attributes(&mut self, display: Option<[u32; 2]>) {
-        let bytes = attributes::encode(self.kernel_bytes, display);
+    pub fn put_attributes(&mut self, display: Option<[u32; 2]>, inventory: &Inventory) {
+        let text = inventory.encode();
+        let span = Span::new(inventory::FLASH.start, text.len() as u32);
+        self.put(span.start, &text);
+        let bytes = attributes::encode(self.kernel_bytes, display, span);
         self.put(APP_FLASH.start - bytes.len() as u32, &bytes);
     }
 

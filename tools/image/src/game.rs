@@ -7,7 +7,10 @@ use std::{
 };
 
 use tockade_abi::{manifest::Policy, panel::MAX_PIXELS};
-use tockade_config::{App, Exhibit, Sources};
+use tockade_config::{
+    App, Exhibit, Grant, Sources,
+    metadata::{Metadata, SettingRanges},
+};
 use tockade_output::{Ledger, OnEdit};
 
 use crate::{Error, Inputs, Toolchain, cannot, sdk};
@@ -23,6 +26,7 @@ pub struct Game {
     pub folder: PathBuf,
     /// A built-in exhibit's name, or the path of a file.
     pub exhibit_name: PathBuf,
+    pub(crate) settings: SettingRanges,
     /// It takes the SDK from the copy that `tockade` keeps in its folder.
     has_sdk_copy: bool,
 }
@@ -65,9 +69,8 @@ impl Game {
 
         let name = get("package/name").and_then(toml::Value::as_str).unwrap_or_default();
         Self::check_name(name).map_err(|rule| refuse(format!("a game's name {rule}")))?;
-        let exhibit = get("package/metadata/tockade/exhibit")
-            .map_or(Some(DEFAULT_EXHIBIT), toml::Value::as_str)
-            .ok_or_else(|| refuse("`exhibit` must be a name or a path, in quotes".to_owned()))?;
+        let Metadata { exhibit, settings, .. } = Metadata::read(folder)?;
+        let exhibit = exhibit.as_deref().unwrap_or(DEFAULT_EXHIBIT);
         let sdk_path = dependency.get("path").and_then(toml::Value::as_str).map(Path::new);
         Ok(Some(Self {
             name: name.to_owned(),
@@ -77,6 +80,7 @@ impl Game {
             } else {
                 exhibit.into()
             },
+            settings,
             has_sdk_copy: sdk_path.is_some_and(|path| path.starts_with(sdk::COPY)),
         }))
     }
@@ -99,7 +103,13 @@ impl Game {
         !self.exhibit_name.is_absolute()
     }
 
-    /// Unless the exhibit already lists this game, gives it the main node to itself, as a guest.
+    /// Whether the exhibit's file names its folder, on any node.
+    pub fn is_in(&self, exhibit: &Exhibit) -> bool {
+        let mut apps = exhibit.nodes.iter().flat_map(|node| &node.apps);
+        apps.any(|app| app.path.as_ref() == Some(&self.folder))
+    }
+
+    /// Unless the main node already lists this game, gives it that node to itself, as a guest.
     /// With no launcher it plays from the moment that it is loaded.
     pub fn on(&self, mut exhibit: Exhibit) -> Exhibit {
         let (main, path) = (exhibit.main_node().name.clone(), Some(self.folder.clone()));
@@ -111,6 +121,7 @@ impl Game {
                     name: self.name.clone(),
                     path: path.clone(),
                     policy: Policy::default(),
+                    grant: Grant::Guest,
                     settings: Vec::new(),
                     place: node.place.clone(),
                 }];

@@ -7,8 +7,10 @@ mod compile;
 mod flash;
 mod game;
 mod inputs;
+pub mod inventory;
 mod linked;
 pub mod nameplate;
+mod needs;
 pub mod package;
 mod place;
 mod sdk;
@@ -25,6 +27,8 @@ pub use builder::{Builder, BuiltGame, NodeImage, Overrides, PlacedApp, exhibit_f
 pub use compile::DebugBuild;
 pub use game::Game;
 pub use inputs::Inputs;
+pub use inventory::Inventory;
+pub use needs::Shortfall;
 pub use place::{objection, place_round};
 pub use symbols::{CoreDump, Symbols};
 pub use tockade_config::Sources;
@@ -73,7 +77,7 @@ pub enum Error {
     /// One of [`Overrides::apps`] is not a sound app for this chip, or there is no room for it.
     #[error("cannot load {}: {reason}", path.display())]
     Guest { path: PathBuf, reason: String },
-    /// The exhibit's own apps do not fit.
+    /// The exhibit's own apps do not fit, or lack something that they need.
     #[error(transparent)]
     #[diagnostic(transparent)]
     Fit(#[from] tockade_config::document::Mistakes),

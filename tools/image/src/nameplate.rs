@@ -5,7 +5,7 @@ use tockade_abi::{Span, map::APP_FLASH};
 
 use crate::flash::ERASED;
 
-/// The lowest flash that the loader lets a client read, far below the kernel's attributes.
+/// Where every release's loader lets a client read, far below the kernel's attributes.
 pub const FLASH: Span = Span::new(APP_FLASH.start - 1024, 256);
 
 /// A long title is cut short, so that the node's name always fits.

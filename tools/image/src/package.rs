@@ -11,8 +11,10 @@ use tockade_abi::{
     TOCK_VERSION,
     canvas::{self, Misfit},
     label::Label,
+    need::Need,
     tbf::{BASE_HEADER_BYTES, Header},
 };
+use tockade_config::metadata::{SettingRanges, TAB_METADATA};
 
 use crate::{Error, cannot};
 
@@ -117,6 +119,12 @@ impl Tbf {
             .map_or(Ok(()), |(own, display)| canvas::fit(own, display).map(drop))
     }
 
+    /// The devices that its label declares. `None` if it has no label, or a list that is unsound.
+    pub fn needs(&self) -> Option<&[Need]> {
+        let header = Header::parse(&self.bytes).ok()??;
+        Label::find_needs(&self.bytes[header.protected_bytes as usize..header.binary_end as usize])
+    }
+
     /// What it takes before it is padded to a power of two.
     pub fn used_bytes(&self) -> u32 {
         self.flash_bytes().min((self.binary_end() + SHA256_FOOTER.len() + SHA256_BYTES) as u32)
@@ -137,8 +145,9 @@ impl Tbf {
     }
 }
 
-/// The same members as `elf2tab --deterministic` packs; its library stops at the TBF.
-pub fn tab(name: &str, variants: &[Tbf]) -> io::Result<Vec<u8>> {
+/// The same members as `elf2tab --deterministic` packs; its library stops at the TBF. The metadata
+/// also has the app's settings, if there are any.
+pub fn tab(name: &str, variants: &[Tbf], settings: &SettingRanges) -> io::Result<Vec<u8>> {
     let mut tar = tar::Builder::new(Vec::new());
     let mut add = |path: &str, contents: &[u8]| {
         let mut header = tar::Header::new_gnu();
@@ -147,10 +156,14 @@ pub fn tab(name: &str, variants: &[Tbf]) -> io::Result<Vec<u8>> {
         tar.append_data(&mut header, path, contents)
     };
     let (major, minor) = TOCK_VERSION;
-    let metadata = format!(
+    let mut metadata = format!(
         "tab-version = 1\nname = \"{name}\"\nminimum-tock-kernel-version = \"{major}.{minor}\"\n"
     );
-    add("metadata.toml", metadata.as_bytes())?;
+    if !settings.is_empty() {
+        metadata += "\n[tockade.settings]\n";
+        metadata += &toml::to_string(settings).map_err(io::Error::other)?;
+    }
+    add(TAB_METADATA, metadata.as_bytes())?;
     for tbf in variants {
         let [flash, ram] = [tbf.flash_start, tbf.ram_start].map(Option::unwrap_or_default);
         add(&format!("{}.{flash:#010x}.{ram:#010x}.tbf", ARCHITECTURES[0]), &tbf.bytes)?;

@@ -63,7 +63,7 @@ impl App {
     pub fn to_tab(&self) -> Vec<u8> {
         // tockloader goes by the name in the header, which may not be fit for TOML.
         let label = self.name().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-        package::tab(&label, &self.variants).expect("a Vec takes any bytes")
+        package::tab(&label, &self.variants, &Default::default()).expect("a Vec takes any bytes")
     }
 
     fn new(mut binaries: Vec<Tbf>) -> Result<Self, String> {

@@ -7,7 +7,7 @@ use tockade_abi::{
     map::{APP_FLASH, APP_RAM, FLASH, SLOTS, Slot},
     tbf::Header,
 };
-use tockade_image::{attributes, kib, package::Tbf};
+use tockade_image::{Inventory, Shortfall, attributes, kib, package::Tbf};
 
 use crate::{
     App, Error,
@@ -19,6 +19,9 @@ use crate::{
 const USUAL_READ_BYTES: u16 = 128;
 const MAX_READ_BYTES: u16 = 4095;
 const LAUNCHER: &str = "launcher";
+/// Devices and permissions are part of a board's image, which an install cannot change.
+const HOW_TO_APPLY: &str =
+    "Then program the board with `tockade flash`, or start `tockade run` again";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Installed {
@@ -50,6 +53,8 @@ pub struct Layout {
     pub(crate) padding: Vec<Span>,
     /// The width and height of the board's display, if the board says.
     pub display: Option<[u32; 2]>,
+    /// Its devices and permissions, if it says.
+    pub inventory: Option<Inventory>,
 }
 
 impl Layout {
@@ -58,7 +63,7 @@ impl Layout {
         Self::read(app_flash, APP_FLASH.start)
     }
 
-    /// Reads an image of a board's flash, which also gives its display.
+    /// Reads an image of a board's flash, which also gives its display and its inventory.
     pub fn of_image(image: &[u8]) -> Self {
         Self::read(image, FLASH.start)
     }
@@ -82,6 +87,10 @@ impl Layout {
         let is_launcher = app.name() == LAUNCHER || old.is_some_and(Installed::is_launcher);
         let refuse = |reason| Error::App { app: app.name().into(), reason };
         app.variants[0].suits(self.display).map_err(|sizes| refuse(sizes.to_string()))?;
+        let shortfalls = self.inventory.as_ref().map(|it| it.shortfalls(&app.variants[0]));
+        if let Some(shortfalls) = shortfalls.filter(|all| !all.is_empty()) {
+            return Err(refuse(format!("{}. {HOW_TO_APPLY}", Shortfall::explain(&shortfalls))));
+        }
         let old_start = old.map(|old| old.flash.start);
         let mut tbf = choose(app, is_launcher, old_start, &others).map_err(refuse)?.clone();
         if is_launcher || old.is_some_and(|old| old.sticky) {
@@ -209,12 +218,15 @@ pub(crate) fn installed(address: u32, entry: &[u8]) -> Option<Installed> {
     })
 }
 
-/// Reads the board's attributes, and then the header of each app in the chain.
+/// Reads the board's attributes and inventory, and then the header of each app in the chain.
 #[derive(Debug)]
 pub(crate) struct Survey {
     pub layout: Layout,
     /// The address and length to read, until the chain has ended.
     pub next: Option<(u32, u16)>,
+    /// What has been read of the inventory, and the address at which it ends.
+    inventory: Vec<u8>,
+    inventory_end: u32,
 }
 
 impl Survey {
@@ -222,6 +234,8 @@ impl Survey {
         Self {
             layout: Layout::default(),
             next: read_at(attributes::FLASH.start, attributes::FLASH.len as u16),
+            inventory: Vec::new(),
+            inventory_end: 0,
         }
     }
 
@@ -238,8 +252,13 @@ impl Survey {
         let Some((address, asked)) = self.next.take() else { return };
         if address == attributes::FLASH.start {
             self.layout.display = attributes::display(&bytes);
-            self.next = read_at(APP_FLASH.start, USUAL_READ_BYTES);
-            return;
+            let inventory = attributes::inventory(&bytes).unwrap_or_default();
+            self.inventory_end = inventory.end();
+            return self.read_inventory_from(inventory.start);
+        }
+        if address < APP_FLASH.start {
+            self.inventory.extend(bytes);
+            return self.read_inventory_from(address + u32::from(asked));
         }
         let Some(&[2, 0, h0, h1, t0, t1, t2, t3]) = bytes.first_chunk() else { return };
         let header_bytes = u16::from_le_bytes([h0, h1]);
@@ -262,6 +281,16 @@ impl Survey {
         // An entry with an unsound header is neither: it can never run, so its place is free.
         self.layout.apps.extend(installed(address, &bytes));
         self.next = read_at(entry.end(), USUAL_READ_BYTES);
+    }
+
+    /// Goes on to the apps once none of it is left.
+    fn read_inventory_from(&mut self, address: u32) {
+        self.next =
+            read_at(address, (self.inventory_end - address).min(MAX_READ_BYTES.into()) as u16);
+        if self.next.is_none() {
+            self.layout.inventory = Inventory::decode(&self.inventory);
+            self.next = read_at(APP_FLASH.start, USUAL_READ_BYTES);
+        }
     }
 }
 

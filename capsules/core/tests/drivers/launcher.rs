@@ -102,6 +102,20 @@ fn a_game_keeps_the_foreground_through_crashes_and_the_launcher_hears_of_its_end
 }
 
 #[test]
+fn a_game_that_exits_for_want_of_a_device_is_neither_restarted_nor_offered() {
+    let (harness, [menu, game, _]) = arcade();
+    for (code, flags) in [(ErrorCode::Fail, 0), (ErrorCode::NoDevice, launcher::IS_WITHHELD)] {
+        launch(&menu, &game, false).unwrap();
+        game.exit(0, code as u32);
+        harness.advance(60_000);
+        assert_eq!((game.status().state, game.status().restarts), (State::Terminated, 0));
+        menu.allow_read_write(Driver::Launcher, launcher::ALLOW_DESCRIPTION, menu.buffer([0; 100]));
+        let described = menu.command(Driver::Launcher, launcher::DESCRIBE, game.index() as u32, 0);
+        assert_eq!(described, Ok(Reply::One(flags)));
+    }
+}
+
+#[test]
 fn a_launch_is_no_restart() {
     let (_, [menu, game, _]) = arcade();
     for _ in 0..3 {

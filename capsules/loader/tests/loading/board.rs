@@ -13,7 +13,7 @@ use tockade_hil::Flash;
 use crate::apps::Chip;
 use crate::client::Client;
 
-pub static ATTRIBUTES: [u8; 1024] = [0xA7; _];
+pub static ATTRIBUTES: [u8; 8192] = [0xA7; _];
 
 pub struct Board {
     harness: Harness,

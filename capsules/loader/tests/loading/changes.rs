@@ -166,9 +166,9 @@ fn info_gives_all_that_tockloader_needs_and_no_more() {
 
     let info = board.request(0x03, &[], 0x25, 193).unwrap();
     assert_eq!(&info[1..][..info[0].into()], br#"{"version":"Tockade"}"#);
-    assert_eq!(board.read(APP_FLASH.start - 1000, 1000).unwrap(), ATTRIBUTES[24..]);
+    assert_eq!(board.read(APP_FLASH.start - 1000, 1000).unwrap(), ATTRIBUTES[..1000]);
 
-    for address in [0, 0x0800_0000, APP_FLASH.start - 1025, APP_FLASH.end() + 512, 0x0810_0000, !0]
+    for address in [0, 0x0800_0000, APP_FLASH.start - 8193, APP_FLASH.end() + 512, 0x0810_0000, !0]
     {
         assert_eq!(
             (board.read(address, 4), board.crc(address, 4)),

@@ -369,7 +369,7 @@ pub mod launcher {
     pub const IS_LAUNCHER: u32 = 1 << 1;
     /// It is running, or waiting to restart.
     pub const IS_RESIDENT: u32 = 1 << 2;
-    /// It has been set aside for crashing, or hidden by the technician.
+    /// It has been set aside for crashing, or hidden by the technician, or has exited with `NoDevice`.
     pub const IS_WITHHELD: u32 = 1 << 3;
 
     pub const ALLOW_DESCRIPTION: u32 = 0;

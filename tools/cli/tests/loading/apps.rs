@@ -83,7 +83,7 @@ pub fn greeter(tbf: Tbf) -> Vec<u8> {
 pub fn tab(binaries: impl IntoIterator<Item = Vec<u8>>) -> Vec<u8> {
     let binaries: Vec<_> =
         binaries.into_iter().map(|it| package::Tbf::parse(&it).unwrap()).collect();
-    package::tab(&binaries[0].name, &binaries).unwrap()
+    package::tab(&binaries[0].name, &binaries, &Default::default()).unwrap()
 }
 
 /// A [`greeter`] for each slot that a game can have.

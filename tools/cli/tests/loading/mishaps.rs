@@ -2,7 +2,11 @@
 
 use std::fs;
 
-use tockade_abi::map::SLOTS;
+use tockade_abi::{
+    canvas::USUAL,
+    map::SLOTS,
+    need::{Kind, Need},
+};
 use tockade_harness::Tbf;
 use tockade_loader::Verdict;
 
@@ -37,6 +41,12 @@ fn bad_tabs_are_refused_with_the_reason_and_the_games_still_run() {
     ] {
         assert_failed(board.loader(&["install", &write(&folder, "bad.tab", bytes)]), reason);
     }
+
+    let gate = [Need::new(Kind::Servo, "gate", None)];
+    let needy = tab([Tbf::new("needy").in_slot(2).with_label(USUAL, &gate).bytes()]);
+    let reason = "it needs `gate`, of kind `servo`, which the node lacks";
+    assert_failed(board.loader(&["install", &write(&folder, "needy.tab", &needy)]), reason);
+    assert!(board.install(&needy).unwrap().is_err_and(|refusal| refusal.contains(reason)));
 
     // What tockloader itself does not check, the board does.
     let in_launchers_ram = Tbf::new("thief").fixed_at(SLOTS[2].flash.start, SLOTS[0].ram.start);

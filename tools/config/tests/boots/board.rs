@@ -56,7 +56,7 @@ impl Board {
         let parts = loader::Parts {
             flash,
             staging,
-            attributes: &[0; 1024],
+            attributes: &[0; _],
             is_allowed: true,
             control: PROCESS_CONTROL,
             flash_write: APP_FLASH_WRITE,

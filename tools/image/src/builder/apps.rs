@@ -2,18 +2,24 @@
 
 use std::path::{Path, PathBuf};
 
+use miette::LabeledSpan;
 use tockade_abi::{
-    manifest::Manifest,
+    manifest::{Manifest, Policy},
     map::{SLOTS, Slot},
     tbf,
 };
-use tockade_config::{App, AppSource, Exhibit, Node, document::mistake, names};
+use tockade_config::{
+    App, AppSource, Exhibit, Grant, Node,
+    document::{Mistake, mistake},
+    names,
+};
 
 use super::{Builder, PlacedApp};
 use crate::{
-    Error, Game,
+    Error, Game, Inventory, Shortfall,
     flash::ERASED,
     kib,
+    needs::{Culprit, declared_drivers},
     package::{self, Tbf},
     place::{Misfit, Order, Placed, Running, place},
 };
@@ -54,7 +60,7 @@ impl Builder {
         Ok(if app.is_launcher() { variants.and_then(as_launcher) } else { variants })
     }
 
-    fn source(&self, name: &str) -> Result<AppSource, Error> {
+    pub(super) fn source(&self, name: &str) -> Result<AppSource, Error> {
         let apps = self.compiler.sources.apps();
         apps.iter().find(|app| app.name == name).cloned().ok_or_else(|| Error::UnknownApp {
             name: name.to_owned(),
@@ -62,10 +68,12 @@ impl Builder {
         })
     }
 
+    /// Also adds to the manifest the drivers that the apps declare.
     pub(super) fn own_apps(
         &self,
         exhibit: &Exhibit,
         node: &Node,
+        manifest: &mut Manifest,
     ) -> Result<Vec<(PlacedApp, Tbf)>, Error> {
         let mut listed: Vec<_> = node.apps.iter().collect();
         listed.sort_by_key(|app| !app.is_launcher());
@@ -73,20 +81,25 @@ impl Builder {
             let app: &App = listed[app];
             mistake(app.place.clone(), format!("`{}` does not fit: {reason}", app.name))
         };
-        let (mut apps, mut too_big) = (Variants::new(), Vec::new());
+        let (mut apps, mut mistakes) = (Variants::new(), Vec::new());
         for (index, app) in listed.iter().enumerate() {
-            match self.listed(app)? {
-                Ok(variants) => match variants[0].suits(node.display()) {
-                    Ok(()) => apps.push(variants),
-                    Err(sizes) => {
-                        too_big.push(misfit(Misfit { app: index, reason: sizes.to_string() }))
-                    }
-                },
-                Err(reason) => too_big.push(misfit(Misfit { app: index, reason })),
+            let variants = match self.listed(app)? {
+                Ok(variants) => variants,
+                Err(reason) => {
+                    mistakes.push(misfit(Misfit { app: index, reason }));
+                    continue;
+                }
+            };
+            if let Err(sizes) = variants[0].suits(node.display()) {
+                mistakes.push(misfit(Misfit { app: index, reason: sizes.to_string() }));
             }
+            grant_declared(app, &variants[0], manifest);
+            let shortfalls = Inventory::of(node, manifest).shortfalls(&variants[0]);
+            mistakes.extend(shortfalls.into_iter().map(|it| locate(it, app, node)));
+            apps.push(variants);
         }
-        if !too_big.is_empty() {
-            return Err(exhibit.document.mistakes(too_big).into());
+        if !mistakes.is_empty() {
+            return Err(exhibit.document.mistakes(mistakes).into());
         }
         let (running, help) = if node.apps.iter().any(App::is_launcher) {
             (
@@ -114,6 +127,14 @@ impl Builder {
         for (app, variants) in apps.iter().enumerate() {
             let suits = variants[0].suits(node.display());
             suits.map_err(|sizes| refuse(Misfit { app, reason: sizes.to_string() }))?;
+            let shortfalls = Inventory::of(node, manifest).shortfalls(&variants[0]);
+            if !shortfalls.is_empty() {
+                let mut reason = Shortfall::explain(&shortfalls);
+                if shortfalls.iter().any(|it| it.culprit == Culprit::Drivers) {
+                    reason += ". Then take out the scenario's own `apps`, which are all guests";
+                }
+                return Err(refuse(Misfit { app, reason }));
+            }
         }
         let placed = place(&apps, GUEST_ORDERS, Running::All).map_err(refuse)?;
         let is_first = |it: &&Placed| it.is_among(&apps[0]);
@@ -131,6 +152,34 @@ impl Builder {
     /// The ELF that an app came from, if it was built here.
     fn elf_of(&self, tbf: &Tbf) -> Option<PathBuf> {
         self.compiler.past_builds(&tbf.name).find_map(|build| build.elf_of(tbf))
+    }
+}
+
+/// Gives a listed game the drivers of its devices, unless the exhibit's file chooses its drivers.
+fn grant_declared(app: &App, game: &Tbf, manifest: &mut Manifest) {
+    let entry = manifest.apps.iter_mut().find(|entry| entry.name.as_str() == app.name);
+    if let Some(entry) = entry.filter(|_| app.grant == Grant::AsDeclared) {
+        let drivers = app.policy.drivers | declared_drivers(game);
+        entry.policy = Policy { drivers, ..app.policy }.into();
+    }
+}
+
+/// Points at the line that has to change.
+fn locate(shortfall: Shortfall, app: &App, node: &Node) -> Mistake {
+    let message = format!("`{}` {}", app.name, shortfall.complaint);
+    let found = match (&shortfall.culprit, &app.grant) {
+        (Culprit::Device(name), _) => mistake(node.device_places[name].clone(), message)
+            .and_label(LabeledSpan::at(app.place.clone(), "for this app")),
+        (Culprit::Drivers, Grant::AsListed(list)) => mistake(list.clone(), message),
+        _ => mistake(app.place.clone(), message),
+    };
+    match (shortfall.culprit, &app.grant) {
+        // This exhibit may be a built-in one, which the user cannot add to.
+        (Culprit::Drivers, Grant::Guest) => found.with_help(format!(
+            "{}, and name that file as the `exhibit` in the game's Cargo.toml",
+            shortfall.remedy
+        )),
+        _ => found.with_help(shortfall.remedy),
     }
 }
 

@@ -1,6 +1,8 @@
 //! Makes an exhibit's images.
 
 mod apps;
+#[cfg(test)]
+mod tests;
 
 use std::{
     collections::BTreeMap,
@@ -14,11 +16,14 @@ use tockade_abi::{
     manifest::{Manifest, Policy, Restart},
     map::{APP_FLASH, FLASH_BANK_1, KERNEL_FLASH, SERVICE_FLASH},
 };
-use tockade_config::{Exhibit, Node, Sources};
+use tockade_config::{
+    Exhibit, Node, Sources,
+    metadata::{Metadata, SettingRanges},
+};
 use tockade_output::{Ledger, OnEdit};
 
 use crate::{
-    Error, Game, Symbols, Toolchain, cache, cache_folder, cannot,
+    Error, Game, Inventory, Symbols, Toolchain, cache, cache_folder, cannot,
     compile::{Compiler, DebugBuild},
     flash::Flash,
     game::with_panels_for,
@@ -130,11 +135,11 @@ impl Builder {
         self
     }
 
-    /// Builds the exhibit's apps, to see that they fit.
+    /// Builds the exhibit's apps, to see that they fit and have what they need.
     pub fn check(&self, exhibit: &Exhibit) -> Result<(), Error> {
         let mut mistakes = Vec::new();
         for node in &exhibit.nodes {
-            match self.own_apps(exhibit, node) {
+            match self.own_apps(exhibit, node, &mut node.manifest()) {
                 Err(Error::Fit(found)) => mistakes.extend(found.all),
                 other => drop(other?),
             }
@@ -156,7 +161,8 @@ impl Builder {
             } else {
                 thread::scope(|scope| {
                     let kernel = scope.spawn(kernel);
-                    let (apps, service) = (self.own_apps(exhibit, node), self.variants(SERVICE));
+                    let apps = self.own_apps(exhibit, node, &mut manifest);
+                    let service = self.variants(SERVICE);
                     // Its error first, since stale sources fail the apps too and it says why.
                     let kernel = kernel.join().unwrap_or_else(|it| panic::resume_unwind(it))?;
                     Ok::<_, Error>((apps?, service?, kernel))
@@ -192,7 +198,8 @@ impl Builder {
             let variants = self.listed(app)?;
             let variants =
                 variants.map_err(|output| Error::Build { what: app.name.clone(), output })?;
-            files.insert(format!("{}.tab", app.name), tab(&app.name, &variants)?);
+            let settings = app.metadata(&self.compiler.sources.apps())?.settings;
+            files.insert(format!("{}.tab", app.name), tab(&app.name, &variants, &settings)?);
         }
         let folder = self.folder_of(exhibit);
         Ledger::open(&folder, OnEdit::Refuse)?.write(&Vec::from_iter(files))?;
@@ -208,7 +215,8 @@ impl Builder {
         let variants = self.variants(name)?;
         let path =
             variants[0].elf.clone().unwrap_or_default().with_file_name(format!("{name}.tab"));
-        cache::write(&path, &tab(name, &variants)?)?;
+        let settings = Metadata::read(&self.source(name)?.folder)?.settings;
+        cache::write(&path, &tab(name, &variants, &settings)?)?;
         Ok(path)
     }
 
@@ -242,7 +250,7 @@ impl Builder {
         let (linked, warnings) = self.compiler.game(game, flash_start)?;
         let variants = linked.fitting_game()?;
         Ok(BuiltGame {
-            tab: tab(&game.name, &variants)?,
+            tab: tab(&game.name, &variants, &game.settings)?,
             flash_bytes: variants[0].flash_bytes(),
             used_flash_bytes: variants[0].used_bytes(),
             ram_bytes: variants[0].minimum_ram_bytes,
@@ -287,7 +295,7 @@ impl Builder {
             .map_err(|output| Error::Build { what: "the kernel".into(), output })?;
         flash.put_manifest(manifest);
         flash.put_nameplate(title, &node.name);
-        flash.put_attributes(node.display());
+        flash.put_attributes(node.display(), &Inventory::of(node, manifest));
         flash.put_service(&service.bytes);
         flash.put_apps(apps.iter().map(|(app, tbf)| (app.flash.start, tbf.bytes.as_slice())));
 
@@ -307,6 +315,6 @@ impl Builder {
     }
 }
 
-fn tab(name: &str, variants: &[Tbf]) -> Result<Vec<u8>, Error> {
-    package::tab(name, variants).map_err(cannot("package", name.as_ref()))
+fn tab(name: &str, variants: &[Tbf], settings: &SettingRanges) -> Result<Vec<u8>, Error> {
+    package::tab(name, variants, settings).map_err(cannot("package", name.as_ref()))
 }

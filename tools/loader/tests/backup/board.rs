@@ -7,7 +7,7 @@ use tockade_abi::{
     Driver, Span,
     boot::Boot,
     manifest::{Manifest, Name, Policy, Role},
-    map::{APP_FLASH, FLASH, STORAGE_FLASH},
+    map::{APP_FLASH, ATTRIBUTES_FLASH, FLASH, STORAGE_FLASH},
     settings,
 };
 use tockade_capsules_core::Switch;
@@ -24,7 +24,6 @@ use tockade_loader::{Cable, Error};
 
 use crate::chip::{Chip, range};
 
-const ATTRIBUTES: Span = Span::new(APP_FLASH.start - 1024, 1024);
 const SERVICE_EVERY_MS: u32 = 5;
 
 /// The writing of one word, or an erase.
@@ -83,7 +82,7 @@ impl Board {
         let parts = loader::Parts {
             flash: &flash,
             staging,
-            attributes: bank_1[range(ATTRIBUTES)].try_into().unwrap(),
+            attributes: bank_1[range(ATTRIBUTES_FLASH)].try_into().unwrap(),
             is_allowed: self.is_loading_allowed,
             control: PROCESS_CONTROL,
             flash_write: APP_FLASH_WRITE,

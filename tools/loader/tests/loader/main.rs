@@ -2,6 +2,7 @@
 
 mod apps;
 mod install;
+mod needs;
 mod places;
 
 use tockade_harness::Tbf;
