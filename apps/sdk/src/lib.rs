@@ -329,6 +329,8 @@ pub mod macro_support {
     /// devices' values are also copied on their way to and from the game.
     pub const fn stack_bytes<G: Game<C, D>, C, D: Devices>() -> usize {
         let devices = size_of::<D>() + size_of::<D::Outputs>() + size_of::<D::Ports>();
-        2 * size_of::<G>() + 4 * devices + G::STACK_BYTES + 2 * size_of::<crate::scores::Scores>()
+        // The loop's functions that are not inlined have frames of their own.
+        let own = 2 * size_of::<crate::scores::Scores>() + 384;
+        2 * size_of::<G>() + 4 * devices + G::STACK_BYTES + own
     }
 }

@@ -89,6 +89,10 @@ impl Font {
     }
 
     fn letter_has_dot(self, letter @ Letter { base, mark }: Letter, x: i32, y: i32) -> bool {
+        // Nearly every letter is plain, and this runs for each of its dots.
+        if mark == Mark::NONE && base.is_ascii() {
+            return self.ascii_has_dot(base, x, y);
+        }
         let &Metrics { margin, cap_top, x_top, foot } = if self.is_small { &SMALL } else { &PLAIN };
         let is_in = |bits: u8| (x - margin) as u32 <= 7 && bits >> (x - margin) & 1 != 0;
         if mark.is_above() && base.is_ascii() {
