@@ -146,12 +146,14 @@ fn each_app_that_the_display_cannot_show_is_marked_with_both_sizes() {
 
 #[test]
 fn a_guest_gets_no_more_than_guests_do_whatever_its_name() {
-    let text = cabinet() + "\ndrivers = ['alarm']";
+    let text = cabinet() + "\ndrivers = ['alarm', 'screen', 'frames', 'gamepad']";
     let policy = |overrides| {
         let image = build(&text, &overrides).remove(0);
         Manifest::read(from(&image, MANIFEST_FLASH.start)).unwrap().policy(GAME)
     };
-    let (own, restart) = (DriverSet::only(Driver::Alarm), Restart::Always);
+    let own =
+        DriverSet::from_iter([Driver::Alarm, Driver::Screen, Driver::Frames, Driver::Gamepad]);
+    let restart = Restart::Always;
     assert_eq!(policy(Overrides::default()), Policy { drivers: own, restart: Restart::BackOff });
     assert_eq!(
         policy(Overrides { apps: None, restart: Some(restart) }),
