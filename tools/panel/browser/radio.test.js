@@ -16,6 +16,7 @@ import {
   openTab,
   PHONE,
   plugIn,
+  rewrite,
   SCRATCH,
   until,
 } from "./rig.js";
@@ -188,6 +189,19 @@ test("the air's sliders spoil packets, and every radio counts them", async () =>
   const air = "air = { loss = 0.2, duplication = 0.2, corruption = 0.05 }";
   await until(recorded, (text) => text.includes(air));
   for (const slider of await page.getByRole("slider").all()) await slider.fill("0");
+});
+
+// Smacman asks for no such track, so the tab is told that it has.
+test("a track that is not on the card is named", async () => {
+  assert.equal(await page.getByText("Not on the card").isVisible(), false);
+  const { page: other } = await openTab(browser);
+  await rewrite(other, (update) => {
+    if (update.type === "sounds") Object.assign(update.nodes[0] ?? {}, { missing: ["10/003"] });
+    return update;
+  });
+  await other.goto(run.url.href);
+  await other.getByText("Not on the card: 10/003").waitFor();
+  await other.close();
 });
 
 test("pulling the MP3 module's card stops the page's sound", async () => {

@@ -21,6 +21,8 @@ use crate::{players, scene, typist};
 
 /// The page fetches tracks up to this long beforehand, as they could be over before they arrived.
 const LONGEST_EFFECT: Duration = Duration::from_secs(2);
+/// And audio files up to this long, which may be voices and must not lose their first word.
+const LONGEST_VOICE: Duration = Duration::from_secs(20);
 
 #[derive(Serialize)]
 pub struct Layout {
@@ -97,7 +99,9 @@ impl Layout {
         let nodes = exhibit.nodes.iter().zip(models).enumerate().map(|(place, (node, models))| {
             let own = players.iter().filter(|((at, _), _)| *at == place);
             let players = own.map(|(&(_, device), &player)| (device, player)).collect();
-            let effects = sounds.tracks(place).filter(|track| track.duration <= LONGEST_EFFECT);
+            let effects = sounds.tracks(place).filter(|track| {
+                track.duration <= track.text().map_or(LONGEST_VOICE, |_| LONGEST_EFFECT)
+            });
             let effects = effects.map(|track| [track.folder, track.file]).collect();
             NodeLayout::of(&Parts { node, models, players, effects }, exhibit.scene)
         });
