@@ -14,7 +14,7 @@ export function mp3({ name, effects }, { detailOf, isHeard, place, speaker, sign
   const title = element("span", { class: "track", role: "note", "aria-label": "Playing" });
   const progress = element("progress", { value: "0", "aria-label": "Position" });
   const loudness = element("span", { class: "hint" });
-  const lack = element("span", { class: "hint", role: "status", hidden: "" });
+  const lack = element("span", { class: "track", role: "status", hidden: "" });
   detailOf(name).append(title, progress, loudness, lack);
 
   return {
