@@ -101,13 +101,19 @@ fn on_a_mute_module_a_voice_of_no_known_length_is_given_five_seconds() {
     assert!((5000..6500).contains(&wait_ms(&mut rig, |_| {})));
 }
 
+fn restart_often(rig: &mut Rig) {
+    if rig.now() % 2500 < 20 {
+        rig.reboot();
+    }
+}
+
 #[test]
 fn a_voice_ends_whatever_goes_wrong() {
     let faults: [(&str, Quirks, u64); 5] = [
         ("dead", |rig| rig.is_dead = true, 15_000),
         ("no card", |rig| rig.set_card(false), 100),
         ("always starting", |rig| rig.reboot(), 15_000),
-        ("restarts", |rig| (rig.now() % 2500 < 20).then(|| rig.reboot()).unwrap_or(()), 15_000),
+        ("restarts", restart_often, 15_000),
         ("plays for ever", |rig| rig.repeats = true, 601_000),
     ];
     for (name, fault, most_ms) in faults {
