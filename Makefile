@@ -64,6 +64,8 @@ lint:
 	    RUSTC_BOOTSTRAP=1 TOCKADE_WIRING="$$wiring" \
 	        $(DEV) cargo clippy --locked $(FIRMWARE) -- -D warnings || exit; \
 	done
+	RUSTC_BOOTSTRAP=1 $(DEV) cargo clippy --locked -Zbuild-std=core --target wasm32v1-none \
+	    -p wide-demo -p tockade-sdk -p tockade-platform -- -D warnings
 	$(DEV) cargo fmt --manifest-path fuzz/Cargo.toml --check
 	$(DEV) cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir target \
 	    --no-default-features -- -D warnings

@@ -18,6 +18,8 @@
 //! ```
 #![cfg_attr(target_os = "none", no_std)]
 
+#[cfg(target_family = "wasm")]
+pub mod browser;
 pub mod coin;
 pub mod console;
 mod drivers;
@@ -28,7 +30,7 @@ pub mod launcher;
 pub mod raw;
 pub mod screen;
 pub mod session;
-#[cfg(target_os = "none")]
+#[cfg(all(target_os = "none", not(target_family = "wasm")))]
 mod start;
 pub mod stored;
 pub mod syscall;
@@ -44,7 +46,7 @@ pub use tockade_abi::{self as abi, Driver, ErrorCode};
 #[macro_export]
 macro_rules! main {
     ($main:expr, stack_bytes = $bytes:expr) => {
-        #[cfg(target_os = "none")]
+        #[cfg(all(target_os = "none", not(target_family = "wasm")))]
         const _: () = {
             #[used]
             #[unsafe(link_section = ".stack")]

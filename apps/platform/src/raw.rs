@@ -8,7 +8,7 @@
 /// A buffer or function handed to the kernel must stay valid until it is taken back, and the
 /// break must not move below memory that is in use.
 pub unsafe fn call<const CLASS: u8>(registers: [usize; 4]) -> [usize; 4] {
-    #[cfg(target_os = "none")]
+    #[cfg(all(target_os = "none", not(target_family = "wasm")))]
     {
         let [mut r0, mut r1, mut r2, mut r3] = registers;
         // SAFETY: the caller answers for the arguments. The kernel keeps every other register,
@@ -22,6 +22,10 @@ pub unsafe fn call<const CLASS: u8>(registers: [usize; 4]) -> [usize; 4] {
             );
         }
         [r0, r1, r2, r3]
+    }
+    #[cfg(target_family = "wasm")]
+    {
+        crate::browser::call(CLASS, registers)
     }
     #[cfg(not(target_os = "none"))]
     // SAFETY: a kernel on the host asks the same of its caller.

@@ -90,6 +90,9 @@ mod speech;
 mod sprite;
 mod unseen;
 mod visit;
+#[cfg(target_family = "wasm")]
+#[doc(hidden)]
+pub mod web;
 mod windowed;
 
 pub use canvas::{Canvas, CanvasOf};
@@ -261,6 +264,8 @@ macro_rules! game {
             $crate::label_of::<$game, _, _, _>(),
             needs = $crate::macro_support::needs::<$game, _, _>()
         );
+        #[cfg(target_family = "wasm")]
+        $crate::export_preview!($game);
         $crate::macro_support::main!(
             || {
                 // Items are not hygienic: these names must not hide the game's.

@@ -1,4 +1,6 @@
-//! `tockade build`: writes an exhibit's images or a game's TAB, and says what is in them.
+//! `tockade build`: writes an exhibit's images, or a game's TAB or preview, and says what is in them.
+
+mod web;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -10,10 +12,15 @@ use tockade_image::{Builder, Game, Overrides, Toolchain, kib};
 pub struct Args {
     /// A built-in exhibit's name, or the path of a .toml file [default: the game in this folder]
     exhibit: Option<PathBuf>,
+    /// Write a panel game as one HTML file, target/GAME.html, which plays in any browser. In place
+    /// of an exhibit, name a built-in game or a game's folder
+    #[arg(long)]
+    web: bool,
 }
 
 pub fn main(args: Args) -> miette::Result<ExitCode> {
     crate::print(&match args.exhibit {
+        game if args.web => web::preview(game.as_deref())?,
         Some(name) => exhibit(&Exhibit::load(name)?)?,
         None => game(&Game::here()?)?,
     })

@@ -45,6 +45,9 @@ const APP_FLAGS: [&str; 3] = [
     // sections of one name are merged, and that link keeps soft-float code that nothing calls.
     "-Clink-args=--relocatable --no-gc-sections --unique",
 ];
+/// Its `target_os` is "none" too, so a game's source needs no word about browsers.
+const WEB_TARGET: &str = "wasm32v1-none";
+const WEB_FLAGS: [&str; 3] = ["-Zunstable-options", "-Cdebuginfo=0", "-Cstrip=symbols"];
 const APP_SCRIPT: &str = "apps/platform/app.ld";
 /// rustc logs this as an error for an included file with a space in its path. Cargo then takes the
 /// file for changed, so the build is right.
@@ -90,6 +93,13 @@ impl DebugBuild {
     }
 }
 
+/// What the code is to run on.
+#[derive(Clone, Copy, Debug)]
+enum Target {
+    Board,
+    Browser,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Compiler {
     pub toolchain: Toolchain,
@@ -111,7 +121,7 @@ impl Compiler {
         let entry = self.cached("kernel", "kernels", &KERNEL_SOURCES, wiring, |entry| {
             let wiring_file = self.folder.join("wiring").join(cache::key(wiring) + ".rs");
             cache::write(&wiring_file, wiring.as_bytes())?;
-            let mut cargo = self.cargo("build", "kernel", &KERNEL_FLAGS);
+            let mut cargo = self.cargo(Target::Board, "build", "kernel", &KERNEL_FLAGS);
             cargo.args(["-p", "tockade-nucleo-f429zi", "--features", "wired", "--bin", "kernel"]);
             cargo.env("TOCKADE_WIRING", wiring_file);
             eprintln!("    Building the kernel");
@@ -127,7 +137,7 @@ impl Compiler {
         let AppSource { name, folder } = app;
         let (entries, lengths) = (format!("apps/{name}"), sounds::lengths(folder)?);
         let folder = self.cached("app", &entries, &APP_SOURCES, &lengths, |entry| {
-            let mut cargo = self.cargo("build", "app", &APP_FLAGS);
+            let mut cargo = self.cargo(Target::Board, "build", "app", &APP_FLAGS);
             cargo.env(LENGTHS_VARIABLE, &lengths);
             cargo.arg("--manifest-path").arg(folder.join("Cargo.toml")).args(["--bin", name]);
             eprintln!("    Building {name}");
@@ -141,28 +151,8 @@ impl Compiler {
     /// linked. It shares cargo's folder with our own apps, so `core` is compiled once for all.
     pub fn game(&self, game: &Game, wanted: Option<u32>) -> Result<(Linked, String), Error> {
         let Game { name, folder, .. } = game;
-        let lengths = sounds::lengths(folder)?;
         let _held = cache::hold(&self.folder.join("app.lock"))?;
-        game.supply_sdk(&self.sources)?;
-        let profiles = self.cargo_folder().join("profiles.toml");
-        cache::write(&profiles, sdk::profiles(&self.sources)?.as_bytes())?;
-        let cargo = |command, selection: &str| {
-            let mut cargo = self.cargo(command, "app", &APP_FLAGS);
-            cargo.env(LENGTHS_VARIABLE, &lengths);
-            cargo.current_dir(folder).arg("--config").arg(&profiles).args([selection, name]);
-            if let Some(build) = self.debug_build(name) {
-                build.apply(name, &mut cargo);
-            }
-            run(name, cargo)
-        };
-
-        // Cargo takes a game that has moved for the same one, whose lines lead to the old folder.
-        let (note, place) = (self.cargo_folder().join("games").join(name), cache::key(folder));
-        if fs::read_to_string(&note).is_ok_and(|last| last != place) {
-            cargo("clean", "--package")?;
-        }
-        cache::write(&note, place.as_bytes())?;
-        let warnings = cargo("build", "--bin")?;
+        let warnings = self.compile_game(game, Target::Board, &APP_FLAGS)?;
 
         // Only cargo knows all that a game is made from, so the key is what cargo made.
         let read = |path: PathBuf| fs::read(&path).map_err(cannot("read", &path));
@@ -176,6 +166,60 @@ impl Compiler {
             |entry| self.link_all(&linked(entry), folder, wanted),
         )?;
         Ok((linked(&entry), warnings))
+    }
+
+    /// An app as a WebAssembly module.
+    pub fn app_for_browser(
+        &self,
+        AppSource { name, folder }: &AppSource,
+    ) -> Result<Vec<u8>, Error> {
+        let _held = cache::hold(&self.folder.join("app.lock"))?;
+        let mut cargo = self.cargo(Target::Browser, "build", "app", &WEB_FLAGS);
+        cargo.arg("--manifest-path").arg(folder.join("Cargo.toml")).args(["--bin", name]);
+        run(name, cargo)?;
+        self.module(name)
+    }
+
+    /// The same for a game, and the compiler's warnings.
+    pub fn game_for_browser(&self, game: &Game) -> Result<(Vec<u8>, String), Error> {
+        let _held = cache::hold(&self.folder.join("app.lock"))?;
+        let warnings = self.compile_game(game, Target::Browser, &WEB_FLAGS)?;
+        Ok((self.module(&game.name)?, warnings))
+    }
+
+    fn module(&self, name: &str) -> Result<Vec<u8>, Error> {
+        let path = self.cargo_folder().join(format!("{WEB_TARGET}/app/{name}.wasm"));
+        fs::read(&path).map_err(cannot("read", &path))
+    }
+
+    /// Gives the compiler's warnings. The caller holds the lock on apps.
+    fn compile_game(&self, game: &Game, target: Target, flags: &[&str]) -> Result<String, Error> {
+        let Game { name, folder, .. } = game;
+        let lengths = sounds::lengths(folder)?;
+        game.supply_sdk(&self.sources)?;
+        let profiles = self.cargo_folder().join("profiles.toml");
+        cache::write(&profiles, sdk::profiles(&self.sources)?.as_bytes())?;
+        let cargo = |command, selection: &str| {
+            let mut cargo = self.cargo(target, command, "app", flags);
+            cargo.env(LENGTHS_VARIABLE, &lengths);
+            cargo.current_dir(folder).arg("--config").arg(&profiles).args([selection, name]);
+            if let Some(build) = self.debug_build(name) {
+                build.apply(name, &mut cargo);
+            }
+            run(name, cargo)
+        };
+
+        // Cargo takes a game that has moved for the same one, whose lines lead to the old folder.
+        let notes = match target {
+            Target::Board => "games",
+            Target::Browser => "previews",
+        };
+        let (note, place) = (self.cargo_folder().join(notes).join(name), cache::key(folder));
+        if fs::read_to_string(&note).is_ok_and(|last| last != place) {
+            cargo("clean", "--package")?;
+        }
+        cache::write(&note, place.as_bytes())?;
+        cargo("build", "--bin")
     }
 
     /// Every build of an app or a game that is still kept, the latest first.
@@ -220,7 +264,7 @@ impl Compiler {
         self.cargo_folder().join(TARGET).join(profile).join(binary)
     }
 
-    fn cargo(&self, command: &str, profile: &str, flags: &[&str]) -> Command {
+    fn cargo(&self, target: Target, command: &str, profile: &str, flags: &[&str]) -> Command {
         // Panic messages name their files, and need not carry this machine's folders into flash.
         let library = self.toolchain.prefix().join("lib/rustlib/src/rust");
         let mut all_flags = vec![
@@ -244,7 +288,10 @@ impl Compiler {
             "-Zjson-target-spec",
             "-Zchecksum-freshness",
         ]);
-        cargo.arg("--target").arg(self.sources.root().join(TARGET_SPEC));
+        cargo.arg("--target").arg(match target {
+            Target::Board => self.sources.root().join(TARGET_SPEC),
+            Target::Browser => WEB_TARGET.into(),
+        });
         cargo.args(["--profile", profile, "--color", "never"]);
         cargo.arg("--target-dir").arg(self.cargo_folder());
         cargo.env("CARGO_ENCODED_RUSTFLAGS", all_flags.join("\x1f"));

@@ -23,7 +23,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use builder::{Builder, BuiltGame, NodeImage, Overrides, PlacedApp, exhibit_folder};
+pub use builder::{Builder, BuiltGame, NodeImage, Overrides, PlacedApp, Preview, exhibit_folder};
 pub use compile::DebugBuild;
 pub use game::Game;
 pub use inputs::Inputs;
@@ -63,6 +63,12 @@ pub enum Error {
          for an exhibit, give its name, such as `arcade`"
     ))]
     NoGame(PathBuf),
+    #[error("{0} cannot be previewed in a browser, since it is not a panel game")]
+    #[diagnostic(help(
+        "a preview needs a `Game` that draws on a canvas and is named in `game!`; \
+         `tockade run` plays any other app"
+    ))]
+    NoPreview(String),
     #[error("{} has a mistake: {reason}", path.display())]
     Manifest { path: PathBuf, reason: String },
     #[error("{name} is too big: {reason}")]

@@ -3,7 +3,7 @@
 /** @import { Page } from "playwright-core" */
 
 /**
- * @typedef {{ offset: number, duration: number, gain: number, stopped: boolean }} Source
+ * @typedef {{ offset: number, duration: number, cycles: number, gain: number, stopped: boolean }} Source
  * @typedef {object} Heard
  * @property {Source[]} sources Every one that was started, oldest first.
  * @property {number} peak Of the samples that have just gone to the loudspeaker.
@@ -42,7 +42,9 @@ export function tapAudio(page) {
     AudioBufferSourceNode.prototype.start = function (when = 0, offset = 0) {
       const gain = /** @type {GainNode} */ (wires.get(this)).gain.value;
       const duration = this.buffer?.duration ?? 0;
-      sources.set(this, { offset, duration, gain, stopped: false });
+      const wave = this.buffer?.getChannelData(0) ?? new Float32Array();
+      const cycles = wave.filter((sample, index) => sample > 0 && wave[index - 1] <= 0).length;
+      sources.set(this, { offset, duration, cycles, gain, stopped: false });
       start.call(this, when, offset);
     };
     AudioBufferSourceNode.prototype.stop = function (when = 0) {

@@ -3,7 +3,7 @@
 /** @import { Browser, Locator, Page } from "playwright-core" */
 /** @import { Update } from "../page/protocol.js" */
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { readFile } from "node:fs/promises";
@@ -12,7 +12,7 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { after, afterEach } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { inspect } from "node:util";
+import { inspect, promisify } from "node:util";
 import { chromium } from "playwright-core";
 
 /** Only a test that is going to fail waits this long. */
@@ -25,6 +25,9 @@ const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrom
 export const SCRATCH = mkdtempSync(path.join(tmpdir(), "tockade-"));
 export const TOCKADE = process.env.TOCKADE ?? assert.fail("TOCKADE must name the command to test");
 process.on("exit", () => rmSync(SCRATCH, { recursive: true, force: true }));
+
+/** @type {(args: string[], cwd: string) => Promise<{ stdout: string, stderr: string }>} */
+export const tockade = (args, cwd) => promisify(execFile)(TOCKADE, args, { cwd });
 
 /**
  * Starts a run and a browser for one file of tests, with a tab in which any error fails a test.
@@ -70,7 +73,7 @@ async function startRun(args, port, cwd) {
 }
 
 /** The first Chromium or Chrome on the PATH, or else Playwright's own. */
-function launchBrowser() {
+export function launchBrowser() {
   const folders = process.env.PATH?.split(path.delimiter) ?? [];
   const candidates = BROWSERS.flatMap((name) => folders.map((folder) => path.join(folder, name)));
   return chromium.launch({

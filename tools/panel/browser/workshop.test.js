@@ -13,15 +13,12 @@ import {
   measureGif,
   openExhibit,
   SCRATCH,
-  TOCKADE,
+  tockade,
   until,
 } from "./rig.js";
 
 /** The hero stands on the ground until a button is pressed. */
 const [HERO_ROW, HERO_COLUMN] = [61, 15];
-
-/** @type {(args: string[], cwd: string) => Promise<{ stdout: string }>} */
-const tockade = (args, cwd) => promisify(execFile)(TOCKADE, args, { cwd });
 
 await tockade(["new", "flappy"], SCRATCH);
 const folder = path.join(SCRATCH, "flappy");

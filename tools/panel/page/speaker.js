@@ -1,6 +1,7 @@
-// The page's loudspeaker and its mute button. Browsers allow sound only after a key or a click.
+// The page's loudspeaker, on which each part that makes a sound has a channel.
 
 /** @import { Sound, Track } from "./protocol.js" */
+import { createOutput } from "./sound/output.js";
 import { createStream } from "./sound/stream.js";
 import { createTones } from "./sound/tones.js";
 
@@ -10,61 +11,18 @@ const WHOLE_S = 0.05;
 /** Further than this from the module's place, as after a stall, a track jumps to it. */
 const MAX_DRIFT_S = 1;
 
-/**
- * @typedef {"on" | "muted" | "blocked"} Hearing
- * @typedef {ReturnType<typeof createSpeaker>} Speaker
- */
+/** @typedef {ReturnType<typeof createSpeaker>} Speaker */
 
-/** @type {Record<Hearing, string>} */
-const TITLES = { on: "Mute", muted: "Unmute", blocked: "Click or press a key for sound" };
 /** What follows a part's volume. */
 export const HEARING_NOTES = { on: "", muted: ", muted", blocked: ", press a key to hear" };
 
 /** @param {HTMLElement} button */
 export function createSpeaker(button) {
-  const context = new AudioContext();
-  const output = new GainNode(context);
-  output.connect(context.destination);
-  let muted = sessionStorage.getItem("muted") === "true";
-  let held = false;
-
-  /** @returns {Hearing} */
-  const hearing = () => (muted ? "muted" : context.state === "running" ? "on" : "blocked");
-
-  function show() {
-    output.gain.value = muted || held ? 0 : 1;
-    button.dataset.hearing = hearing();
-    button.title = TITLES[hearing()];
-    button.setAttribute("aria-pressed", String(muted));
-  }
-
-  function wake() {
-    if (context.state !== "running") void context.resume();
-  }
-
-  context.onstatechange = show;
-  button.onclick = () => {
-    muted = hearing() === "on";
-    sessionStorage.setItem("muted", String(muted));
-    wake();
-    show();
-  };
-  for (const gesture of ["keydown", "pointerup"]) {
-    // On the button, waking first would turn a click for sound into a click to mute.
-    addEventListener(gesture, ({ target }) => target === button || wake());
-  }
-  // A game controller's buttons count as a gesture too, but raise no event.
-  addEventListener("gamepadconnected", wake);
-  show();
+  const { context, output, hearing, hold } = createOutput(button);
 
   return {
     hearing,
-    /** @param {boolean} isHeld Silences it, or a note would last as long as a breakpoint does. */
-    hold(isHeld) {
-      if (isHeld === held) return;
-      held = isHeld;
-      show();
-    },
+    hold,
     /**
      * @param {number} node
      * @param {number[][]} effects The folder and file of each track to fetch beforehand.

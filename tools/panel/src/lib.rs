@@ -19,6 +19,7 @@ mod pace;
 mod patch;
 mod players;
 mod port;
+pub mod preview;
 mod protocol;
 mod pty;
 mod publisher;

@@ -24,7 +24,7 @@ use crate::remote::Remote;
 use crate::sounds::{Address, Sounds};
 use crate::tab::{MAX_MESSAGE_BYTES, Tab};
 
-static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
+pub static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
 
 const MAX_TABS: usize = 16;
 /// How long the tabs have to hear why the run ended.

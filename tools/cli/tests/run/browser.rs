@@ -66,6 +66,11 @@ fn a_game_is_written_installed_and_filmed_in_chromium() {
 }
 
 #[test]
+fn a_games_preview_plays_from_disk_as_the_real_image_does() {
+    node_test("preview.test.js");
+}
+
+#[test]
 fn the_console_behaves_like_a_terminal() {
     node_test("terminal.test.js");
 }

@@ -60,7 +60,7 @@ impl Builder {
         Ok(if app.is_launcher() { variants.and_then(as_launcher) } else { variants })
     }
 
-    pub(super) fn source(&self, name: &str) -> Result<AppSource, Error> {
+    pub fn source(&self, name: &str) -> Result<AppSource, Error> {
         let apps = self.compiler.sources.apps();
         apps.iter().find(|app| app.name == name).cloned().ok_or_else(|| Error::UnknownApp {
             name: name.to_owned(),

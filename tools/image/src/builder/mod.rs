@@ -1,6 +1,7 @@
 //! Makes an exhibit's images.
 
 mod apps;
+mod preview;
 #[cfg(test)]
 mod tests;
 
@@ -31,6 +32,8 @@ use crate::{
     package::{self, Tbf},
     symbols::Program,
 };
+
+pub use preview::Preview;
 
 /// Builds from one set of sources into one folder. Any number may work there at once.
 #[derive(Clone, Debug)]
