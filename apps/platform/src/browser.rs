@@ -86,21 +86,20 @@ pub(crate) fn call(class: u8, [r0, r1, r2, r3]: [usize; 4]) -> [usize; 4] {
     answer.unwrap_or_else(|error| [variant::FAILURE, error as u32, 0, 0]).map(|it| it as usize)
 }
 
+fn shared() -> [usize; 2] {
+    SHARED.each_ref().map(|word| word.load(Relaxed))
+}
+
 fn command(driver: Driver, number: u32, a0: u32, a1: u32) -> Result<[u32; 4], ErrorCode> {
     use Driver::*;
-    let [address, len] = SHARED.each_ref().map(|word| word.load(Relaxed));
-    let done = |(): ()| success([]);
+    let [address, len] = shared();
     Ok(match (driver, number) {
-        (Button | Coin | Digits | Gpio | Pwm | Servo | Strip, EXISTS) => success([]),
-        (Console, console::WRITE) => done(page::print(address, len)),
-
         (Session, session::FIND_DEVICE) => {
             let device = page::find(address, len);
             success([page::driver_of(device), device])
         }
         (Session, session::LAST_INPUT) => success([page::input_count()]),
         (Session, session::NOW_MS) => success([page::now_ms()]),
-
         (Gamepad, gamepad::COUNT_PLAYERS) => success([PADS.len() as u32]),
         (Gamepad, gamepad::READ) => {
             success(read_pad(PADS.get(a0 as usize).ok_or(ErrorCode::Invalid)?).to_words())
@@ -110,27 +109,35 @@ fn command(driver: Driver, number: u32, a0: u32, a1: u32) -> Result<[u32; 4], Er
             let at_ms = page::oldest_press_ms();
             success([page::take_oldest_press(), at_ms])
         }
-
         (Coin, coin::CREDITS) => success([page::credits(), 0, 1]),
-        (Coin, coin::SPEND) if a0 > page::credits() => return Err(ErrorCode::Size),
-        (Coin, coin::SPEND) => done(page::spend(a0)),
-        (Coin, coin::FINISH) => success([]),
         (Coin, coin::IS_STUCK) => success([0]),
-
-        (Gpio, gpio::SET) => done(page::set_level(a0, 1)),
-        (Gpio, gpio::CLEAR) => done(page::set_level(a0, 0)),
-        (Strip, strip::REPEAT) => done(page::show_strip(address, len)),
         (Servo, servo::TRAVEL_US) => success(TRAVEL_US),
-        // The page says that it does not show these.
-        (Digits | Pwm | Servo, _) => success([]),
-
-        (Sound, sound::PLAY_MUSIC) => done(page::set_music(a0)),
-        (Sound, sound::STOP_MUSIC) => done(page::set_music(0)),
-        (Sound, sound::PLAY_EFFECT) => done(page::play_effect(a0, a1)),
-        (Sound, sound::PLAY_VOICE) => done(page::play_voice(a0)),
         (Sound, sound::IS_SPEAKING) => success([page::is_speaking().into()]),
-        _ => return Err(ErrorCode::NoDevice),
+        _ => act(driver, number, a0, a1).map(|()| success([]))?,
     })
+}
+
+/// The commands that return no value.
+fn act(driver: Driver, number: u32, a0: u32, a1: u32) -> Result<(), ErrorCode> {
+    use Driver::*;
+    let [address, len] = shared();
+    match (driver, number) {
+        (Button | Coin | Gpio | Strip, EXISTS) | (Coin, coin::FINISH) => {}
+        // The page says that it does not show these.
+        (Digits | Pwm | Servo, _) => {}
+        (Console, console::WRITE) => page::print(address, len),
+        (Coin, coin::SPEND) if a0 > page::credits() => return Err(ErrorCode::Size),
+        (Coin, coin::SPEND) => page::spend(a0),
+        (Gpio, gpio::SET) => page::set_level(a0, 1),
+        (Gpio, gpio::CLEAR) => page::set_level(a0, 0),
+        (Strip, strip::REPEAT) => page::show_strip(address, len),
+        (Sound, sound::PLAY_MUSIC) => page::set_music(a0),
+        (Sound, sound::STOP_MUSIC) => page::set_music(0),
+        (Sound, sound::PLAY_EFFECT) => page::play_effect(a0, a1),
+        (Sound, sound::PLAY_VOICE) => page::play_voice(a0),
+        _ => return Err(ErrorCode::NoDevice),
+    }
+    Ok(())
 }
 
 fn success<const N: usize>(values: [u32; N]) -> [u32; 4] {
