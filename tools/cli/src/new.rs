@@ -1,4 +1,4 @@
-//! `tockade new`: a crate that holds a small game.
+//! `tockade new`: a crate that holds a small game, and perhaps the exhibit round it.
 
 mod workspace;
 
@@ -8,14 +8,26 @@ use miette::{Context, IntoDiagnostic, bail};
 use tockade_config::Sources;
 use tockade_image::Game;
 
-/// Its real name would make cargo and git take the template for one of our own crates.
-const MANIFEST: &str = include_str!("../template/game/Cargo.toml.in");
-const FILES: [(&str, &[u8]); 5] = [
+/// Each file's path and contents. `NAME` stands for the game's name, in a path and in a TOML file.
+type Files = &'static [(&'static str, &'static [u8])];
+
+// With their real names, cargo and git would take these files for our own.
+const COMMON: Files = &[
     (".gitignore", include_bytes!("../template/gitignore")),
-    ("hero.png", include_bytes!("../template/game/hero.png")),
     ("rustfmt.toml", include_bytes!("../template/rustfmt.toml")),
+];
+const GAME: Files = &[
+    ("Cargo.toml", include_bytes!("../template/game/Cargo.toml.in")),
+    ("hero.png", include_bytes!("../template/game/hero.png")),
     ("src/main.rs", include_bytes!("../template/game/src/main.rs")),
     ("src/tests.rs", include_bytes!("../template/game/src/tests.rs")),
+];
+const EXHIBIT: Files = &[
+    ("Cargo.toml", include_bytes!("../template/exhibit/Cargo.toml.in")),
+    ("NAME.toml", include_bytes!("../template/exhibit/exhibit.toml.in")),
+    ("play.toml", include_bytes!("../template/exhibit/play.toml.in")),
+    ("src/main.rs", include_bytes!("../template/exhibit/src/main.rs")),
+    ("src/tests.rs", include_bytes!("../template/exhibit/src/tests.rs")),
 ];
 
 /// Cargo's own folders and Rust's own crates, which a binary cannot be named after.
@@ -26,13 +38,23 @@ const RESERVED: [&str; 9] =
 pub struct Args {
     /// The game's name and its folder's: up to 32 letters, digits, `-` and `_`
     name: String,
+    /// Start a whole exhibit, with a button, lamps and a servo, in place of a game for a panel
+    #[arg(long)]
+    exhibit: bool,
 }
 
-pub fn main(Args { name: folder }: Args) -> miette::Result<ExitCode> {
+pub fn main(Args { name: folder, exhibit }: Args) -> miette::Result<ExitCode> {
     // A shell completes a folder's name with a slash.
     let folder = folder.trim().trim_end_matches('/');
     let name = folder.to_ascii_lowercase();
+    let files = [COMMON, if exhibit { EXHIBIT } else { GAME }].concat();
     check_name(&name)?;
+    if exhibit && files.iter().any(|(file, _)| file.eq_ignore_ascii_case(&format!("{name}.toml"))) {
+        bail!(
+            help = format!("try `my-{name}`"),
+            "the exhibit's folder has another use for {name}.toml"
+        );
+    }
 
     let here = env::current_dir().into_diagnostic().context("cannot open the current folder")?;
     let path = here.join(folder);
@@ -43,7 +65,7 @@ pub fn main(Args { name: folder }: Args) -> miette::Result<ExitCode> {
         other => other.into_diagnostic().context(format!("cannot create {}", path.display()))?,
     }
     // The folder is known to be ours, and half a game would be in the way of the next try.
-    let note = fill(&path, &name).inspect_err(|_| drop(fs::remove_dir_all(&path)))?;
+    let note = fill(&path, &name, &files).inspect_err(|_| drop(fs::remove_dir_all(&path)))?;
     crate::print(&format!(
         "{note}Made {folder}/src/main.rs. Play it, and see each change as you save it:\n\n    \
          cd {folder}\n    tockade run --watch\n"
@@ -69,10 +91,13 @@ fn check_name(name: &str) -> miette::Result<()> {
 }
 
 /// Gives a line on anything that it changed outside the folder.
-fn fill(folder: &Path, name: &str) -> miette::Result<String> {
-    let manifest = MANIFEST.replace("NAME", name);
-    for (file, contents) in FILES.into_iter().chain([("Cargo.toml", manifest.as_bytes())]) {
-        let path = folder.join(file);
+fn fill(folder: &Path, name: &str, files: &[(&str, &[u8])]) -> miette::Result<String> {
+    for &(file, contents) in files {
+        let path = folder.join(file.replace("NAME", name));
+        let text = file
+            .ends_with(".toml")
+            .then(|| String::from_utf8_lossy(contents).replace("NAME", name));
+        let contents = text.as_ref().map_or(contents, String::as_bytes);
         fs::create_dir_all(path.parent().unwrap_or(folder))
             .and_then(|()| fs::write(&path, contents))
             .into_diagnostic()

@@ -39,6 +39,29 @@ fn a_new_game_is_short_and_tidy_and_passes_its_tests_inside_another_workspace() 
 }
 
 #[test]
+fn a_new_exhibit_is_tidy_and_passes_its_tests_and_its_scenario_as_the_manual_says() {
+    let user = User::of(env!("CARGO_BIN_EXE_tockade"));
+    user.is_told(".", &["new", "play", "--exhibit"], &["another use for play.toml"]);
+    user.runs(".", &["new", "catch", "--exhibit"]);
+    let manual = include_str!("../../../../docs/build-an-exhibit.md");
+    let (example, _) = manual.split_once("```toml\n").unwrap().1.split_once("```").unwrap();
+    assert!(user.read("catch/catch.toml").ends_with(example));
+
+    let kept = concat!(env!("CARGO_TARGET_TMPDIR"), "/new-game");
+    let printed = user.runs("catch", &["test", "--target-dir", kept]);
+    assert!(printed.contains("2 passed") && !printed.contains("warning"), "{printed}");
+    let mut cargo = Toolchain::find().unwrap().cargo();
+    assert!(
+        cargo.args(["fmt", "--check"]).current_dir(user.path("catch")).status().unwrap().success()
+    );
+    user.runs("catch", &["check"]);
+    user.runs("catch", &["play", "play.toml"]);
+
+    user.edit("catch/catch.toml", "gate  ", "door");
+    user.is_told("catch", &["check"], &["`gate`", "servo"]);
+}
+
+#[test]
 fn a_bad_name_or_a_taken_one_changes_nothing() {
     let user = User::of(env!("CARGO_BIN_EXE_tockade"));
     user.write("mine/src/main.rs", "my work");
