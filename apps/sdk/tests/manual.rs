@@ -48,6 +48,7 @@ struct Flight {
     speed: i32,
     score: i32,
     is_over: bool,
+    has_just_won: bool,
     random: Random,
 }
 
@@ -62,7 +63,7 @@ impl Game for Flight {
     }
 
     fn new(random: Random) -> Self {
-        Self { tick: 0, y: 0, speed: 0, score: 0, is_over: false, random }
+        Self { tick: 0, y: 0, speed: 0, score: 0, is_over: false, has_just_won: false, random }
     }
 
     fn update(&mut self, input: &Input) {
@@ -92,6 +93,10 @@ impl Game for Flight {
     fn music(&self) -> Option<Sound> {
         (!self.is_over).then_some(Sound::ACTION_MUSIC)
     }
+
+    fn voice(&self) -> Option<Sound> {
+        self.has_just_won.then_some(Sound::new(10, 1))
+    }
 }
 
 impl WindowedGame for Flight {
@@ -105,18 +110,26 @@ impl WindowedGame for Flight {
 }
 
 mod wide {
-    use tockade_sdk::{CanvasOf, Game, Input, Random};
+    use tockade_sdk::{CanvasOf, Game, Input, Language, Random};
 
-    struct Flight;
+    struct Flight {
+        greeting: &'static str,
+    }
 
     type Canvas = CanvasOf<128, 64>;
 
     impl Game<Canvas> for Flight {
         fn new(_: Random) -> Self {
-            Self
+            Self { greeting: "" }
         }
 
-        fn update(&mut self, _: &Input) {}
+        fn update(&mut self, input: &Input) {
+            self.greeting = match input.language {
+                Language::Spanish => "¡Ánimo, niño!",
+                Language::French => "À toi de jouer",
+                _ => "Your turn",
+            };
+        }
     }
 }
 
