@@ -69,9 +69,16 @@ impl<D: Devices> Rig<D> {
 
     pub fn drive(&mut self, outputs: &D::Outputs) -> Result<(), ErrorCode> {
         let ports = &mut self.ports.as_mut()[self.inputs.inputs().count()..];
-        zip(D::outputs(outputs), ports)
-            .filter(|(output, _)| !self.is_demo || output.is_for_demos())
-            .try_for_each(|(output, port)| output.drive(port))
+        // The fare goes first, so that the end of a play is in flash before its prize drops.
+        for is_fare in [true, false] {
+            for (output, port) in zip(D::outputs(outputs), &mut *ports) {
+                let is_allowed = !self.is_demo || output.is_for_demos();
+                if is_allowed && (port.kind == Kind::Coin) == is_fare {
+                    output.drive(port)?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
