@@ -56,6 +56,11 @@ fn the_laser_balloons_play_in_chromium() {
 }
 
 #[test]
+fn the_reaction_wall_plays_in_chromium() {
+    node_test("wall.test.js");
+}
+
+#[test]
 fn the_radio_boats_play_in_chromium() {
     node_test("boats.test.js");
 }

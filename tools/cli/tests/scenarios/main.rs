@@ -16,6 +16,7 @@ mod parts;
 #[allow(dead_code, reason = "the long tests use the rest")]
 mod proofs;
 mod radio;
+mod reaction_wall;
 mod reading;
 mod rig;
 mod sabotage;

@@ -1,7 +1,9 @@
 //! Reads the SDK's lettering off a picture of the panel.
 
 use tockade_bench::Picture;
-use tockade_sdk::{Canvas, Ink, rgb, text_width};
+use tockade_sdk::{CanvasOf, Ink, rgb, text_width};
+
+type Canvas = CanvasOf<128, 64>;
 
 /// Whether the text is anywhere, in small letters that are bright against what is behind them.
 pub fn says(picture: &Picture, text: &str) -> bool {
@@ -26,7 +28,7 @@ pub fn shouts(picture: &Picture, row: usize, text: &str) -> bool {
 /// The model has the text on the same rows. Above and below them, only its accents count.
 fn shows(picture: &Picture, model: &Canvas, (width, height): (usize, usize), top: usize) -> bool {
     let rows = top.saturating_sub(2)..picture.height().min(top + height + 3);
-    (0..=64 - width).any(|left| {
+    (0..=picture.width() - width).any(|left| {
         rows.clone().flat_map(|y| (0..width).map(move |x| (x, y))).all(|(x, y)| {
             let is_bright = picture.pixel(left + x, y).into_iter().any(|level| level > 150);
             let is_lit = model.get(x as i32, y as i32).is_some_and(|colour| colour != rgb(0));
