@@ -21,7 +21,9 @@ fn tap(at_ms: u32, button: &str) -> String {
 /// The English play has just enough hits. One more lamp lights, and the Spanish play beats it.
 fn hits() -> impl Iterator<Item = (u32, char)> {
     let plays = FIRST_HITS_MS.into_iter().zip([&ORDER[..20], &ORDER[21..]]);
-    plays.flat_map(|(first_ms, order)| (first_ms..).step_by(HIT_EVERY_MS as usize).zip(order.chars()))
+    plays.flat_map(|(first_ms, order)| {
+        (first_ms..).step_by(HIT_EVERY_MS as usize).zip(order.chars())
+    })
 }
 
 struct Evening {
@@ -49,9 +51,13 @@ static EVENING: LazyLock<Evening> = LazyLock::new(|| {
         { at_ms = 68600, power = 'on' },",
     );
     // The first and the third are made without a credit.
-    for (at_ms, button) in
-        [(1000, "button1"), (3000, "button5"), (34_600, "button1"), (34_800, "language"), (36_000, "button9")]
-    {
+    for (at_ms, button) in [
+        (1000, "button1"),
+        (3000, "button5"),
+        (34_600, "button1"),
+        (34_800, "language"),
+        (36_000, "button9"),
+    ] {
         steps += &tap(at_ms, button);
     }
     steps.extend(hits().map(|(at_ms, button)| tap(at_ms, &format!("button{button}"))));
@@ -88,13 +94,15 @@ fn a_coin_buys_one_play_and_a_prize_in_each_language_and_the_record_outlasts_the
 #[test]
 fn each_reaction_time_is_the_one_on_the_wires_to_within_two_milliseconds() {
     // A play's first lamp may have been lit since the countdown.
-    let errors_ms = hits().filter(|(at_ms, _)| !FIRST_HITS_MS.contains(at_ms)).map(|(at_ms, button)| {
-        let lit = EVENING.trace.iter().filter(|line| line.device == format!("lamp{button}"));
-        let lit_ms = lit.map(|line| line.at.as_secs_f64() * 1e3).rfind(|&ms| ms < at_ms.into());
-        let true_ms = f64::from(at_ms) - lit_ms.unwrap();
-        let shown_ms = (560..620).find(|ms| shouts(picture_at(at_ms + 200), 36, &ms.to_string()));
-        f64::from(shown_ms.unwrap()) - true_ms
-    });
+    let errors_ms =
+        hits().filter(|(at_ms, _)| !FIRST_HITS_MS.contains(at_ms)).map(|(at_ms, button)| {
+            let lit = EVENING.trace.iter().filter(|line| line.device == format!("lamp{button}"));
+            let lit_ms = lit.map(|line| line.at.as_secs_f64() * 1e3).rfind(|&ms| ms < at_ms.into());
+            let true_ms = f64::from(at_ms) - lit_ms.unwrap();
+            let shown_ms =
+                (560..620).find(|ms| shouts(picture_at(at_ms + 200), 36, &ms.to_string()));
+            f64::from(shown_ms.unwrap()) - true_ms
+        });
     let errors_ms = Vec::from_iter(errors_ms);
     println!("{errors_ms:.2?}");
     assert!(errors_ms.len() == 39 && errors_ms.iter().all(|ms| ms.abs() < 2.0), "{errors_ms:?}");
