@@ -34,6 +34,8 @@ pub struct CoinAcceptor<P> {
 struct Play {
     game: ProcessId,
     pulses: u32,
+    /// An install has paused the game. It goes on if the install comes to nothing.
+    is_paused: bool,
 }
 
 impl<P: InputPin> CoinAcceptor<P> {
@@ -76,12 +78,15 @@ impl<P: InputPin> CoinAcceptor<P> {
     /// Ends the play of a game that has gone. It is free if that was no choice of the visitor's.
     fn follow_foreground(&mut self, exhibit: &mut Exhibit) {
         let has_crashed = mem::replace(&mut self.faults, exhibit.faults()) != exhibit.faults();
-        if self.play.as_ref().is_some_and(|play| exhibit.foreground() != Some(play.game)) {
-            if has_crashed || exhibit.is_in_service() || exhibit.is_loading() {
-                self.play = None;
-            } else {
-                self.charge_for_play(exhibit);
-            }
+        let Some(play) = &mut self.play else { return };
+        let was_paused = mem::replace(&mut play.is_paused, exhibit.is_loading());
+        if play.is_paused || exhibit.foreground() == Some(play.game) {
+            return;
+        }
+        if has_crashed || was_paused || exhibit.is_in_service() {
+            self.play = None;
+        } else {
+            self.charge_for_play(exhibit);
         }
     }
 
@@ -134,7 +139,7 @@ impl<P: InputPin> Capsule<Exhibit> for CoinAcceptor<P> {
                     return Err(ErrorCode::Size);
                 }
                 self.charge_for_play(exhibit);
-                self.play = Some(Play { game, pulses: credits * price });
+                self.play = Some(Play { game, pulses: credits * price, is_paused: false });
             }
             coin::FINISH => self.finish(game, now, exhibit)?,
             // The service app runs alone.

@@ -11,6 +11,8 @@ const MISSING_MUSIC_PAUSE: Micros = Micros::from_millis(5000);
 const VOICE_PATIENCE: Micros = Micros::from_millis(10_000);
 /// The length of a voice that comes with none.
 const ASSUMED_VOICE_MS: u32 = 5000;
+/// How far a voice may run past its length, as when the card has a newer recording than the game.
+const VOICE_OVERRUN: Micros = Micros::from_millis(10_000);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cue {
@@ -29,8 +31,8 @@ impl Cue {
 #[derive(Clone, Copy)]
 pub struct Voice {
     track: Track,
-    /// Only for a module that cannot say when a track ends.
-    pub length: Micros,
+    /// 0 if it is unknown.
+    length_ms: u32,
     /// After this it is not started, or started again. So a module that keeps restarting in the
     /// middle of a voice cannot hold a game up for ever.
     pub starts_by: Instant,
@@ -38,9 +40,18 @@ pub struct Voice {
 
 impl Voice {
     pub fn new(track: Track, length_ms: u32, now: Instant) -> Self {
-        let length_ms = if length_ms == 0 { ASSUMED_VOICE_MS } else { length_ms };
-        let length = Micros::from_millis(length_ms.min(MAX_TRACK_S * 1000));
-        Self { track, length, starts_by: now + VOICE_PATIENCE }
+        let length_ms = length_ms.min(MAX_TRACK_S * 1000);
+        Self { track, length_ms, starts_by: now + VOICE_PATIENCE }
+    }
+
+    /// When it counts as over, if the module has not said so. A mute module never will.
+    pub fn ends_by(&self, started: Instant, is_mute: bool) -> Instant {
+        match (self.length_ms, is_mute) {
+            (0, true) => started + Micros::from_millis(ASSUMED_VOICE_MS),
+            (0, false) => started + Micros::from_millis(MAX_TRACK_S * 1000),
+            (length_ms, true) => started + Micros::from_millis(length_ms),
+            (length_ms, false) => started + Micros::from_millis(length_ms) + VOICE_OVERRUN,
+        }
     }
 }
 

@@ -2,7 +2,6 @@
 
 use core::mem;
 
-use tockade_abi::driver::sound::MAX_TRACK_S;
 use tockade_exhibit::Context;
 use tockade_kernel::{Instant, Micros};
 
@@ -21,8 +20,6 @@ const SELECTING: Micros = Micros::from_millis(231);
 const START_LAG: Micros = Micros::from_millis(350);
 /// How long a mute module's effect is given, before the music comes back.
 const ASSUMED_EFFECT: Micros = Micros::from_millis(1600);
-/// A module that claims to be playing one voice for longer than this has hung.
-const LONGEST_VOICE: Micros = Micros::from_millis(MAX_TRACK_S * 1000);
 /// After a reset, DFRobot's current module answers 0 until it has had this many other commands.
 const PRIMING_COMMANDS: u8 = 2;
 const QUESTIONS_PER_RETRIAL: u8 = 60;
@@ -233,7 +230,7 @@ impl Player {
         let Some(voice) = desired.voice() else { return Instant::NEVER };
         match self.stage {
             Stage::Ready(Deck::Playing(Cue::Voice(_))) => {
-                self.started_by + if self.link.is_mute() { voice.length } else { LONGEST_VOICE }
+                voice.ends_by(self.started_by, self.link.is_mute())
             }
             _ if self.health.trouble() == Some(NO_CARD) => now,
             _ => voice.starts_by,

@@ -71,6 +71,14 @@ fn on_every_module_a_voice_is_heard_whole_through_effects_and_then_the_music_ret
 }
 
 #[test]
+fn a_module_that_says_it_is_playing_for_ever_holds_a_voice_for_ten_more_seconds() {
+    let mut rig = Rig::with_music();
+    rig.call(PLAY_VOICE, VOICE, VOICE_MS as u32);
+    let waited_ms = wait_ms(&mut rig, |rig| (rig.repeats, rig.end_reports_ms) = (true, &[]));
+    assert!((13_000..13_600).contains(&waited_ms), "{waited_ms}");
+}
+
+#[test]
 fn a_newer_voice_replaces_an_older_and_a_voice_can_be_stopped() {
     let mut rig = Rig::with_music();
     for voice in [VOICE, OTHER_VOICE, OTHER_VOICE] {

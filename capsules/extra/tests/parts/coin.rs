@@ -168,6 +168,23 @@ fn a_crash_gives_the_plays_credits_back_once_and_the_audits_do_not_count_them_ag
 }
 
 #[test]
+fn so_does_an_install_unless_the_game_plays_on_after_it() {
+    for (plays_on, credits) in [(true, 1), (false, 3)] {
+        let rig = Rig::in_a_paid_play();
+        rig.harness.supervisor(|supervisor| supervisor.set_loading(Some(0)));
+        rig.harness.advance(100);
+        rig.harness.supervisor(|supervisor| {
+            if !plays_on {
+                supervisor.terminate(0).unwrap();
+            }
+            supervisor.set_loading(None);
+        });
+        rig.harness.advance(100);
+        assert_eq!(rig.credits_seen_by("other"), credits);
+    }
+}
+
+#[test]
 fn so_does_opening_the_service_menu() {
     let rig = Rig::in_a_paid_play();
     assert!(rig.harness.supervisor(|supervisor| supervisor.open_service()));
