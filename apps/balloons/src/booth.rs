@@ -66,7 +66,7 @@ impl tockade_sdk::Game<NoDisplay, Inputs> for Booth {
         self.request.into_iter().for_each(|request| answer(request, &devices, game));
     }
 
-    fn drive(&self, outputs: &mut Outputs) {
+    fn set_outputs(&self, outputs: &mut Outputs) {
         let Some(game) = &self.game else { return };
         if game.is_dispensing() {
             outputs.prize = Servo::Degrees(0);

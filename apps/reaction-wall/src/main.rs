@@ -27,20 +27,17 @@ enum Phase {
     Lost,
 }
 
-/// A recording's number, in `sounds/04` for English and in `sounds/05` for Spanish.
-#[derive(Clone, Copy)]
-enum Line {
-    Welcome = 1,
-    Rules,
-    Prize,
-    Sorry,
-}
+// The recordings, in `sounds/04` for English and in `sounds/05` for Spanish.
+const WELCOME: u8 = 1;
+const RULES: u8 = 2;
+const PRIZE: u8 = 3;
+const SORRY: u8 = 4;
 
 #[derive(Default)]
 struct Wall {
     phase: Phase,
     phase_ms: u32,
-    credits: u32,
+    coins: CoinSlot,
     /// The language button has swapped the exhibit's own language for the other.
     is_swapped: bool,
     is_spanish: bool,
@@ -51,12 +48,14 @@ struct Wall {
     goal: u32,
     record: u32,
     effect: Option<Sound>,
-    line: Option<Line>,
+    line: Option<u8>,
     random: Random,
 }
 
 const COUNTDOWN_MS: u32 = 3000;
 const PLAY_MS: u32 = 20_000;
+/// The light then moves on, so a dead button costs only time.
+const LIT_MS: u32 = 2000;
 const GATE_MS: u32 = 1000;
 const RESULT_MS: u32 = 5000;
 
@@ -71,14 +70,14 @@ impl Game<Canvas, Inputs> for Wall {
     fn update(&mut self, input: &Input<Inputs>) {
         let Inputs { now_ms, buttons, language, coins } = input.devices;
         let ms = self.phase_ms.wrapping_add(STEP_MS);
-        (self.phase_ms, self.credits, self.effect, self.line) = (ms, coins.credits, None, None);
+        (self.phase_ms, self.coins, self.effect, self.line) = (ms, coins, None, None);
         match self.phase {
             Phase::Waiting if coins.credits > 0 && buttons.iter().any(Switch::pressed) => {
                 (self.hits, self.reaction_ms) = (0, 0);
-                self.enter(Phase::Briefing, Some(Line::Rules));
+                self.enter(Phase::Briefing, Some(RULES));
             }
             Phase::Waiting if language.pressed() => {
-                (self.is_swapped, self.line) = (!self.is_swapped, Some(Line::Welcome));
+                (self.is_swapped, self.line) = (!self.is_swapped, Some(WELCOME));
             }
             Phase::Briefing if !input.is_speaking => self.enter(Phase::Countdown, None),
             Phase::Countdown if ms >= COUNTDOWN_MS => {
@@ -87,8 +86,8 @@ impl Game<Canvas, Inputs> for Wall {
             }
             Phase::Countdown if ms % 1000 == STEP_MS => self.effect = Some(Sound::COUNTDOWN),
             Phase::Playing if ms < PLAY_MS => self.judge(&buttons, now_ms),
-            Phase::Playing if self.hits >= self.goal => self.enter(Phase::Won, Some(Line::Prize)),
-            Phase::Playing => self.enter(Phase::Lost, Some(Line::Sorry)),
+            Phase::Playing if self.hits >= self.goal => self.enter(Phase::Won, Some(PRIZE)),
+            Phase::Playing => self.enter(Phase::Lost, Some(SORRY)),
             Phase::Won | Phase::Lost if ms >= RESULT_MS => {
                 self.record = self.record.max(self.hits);
                 self.enter(Phase::Waiting, None);
@@ -98,7 +97,7 @@ impl Game<Canvas, Inputs> for Wall {
         self.is_spanish = (input.language == Language::Spanish) != self.is_swapped;
     }
 
-    fn drive(&self, outputs: &mut Outputs) {
+    fn set_outputs(&self, outputs: &mut Outputs) {
         outputs.lamps = core::array::from_fn(|lamp| Lamp::on_if(self.is_lit(lamp)));
         outputs.strip = Strip(core::array::from_fn(|led| self.glow(led as u32)));
         match self.phase {
@@ -117,7 +116,7 @@ impl Game<Canvas, Inputs> for Wall {
     }
 
     fn voice(&self) -> Option<Sound> {
-        self.line.map(|line| Sound::new(if self.is_spanish { 5 } else { 4 }, line as u8))
+        self.line.map(|line| Sound::new(if self.is_spanish { 5 } else { 4 }, line))
     }
 
     fn is_at_title(&self) -> bool {
@@ -126,7 +125,7 @@ impl Game<Canvas, Inputs> for Wall {
 }
 
 impl Wall {
-    fn enter(&mut self, phase: Phase, line: Option<Line>) {
+    fn enter(&mut self, phase: Phase, line: Option<u8>) {
         (self.phase, self.phase_ms, self.line) = (phase, 0, line);
     }
 
@@ -138,6 +137,8 @@ impl Wall {
             self.reaction_ms = at_ms.wrapping_sub(self.lit_at_ms).cast_signed();
             let sound = if self.hits == self.goal { Sound::POWER_UP } else { Sound::POP };
             self.light_another(now_ms, sound);
+        } else if now_ms.wrapping_sub(self.lit_at_ms) >= LIT_MS {
+            self.light_another(now_ms, Sound::BLIP);
         }
         if misses > 0 {
             (self.hits, self.effect) = (self.hits.saturating_sub(misses), Some(Sound::HIT));

@@ -1,6 +1,6 @@
 //! What the lamps, the strip and the scoreboard show.
 
-use tockade_sdk::{Colour, Ink, Rect, STEP_MS, hop, rgb, scatter};
+use tockade_sdk::{Colour, Ink, Rect, STEP_MS, devices::CoinSlot, hop, rgb, scatter};
 
 use crate::{COUNTDOWN_MS, Canvas, PLAY_MS, Phase, Wall};
 
@@ -13,7 +13,7 @@ impl Wall {
     pub fn is_lit(&self, lamp: usize) -> bool {
         let beat = (self.phase_ms / BEAT_MS) as usize;
         match self.phase {
-            Phase::Waiting if self.credits == 0 => lamp == [0, 1, 2, 5, 8, 7, 6, 3][beat % 8],
+            Phase::Waiting if self.coins.credits == 0 => lamp == [0, 1, 2, 5, 8, 7, 6, 3][beat % 8],
             Phase::Waiting | Phase::Won => lamp % 2 == beat % 2,
             Phase::Countdown => lamp / 3 >= self.phase_ms as usize / 1000,
             Phase::Playing => lamp == self.lit,
@@ -34,18 +34,15 @@ impl Wall {
     }
 
     pub fn draw_scoreboard(&self, canvas: &mut Canvas) {
-        let Self { phase, phase_ms, hits, goal, credits, record, .. } = *self;
+        let Self { phase, phase_ms, hits, goal, record, .. } = *self;
+        let CoinSlot { credits, is_stuck } = self.coins;
         let say = |english, spanish| if self.is_spanish { spanish } else { english };
         let tick = (phase_ms / STEP_MS) as i32;
         canvas.gradient(Canvas::AREA, rgb(0x000018), rgb(0x301860));
         for spark in 0..if phase == Phase::Won { 120 } else { 20 } {
             let y = 63 - hop(tick / 2 + scatter(spark, 64), 10 + scatter(spark + 200, 54));
-            canvas.blend(
-                scatter(spark + 400, 128),
-                y,
-                GOLD,
-                if phase == Phase::Won { 32 } else { 8 },
-            );
+            let share = if phase == Phase::Won { 32 } else { 8 };
+            canvas.blend(scatter(spark + 400, 128), y, GOLD, share);
         }
         match phase {
             Phase::Waiting | Phase::Briefing => {
@@ -53,15 +50,13 @@ impl Wall {
                 canvas.caption(24, WHITE, say("HIT THE LIT BUTTON", "PULSA EL BOTÓN ENCENDIDO"));
                 let aim = say("HITS WIN A PRIZE", "ACIERTOS TIENEN PREMIO");
                 canvas.caption(33, WHITE, format_args!("{goal} {aim}"));
-                canvas.caption(
-                    45,
-                    GOLD,
-                    match (phase, credits) {
-                        (Phase::Briefing, _) => say("GET READY", "¡PREPÁRATE!"),
-                        (_, 0) => say("INSERT A COIN", "ECHA UNA MONEDA"),
-                        _ => say("HIT ANY BUTTON TO START", "PULSA UN BOTÓN PARA EMPEZAR"),
-                    },
-                );
+                let prompt = match phase {
+                    Phase::Briefing => say("GET READY", "¡PREPÁRATE!"),
+                    _ if credits > 0 => say("HIT ANY BUTTON TO START", "PULSA PARA EMPEZAR"),
+                    _ if is_stuck => say("NO COINS: OUT OF ORDER", "NO ECHES MONEDAS: AVERÍA"),
+                    _ => say("INSERT A COIN", "ECHA UNA MONEDA"),
+                };
+                canvas.caption(45, GOLD, prompt);
                 canvas.text(2, 57, WHITE, format_args!("{} {credits}", say("CREDITS", "CRÉDITOS")));
                 canvas.text(91, 57, WHITE, format_args!("{} {record:02}", say("RECORD", "RÉCORD")));
             }
@@ -88,11 +83,8 @@ impl Wall {
         if matches!(phase, Phase::Won | Phase::Lost) {
             canvas.centred_big_text(29, Ink::GOLD, hits);
             canvas.caption(43, WHITE, say("HITS", "ACIERTOS"));
-            canvas.caption(
-                54,
-                GOLD,
-                if hits > record { say("NEW RECORD!", "¡NUEVO RÉCORD!") } else { "" },
-            );
+            let news = if hits > record { say("NEW RECORD!", "¡NUEVO RÉCORD!") } else { "" };
+            canvas.caption(54, GOLD, news);
         }
     }
 }

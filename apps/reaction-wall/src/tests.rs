@@ -86,6 +86,25 @@ fn a_hit_is_timed_by_its_press_and_lights_another_button() {
 }
 
 #[test]
+fn a_wall_with_a_dead_button_can_still_be_won() {
+    let mut visitor = Visitor::in_play();
+    let dead = visitor.lit();
+    while visitor.wall.phase == Phase::Playing {
+        let lit = visitor.lit();
+        visitor.press_after(400, if lit == dead { &[] } else { &lit });
+    }
+    assert_eq!(visitor.wall.phase, Phase::Won);
+}
+
+#[test]
+fn a_stuck_acceptor_asks_for_no_coins() {
+    let mut visitor = Visitor::with_credits(0);
+    visitor.inputs.coins.is_stuck = true;
+    visitor.press_after(STEP_MS, &[]);
+    assert!(visitor.sees("OUT OF ORDER") && !visitor.sees("INSERT A COIN"));
+}
+
+#[test]
 fn slapping_every_button_scores_nothing() {
     let mut visitor = Visitor::in_play();
     (0..50).for_each(|_| visitor.press_after(200, &[0, 1, 2, 3, 4, 5, 6, 7, 8]));
@@ -120,7 +139,7 @@ fn the_language_button_changes_both_the_words_and_the_voice() {
     let mut visitor = Visitor::with_credits(1);
     visitor.wall.update(&Inputs { language: Switch::pressed_at(0), ..visitor.inputs }.into());
     assert_eq!(visitor.wall.voice(), Some(Sound::new(5, 1)));
-    assert!(visitor.sees("PULSA UN BOTÓN PARA EMPEZAR"));
+    assert!(visitor.sees("PULSA PARA EMPEZAR"));
 }
 
 #[test]

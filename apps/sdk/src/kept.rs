@@ -20,7 +20,9 @@ const MOST_VALUES: usize = 8;
 const KEY_PREFIX: &str = "kept/";
 /// Flash wears, so a value that keeps changing is stored no more often than this.
 const LEAST_GAP_MS: u32 = 10_000;
-/// A write can hold a game up, so it waits for the title. It waits no longer than this.
+/// A write can hold a game up, so it waits until the title has shown for long enough to drop a prize.
+const TITLE_WAIT_MS: u32 = 2000;
+/// It waits for a title no longer than this.
 const LONGEST_WAIT_MS: u32 = 60_000;
 
 pub fn apply_settings<G>(settings: &[Named<G>], game: &mut G) {
@@ -53,6 +55,7 @@ pub struct Keeper<G: 'static> {
     fields: &'static [Named<G>],
     values: [Value; MOST_VALUES],
     unsaved_ms: u32,
+    title_ms: u32,
     gap_left_ms: u32,
 }
 
@@ -66,7 +69,7 @@ impl<G> Keeper<G> {
             let is_known = value.latest.is_some() || found == Err(ErrorCode::NoSupport);
             value.is_writable = is_known && !is_demo;
         }
-        Self { fields, values, unsaved_ms: 0, gap_left_ms: 0 }
+        Self { fields, values, unsaved_ms: 0, title_ms: 0, gap_left_ms: 0 }
     }
 
     /// Gives a new game its values. One that has never been kept stays as the game made it.
@@ -76,30 +79,36 @@ impl<G> Keeper<G> {
         }
     }
 
-    /// Notes what the last update changed, and stores that when it is due.
-    pub fn step(&mut self, game: &mut G, is_at_title: bool) {
+    /// Notes what the last update changed, and stores that when it is due. Returns whether the store
+    /// was slow.
+    pub fn step(&mut self, game: &mut G, is_at_title: bool, may_save: bool) -> bool {
         for (value, (_, field)) in zip(&mut self.values, self.fields) {
             let has_changed = value.latest.replace(*field(game)) != value.latest;
             value.is_unsaved |= has_changed && value.is_writable;
         }
         self.gap_left_ms = self.gap_left_ms.saturating_sub(STEP_MS);
-        if self.values.iter().any(|value| value.is_unsaved) {
-            self.unsaved_ms += STEP_MS;
-            if (is_at_title && self.gap_left_ms == 0) || self.unsaved_ms >= LONGEST_WAIT_MS {
-                self.save();
-            }
+        self.title_ms = if is_at_title { self.title_ms.saturating_add(STEP_MS) } else { 0 };
+        if !self.values.iter().any(|value| value.is_unsaved) {
+            return false;
         }
+        self.unsaved_ms = self.unsaved_ms.saturating_add(STEP_MS);
+        let is_quiet = self.title_ms >= TITLE_WAIT_MS && self.gap_left_ms == 0;
+        may_save && (is_quiet || self.unsaved_ms >= LONGEST_WAIT_MS) && self.save()
     }
 
-    /// What the store refuses is tried again later.
-    pub fn save(&mut self) {
+    /// Returns whether the store was slow. What it refuses is tried again later.
+    pub fn save(&mut self) -> bool {
         (self.unsaved_ms, self.gap_left_ms) = (0, LEAST_GAP_MS);
+        let mut was_held_up = false;
         for (value, (name, _)) in zip(&mut self.values, self.fields) {
             if let Some(bytes) = value.latest.filter(|_| value.is_unsaved).map(u32::to_le_bytes) {
-                let (outcome, _) = with_promise(|| stored::set(key(name).as_bytes(), &bytes));
+                let (outcome, was_slow) =
+                    with_promise(|| stored::set(key(name).as_bytes(), &bytes));
                 value.is_unsaved = outcome.is_err();
+                was_held_up |= was_slow;
             }
         }
+        was_held_up
     }
 }
 

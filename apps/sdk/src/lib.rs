@@ -168,8 +168,8 @@ pub trait Game<C = Canvas, D: Devices = ()>: Sized + 'static {
     const SETTINGS: &[Named<Self>] = &[];
 
     /// Up to eight numbers that outlast a power cut, which the SDK writes into each new game. A
-    /// change is stored when the game is next [at its title](Self::is_at_title) or is left, and in
-    /// any case within a minute.
+    /// change is stored once the game has been [at its title](Self::is_at_title) for 2 s, or is left,
+    /// or else after a minute. Until then a power cut, a crash or the service menu loses it.
     ///
     /// ```
     /// # use tockade_sdk::{Game, Input, Named, Random};
@@ -201,12 +201,12 @@ pub trait Game<C = Canvas, D: Devices = ()>: Sized + 'static {
 
     /// Sets the game's [devices](devices!), after each update. They all start at rest, as the canvas
     /// starts black.
-    fn drive(&self, _outputs: &mut D::Outputs) {}
+    fn set_outputs(&self, _outputs: &mut D::Outputs) {}
 
-    /// The devices as [`drive`](Self::drive) sets them, for a test to look at.
+    /// The devices as [`set_outputs`](Self::set_outputs) sets them, for a test to look at.
     fn outputs(&self) -> D::Outputs {
         let mut outputs = Default::default();
-        self.drive(&mut outputs);
+        self.set_outputs(&mut outputs);
         outputs
     }
 

@@ -218,7 +218,10 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
             (input.key, was_worked) = (Some(key), true);
         }
         let mut effect = None;
-        for _ in 0..steps {
+        for step in 0..steps {
+            if step > 0 && rig.is_in_a_pulse() {
+                break;
+            }
             let moment = Moment::of(game);
             let is_between_plays = moment.is_between_plays();
             let is_stick_free = is_between_plays && turn != Turn::NoStep;
@@ -230,7 +233,7 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
                 frontend.cabinet().play(None, None);
                 frontend.cabinet().show_scores(None);
                 scores.into_iter().for_each(Scores::finish);
-                keeper.into_iter().for_each(Keeper::save);
+                keeper.map(Keeper::save);
                 return Ok(());
             }
             if is_between_plays && game.is_abandoned() {
@@ -266,7 +269,8 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
                 speech.say(game.voice(), session.is_demo);
                 effect = game.effect().or(effect);
                 if let Some(keeper) = &mut keeper {
-                    keeper.step(game, game.is_at_title());
+                    // The kernel puts the actuators to rest during a slow save.
+                    *is_suspended = keeper.step(game, game.is_at_title(), !rig.is_in_a_pulse());
                 }
             }
             (input, was_worked) = (input.sustained(), false);

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use tockade_platform::abi::driver::{button, key_value};
+use tockade_platform::abi::driver::{button, gpio, key_value};
 use tockade_platform::abi::label::{Label, LabelWithNeeds, NO_CANVAS, OFFSET};
 use tockade_platform::session::{self, Session};
 use tockade_platform::{Driver, ErrorCode};
@@ -50,7 +50,7 @@ impl<const W: usize, const H: usize> Game<CanvasOf<W, H>, Inputs> for Puppet {
         });
     }
 
-    fn drive(&self, outputs: &mut Outputs) {
+    fn set_outputs(&self, outputs: &mut Outputs) {
         (outputs.lamp, outputs.gate) = (Lamp::on_if(self.is_on), Relay::on_if(self.is_on));
     }
 
@@ -188,12 +188,29 @@ fn after_the_initials_the_presses_arrive_and_the_lamp_returns_but_the_gate_stays
 }
 
 #[test]
+fn a_relay_s_pulse_keeps_its_length_after_a_late_frame_and_no_save_falls_in_it() {
+    booth().boot();
+    let board = play::<64>(|step, game, _| {
+        if step == 97 {
+            board().stall(500);
+        }
+        (game.is_on, game.is_at_title, game.visitors) = ((98..103).contains(&step), true, 7);
+        step < 110
+    });
+    let [on_ms, off_ms] =
+        [gpio::SET, gpio::CLEAR].map(|number| board.times_ms(Driver::Gpio, number));
+    let off_ms = *off_ms.iter().find(|&&ms| ms > on_ms[0]).unwrap();
+    assert!(off_ms - on_ms[0] >= 80, "{on_ms:?} {off_ms}");
+    assert!(board.times_ms(Driver::KeyValue, key_value::SET)[0] >= off_ms);
+}
+
+#[test]
 fn a_demo_has_its_lamps_but_moves_nothing_and_keeps_nothing() {
     let session = Session { is_demo: true, has_launcher: true, idle_s: 0 };
     Config { session, ..booth() }.boot();
     let board = play::<64>(|step, game, _| {
         (game.is_on, game.is_at_title, game.visitors) = (true, true, 7);
-        step < 5
+        step < 200
     });
     assert_eq!((outputs(), board.stored(b"kept/visitors")), ([true, false], None));
 }
@@ -214,9 +231,9 @@ fn a_kept_value_is_stored_at_the_title_and_given_to_the_next_run() {
     booth().boot();
     let board = play::<0>(|step, game, _| {
         game.visitors += u32::from(step == 1);
-        game.is_at_title = step == 20;
+        game.is_at_title = step > 20;
         assert_eq!(board().times_ms(Driver::KeyValue, key_value::SET), []);
-        step < 20
+        step < 20 + 100
     });
     assert_eq!(board.stored(b"kept/visitors"), Some(vec![101, 0, 0, 0]));
     play::<0>(|_, game, _| {
@@ -242,7 +259,7 @@ fn a_value_that_cannot_be_read_is_not_written_over() {
     booth().boot().preload(b"kept/visitors", b"from a later release").unwrap();
     let board = play::<0>(|step, game, _| {
         (game.visitors, game.is_at_title) = (step as u32, true);
-        step < 5
+        step < 200
     });
     assert_eq!(board.stored(b"kept/visitors").unwrap(), b"from a later release");
 }

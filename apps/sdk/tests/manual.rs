@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tockade_sdk::devices::{CoinSlot, Encoder, Fare};
+use tockade_sdk::devices::{CoinSlot, Encoder, Fare, Switch};
 use tockade_sdk::*;
 
 fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
@@ -134,7 +134,7 @@ mod wide {
 }
 
 tockade_sdk::devices! {
-    struct Inputs { spinner: Encoder, slot: CoinSlot }
+    struct Inputs { spinner: Encoder, slot: CoinSlot, start: Switch }
     struct Outputs { fare: Fare }
 }
 
@@ -152,12 +152,12 @@ impl Game<Canvas, Inputs> for Ride {
     fn update(&mut self, input: &Input<Inputs>) {
         self.angle += input.devices.spinner.counts();
 
-        if input.devices.slot.credits >= 1 && input.pressed_any() {
+        if input.devices.slot.credits >= 1 && input.devices.start.pressed() {
             self.is_playing = true;
         }
     }
 
-    fn drive(&self, outputs: &mut Outputs) {
+    fn set_outputs(&self, outputs: &mut Outputs) {
         outputs.fare = Fare(if self.is_playing { 1 } else { 0 });
     }
 }

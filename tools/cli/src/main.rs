@@ -30,7 +30,7 @@ use tockade_config::Exhibit;
 #[command(version, about)]
 enum Command {
     /// Check an exhibit's file, and that its apps fit
-    Check(ExhibitArg),
+    Check(check::Args),
     /// Build an exhibit's images and TABs under target/exhibits, or the TAB of the game in this folder
     Build(build::Args),
     /// List or draw an exhibit's wires and parts
@@ -79,7 +79,7 @@ fn main() -> miette::Result<ExitCode> {
     let command = Command::parse();
     sources::find()?.adopt();
     match command {
-        Command::Check(exhibit) => print(&check::report(&exhibit.load()?)?),
+        Command::Check(args) => check::main(args),
         Command::Build(args) => build::main(args),
         Command::Wiring(args) => wiring::main(args),
         Command::Card(args) => card::main(args),

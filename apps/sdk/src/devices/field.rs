@@ -37,12 +37,13 @@ pub struct Port {
     pub(super) kind: Kind,
     /// Under its driver.
     pub(super) number: u8,
-    /// What the game last asked, for an output that acts only on a change.
-    pub(super) was_on: bool,
+    /// For the outputs that act only on a change: the steps for which a relay has been on, or the
+    /// fare that has been paid.
+    pub(super) level: u16,
 }
 
 impl Port {
-    pub const UNOPENED: Self = Self { kind: Kind::Switch, number: 0, was_on: false };
+    pub const UNOPENED: Self = Self { kind: Kind::Switch, number: 0, level: 0 };
 }
 
 /// One device, or a row of them.

@@ -38,7 +38,7 @@ pub(crate) use self::rig::Rig;
 ///         self.is_open ^= input.devices.bell.pressed();
 ///     }
 ///
-///     fn drive(&self, outputs: &mut Outputs) {
+///     fn set_outputs(&self, outputs: &mut Outputs) {
 ///         if self.is_open {
 ///             outputs.lamps = [Lamp::On; 2];
 ///             outputs.door = Servo::Degrees(180);

@@ -7,7 +7,7 @@ use core::fmt::{Display, Write};
 
 use heapless::String;
 use tockade_platform::abi::need::Kind;
-use tockade_platform::{ErrorCode, Tone, coin, exhibit, println};
+use tockade_platform::{ErrorCode, Tone, coin, exhibit};
 
 use super::field::{Device, Driven, Port, kinds};
 use crate::Marquee;
@@ -68,10 +68,10 @@ impl Relay {
 impl Driven for Relay {
     fn drive(&self, port: &mut Port) -> Result<(), ErrorCode> {
         let is_on = *self == Self::On;
-        if is_on != port.was_on {
+        if is_on != (port.level != 0) {
             exhibit::Output::at(port.number.into()).set(is_on)?;
-            port.was_on = is_on;
         }
+        port.level = if is_on { port.level.saturating_add(1) } else { 0 };
         Ok(())
     }
 }
@@ -238,21 +238,23 @@ impl Driven for Buzzer {
 
 /// The price in credits of the play that is going on, or 0 between plays.
 ///
-/// The credits are taken from the [`CoinSlot`](super::CoinSlot) when this leaves 0. The visitor gets
-/// them back if the game crashes before it is 0 again, so set it to 0 as the prize is given.
+/// The credits are taken from the [`CoinSlot`](super::CoinSlot) whenever this rises. The visitor gets
+/// the last of them back if the game crashes before it is 0 again, so set it to 0 as the prize is given.
+///
+/// A game that raises it without the credits panics, so that nobody plays for a prize unpaid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Fare(pub u32);
+pub struct Fare(pub u16);
 
 impl Driven for Fare {
     fn drive(&self, port: &mut Port) -> Result<(), ErrorCode> {
-        match (port.was_on, self.0) {
-            (false, price @ 1..) if !coin::spend(price)? => {
-                println!("a play has begun without the credits for its fare of {price}");
-            }
-            (true, 0) => coin::finish()?,
-            _ => {}
+        if self.0 > port.level {
+            let is_paid = coin::spend((self.0 - port.level).into())?;
+            assert!(is_paid, "the game's `Fare` is more than its `CoinSlot`'s credits");
+            port.level = self.0;
+        } else if self.0 == 0 && port.level != 0 {
+            coin::finish()?;
+            port.level = 0;
         }
-        port.was_on = self.0 != 0;
         Ok(())
     }
 }

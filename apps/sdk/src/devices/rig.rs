@@ -9,6 +9,9 @@ use tockade_platform::{ErrorCode, button, exhibit, println, session};
 
 use super::Devices;
 
+/// A relay that is on for longer than these 5 s is not timing anything.
+const LONGEST_PULSE_STEPS: u16 = (5000 / crate::STEP_MS) as u16;
+
 pub struct Rig<D: Devices> {
     ports: D::Ports,
     /// All that has happened since the game was last told.
@@ -65,6 +68,13 @@ impl<D: Devices> Rig<D> {
         let taken = self.inputs;
         self.inputs.inputs().for_each(|input| input.sustain());
         taken
+    }
+
+    /// Whether a `Relay` has lately gone on. Neither catching up nor a slow save may cut that short.
+    pub fn is_in_a_pulse(&mut self) -> bool {
+        self.ports.as_mut().iter().any(|port| {
+            port.kind == Kind::Output && (1..=LONGEST_PULSE_STEPS).contains(&port.level)
+        })
     }
 
     pub fn drive(&mut self, outputs: &D::Outputs) -> Result<(), ErrorCode> {

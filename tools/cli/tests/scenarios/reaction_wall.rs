@@ -8,7 +8,7 @@ use crate::reading::{says, shouts};
 use crate::rig::{BUILDER, passed, play_traced};
 
 /// The buttons in the order in which they light. The emulator's random numbers never change.
-const ORDER: &str = "729396345318541736715457825898545681875845";
+const ORDER: &str = "729396345318541736715457825898545681875845846";
 /// When each play's hits begin. Each hit comes a millisecond later in its frame than the last.
 const FIRST_HITS_MS: [u32; 2] = [10_500, 44_000];
 const HIT_EVERY_MS: u32 = 601;
@@ -18,9 +18,9 @@ fn tap(at_ms: u32, button: &str) -> String {
     set(at_ms, 1) + &set(at_ms + 60, 0)
 }
 
-/// The English play has just enough hits. One more lamp lights, and the Spanish play beats it.
+/// The English play has just enough hits. Four more lamps light, and the Spanish play beats it.
 fn hits() -> impl Iterator<Item = (u32, char)> {
-    let plays = FIRST_HITS_MS.into_iter().zip([&ORDER[..20], &ORDER[21..]]);
+    let plays = FIRST_HITS_MS.into_iter().zip([&ORDER[..20], &ORDER[24..]]);
     plays.flat_map(|(first_ms, order)| {
         (first_ms..).step_by(HIT_EVERY_MS as usize).zip(order.chars())
     })
@@ -47,8 +47,8 @@ static EVENING: LazyLock<Evening> = LazyLock::new(|| {
         { at_ms = 39000, expect_playing = '05/002' },
         { at_ms = 63400, expect_pulse = 'gate', us = 2000 },
         { at_ms = 63400, expect_playing = '05/003' },
-        { at_ms = 68500, power = 'off' },
-        { at_ms = 68600, power = 'on' },",
+        { at_ms = 70500, power = 'off' },
+        { at_ms = 70600, power = 'on' },",
     );
     // The first and the third are made without a credit.
     for (at_ms, button) in [
@@ -62,11 +62,11 @@ static EVENING: LazyLock<Evening> = LazyLock::new(|| {
     }
     steps.extend(hits().map(|(at_ms, button)| tap(at_ms, &format!("button{button}"))));
     let mut looks = Vec::from_iter(hits().map(|(at_ms, _)| at_ms + 200));
-    looks.extend([1500, 2800, 35_300, 69_500]);
+    looks.extend([1500, 2800, 35_300, 71_500]);
     looks.sort_unstable();
     steps.extend(looks.iter().map(|ms| format!("{{ at_ms = {ms}, snapshot = 'wall-{ms}.png' }},")));
 
-    let text = format!("exhibit = 'reaction-wall'\nuntil_ms = 69500\nsteps = [{steps}]");
+    let text = format!("exhibit = 'reaction-wall'\nuntil_ms = 71500\nsteps = [{steps}]");
     let (report, trace) = play_traced(&BUILDER, &text);
     let pictures = looks.into_iter().zip(report.snapshots.iter().map(|it| it.picture.clone()));
     Evening { pictures: pictures.collect(), report: passed(report), trace }
@@ -82,7 +82,7 @@ fn a_coin_buys_one_play_and_a_prize_in_each_language_and_the_record_outlasts_the
         (1500, ["INSERT A COIN", "CREDITS 0", "RECORD 00"]),
         (2800, ["HIT ANY BUTTON TO START", "CREDITS 1", "20 HITS WIN A PRIZE"]),
         (35_300, ["ECHA UNA MONEDA", "CRÉDITOS 0", "RÉCORD 20"]),
-        (69_500, ["INSERT A COIN", "CREDITS 0", "RECORD 21"]),
+        (71_500, ["INSERT A COIN", "CREDITS 0", "RECORD 21"]),
     ] {
         for text in texts {
             assert!(says(picture_at(at_ms), text), "no {text} at {at_ms} ms");
@@ -92,7 +92,7 @@ fn a_coin_buys_one_play_and_a_prize_in_each_language_and_the_record_outlasts_the
 }
 
 #[test]
-fn each_reaction_time_is_the_one_on_the_wires_to_within_two_milliseconds() {
+fn each_reaction_time_is_the_one_on_the_wires_to_within_a_millisecond() {
     // A play's first lamp may have been lit since the countdown.
     let errors_ms =
         hits().filter(|(at_ms, _)| !FIRST_HITS_MS.contains(at_ms)).map(|(at_ms, button)| {
@@ -104,6 +104,5 @@ fn each_reaction_time_is_the_one_on_the_wires_to_within_two_milliseconds() {
             f64::from(shown_ms.unwrap()) - true_ms
         });
     let errors_ms = Vec::from_iter(errors_ms);
-    println!("{errors_ms:.2?}");
-    assert!(errors_ms.len() == 39 && errors_ms.iter().all(|ms| ms.abs() < 2.0), "{errors_ms:?}");
+    assert!(errors_ms.len() == 39 && errors_ms.iter().all(|ms| ms.abs() < 1.0), "{errors_ms:?}");
 }

@@ -20,7 +20,10 @@ const KEY_ROWS = [
  */
 export function litButtons({ buttons }, { deck, label, send, shared, signal }) {
   const columns = buttons.length <= 4 ? buttons.length : Math.ceil(Math.sqrt(buttons.length));
-  const report = createSwitches(Object.fromEntries(buttons.map((it) => [it.input, it.input])), send);
+  const report = createSwitches(
+    Object.fromEntries(buttons.map((it) => [it.input, it.input])),
+    send,
+  );
   const root = element("div", { class: "lit-buttons", role: "group", "aria-label": "Lit buttons" });
   root.style.setProperty("--columns", String(columns));
 

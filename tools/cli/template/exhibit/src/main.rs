@@ -58,7 +58,7 @@ impl Game<NoDisplay, Inputs> for Catch {
         self.phase = next;
     }
 
-    fn drive(&self, outputs: &mut Outputs) {
+    fn set_outputs(&self, outputs: &mut Outputs) {
         match self.phase {
             Phase::Waiting => outputs.lamps[2] = Lamp::On,
             Phase::Hopping => outputs.lamps[self.lit_lamp()] = Lamp::On,
