@@ -136,6 +136,30 @@ test("a panic shows its line and its message, and the game can be started again"
     assert.ok(await page.getByRole("alert").isHidden());
   }));
 
+test("the wall takes a coin, waits for its voice, and lights the button to hit", async () => {
+  await tockade(["build", "--web", "reaction-wall"], SCRATCH);
+  await inTab(async (page) => {
+    await page.setViewportSize(PHONE);
+    await tapAudio(page);
+    await page.goto(pathToFileURL(path.join(SCRATCH, "target/reaction-wall.html")).href);
+    await page.getByText("Not shown: gate.").waitFor();
+    await page.getByRole("img", { name: "strip" }).waitFor();
+    await page.getByTitle("Insert a coin").tap();
+    await page.getByRole("button", { name: "button5" }).tap();
+
+    // The rules, three beeps of the countdown, and then the signal to go.
+    const { sources } = await until(
+      () => hear(page),
+      (heard) => heard.sources.length === 5,
+    );
+    assert.ok(sources[0].duration > 2 && sources[1].duration < 1);
+    const lit = () => page.locator(".lit").getAttribute("title");
+    const first = await lit();
+    await page.locator(".lit").tap();
+    await until(lit, (next) => next !== first);
+  });
+});
+
 test("what is not a panel game is refused, and so is a file that has been edited", async () => {
   await assert.rejects(tockade(["build", "--web", "balloons"], SCRATCH), /not a panel game/);
   await assert.rejects(tockade(["build", "--web", "arcade"], SCRATCH), /`arcade` is not one/);
