@@ -15,14 +15,15 @@ pub type Call = (u8, [u32; 4]);
 /// no line here. The host's test fails if a capsule has a command that this leaves out.
 pub fn commands(driver: Driver) -> &'static [u32] {
     match driver {
-        Driver::Button => &[1, 2, 3, 100],
+        Driver::Button => &[1, 2, 3, 100, 101],
         Driver::Gpio => &[1, 2, 3, 4, 6, 9, 10],
         Driver::Adc => &[1, 2, 3, 4, 5, 101, 102],
         Driver::Screen => {
             &[1, 2, 3, 4, 5, 6, 11, 12, 13, 14, 21, 22, 23, 24, 25, 26, 100, 200, 300]
         }
         Driver::Servo => &[1, 2, 3, 100, 101, 102, 103, 104],
-        Driver::Session => &[1, 2, 3, 4, 5, 6, 7, 8],
+        Driver::Session => &[1, 2, 3, 4, 5, 6, 7, 8, 16, 20, 21],
+        Driver::Sound => &[1, 2, 3, 4, 5, 6, 7],
         _ => &[1, 1, 2, 3, 4, 5, 6],
     }
 }

@@ -33,6 +33,31 @@ pub fn apply_settings<G>(settings: &[Named<G>], game: &mut G) {
     }
 }
 
+/// `declared` has each name from the game's `Cargo.toml` on a line. Only `tockade` gives it.
+pub const fn check_settings<G>(settings: &[Named<G>], declared: Option<&str>) {
+    if let ([(name, _), rest @ ..], Some(lines)) = (settings, declared) {
+        assert!(
+            has_line(lines.as_bytes(), name.as_bytes()),
+            "each name in `SETTINGS` needs a range under [package.metadata.tockade.settings] in Cargo.toml"
+        );
+        check_settings(rest, declared);
+    }
+}
+
+const fn has_line(mut lines: &[u8], wanted: &[u8]) -> bool {
+    let mut unmatched = Some(wanted);
+    while let [byte, rest @ ..] = lines {
+        unmatched = match (unmatched, *byte) {
+            (Some([]), b'\n') => return true,
+            (_, b'\n') => Some(wanted),
+            (Some([first, more @ ..]), byte) if *first == byte => Some(more),
+            _ => None,
+        };
+        lines = rest;
+    }
+    false
+}
+
 pub const fn check_kept<G>(kept: &[Named<G>]) {
     assert!(kept.len() <= MOST_VALUES, "a game keeps up to 8 values");
     if let [(name, _), rest @ ..] = kept {

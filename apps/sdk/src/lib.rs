@@ -260,6 +260,8 @@ pub trait Game<C = Canvas, D: Devices = ()>: Sized + 'static {
 #[macro_export]
 macro_rules! game {
     ($game:ty) => {
+        const _: () =
+            $crate::macro_support::check_settings::<$game, _, _>(option_env!("TOCKADE_SETTINGS"));
         $crate::macro_support::label!(
             $crate::label_of::<$game, _, _, _>(),
             needs = $crate::macro_support::needs::<$game, _, _>()
@@ -290,6 +292,8 @@ macro_rules! game {
 #[macro_export]
 macro_rules! windowed_game {
     ($game:ty) => {
+        const _: () =
+            $crate::macro_support::check_settings::<$game, _, _>(option_env!("TOCKADE_SETTINGS"));
         $crate::macro_support::label!($crate::macro_support::label_with::<$game, _, _>(
             $crate::macro_support::TFT_SIZE
         ));
@@ -319,6 +323,10 @@ pub mod macro_support {
         G: Game<CanvasOf<W, H>, D>,
     {
         (W, H)
+    }
+
+    pub const fn check_settings<G: Game<C, D>, C, D: Devices>(declared: Option<&str>) {
+        crate::kept::check_settings(G::SETTINGS, declared);
     }
 
     pub const fn needs<G: Game<C, D>, C, D: Devices>() -> &'static [Need] {

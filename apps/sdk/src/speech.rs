@@ -11,13 +11,17 @@ pub(crate) struct Speech {
     steps_left: u32,
     /// The kernel has the voice, and will say when it is over.
     is_aloud: bool,
+    /// What the game gave after the update before.
+    last_given: Option<Sound>,
 }
 
 impl Speech {
     /// A voice that is not heard, as in a demo or with no module, still takes its time.
     #[inline(always)]
     pub fn say(&mut self, voice: Option<Sound>, is_muted: bool) {
-        let Some(voice) = voice else { return };
+        // A game that goes on giving one voice would otherwise restart it for ever.
+        let last_given = core::mem::replace(&mut self.last_given, voice);
+        let Some(voice) = voice.filter(|_| voice != last_given) else { return };
         let length_ms = voice.spoken_ms();
         self.is_aloud = !is_muted && sound::play_voice(voice.track, length_ms).is_ok();
         self.steps_left = if self.is_aloud { 1 } else { length_ms.div_ceil(STEP_MS).max(1) };

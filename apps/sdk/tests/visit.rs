@@ -358,7 +358,7 @@ impl<const LENGTH_MS: u16> Game for Narrator<LENGTH_MS> {
     fn draw(&self, _: &mut Canvas) {}
 
     fn voice(&self) -> Option<Sound> {
-        (self.steps == 1).then_some(Sound::new(10, 1).lasting_ms(LENGTH_MS))
+        (self.steps <= 5).then_some(Sound::new(10, 1).lasting_ms(LENGTH_MS))
     }
 }
 

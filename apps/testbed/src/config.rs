@@ -97,7 +97,7 @@ impl Config {
         devices.pads[0].set(self.pad);
         let reset = || panic!("the board was reset");
         let mp3 = settings::Mp3 { volume: 20, module: settings::Mp3Module::Yx5300 };
-        let output = |pin| Output::new(pin, settings::Output { active_high: true });
+        let output = |pin| Output::new(pin, settings::Output::unlimited(true));
         let setup = self
             .with_display(Setup::new(clock), clock, devices.glass.as_ref())
             .capsule(Alarm::default())

@@ -126,6 +126,16 @@ pub struct Pwm {
 #[repr(C)]
 pub struct Output {
     pub active_high: bool,
+    /// It goes off after this many [ticks](Self::TICK_MS), whatever its app says. 0 is never.
+    pub max_on_ticks: u8,
+}
+
+impl Output {
+    pub const TICK_MS: u32 = 20;
+
+    pub const fn unlimited(active_high: bool) -> Self {
+        Self { active_high, max_on_ticks: 0 }
+    }
 }
 
 /// In 12-bit counts above the baseline.

@@ -25,12 +25,13 @@ use std::{
 use clap::Parser;
 use miette::{Context, IntoDiagnostic, MietteHandlerOpts};
 use tockade_config::Exhibit;
+use tockade_image::{Builder, Game, Toolchain};
 
 #[derive(Parser)]
 #[command(version, about)]
 enum Command {
     /// Check an exhibit's file, and that its apps fit
-    Check(check::Args),
+    Check(ExhibitArg),
     /// Build an exhibit's images and TABs under target/exhibits, or the TAB of the game in this folder
     Build(build::Args),
     /// List or draw an exhibit's wires and parts
@@ -63,13 +64,18 @@ enum Command {
 
 #[derive(clap::Args)]
 struct ExhibitArg {
-    /// A built-in exhibit's name, or the path of a .toml file
-    exhibit: PathBuf,
+    /// A built-in exhibit's name, or the path of a .toml file [default: that of the game in this folder]
+    exhibit: Option<PathBuf>,
 }
 
 impl ExhibitArg {
     fn load(&self) -> miette::Result<Exhibit> {
-        Ok(Exhibit::load(&self.exhibit)?)
+        if let Some(name) = &self.exhibit {
+            return Ok(Exhibit::load(name)?);
+        }
+        let game = Game::here()?;
+        let exhibit = Builder::new(&Toolchain::find()?).exhibit_for(&game)?;
+        Ok(if game.is_in(&exhibit) { exhibit } else { game.on(exhibit) })
     }
 }
 
@@ -79,7 +85,7 @@ fn main() -> miette::Result<ExitCode> {
     let command = Command::parse();
     sources::find()?.adopt();
     match command {
-        Command::Check(args) => check::main(args),
+        Command::Check(exhibit) => print(&check::report(&exhibit.load()?)?),
         Command::Build(args) => build::main(args),
         Command::Wiring(args) => wiring::main(args),
         Command::Card(args) => card::main(args),

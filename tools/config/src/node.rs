@@ -365,11 +365,13 @@ fn read_settings(table: &Value, app: &str, source: &Path) -> Option<Vec<(String,
         Some(&[least, most]) => Some((value.name(), value.integer(least..=most)?)),
         None => {
             let message = format!("`{app}` has no setting `{}`", value.name());
+            let known = names::suggest(&value.name(), declared.keys().map(String::as_str));
+            let new = "give its range under `[package.metadata.tockade.settings]` in the app's \
+                       Cargo.toml";
             let help = match (declared.is_empty(), source.is_dir()) {
-                (false, _) => names::suggest(&value.name(), declared.keys().map(String::as_str)),
-                (true, true) => "give its range under `[package.metadata.tockade.settings]` in \
-                                 the app's Cargo.toml"
-                    .into(),
+                (false, true) if known.starts_with("use ") => format!("{known}, or {new}"),
+                (false, _) => known,
+                (true, true) => new.into(),
                 (true, false) => "this file declares none; a .tab from `tockade build` has those \
                                   of its Cargo.toml"
                     .into(),

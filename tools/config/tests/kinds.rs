@@ -40,7 +40,7 @@ fn settings_reach_the_manifest() {
     let gate = settings::Servo { min_us, max_us, park_us, top_speed_us_per_s: 900, rest_ms: 0 };
     assert_eq!(most.settings(13), Some(gate));
     assert_eq!(most.settings(14), Some(settings::Pwm { max_duty_percent: 60, timeout_s: 3 }));
-    assert_eq!(most.settings(15), Some(settings::Output { active_high: false }));
+    assert_eq!(most.settings(15), Some(settings::Output::unlimited(false)));
     assert_eq!(most.settings(16), Some(settings::Slider { dead_band: 9 }));
     assert_eq!(most.settings(17), Some(settings::LightSensor { lit_above: 500, dark_below: 100 }));
 

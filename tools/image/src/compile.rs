@@ -202,6 +202,9 @@ impl Compiler {
         let cargo = |command, selection: &str| {
             let mut cargo = self.cargo(target, command, "app", flags);
             cargo.env(LENGTHS_VARIABLE, &lengths);
+            // The SDK holds the names in the game's `SETTINGS` against these.
+            let settings = game.settings.keys().map(|name| format!("{name}\n"));
+            cargo.env("TOCKADE_SETTINGS", String::from_iter(settings));
             cargo.current_dir(folder).arg("--config").arg(&profiles).args([selection, name]);
             if let Some(build) = self.debug_build(name) {
                 build.apply(name, &mut cargo);

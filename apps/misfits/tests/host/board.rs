@@ -23,6 +23,7 @@ use std::rc::Rc;
 use tockade_abi::boot::Boot;
 use tockade_abi::manifest::{AppSetting, Manifest, Name, NamedPolicy, Policy, Restart, Role};
 use tockade_abi::map::STORAGE_FLASH;
+use tockade_abi::text::{Language, Wording, words};
 use tockade_abi::{Driver, settings};
 use tockade_capsules_core::{Adc, Alarm, Buttons, Console, Launcher, Leds, Rng, Session, Switch};
 use tockade_capsules_extra::buzzer::Buzzer;
@@ -98,6 +99,8 @@ impl Board {
         manifest.roles[0] =
             Role { name: Name::new(NAME), driver: Driver::Servo.number(), index: 0 };
         manifest.app_settings[0] = AppSetting { app: 0, name: Name::new(NAME), value: 1 };
+        let words = words::ALL.iter().map(|entry| (entry.word, "x"));
+        manifest.wording = Wording::new(Language::German, words).unwrap();
         let manifest = &*leak(manifest);
 
         let [user, control] = [Pin::default(), button.clone()].map(|pin| {
@@ -185,10 +188,7 @@ fn with_devices(setup: Setup, radio: &Module, analog: &Analog) -> Setup {
         .capsule(Ht16k33::new(I2c(Timer::new(clock)), digits))
         .capsule(Servos::new([Servo::new(Pwm::new(clock, 20_000), servo)]))
         .capsule(PwmOutputs::new([PwmOutput::new(Pwm::new(clock, 1000), motor)]))
-        .capsule(Outputs::new([Output::new(
-            Pin::default(),
-            settings::Output { active_high: true },
-        )]))
+        .capsule(Outputs::new([Output::new(Pin::default(), settings::Output::unlimited(true))]))
         .capsule(Sensors::new([Sensor::slider(analog.clone(), settings::Slider { dead_band: 8 })]))
         .capsule(Ws2812::new(Spi::new(clock, ws2812::buffer_bytes(strip)).0, strip))
         .capsule(CoinAcceptor::new(Pin::default(), coin))

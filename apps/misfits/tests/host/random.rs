@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use misfits::random::{OwnMemory, RandomCalls, WAIT_LIMIT_MS, commands};
-use tockade_abi::driver::{SlotKind, alarm, console, key_value};
+use tockade_abi::driver::{SlotKind, alarm, coin, console, key_value};
 use tockade_abi::status::State;
 use tockade_abi::syscall::{class, variant};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, Span};
@@ -54,9 +54,9 @@ pub struct Reach {
 }
 
 impl Reach {
-    /// Those that never succeeded.
+    /// Those that never succeeded, but for the one that only the service app may give.
     pub fn commands_missed(&self) -> Vec<(Driver, u32)> {
-        let all = self.implemented.iter().copied();
+        let all = self.implemented.iter().copied().filter(|&it| it != (Driver::Coin, coin::CLEAR));
         all.filter(|(driver, it)| !self.commands.contains(&[driver.number(), *it])).collect()
     }
 

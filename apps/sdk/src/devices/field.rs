@@ -39,7 +39,7 @@ pub struct Port {
     pub(super) number: u8,
     /// For the outputs that act only on a change: the steps for which a relay has been on, or the
     /// fare that has been paid.
-    pub(super) level: u16,
+    pub(super) level: u32,
 }
 
 impl Port {

@@ -243,12 +243,12 @@ impl Driven for Buzzer {
 ///
 /// A game that raises it without the credits panics, so that nobody plays for a prize unpaid.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Fare(pub u16);
+pub struct Fare(pub u32);
 
 impl Driven for Fare {
     fn drive(&self, port: &mut Port) -> Result<(), ErrorCode> {
         if self.0 > port.level {
-            let is_paid = coin::spend((self.0 - port.level).into())?;
+            let is_paid = coin::spend(self.0 - port.level)?;
             assert!(is_paid, "the game's `Fare` is more than its `CoinSlot`'s credits");
             port.level = self.0;
         } else if self.0 == 0 && port.level != 0 {

@@ -10,7 +10,7 @@ use tockade_platform::{ErrorCode, button, exhibit, println, session};
 use super::Devices;
 
 /// A relay that is on for longer than these 5 s is not timing anything.
-const LONGEST_PULSE_STEPS: u16 = (5000 / crate::STEP_MS) as u16;
+const LONGEST_PULSE_STEPS: u32 = 5000 / crate::STEP_MS;
 
 pub struct Rig<D: Devices> {
     ports: D::Ports,

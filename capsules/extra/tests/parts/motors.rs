@@ -8,6 +8,7 @@ use tockade_capsules_extra::output::{Output, Outputs};
 use tockade_capsules_extra::pwm::{PwmOutput, PwmOutputs};
 use tockade_capsules_extra::servo::{Servo, Servos};
 use tockade_harness::{App, Clock, Harness, Setup, fake};
+use tockade_kernel::Micros;
 
 use crate::fakes::Pwm;
 use crate::{ENDINGS, boot};
@@ -17,8 +18,9 @@ fn rig() -> (Harness, App, Pwm, [fake::Pin; 2]) {
     let clock = Clock::default();
     let (motor, [lamp, relay]) = (Pwm::new(&clock, 50), <[fake::Pin; 2]>::default());
     relay.set(true);
-    let output =
-        |pin: &fake::Pin, active_high| Output::new(pin.clone(), settings::Output { active_high });
+    let output = |pin: &fake::Pin, active_high| {
+        Output::new(pin.clone(), settings::Output::unlimited(active_high))
+    };
     let travel = settings::Servo {
         min_us: 1000,
         max_us: 2000,
@@ -128,4 +130,25 @@ fn a_motor_that_a_hung_app_has_left_running_stops() {
     }
     harness.advance(2);
     assert_eq!(motor.last_pulse(), 0);
+}
+
+#[test]
+fn an_output_with_a_time_limit_goes_off_then_however_often_it_is_set() {
+    let (coil, settings) =
+        (fake::Pin::default(), settings::Output { active_high: true, max_on_ticks: 10 });
+    let outputs = Outputs::new([Output::new(coil.clone(), settings)]);
+    let (harness, game) = boot(Setup::new(&Clock::default()).capsule(outputs));
+    for _ in 0..2 {
+        let set = || game.command(Driver::Gpio, gpio::SET, 0, 0).unwrap();
+        set();
+        let began = harness.now();
+        harness.advance(90);
+        set();
+        assert!(harness.run_until(Micros::from_millis(1000), || !coil.get()));
+        // The test hears of it only after the game's next time slice.
+        assert!((200..=210).contains(&(harness.now() - began).millis()));
+        set();
+        assert!(!coil.get());
+        game.command(Driver::Gpio, gpio::CLEAR, 0, 0).unwrap();
+    }
 }

@@ -81,7 +81,8 @@ mod tests {
     #[test]
     fn it_is_on_only_while_driven_to_its_active_level() {
         for active_high in [false, true] {
-            let mut rig = Rig::new(Output::new(Port::F.pin(0), settings::Output { active_high }));
+            let mut rig =
+                Rig::new(Output::new(Port::F.pin(0), settings::Output::unlimited(active_high)));
             for (driven, high, on) in [(1, 1, active_high), (1, 0, !active_high), (0, 0, false)] {
                 rig.sense(Signal::Port(PortState { port: Port::F, driven, high }));
                 rig.sense(Signal::Port(PortState { port: Port::G, driven: 1, high: high ^ 1 }));

@@ -54,11 +54,15 @@ fn a_new_exhibit_is_tidy_and_passes_its_tests_and_its_scenario_as_the_manual_say
     assert!(
         cargo.args(["fmt", "--check"]).current_dir(user.path("catch")).status().unwrap().success()
     );
-    user.runs("catch", &["check"]);
     user.runs("catch", &["play", "play.toml"]);
+    let (more, _) = manual.rsplit_once("```toml\n").unwrap().1.split_once("```").unwrap();
+    user.edit("catch/catch.toml", "lamp1  =", &format!("{more}lamp1  ="));
+    assert!(user.runs("catch", &["check"]).contains("main: 12 devices"));
 
     user.edit("catch/catch.toml", "gate  ", "door");
     user.is_told("catch", &["check"], &["`gate`", "servo"]);
+    user.edit("catch/src/main.rs", "\"hop_ms\"", "\"hop\"");
+    user.is_told("catch", &["build"], &["each name in `SETTINGS` needs a range"]);
 }
 
 #[test]

@@ -64,7 +64,7 @@ impl Part for Button {
     fn sheet(&self, sheet: &mut Sheet) {
         let (open, pressed) =
             if self.settings.active_high { (GROUND, NUCLEO_3V3) } else { (NUCLEO_3V3, GROUND) };
-        let (switch, contact_pin) = switch(sheet);
+        let (switch, contact_pin) = switch(sheet, self.lamp.as_ref());
         // The chip's own resistor is too weak to charge the filter within a short `debounce_ms`.
         let contact =
             sheet.signal("contact", self.pin).filtered().shunt(stock::resistor(4700), open);
@@ -78,7 +78,7 @@ impl Part for Button {
 }
 
 /// Adds the part that has the button's contact, and gives that contact's pin.
-fn switch(sheet: &mut Sheet) -> (PartId, &'static str) {
+fn switch(sheet: &mut Sheet, lamp: Option<&Link>) -> (PartId, &'static str) {
     let direction = sheet.devices.iter().find_map(|device| {
         let Kind::Gamepad(pad) = &device.kind else { return None };
         let (direction, _) = pad.directions().find(|(_, link)| link.name == sheet.name)?;
@@ -91,7 +91,10 @@ fn switch(sheet: &mut Sheet) -> (PartId, &'static str) {
     });
     let Some((gamepad, direction)) = direction else {
         let button = Component::device("push button", "NO COM");
-        let button = button.with("or any switch that is normally open").made_by("Sanwa", "OBSF-30");
+        let button = match lamp {
+            Some(_) => button.with("illuminated, whose LED is the load of its `lamp`"),
+            None => button.with("or any switch that is normally open").made_by("Sanwa", "OBSF-30"),
+        };
         return (sheet.add(button), "NO");
     };
     sheet.draw_in(gamepad);

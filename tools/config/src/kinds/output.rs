@@ -14,8 +14,11 @@ pub struct Output {
 
 impl Part for Output {
     fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
-        let mut settings = settings::Output { active_high: true };
+        let mut settings = settings::Output::unlimited(true);
         keys.set("active", &mut settings.active_high, ports::level);
+        keys.set("max_on_ms", &mut settings.max_on_ticks, |ms| {
+            Some((ms.integer::<u32>(20..=5000)? / settings::Output::TICK_MS) as u8)
+        });
         let load = drivers::read_load(keys, 500);
         Some(Self { pin: claims.output_pin(&keys.required("pin")?)?, settings, load })
     }
