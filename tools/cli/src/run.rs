@@ -132,7 +132,7 @@ impl Subject {
         let folder = self.guest.as_ref().map(|game| game.folder.clone());
         let sources: Vec<_> = file.into_diagnostic()?.into_iter().chain(folder).collect();
         let name = self.guest.as_ref().map_or(&self.exhibit.name, |game| &game.name);
-        Store::open(&Store::root()?, name, &sources)
+        Ok(Store::at(&Store::root()?, name, &sources))
     }
 }
 
@@ -162,6 +162,8 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
 
     let mut keeper = FlashKeeper::new(builder.clone(), exhibit, images);
     let store = image.is_none().then(|| subject.store()).transpose()?;
+    // A debug build is far bigger, and may leave no room for the games that the user installed.
+    let store = if args.gdb { store } else { store.map(Store::claim).transpose()? };
     if let Some(image) = image {
         keeper.replace(subject.main_node(), image.flash);
     }
@@ -234,12 +236,19 @@ fn prepare(
 
 /// Unoptimised, unless the game or its exhibit then has no room. The build reports any other error.
 fn for_debugging(builder: Builder, game: &Game, exhibit: &Exhibit) -> Builder {
-    let builder = builder.debugging(game, DebugBuild::Unoptimised);
-    if !matches!(builder.check(exhibit), Err(Error::TooBig { .. } | Error::Fit(_))) {
-        return builder;
+    let unoptimised = builder.clone().debugging(game, DebugBuild::Unoptimised);
+    let smaller = builder.debugging(game, DebugBuild::NotInlined);
+    let lacks_room = match unoptimised.check(exhibit) {
+        Err(Error::TooBig { name, .. }) => name == game.name,
+        // This may as well be a missing device, which a smaller build does not mend.
+        Err(Error::Fit(_)) => smaller.check(exhibit).is_ok(),
+        _ => false,
+    };
+    if !lacks_room {
+        return unoptimised;
     }
     eprintln!("{} does not fit unoptimised, so GDB will see few of its variables.", game.name);
-    builder.debugging(game, DebugBuild::NotInlined)
+    smaller
 }
 
 /// Tells other commands, and then the user, where the run is.
@@ -266,6 +275,7 @@ fn announce(
         Some(store) if store.is_ours() => {
             format!("Flash is kept in {}\n", store.folder().display())
         }
+        Some(_) if gdb.is_some() => "Flash is not kept: a run with --gdb works on a copy\n".into(),
         Some(_) => "Flash is not kept: another run of this exhibit has it\n".into(),
         None => "Flash is not kept\n".into(),
     };

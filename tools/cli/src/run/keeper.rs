@@ -79,12 +79,16 @@ impl FlashKeeper {
                 }
             }
             for (app, cause) in merged.set_aside {
-                eprintln!(
-                    "{name}: your {} is set aside, since {cause}. To have it back, install its \
-                     TAB or {}",
-                    app.name.escape_debug(),
-                    store.shelve(&app.name, &app.bytes)?.display()
-                );
+                let yours = app.name.escape_debug();
+                if store.is_ours() {
+                    eprintln!(
+                        "{name}: your {yours} is set aside, since {cause}. To have it back, \
+                         install its TAB or {}",
+                        store.shelve(&app.name, &app.bytes)?.display()
+                    );
+                } else {
+                    eprintln!("{name}: your {yours} is left out of this run, since {cause}");
+                }
             }
         }
         Ok(())

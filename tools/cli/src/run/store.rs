@@ -41,7 +41,7 @@ impl Kept {
 
 pub struct Store {
     folder: PathBuf,
-    /// None while another run has the folder.
+    /// None unless this run has claimed the folder.
     writer: Option<Writer>,
 }
 
@@ -60,22 +60,29 @@ impl Store {
     }
 
     /// `sources` are the files and folders that tell this exhibit from others of its name.
-    pub fn open(root: &Path, name: &str, sources: &[PathBuf]) -> miette::Result<Self> {
+    pub fn at(root: &Path, name: &str, sources: &[PathBuf]) -> Self {
         let paths: Vec<_> = sources.iter().map(|path| path.as_os_str().as_bytes()).collect();
         let folder = root.join(match paths.as_slice() {
             [] => name.to_owned(),
             paths => format!("{name}-{:08x}", CRC.checksum(&paths.join(&0))),
         });
-        let lock = lock(&folder).into_diagnostic();
-        let lock = lock.with_context(|| format!("cannot keep flash in {}", folder.display()))?;
-        Ok(Self { folder, writer: lock.map(Writer::start) })
+        Self { folder, writer: None }
+    }
+
+    /// Takes the right to save, unless another run has it.
+    pub fn claim(mut self) -> miette::Result<Self> {
+        let lock = lock(&self.folder).into_diagnostic();
+        let lock =
+            lock.with_context(|| format!("cannot keep flash in {}", self.folder.display()))?;
+        self.writer = lock.map(Writer::start);
+        Ok(self)
     }
 
     pub fn folder(&self) -> &Path {
         &self.folder
     }
 
-    /// If not, another run is writing here, and this one can only read.
+    /// If not, this run can only read.
     pub fn is_ours(&self) -> bool {
         self.writer.is_some()
     }
@@ -174,7 +181,7 @@ mod tests {
     #[test]
     fn neither_a_second_run_nor_a_namesake_spoils_what_a_run_keeps() {
         let root = tempfile::tempdir().unwrap();
-        let open = |file: &str| Store::open(root.path(), "booth", &[file.into()]).unwrap();
+        let open = |file: &str| Store::at(root.path(), "booth", &[file.into()]).claim().unwrap();
         open("/a/booth.toml").save("main", &kept(1));
 
         let [first, second] = [open("/a/booth.toml"), open("/a/booth.toml")];
@@ -189,9 +196,18 @@ mod tests {
     }
 
     #[test]
+    fn a_run_that_makes_no_claim_saves_nothing_and_is_in_nobodys_way() {
+        let root = tempfile::tempdir().unwrap();
+        let [reader, writer] = [(); 2].map(|()| Store::at(root.path(), "arcade", &[]));
+        writer.claim().unwrap().save("main", &kept(1));
+        reader.save("main", &kept(2));
+        assert!(reader.load("main").unwrap() == Some(kept(1)));
+    }
+
+    #[test]
     fn a_damaged_file_is_an_error_and_is_left_alone() {
         let root = tempfile::tempdir().unwrap();
-        let store = Store::open(root.path(), "arcade", &[]).unwrap();
+        let store = Store::at(root.path(), "arcade", &[]).claim().unwrap();
         let cut = &kept(1).encode()[..600_000];
         fs::write(store.path("main"), cut).unwrap();
         assert!(store.load("main").is_err_and(|error| error.to_string().ends_with("is damaged")));
@@ -201,7 +217,7 @@ mod tests {
     #[test]
     fn a_shelved_app_stays_in_the_folder_whatever_its_name() {
         let root = tempfile::tempdir().unwrap();
-        let store = Store::open(root.path(), "arcade", &[]).unwrap();
+        let store = Store::at(root.path(), "arcade", &[]).claim().unwrap();
         let path = store.shelve("../a game", b"code").unwrap();
         assert_eq!(
             (path.parent(), fs::read(&path).unwrap()),

@@ -182,6 +182,23 @@ fn gdb_stops_a_game_and_its_clock_and_follows_it_through_crashes_and_a_swap() {
     stopped(&run, "Stopped in GDB");
     signal("INT", -run.id());
     assert!(run.end().0.success());
+    let mut kept = fs::read_dir(home.path().join("tockade")).into_iter().flatten();
+    assert!(kept.all(|it| !it.unwrap().path().join("main.flash").exists()), "flash was kept");
+}
+
+#[test]
+fn a_missing_device_is_not_taken_for_a_lack_of_room() {
+    let home = home_with_game();
+    let game = GAME.replace(
+        "impl Game for Tally {",
+        "tockade_sdk::devices! { struct Inputs { lid: tockade_sdk::devices::Switch } struct Outputs {} }
+        impl Game<Canvas, Inputs> for Tally {",
+    );
+    fs::write(home.path().join("tally/src/main.rs"), game.replace("&Input)", "&Input<Inputs>)"))
+        .unwrap();
+    let output = debug(&home, 0).args(["--port", "0"]).output().unwrap();
+    let said = String::from_utf8(output.stderr).unwrap();
+    assert!(said.contains("needs `lid`") && !said.contains("unoptimised"), "{said}");
 }
 
 #[test]
