@@ -15,7 +15,7 @@ use crate::{Error, cannot};
 /// The least recently used entries beyond these are removed. Each wiring's kernel is one.
 const ENTRIES_KEPT: usize = 24;
 
-pub(crate) fn hash(inputs: impl Hash) -> u64 {
+fn hash(inputs: impl Hash) -> u64 {
     let mut hasher = DefaultHasher::new();
     inputs.hash(&mut hasher);
     hasher.finish()
@@ -23,6 +23,12 @@ pub(crate) fn hash(inputs: impl Hash) -> u64 {
 
 pub(crate) fn key(inputs: impl Hash) -> String {
     format!("{:016x}", hash(inputs))
+}
+
+/// A number that changes when one of these files is saved, added or removed. None of them is read.
+pub(crate) fn stamp<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> u64 {
+    let state = |path| (path, fs::metadata(path).ok().map(|it| (it.len(), it.modified().ok())));
+    hash(Vec::from_iter(files.into_iter().map(state)))
 }
 
 /// A key for the names and contents of these files, and of the firmware in these folders.

@@ -135,7 +135,8 @@ impl Compiler {
     /// Compiles an app to one relocatable object, and links that for every slot that it fits.
     pub fn app(&self, app: &AppSource) -> Result<Linked, Error> {
         let AppSource { name, folder } = app;
-        let (entries, lengths) = (format!("apps/{name}"), sounds::lengths(folder)?);
+        let entries = format!("apps/{name}");
+        let lengths = sounds::lengths(name, folder, &self.folder)?;
         let folder = self.cached("app", &entries, &APP_SOURCES, &lengths, |entry| {
             let mut cargo = self.cargo(Target::Board, "build", "app", &APP_FLAGS);
             cargo.env(LENGTHS_VARIABLE, &lengths);
@@ -195,7 +196,7 @@ impl Compiler {
     /// Gives the compiler's warnings. The caller holds the lock on apps.
     fn compile_game(&self, game: &Game, target: Target, flags: &[&str]) -> Result<String, Error> {
         let Game { name, folder, .. } = game;
-        let lengths = sounds::lengths(folder)?;
+        let lengths = sounds::lengths(name, folder, &self.folder)?;
         game.supply_sdk(&self.sources)?;
         let profiles = self.cargo_folder().join("profiles.toml");
         cache::write(&profiles, sdk::profiles(&self.sources)?.as_bytes())?;

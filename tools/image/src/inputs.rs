@@ -12,7 +12,7 @@ use toml::{Table, Value};
 
 use crate::{cache, sdk};
 
-/// A game's crate, the crates that it takes by path, and the sources of them all.
+/// A game's crate and its sounds, the crates that it takes by path, and the sources of them all.
 ///
 /// A crate's sources are its manifest, its Rust files, and any file that a string in those names. So
 /// an included level counts, and a recording, a screenshot or an editor's spare copy does not.
@@ -25,6 +25,8 @@ pub struct Inputs {
 impl Inputs {
     pub(crate) fn of(game: &Path) -> Self {
         let (mut inputs, mut pending) = (Self::default(), vec![game.to_owned()]);
+        // The build says what is wrong with a folder that cannot be read.
+        inputs.files.extend(tockade_sound::own_files(game).unwrap_or_default());
         while let Some(folder) = pending.pop() {
             let Ok(folder) = folder.canonicalize() else { continue };
             // Every build rewrites the copy of the SDK, so an edit there is lost anyway.
@@ -39,8 +41,7 @@ impl Inputs {
 
     /// A number that changes when one of the sources is saved, added or removed.
     pub fn stamp(&self) -> u64 {
-        let state = |path| fs::metadata(path).map(|it| (path, it.len(), it.modified().ok()));
-        cache::hash(self.files.iter().flat_map(state).collect::<Vec<_>>())
+        cache::stamp(&self.files)
     }
 
     /// The crates' folders. A new source can appear at any depth in one.

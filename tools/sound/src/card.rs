@@ -7,7 +7,7 @@ use std::{
 
 use tockade_config::{App, Exhibit, Node, Sources};
 
-use crate::gather::{own_tracks, tracks_in};
+use crate::gather::{files_in, own_tracks, tracks_of};
 use crate::{Error, SAMPLE_RATE, Track};
 
 /// With the room that each file wastes, this fits the largest [`Image`](crate::Image).
@@ -55,19 +55,24 @@ impl Card {
     }
 
     fn for_crates(sources: &Sources, crates: impl Iterator<Item = PathBuf>) -> Result<Self, Error> {
-        let mut tracks = tracks_in(&sources.root().join("apps/sdk/sounds"))?;
+        let stock = tracks_of(files_in(&sources.root().join("apps/sdk/sounds"))?)?;
         // The binaries of one crate share its sounds.
-        for folder in crates.collect::<BTreeSet<_>>() {
-            tracks.extend(own_tracks(&folder)?);
-        }
-        Self::of(tracks)
+        let folders = crates.collect::<BTreeSet<_>>();
+        let own = folders.iter().map(|folder| own_tracks(folder)).collect::<Result<Vec<_>, _>>()?;
+        Self::read(stock.chain(own.into_iter().flatten()))
     }
 
-    pub fn of(mut tracks: Vec<Track>) -> Result<Self, Error> {
-        let sample_count: usize = tracks.iter().map(Track::sample_count).sum();
-        let minutes = sample_count.div_ceil(60 * SAMPLE_RATE as usize);
-        if minutes > MAX_MINUTES {
-            return Err(Error::TooMuch { minutes });
+    pub fn of(tracks: Vec<Track>) -> Result<Self, Error> {
+        Self::read(tracks.into_iter().map(Ok))
+    }
+
+    /// Stops at the first track that there is no room for, since all are held in RAM.
+    pub fn read(unread: impl Iterator<Item = Result<Track, Error>>) -> Result<Self, Error> {
+        let (mut tracks, mut room) = (Vec::new(), MAX_MINUTES * 60 * SAMPLE_RATE as usize);
+        for track in unread {
+            let track = track?;
+            room = room.checked_sub(track.sample_count()).ok_or(Error::TooMuch)?;
+            tracks.push(track);
         }
         tracks.sort_by_key(Track::number);
         match tracks.array_windows().find(|[first, second]| first.number() == second.number()) {

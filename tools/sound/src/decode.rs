@@ -3,7 +3,8 @@
 use std::io::{Cursor, ErrorKind};
 use std::ops::RangeInclusive;
 
-use symphonia::core::codecs::audio::{AudioDecoderOptions, well_known::CODEC_ID_OPUS};
+use symphonia::core::codecs::audio::AudioDecoderOptions;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_MP3, CODEC_ID_OPUS};
 use symphonia::core::errors::Error as Failure;
 use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream, ReadOnlySource};
@@ -76,6 +77,7 @@ pub fn decode(file: &[u8]) -> Result<Mono, Flaw> {
     let is_open_ended = stated_frames.is_none() && file.starts_with(b"RIFF");
 
     let (mut samples, mut interleaved, mut padding) = (Vec::new(), Vec::<f32>::new(), 0);
+    let mut last_packet = None;
     loop {
         let packet = match reader.next_packet().map_err(Flaw::from) {
             Ok(Some(packet)) if packet.track_id != track.id => continue,
@@ -100,14 +102,30 @@ pub fn decode(file: &[u8]) -> Result<Mono, Flaw> {
         if samples.len() > (MAX_TRACK_S * rate_hz) as usize {
             return Err(Flaw::TooLong);
         }
+        last_packet = Some(packet);
     }
-    if stated_frames.is_some_and(|frames| samples.len() as u64 + LAST_PACKET_FRAMES < frames) {
+    let is_cut = match stated_frames {
+        Some(frames) => samples.len() as u64 + LAST_PACKET_FRAMES < frames,
+        None if codec.codec == CODEC_ID_MP3 => {
+            last_packet.is_some_and(|last| has_part_of_a_packet_after(&last.data, file))
+        }
+        None => false,
+    };
+    if is_cut {
         return Err(Flaw::Incomplete);
     }
     if decoder.finalize().verify_ok == Some(false) {
         return Err(Flaw::Damaged("its sound does not match its checksum".into()));
     }
     Ok(Mono { rate_hz, samples })
+}
+
+/// An MP3 reader drops such a part in silence. Unlike a tag, it starts as every packet does.
+fn has_part_of_a_packet_after(last: &[u8], file: &[u8]) -> bool {
+    const COMMON_HEADER_BYTES: usize = 2;
+    let start = file.windows(last.len()).rposition(|bytes| bytes == last);
+    let rest = start.map_or(&[][..], |start| &file[start + last.len()..]);
+    !rest.is_empty() && last.starts_with(&rest[..rest.len().min(COMMON_HEADER_BYTES)])
 }
 
 /// Goes by the content, since a file's extension is often wrong.

@@ -9,31 +9,43 @@ use tockade_abi::driver::sound::STOCK_FOLDER;
 
 use crate::{Error, Track, cannot, track::is_sound_file};
 
-/// A game's own tracks. `game` is the folder with its Cargo.toml, which need not have any sounds.
-pub fn own_tracks(game: &Path) -> Result<Vec<Track>, Error> {
-    let mut tracks = Vec::new();
+/// A game's own tracks, each read only when it is asked for. `game` is the folder with its
+/// Cargo.toml, which need not have any sounds.
+pub fn own_tracks(
+    game: &Path,
+) -> Result<impl Iterator<Item = Result<Track, Error>> + use<>, Error> {
+    Ok(tracks_of(own_files(game)?)?.map(|track| match track? {
+        track if track.folder == STOCK_FOLDER => Err(Error::StockFolder(track.source)),
+        track => Ok(track),
+    }))
+}
+
+/// All that the user put in a game's `sounds/`, be it a track or not.
+pub fn own_files(game: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut paths = Vec::new();
     // An app may also be given as a TAB, which has no sounds.
     let found = if game.is_dir() { entries(game)? } else { Vec::new() };
     for sounds in found.iter().filter(|path| lower_name(path) == "sounds" && path.is_dir()) {
-        tracks.extend(tracks_in(sounds)?);
+        paths.extend(files_in(sounds)?);
     }
-    match tracks.iter().find(|track| track.folder == STOCK_FOLDER) {
-        Some(track) => Err(Error::StockFolder(track.source.clone())),
-        None => Ok(tracks),
-    }
+    Ok(paths)
 }
 
-pub fn tracks_in(sounds: &Path) -> Result<Vec<Track>, Error> {
+pub fn files_in(sounds: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut paths = Vec::new();
     for entry in without_litter(sounds)? {
         // A sound outside any numbered folder is refused by its name.
         paths.extend(if entry.is_dir() { without_litter(&entry)? } else { vec![entry] });
     }
+    Ok(paths)
+}
+
+pub fn tracks_of(paths: Vec<PathBuf>) -> Result<impl Iterator<Item = Result<Track, Error>>, Error> {
     let (paths, unused): (Vec<_>, Vec<_>) = paths.into_iter().partition(|it| is_sound_file(it));
     if !unused.is_empty() {
         return Err(Error::Unused(unused));
     }
-    paths.into_iter().map(Track::read).collect()
+    Ok(paths.into_iter().map(Track::read))
 }
 
 /// Less what desktops, archivers and editors leave about unasked.

@@ -30,7 +30,7 @@ use std::{
 
 pub use card::Card;
 pub use decode::Flaw;
-pub use gather::own_tracks;
+pub use gather::{own_files, own_tracks};
 pub use image::{Image, ImageFile};
 pub use synth::SAMPLE_RATE;
 use tockade_config::document::Mistakes;
@@ -61,8 +61,8 @@ pub enum Error {
     #[error("{} {flaw}", path.display())]
     #[diagnostic(help("open it in an audio editor, and export it afresh as WAV, MP3 or FLAC"))]
     Audio { path: PathBuf, flaw: Flaw },
-    #[error("the sounds last {minutes} minutes in all, and a card holds {}", card::MAX_MINUTES)]
-    TooMuch { minutes: usize },
+    #[error("the sounds last more than the {} minutes that a card holds", card::MAX_MINUTES)]
+    TooMuch,
     #[error("{} is in the folder of the stock sounds", .0.display())]
     #[diagnostic(help("an app's own sounds go in a folder from 02 to 99"))]
     StockFolder(PathBuf),

@@ -115,7 +115,11 @@ fn a_change_of_rate_adds_no_false_tones() {
 
 #[test]
 fn a_file_that_does_not_know_its_length_is_read_to_its_end() {
-    assert!(read(HEADERLESS_MP3).unwrap().duration >= Duration::from_secs(3));
+    let tag = [b"TAG".as_slice(), &[b' '; 124], &[0xFF]].concat();
+    for ending in [&[][..], &tag, &[0; 500], &[0xFF; 500]] {
+        let track = read(&[HEADERLESS_MP3, ending].concat()).unwrap();
+        assert!(track.duration >= Duration::from_secs(3));
+    }
     for placeholder in [u32::MAX, 0x7FFF_F000] {
         let mut piped = plain_wav();
         piped[4..8].copy_from_slice(&placeholder.saturating_add(36).to_le_bytes());
@@ -135,6 +139,8 @@ fn a_file_that_cannot_be_played_whole_is_refused_with_the_reason() {
         ("a web page", b"<html>Not found</html>".repeat(99), Flaw::Unknown),
         ("cut WAV", cut(&plain_wav()), Flaw::Incomplete),
         ("cut MP3", cut(MP3), Flaw::Incomplete),
+        ("cut MP3 of no stated length", cut(HEADERLESS_MP3), Flaw::Incomplete),
+        ("an MP3 with one byte more", [HEADERLESS_MP3, &[0xFF]].concat(), Flaw::Incomplete),
         ("cut FLAC", cut(FLAC), Flaw::Incomplete),
         ("cut Vorbis", cut(VORBIS), Flaw::Incomplete),
         ("holed FLAC", holed(FLAC), Flaw::Incomplete),

@@ -98,8 +98,10 @@ fn every_file_that_nothing_would_play_is_named() {
 fn a_card_holds_ninety_minutes() {
     let minute = |number| Track::silence(format!("10/{number}.wav").into(), 60 * 44_100).unwrap();
     assert!(Card::of((1..=90).map(minute).collect()).is_ok());
-    let outcome = Card::of((1..=91).map(minute).collect());
-    assert!(matches!(outcome, Err(Error::TooMuch { minutes: 91 })));
+    let mut unread = 1..=100;
+    let outcome = Card::read(unread.by_ref().map(minute).map(Ok));
+    assert!(matches!(outcome, Err(Error::TooMuch)));
+    assert_eq!(unread.next(), Some(92));
 }
 
 #[test]
