@@ -50,6 +50,8 @@ pub fn title_of(Description { name, label }: &Description) -> Title {
 
 /// One line that is safe on the panel and on the console, unless it would be blank.
 fn printable(text: impl Iterator<Item = char>) -> Option<Title> {
+    const NO_BREAK_SPACE: char = '\u{A0}';
+    let text = text.map(|letter| if letter == NO_BREAK_SPACE { ' ' } else { letter });
     let text = text.take_while(|&letter| letter != '\0').skip_while(|&letter| letter == ' ');
     let safe =
         text.map(|letter| if matches!(letter, ' '..='~' | '¡'..='ſ') { letter } else { '?' });

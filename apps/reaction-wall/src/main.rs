@@ -60,6 +60,7 @@ const GATE_MS: u32 = 1000;
 const RESULT_MS: u32 = 5000;
 
 impl Game<Canvas, Inputs> for Wall {
+    const TITLE: &str = "Reaction Wall";
     const SETTINGS: &[Named<Self>] = &[("goal", |wall| &mut wall.goal)];
     const KEPT: &[Named<Self>] = &[("record", |wall| &mut wall.record)];
 

@@ -35,6 +35,7 @@ fn a_title_keeps_its_accents_however_they_were_typed() {
         ("Nin\u{303}o Z\u{307}uk", "Niño Żuk"),
         ("ĀŁŐŠŽāłőšžÀÉÎÕÜÿ", "ĀŁŐŠŽāłőšžÀÉÎÕÜÿ"),
         ("L’Île Țara Fuß", "L'Île Ţara Fuß"),
+        ("\u{A0}Allez\u{A0}!\u{A0}", "Allez !"),
     ] {
         let mut label = label(b"", 0);
         label.set_title(typed);
