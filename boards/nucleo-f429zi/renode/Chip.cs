@@ -54,6 +54,7 @@ public sealed class Chip
         (Dma1, Dma2) = (peripherals.OfType<Dma>().First(), peripherals.OfType<Dma>().Last());
         FlashInterface = peripherals.OfType<FlashInterface>().Single();
         Fmc = peripherals.OfType<Fmc>().Single();
+        (Rtc, PowerControl) = (peripherals.OfType<Rtc>().Single(), peripherals.OfType<PowerControl>().Single());
         usarts = [.. peripherals.OfType<Usart>()];
         map.AddRange([.. Unmapped.Between(this, map.Select(entry => entry.Region))]);
         foreach (var (region, part) in map)
@@ -76,6 +77,8 @@ public sealed class Chip
     public Peers Peers { get; }
     public Fmc Fmc { get; }
     public Rcc Rcc { get; }
+    public Rtc Rtc { get; }
+    public PowerControl PowerControl { get; }
     public Dma Dma1 { get; }
     public Dma Dma2 { get; }
     public IReadOnlyList<GpioPort> Ports { get; }
@@ -125,6 +128,7 @@ public sealed class Chip
             Noise = new Random(unchecked(((index << 16) + ++powerUps) * 0x2545_F491));
             Memory.Scramble(Noise, keptZero);
             Rcc.NotePowerOn();
+            Rtc.ClearDomain();
             Boot(delay: 0);
         }
         else

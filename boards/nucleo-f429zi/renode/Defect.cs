@@ -19,6 +19,7 @@ public enum Defect
     BiasedRng,
     PatternedRng,
     Slow,
+    DeadCrystal,
 }
 
 /// The debug support's registers, of which only IDCODE is modelled (RM0090 section 38.6.1).

@@ -51,6 +51,7 @@ public static class Platform
             ["PA6 PB4 PC6", "PA7 PB5 PC7", "PB0 PC8", "PB1 PC9"]));
         yield return (At(0x4000_0800), General("TIM4", bit: 2, bits: 16, chip.Irq(30),
             ["PB6 PD12", "PB7 PD13", "PB8 PD14", "PB9 PD15"]));
+        yield return (At(0x4000_2800), new Rtc(chip));
         yield return (At(0x4000_3000), new Watchdog(chip));
         yield return (At(0x4000_3800), spi2);
         yield return (At(0x4000_3C00), spi3);

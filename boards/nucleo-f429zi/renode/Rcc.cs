@@ -6,7 +6,8 @@ namespace Tockade;
 
 public sealed class Rcc(Chip chip) : Peripheral(chip, "RCC", null)
 {
-    const long Cr = 0x00, PllCfgr = 0x04, Cfgr = 0x08, Resets = 0x10, Enables = 0x30, SleepEnables = 0x50, Csr = 0x74;
+    const long Cr = 0x00, PllCfgr = 0x04, Cfgr = 0x08, Resets = 0x10, Enables = 0x30, SleepEnables = 0x50;
+    const long Bdcr = 0x70, Csr = 0x74;
     const int HseOn = 16, HseReady = 17, HseByp = 18, PllOn = 24, CcmEnable = 20, Rmvf = 24;
     const uint BorFlag = 1 << 25, PinFlag = 1 << 26, PorFlag = 1 << 27, SoftwareFlag = 1 << 28, WatchdogFlag = 1 << 29;
     const long Megahertz = 1_000_000, InternalHz = 16 * Megahertz;
@@ -58,6 +59,7 @@ public sealed class Rcc(Chip chip) : Peripheral(chip, "RCC", null)
 
     protected override uint Read(long offset) => offset switch
     {
+        Bdcr => Chip.Rtc.Control,
         Csr => resetFlags | (LsiOn ? 3u : 0),
         Cr when Chip.Defect == Defect.NoClockInput => (registers.ReadDoubleWord(Cr) & ~(1u << HseReady)) | bypass,
         Cr => registers.ReadDoubleWord(Cr) | bypass,
@@ -66,6 +68,11 @@ public sealed class Rcc(Chip chip) : Peripheral(chip, "RCC", null)
 
     protected override void Write(long offset, uint value)
     {
+        if (offset == Bdcr)
+        {
+            Chip.Rtc.WriteControl(value);
+            return;
+        }
         if (!Known(offset))
         {
             UnknownRegister(offset);
@@ -160,10 +167,13 @@ public sealed class Rcc(Chip chip) : Peripheral(chip, "RCC", null)
 /// Renode's own model, behind a clock gate.
 public sealed class PowerControl(Chip chip, Gate gate) : Peripheral(chip, "PWR", gate)
 {
-    const long Csr = 0x04;
+    const long Cr = 0x00, Csr = 0x04;
     const uint SupplyIsLow = 1 << 2;
+    const int Dbp = 8;
 
     readonly STM32_PWR registers = new(chip.Machine);
+
+    public bool BackupIsWritable => registers.ReadDoubleWord(Cr).Bit(Dbp);
 
     public override void Reset() => registers.Reset();
 

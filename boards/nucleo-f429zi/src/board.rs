@@ -7,7 +7,7 @@ use heapless::Vec;
 use tockade_abi::manifest::Manifest;
 use tockade_abi::{settings, status};
 use tockade_capsules_core::{
-    Adc, Alarm, Buttons, Console, Launcher, Leds, Rng, Session, Switch, Watchdog,
+    Adc, Alarm, Buttons, Console, Launcher, Leds, Rng, Session, Switch, Timekeeper, Watchdog,
 };
 use tockade_capsules_loader::{self as loader, Loader, Port};
 use tockade_capsules_storage::{self as storage, Ledger, Storage};
@@ -18,6 +18,7 @@ use tockade_stm32f4::adc::AnalogPin;
 use tockade_stm32f4::clock::Clock;
 use tockade_stm32f4::flash::Flash;
 use tockade_stm32f4::gpio::{Input, Output, Pin, Pull, Speed};
+use tockade_stm32f4::rtc::Rtc;
 use tockade_stm32f4::usart::{Buffers, Uart, Usart};
 use tockade_stm32f4::{FLASH_INTERRUPTS, rcc, rng, watchdog};
 
@@ -28,7 +29,7 @@ use crate::wiring::DEVICE_CAPSULES;
 const ST_LINK_CLOCK_HZ: u32 = 8_000_000;
 pub const CONSOLE_PORT: Uart = Uart::Usart3;
 const CONSOLE_BAUD: u32 = 115_200;
-const STANDARD_CAPSULES: usize = 11;
+const STANDARD_CAPSULES: usize = 12;
 
 // SAFETY: this is the board, and it hands these only to the capsules below that need them.
 const PROCESS_CONTROL: ProcessControl = unsafe { ProcessControl::new() };
@@ -126,6 +127,7 @@ impl Board {
             // The watchdog is first, so that it is fed before another capsule stalls on an erase.
             &mut Watchdog::new(self.watchdog, self.has_actuators),
             &mut Alarm::default(),
+            &mut Timekeeper::new(Rtc::start()),
             &mut loader,
             &mut &storage,
             &mut console,

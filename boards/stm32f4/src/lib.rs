@@ -16,6 +16,7 @@ pub mod quadrature;
 pub mod rcc;
 mod ring;
 pub mod rng;
+pub mod rtc;
 pub mod scan;
 pub mod shift;
 pub mod spi;

@@ -28,7 +28,8 @@ register_structs! {
         (0x08 => cfgr: ReadWrite<u32, CFGR::Register>),
         (0x0C => _reserved),
         (0x30 => enr: [ReadWrite<u32>; 6]),
-        (0x48 => _sleep_and_backup),
+        (0x48 => _sleep),
+        (0x70 => bdcr: ReadWrite<u32, BDCR::Register>),
         (0x74 => csr: ReadWrite<u32, CSR::Register>),
         (0x78 => @END),
     }
@@ -48,6 +49,13 @@ register_bitfields![u32,
         SWS OFFSET(2) NUMBITS(2) [Pll = 2],
         PPRE1 OFFSET(10) NUMBITS(3) [Div4 = 0b101],
         PPRE2 OFFSET(13) NUMBITS(3) [Div2 = 0b100],
+    ],
+    BDCR [
+        LSEON OFFSET(0) NUMBITS(1) [],
+        LSERDY OFFSET(1) NUMBITS(1) [],
+        RTCSEL OFFSET(8) NUMBITS(2) [Lse = 1],
+        RTCEN OFFSET(15) NUMBITS(1) [],
+        BDRST OFFSET(16) NUMBITS(1) [],
     ],
     CSR [RMVF 24, BORRSTF 25, PORRSTF 27, SFTRSTF 28, IWDGRSTF 29],
 ];
@@ -83,6 +91,26 @@ pub fn start(external_hz: u32) {
 /// Whether [`start`] found the clock signal.
 pub fn is_clock_external() -> bool {
     RCC.pllcfgr.is_set(PLLCFGR::PLLSRC_HSE)
+}
+
+/// Clears the real-time clock, which is the only way to change its source, and starts its crystal.
+pub(crate) fn restart_backup_domain() {
+    RCC.bdcr.write(BDCR::BDRST::SET);
+    // Reading back lets the reset reach the domain before it is released.
+    RCC.bdcr.get();
+    RCC.bdcr.write(BDCR::BDRST::CLEAR);
+    RCC.bdcr.write(BDCR::LSEON::SET);
+}
+
+pub(crate) fn put_rtc_on_crystal_if_ready() {
+    if RCC.bdcr.is_set(BDCR::LSERDY) {
+        RCC.bdcr.modify(BDCR::RTCSEL::Lse);
+        RCC.bdcr.modify(BDCR::RTCEN::SET);
+    }
+}
+
+pub(crate) fn is_rtc_on_crystal() -> bool {
+    RCC.bdcr.matches_all(BDCR::LSEON::SET + BDCR::RTCSEL::Lse + BDCR::RTCEN::SET)
 }
 
 /// Why the chip was last reset. The flags pile up until they are cleared, which this does.

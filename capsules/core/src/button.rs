@@ -10,6 +10,8 @@ use tockade_kernel::{Capsule, Command, Grant, Instant, Micros, ProcessId, Trigge
 
 use crate::Switch;
 
+/// The board's own button.
+const USER: usize = 0;
 const POLL_PERIOD: Micros = Micros::from_millis(4);
 /// While a change waits to be confirmed, and while a process is timing presses.
 const QUICK_POLL_PERIOD: Micros = Micros::from_millis(1);
@@ -48,7 +50,8 @@ struct Press {
 }
 
 impl<'a, P: InputPin> Buttons<'a, P> {
-    /// `user` is button 0, which any process may use. `controls` belong to the foreground.
+    /// `user` is button 0, which any process may use, and which wakes a sleeping exhibit.
+    /// `controls` belong to the foreground.
     pub fn new(user: &'a Switch<P>, controls: &'a [&'a Switch<P>]) -> Self {
         let (next_poll, listeners, timing_for, presses) = Default::default();
         Self { user, controls, next_poll, listeners, timing_for, presses }
@@ -70,9 +73,12 @@ impl<'a, P: InputPin> Buttons<'a, P> {
             if was_worked && let Some(presses) = context.shared.wear.presses.get_mut(index) {
                 *presses = presses.wrapping_add(is_down.into());
             }
-            if let Some(at) = worked_at.filter(|_| is_down && index != 0) {
+            if let Some(at) = worked_at.filter(|_| is_down && index != USER) {
                 let press = Press { button: index as u8, at_ms: at.wrapping_millis() };
                 self.presses.push_back(press).ok();
+            }
+            if was_worked && is_down && index == USER && context.shared.is_asleep() {
+                context.shared.wake();
             }
             // An app sees a release when a held button is masked as stuck.
             if was_worked || (was_down && !is_down) {
@@ -146,5 +152,5 @@ impl<P: InputPin> Capsule<Exhibit> for Buttons<'_, P> {
 }
 
 fn may_use(process: ProcessId, button: usize, context: &Context) -> Result<(), ErrorCode> {
-    if button == 0 { Ok(()) } else { context.shared.require_foreground(process) }
+    if button == USER { Ok(()) } else { context.shared.require_foreground(process) }
 }

@@ -14,6 +14,7 @@ mod reports;
 mod selftest;
 mod shell;
 mod terminal;
+mod time;
 mod writers;
 
 use tockade_abi::driver::{EXISTS, console};

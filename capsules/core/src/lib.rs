@@ -13,6 +13,7 @@ mod rng;
 mod session;
 mod stuck;
 mod switch;
+mod timekeeper;
 mod watchdog;
 
 pub use adc::Adc;
@@ -25,6 +26,7 @@ pub use rng::Rng;
 pub use session::Session;
 pub use stuck::{Observation, Pace, StuckWatch};
 pub use switch::{Contact, Switch};
+pub use timekeeper::Timekeeper;
 pub use watchdog::Watchdog;
 
 fn flag(bit: u32, is_set: bool) -> u32 {

@@ -83,7 +83,7 @@ impl<P: InputPin> CoinAcceptor<P> {
         if play.is_paused || exhibit.foreground() == Some(play.game) {
             return;
         }
-        if has_crashed || was_paused || exhibit.is_in_service() {
+        if has_crashed || was_paused || exhibit.is_in_service() || exhibit.is_asleep() {
             self.play = None;
         } else {
             self.charge_for_play(exhibit);

@@ -7,6 +7,7 @@
 pub mod buzzer;
 pub mod coin;
 mod display;
+pub mod ds3231;
 pub mod encoder;
 pub mod gamepad;
 mod health;

@@ -12,12 +12,14 @@ pub mod map;
 pub mod menu;
 pub mod need;
 pub mod panel;
+pub mod schedule;
 pub mod selftest;
 pub mod settings;
 pub mod status;
 pub mod syscall;
 pub mod tbf;
 pub mod text;
+pub mod time;
 
 pub use driver::{Driver, DriverSet};
 pub use map::Span;

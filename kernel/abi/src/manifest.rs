@@ -8,6 +8,7 @@ use crate::DriverSet;
 use crate::driver::GUEST_DRIVERS;
 use crate::menu;
 use crate::text::Wording;
+use crate::schedule::{Hours, TimeZone};
 
 pub const MAX_DEVICES: usize = 64;
 /// The chip has four timers of four channels that can drive a servo.
@@ -30,6 +31,8 @@ pub struct Manifest {
     pub foreground_address: u32,
     /// 0 if apps may not be changed over the serial port.
     pub loading: u32,
+    pub hours: Hours,
+    pub time_zone: TimeZone,
     /// The devices that apps can look up by name. Unused entries have an empty name.
     pub roles: [Role; MAX_DEVICES],
     /// The devices in the service menu, in its order. Unused entries have an empty name.
@@ -51,6 +54,8 @@ impl Manifest {
             idle_s: DEFAULT_IDLE_S,
             foreground_address: 0,
             loading: 1,
+            hours: Hours::ALWAYS,
+            time_zone: TimeZone::UTC,
             roles: FromZeros::new_zeroed(),
             menu: FromZeros::new_zeroed(),
             app_settings: FromZeros::new_zeroed(),

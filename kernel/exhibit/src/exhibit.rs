@@ -9,6 +9,8 @@ use tockade_kernel::{Clock, Instant, Micros, ProcessControl, ProcessId};
 
 use crate::app::Record;
 use crate::notice::{Notice, Notices};
+use crate::sleep::Sleep;
+use crate::wall_clock::WallClock;
 use crate::{Inputs, Purse, Wear};
 
 const MAX_COUNTERS: usize = 12;
@@ -16,8 +18,12 @@ const MAX_COUNTERS: usize = 12;
 /// A picture of the kernel's own, which a display shows in place of any app's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Banner {
-    Loading { percent: u8 },
+    Loading {
+        percent: u8,
+    },
     OutOfOrder,
+    /// Nothing at all, and no backlight.
+    Asleep,
 }
 
 /// What the technician has set, as shares of the limits in the exhibit's file.
@@ -68,12 +74,15 @@ pub struct Exhibit {
     pub(crate) first_game: Option<usize>,
     pub(crate) summary: Summary,
     pub(crate) adjustments: Adjustments,
+    pub(crate) wall_clock: WallClock,
+    pub(crate) sleep: Sleep,
     /// How far an install has got, if one is under way.
     pub(crate) loading_percent: Option<u8>,
     /// The launcher crashed too often while a game was running. Another game must start when this
     /// one exits, since there is no menu to return to.
     pub(crate) needs_next_game: bool,
-    /// The earliest time at which a process may have hung or be due to restart.
+    /// The earliest time at which a process may have hung or be due to restart, or at which the
+    /// exhibit may fall asleep or wake.
     pub(crate) deadline: Instant,
     pub(crate) faults: u32,
     pub(crate) notices: Notices,
@@ -99,6 +108,8 @@ impl Exhibit {
             first_game: None,
             summary: Summary { is_out_of_order: true, ..Summary::default() },
             adjustments: Adjustments::default(),
+            wall_clock: WallClock::default(),
+            sleep: Sleep::default(),
             loading_percent: None,
             needs_next_game: false,
             deadline: Instant::NEVER,
@@ -117,7 +128,8 @@ impl Exhibit {
     /// An app that has finished leaves its last picture up, but one that has failed does not.
     pub fn banner(&self) -> Option<Banner> {
         let loading = self.loading_percent.map(|percent| Banner::Loading { percent });
-        loading.or(self.summary.is_out_of_order.then_some(Banner::OutOfOrder))
+        let asleep = self.is_asleep().then_some(Banner::Asleep);
+        loading.or(asleep).or(self.summary.is_out_of_order.then_some(Banner::OutOfOrder))
     }
 
     pub fn banner_words(&self) -> &'static Banners {

@@ -3,7 +3,7 @@
 //!
 //! | Type | Who can use it | For |
 //! |---|---|---|
-//! | [`Exhibit`] | Every capsule, as `context.shared` | Who has the display and the controls, the volume, wear, credits, and messages for the console |
+//! | [`Exhibit`] | Every capsule, as `context.shared` | Who has the display and the controls, the volume, wear, credits, the time, and messages for the console |
 //! | [`Apps`] | A capsule with a [`ProcessControl`](tockade_kernel::ProcessControl) | Looking at every app |
 //! | [`Supervisor`] | The same | Starting and ending apps, and the technician's settings |
 
@@ -17,7 +17,9 @@ mod inputs;
 mod notice;
 mod purse;
 mod restart;
+mod sleep;
 mod supervisor;
+mod wall_clock;
 mod wear;
 
 pub use app::{App, Apps, Pause};

@@ -5,6 +5,7 @@
 
 mod faults;
 mod loading;
+mod sleeping;
 
 use core::fmt;
 
@@ -77,13 +78,16 @@ impl<'a> Supervisor<'a> {
     }
 
     /// Starts afresh an app that has ended, unless another app needs its RAM. This closes the
-    /// service app and, under a launcher, ends any other game.
+    /// service app, wakes the exhibit and, under a launcher, ends any other game.
     pub fn boot(&mut self, index: usize) -> Result<(), StartError> {
         if self.apps().get(index).ok_or(StartError::NoSuchProcess)?.is_alive() {
             return Err(StartError::AlreadyAlive);
         }
         self.close_service();
-        // Closing the service app starts other apps, and takes the service app out of the table.
+        if self.exhibit.is_asleep() {
+            self.boot_at_power_on();
+        }
+        // Both of those start other apps, and the first takes the service app out of the table.
         if self.apps().get(index).is_none_or(|app| app.is_alive()) {
             return Ok(());
         }
@@ -147,6 +151,7 @@ impl<'a> Supervisor<'a> {
 /// The rules.
 impl Supervisor<'_> {
     fn boot_at_power_on(&mut self) {
+        self.exhibit.end_sleep();
         let has_launcher = self.is_launcher_installed();
         for index in 0..self.apps().count() {
             if self.app(index).is_launcher() == has_launcher

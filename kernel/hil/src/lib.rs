@@ -7,6 +7,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+use tockade_abi::time::Time;
 use tockade_kernel::Micros;
 
 pub trait InputPin {
@@ -160,6 +161,16 @@ pub const I2C_MAX_BYTES: usize = 20;
 pub enum I2cError {
     NotAcknowledged,
     Bus,
+}
+
+/// A calendar with a crystal of its own, which runs on through a reset. Does not interrupt.
+pub trait RealTimeClock {
+    /// `None` unless it has been set, and its crystal has run since the last call or reset.
+    fn read(&mut self) -> Option<Time>;
+
+    /// False if its crystal has not started, or has not run since the last call of either method.
+    /// It is done on return, in some 60 microseconds.
+    fn set(&mut self, time: Time) -> bool;
 }
 
 pub trait Entropy {

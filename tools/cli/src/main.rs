@@ -14,6 +14,7 @@ mod run;
 mod selftest;
 mod sources;
 mod test;
+mod time;
 mod wiring;
 
 use std::{
@@ -52,6 +53,8 @@ enum Command {
     Flash(flash::Args),
     /// Read a running exhibit's counts and crash log
     Audit(audit::Args),
+    /// Show a running board's clock, or set it from this computer's
+    Time(time::Args),
     /// Have a board check itself and its devices, and write a report
     Selftest(selftest::Args),
     /// Copy a running board's games, scores, settings and audits to a file
@@ -96,6 +99,7 @@ fn main() -> miette::Result<ExitCode> {
         Command::Loader(args) => loader::main(args),
         Command::Flash(args) => flash::main(args),
         Command::Audit(args) => audit::main(args),
+        Command::Time(args) => time::main(args),
         Command::Selftest(args) => selftest::main(args),
         Command::Backup(args) => backup::backup(args),
         Command::Restore(args) => backup::restore(args),

@@ -16,6 +16,7 @@ mod node;
 pub mod nucleo;
 mod pan;
 mod scene;
+mod schedule;
 pub mod sheet;
 mod sources;
 
@@ -28,6 +29,7 @@ pub use kinds::Kind;
 pub use language::Vocabulary;
 pub use node::{App, Device, Grant, Node, RESTART_POLICIES};
 pub use scene::Scene;
+pub use schedule::Schedule;
 pub use sources::{AppSource, Sources};
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]

@@ -17,7 +17,7 @@ use tockade_abi::{
 };
 
 use crate::{
-    AppSource, Console, Error, Kind, Vocabulary,
+    AppSource, Console, Error, Kind, Schedule, Vocabulary,
     claims::Claims,
     document::{Place, Table, Value, mistake},
     kinds::{CardSlot, Objection},
@@ -40,6 +40,7 @@ pub struct Node {
     /// Whether its apps may be changed over the serial port.
     pub loading: bool,
     pub vocabulary: Vocabulary,
+    pub schedule: Schedule,
     pub console: Console,
     pub devices: Vec<Device>,
     pub apps: Vec<App>,
@@ -92,7 +93,7 @@ impl Node {
         value.table(|keys| {
             // Whoever made `value` has dealt with it.
             keys.optional("like");
-            let HouseRules { idle_s, loading, vocabulary } = house_rules.overridden_by(keys);
+            let HouseRules { idle_s, loading, vocabulary, schedule } = house_rules.overridden_by(keys);
             let devices = entries(keys, "devices", MAX_DEVICES);
             let kinds = devices.iter().map(|it| (it.name(), Kind::peek(it))).collect();
             let mut claims = Claims::new(kinds, default_pan);
@@ -107,6 +108,7 @@ impl Node {
                 idle_s,
                 loading,
                 vocabulary,
+                schedule,
                 console,
                 devices,
                 apps,
@@ -135,6 +137,8 @@ impl Node {
         manifest.idle_s = self.idle_s;
         manifest.wording = self.vocabulary.wording();
         manifest.loading = self.loading.into();
+        manifest.hours = self.schedule.stored_hours();
+        manifest.time_zone = self.schedule.stored_time_zone();
         for (entry, app) in manifest.apps.iter_mut().zip(&self.apps) {
             *entry = NamedPolicy { name: Name::new(&app.name), policy: app.policy.into() };
         }
@@ -200,6 +204,7 @@ pub(crate) struct HouseRules {
     vocabulary: Vocabulary,
     idle_s: u32,
     loading: bool,
+    schedule: Schedule,
 }
 
 impl Default for HouseRules {
@@ -208,6 +213,7 @@ impl Default for HouseRules {
             idle_s: tockade_abi::manifest::DEFAULT_IDLE_S,
             loading: true,
             vocabulary: Vocabulary::default(),
+            schedule: Schedule::default(),
         }
     }
 }
@@ -217,6 +223,7 @@ impl HouseRules {
         keys.set("idle_s", &mut self.idle_s, |seconds| seconds.integer(0..=MAX_IDLE_S));
         keys.set("loading", &mut self.loading, |value| value.boolean());
         self.vocabulary.read(keys);
+        self.schedule.read(keys);
         self
     }
 }

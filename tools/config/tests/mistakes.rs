@@ -286,3 +286,41 @@ fn a_mistake_in_a_games_own_keys_is_marked_in_its_cargo_toml() {
         assert_eq!(found(keys).as_deref(), Some(expected));
     }
 }
+
+#[test]
+fn mistakes_in_the_opening_hours_are_explained() {
+    let cases = [
+        ("'17:00'", "`17:00` is not an opening time and a closing time"),
+        ("'9am-5pm'", "give two times on the 24-hour clock"),
+        ("'09:00-24:01'", "is not an opening time"),
+        ("'09:60-17:00'", "is not an opening time"),
+        ("'24:00-02:00'", "is not an opening time"),
+        ("'10:00-5:30'", "for the afternoon, write 17:30; for the next morning, write 05:30"),
+        ("'00:00-00:00'", "opens and closes at the same time"),
+        ("'closed'", "the exhibit would never open"),
+        ("{}", "the exhibit would never open"),
+        ("10", "`hours` must be text in quotes"),
+        ("{ weekend = '10:00-17:00' }", "unknown day `weekend`"),
+        ("{ s = '10:00-17:00' }", "unknown day `s`"),
+        ("{ mon-fri = '10:00-17:00', wed = 'closed' }", "`wednesday` is given twice"),
+        ("['1:00-2:00', '3:00-4:00', '5:00-6:00', '7:00-8:00', '9:00-9:30']", "at most 4 openings"),
+    ];
+    for (hours, explanation) in cases {
+        let found = mistakes(&format!("time_zone = 'UTC'\nhours = {hours}\n[nodes.main]"));
+        assert!(matches!(&found[..], [only] if only.contains(explanation)), "{hours}: {found:?}");
+    }
+}
+
+#[test]
+fn hours_need_a_time_zone_that_exists() {
+    for (zone, explanation) in [
+        ("", "`hours` needs a `time_zone`"),
+        ("time_zone = 'Europe/Lodnon'", "did you mean `Europe/London`?"),
+        ("time_zone = 'new york'", "did you mean `America/New_York`?"),
+        ("time_zone = 'BST'", "use an IANA name"),
+        ("time_zone = '+01:00'", "use an IANA name"),
+    ] {
+        let found = mistakes(&format!("{zone}\nhours = '10:00-17:00'\n[nodes.main]"));
+        assert!(matches!(&found[..], [only] if only.contains(explanation)), "{zone}: {found:?}");
+    }
+}

@@ -54,7 +54,7 @@ const APP_SCRIPT: &str = "apps/platform/app.ld";
 const FALSE_ALARM: &str = "failed to compute checksum, omitting it from dep-info";
 
 /// This program writes what the kernel reads, so both must be built from the same version of these.
-const SHARED_LAYOUTS: [(&str, &str); 7] = {
+const SHARED_LAYOUTS: [(&str, &str); 8] = {
     macro_rules! layouts {
         ($($file:literal),*) => { [$(($file, include_str!(concat!("../../../kernel/abi/src/", $file)))),*] };
     }
@@ -62,6 +62,7 @@ const SHARED_LAYOUTS: [(&str, &str); 7] = {
         "driver.rs",
         "manifest.rs",
         "map.rs",
+        "schedule.rs",
         "settings.rs",
         "status.rs",
         "text/wording.rs",

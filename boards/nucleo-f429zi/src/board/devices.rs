@@ -5,6 +5,7 @@ use tockade_abi::map::DMA_RAM;
 use tockade_abi::panel::Panel;
 use tockade_abi::settings;
 use tockade_capsules_core::Switch;
+use tockade_capsules_extra::ds3231::{self, Ds3231};
 use tockade_capsules_extra::ht16k33::Ht16k33;
 use tockade_capsules_extra::ibutton::{self, IButton};
 use tockade_capsules_extra::matrix::{Matrix, Tuner};
@@ -106,6 +107,10 @@ impl Board {
 
     pub fn ht16k33(&self, bus: &I2cBus, settings: settings::Ht16k33) -> Ht16k33<I2cAddress> {
         Ht16k33::new(bus.device(settings.address), settings)
+    }
+
+    pub fn ds3231(&self, bus: &I2cBus) -> Ds3231<I2cAddress> {
+        Ds3231::new(bus.device(ds3231::ADDRESS))
     }
 
     pub fn pwm(

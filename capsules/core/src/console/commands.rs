@@ -4,9 +4,9 @@ use tockade_abi::status::{State, Status};
 use tockade_exhibit::{Context, DeviceCommand, Supervisor};
 use tockade_kernel::{FaultKind, Micros, Process, ProcessControl};
 
-use super::reports;
 use super::shell::Mode;
 use super::terminal::Text;
+use super::{reports, time};
 
 /// A full store must be erased and copied before it can save.
 const LONGEST_SAVE: Micros = Micros::from_millis(3000);
@@ -20,6 +20,9 @@ enum Verb {
     Service,
     Audit,
     SelfTest,
+    Time,
+    Sleep,
+    Wake,
     Reset,
     OnProcess(Action),
 }
@@ -48,6 +51,9 @@ const COMMANDS: &[(&str, Verb, &str)] = &[
     ("service", Verb::Service, "open the service menu"),
     ("audit", Verb::Audit, "print the audits, for tockade audit"),
     ("selftest", Verb::SelfTest, "print facts about the chip, for tockade selftest"),
+    ("time", Verb::Time, "show the time, or set it: time 2027-01-31 09:30"),
+    ("sleep", Verb::Sleep, "sleep once nobody is playing; sleep now does not wait"),
+    ("wake", Verb::Wake, "wake, even out of hours"),
     ("reset", Verb::Reset, "restart the board"),
 ];
 
@@ -97,6 +103,20 @@ pub fn run(
         }
         (Verb::Audit, _) => return Mode::Auditing { next: 0 },
         (Verb::SelfTest, _) => return Mode::SelfTesting,
+        (Verb::Time, typed) => time::run(typed, text, &mut context.shared),
+        (Verb::Sleep, "") => {
+            context.shared.sleep_when_idle(control);
+            text.line(format_args!("sleeping once nobody is playing"));
+        }
+        (Verb::Sleep, when) if when.eq_ignore_ascii_case("now") => {
+            context.shared.sleep_now(control);
+            text.line(format_args!("sleeping"));
+        }
+        (Verb::Sleep, _) => text.line(format_args!("sleep takes only now after it")),
+        (Verb::Wake, "") => {
+            context.shared.wake();
+            text.line(format_args!("waking"));
+        }
         (Verb::Reset, "") => {
             text.line(format_args!("resetting"));
             return Mode::Saving { deadline: context.now() + LONGEST_SAVE };

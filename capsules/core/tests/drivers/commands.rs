@@ -16,7 +16,7 @@ fn help_lists_every_command() {
     let names: Vec<_> = help.iter().filter_map(|line| line.split(' ').next()).collect();
     assert_eq!(
         names.join(" "),
-        "help list status process stop start terminate boot fault attach service audit selftest reset APP"
+        "help list status process stop start terminate boot fault attach service audit selftest time sleep wake reset APP"
     );
 }
 

@@ -12,6 +12,8 @@ mod led;
 mod output;
 mod prompt;
 mod rng;
+mod sleep;
 mod stuck;
+mod time;
 mod together;
 mod watchdog;

@@ -8,6 +8,7 @@ use super::canvas::Canvas;
 /// The upper line and the lower.
 pub fn lines(banner: Banner, words: &Banners) -> [Line; 2] {
     match banner {
+        Banner::Asleep => Default::default(),
         Banner::OutOfOrder => words.out_of_order,
         Banner::Loading { percent } => {
             let (frame, ends) = (0x1FFF_FFF8, 0x1000_0008);
@@ -24,6 +25,7 @@ pub fn paint(banner: Banner, words: &Banners, canvas: &mut Canvas) {
     let rows = lines.as_flattened();
     let scale = (width / WIDTH).min(height / rows.len()).max(1);
     let colour = match banner {
+        Banner::Asleep => 0,
         Banner::OutOfOrder => 0xFC00,
         Banner::Loading { .. } => 0x06DF,
     };

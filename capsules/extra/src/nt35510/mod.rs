@@ -237,7 +237,8 @@ impl<'a, B: DisplayBus, P: OutputPin> Nt35510<'a, B, P> {
         if self.has_frame {
             return;
         }
-        self.controller.set_look(self.look.brightness_percent() > 0, self.look.is_inverted());
+        let is_lit = self.look.brightness_percent() > 0 && self.banner != Some(Banner::Asleep);
+        self.controller.set_look(is_lit, self.look.is_inverted());
         let now = context.now();
         self.clients.each(context, |process, client, context| {
             let Some(Showing { beat, missed }) = client.showing else { return };

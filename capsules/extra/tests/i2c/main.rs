@@ -1,5 +1,6 @@
-//! The accelerometer and the digits, through their system calls, on one bus.
+//! The parts on an I2C bus: the accelerometer, the digits and the clock.
 
 mod bus;
+mod clock;
 mod digits;
 mod tilt;

@@ -192,6 +192,16 @@ fn so_does_opening_the_service_menu() {
 }
 
 #[test]
+fn so_does_an_order_to_sleep() {
+    let rig = Rig::in_a_paid_play();
+    rig.harness.context(|context| context.shared.sleep_now(tockade_harness::PROCESS_CONTROL));
+    rig.harness.advance(10);
+    rig.harness.context(|context| context.shared.wake());
+    rig.harness.advance(10);
+    assert_eq!(rig.credits_seen_by("game"), 3);
+}
+
+#[test]
 fn a_play_that_was_finished_or_left_is_not_refunded() {
     let rig = Rig::in_a_paid_play();
     assert_eq!(rig.call(FINISH, 0), Ok(Reply::Done));

@@ -114,3 +114,17 @@ fn power_and_brightness_work_the_backlight_until_the_process_ends() {
     rig.show();
     assert!(rig.glass.is_lit());
 }
+
+#[test]
+fn the_backlight_is_off_while_the_exhibit_sleeps() {
+    let rig = Rig::new();
+    rig.fill([3, 4, 5, 6], RED);
+    rig.harness.advance(1000);
+    rig.harness.context(|context| context.shared.sleep_now(tockade_harness::PROCESS_CONTROL));
+    rig.harness.advance(100);
+    assert!(!rig.glass.backlight.get());
+    rig.harness.context(|context| context.shared.wake());
+    rig.harness.advance(100);
+    assert!(rig.glass.backlight.get());
+    rig.glass.assert_shows(|_, _| BLACK);
+}

@@ -65,8 +65,8 @@ impl Supervisor<'_> {
         }
     }
 
-    /// Restarts the apps whose pause is over, faults those that have hung, and works out when the
-    /// next of either will be.
+    /// Restarts the apps whose pause is over, faults those that have hung, follows the opening
+    /// hours, and works out when the next of those will be due.
     pub(super) fn do_what_is_due(&mut self) {
         self.exhibit.deadline = Instant::NEVER;
         if self.exhibit.is_loading() {
@@ -75,6 +75,7 @@ impl Supervisor<'_> {
         if self.apps().iter().any(|app| app.is_service() && !app.is_alive()) {
             self.close_service();
         }
+        self.exhibit.deadline = self.review_sleep();
         let now = self.now();
         for index in 0..self.apps().count() {
             if now >= self.app(index).deadline() {
@@ -102,7 +103,7 @@ impl Supervisor<'_> {
     /// menu. The app's failures still count against it until it has run well.
     fn try_again(&mut self, index: usize) {
         self.retire(index);
-        if self.exhibit.is_in_service() {
+        if self.exhibit.is_in_service() || self.exhibit.is_asleep() {
             return;
         }
         let is_launcher = self.app(index).is_launcher();

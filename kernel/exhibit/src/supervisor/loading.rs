@@ -62,6 +62,7 @@ impl Supervisor<'_> {
             let mut record = Record::new(&self.processes.all()[index], self.processes, policy);
             record.is_service = true;
             self.exhibit.records.push(record).ok();
+            self.exhibit.end_sleep();
             self.retire_each(|_| true);
             self.start(index);
         }

@@ -7,7 +7,7 @@ use crate::emulator::{Defect, Hit, Input, ResetCause, Signal};
 use crate::model::{NO_FAULT, Wires};
 
 /// A defect lasts until another replaces it. The other faults happen once.
-const FAULTS: [(&str, Input); 18] = [
+const FAULTS: [(&str, Input); 19] = [
     (NO_FAULT, Input::Defect(None)),
     ("hung", Input::Hang),
     ("panic", Input::Panic),
@@ -26,6 +26,7 @@ const FAULTS: [(&str, Input); 18] = [
     ("biased-rng", Input::Defect(Some(Defect::BiasedRng))),
     ("patterned-rng", Input::Defect(Some(Defect::PatternedRng))),
     ("slow", Input::Defect(Some(Defect::Slow))),
+    ("dead-crystal", Input::Defect(Some(Defect::DeadCrystal))),
 ];
 
 #[derive(Default)]

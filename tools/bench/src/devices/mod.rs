@@ -9,6 +9,7 @@ mod cards;
 mod chip;
 mod coin;
 mod console;
+mod ds3231;
 mod encoder;
 mod ht16k33;
 mod hub75;
@@ -66,6 +67,7 @@ fn model_of(kind: &Kind, node: &tockade_config::Node, card: &Card) -> Option<Box
         Kind::Mp3(it) => Box::new(mp3::Mp3::new(it.tx, it.rx, it.settings, mp3::Deck::new(card))),
         Kind::Mma8452q(it) => Box::new(mma8452q::Mma8452q::new(on(&it.bus, it.settings.address))),
         Kind::Ht16k33(it) => Box::new(ht16k33::Ht16k33::new(on(&it.bus, it.settings.address))),
+        Kind::Ds3231(it) => Box::new(ds3231::Ds3231::new(on(&it.bus, ds3231::ADDRESS))),
         Kind::Servo(it) => Box::new(Servo::new(it.pin, it.settings)),
         Kind::Pwm(it) => Box::new(Pwm::new(it)),
         Kind::Output(it) => Box::new(Output::new(it.pin, it.settings)),

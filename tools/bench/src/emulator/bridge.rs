@@ -19,7 +19,7 @@ const SOURCES: &[(&str, &str)] = sources! {
     "bridge/": Bridge Probe StartupHook Usings;
     "../../../../boards/nucleo-f429zi/renode/": Adc AddressStream BusDelay Chip CopyStream Core
         CrashCatcher Debugger Defect Dma DmaStream ExceptionGuard FlashArray FlashInterface Fmc
-        GpioPort Halter I2c Memory Peers Peripheral Pinout Platform PwmPin Quadrature Rcc Rng
+        GpioPort Halter I2c Memory Peers Peripheral Pinout Platform PwmPin Quadrature Rcc Rng Rtc
         ScanRecorder ScanStream SerialSampler Spi SpiStream StuckSlave SystemControl Timeline Timer
         Usart Watchdog;
 };

@@ -87,6 +87,8 @@ pub enum Defect {
     PatternedRng,
     /// Each instruction takes six cycles.
     Slow,
+    /// The real-time clock's crystal does not run.
+    DeadCrystal,
 }
 
 /// What befalls the next word of a scan.

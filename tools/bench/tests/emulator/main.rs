@@ -15,6 +15,7 @@ mod peripherals;
 mod power;
 mod probe;
 mod pwm;
+mod rtc;
 mod scan;
 mod serial;
 mod spi;

@@ -6,6 +6,7 @@ mod bubble_trouble;
 mod controls;
 mod crazyball;
 mod drivers;
+mod hours;
 mod isolation;
 mod kernel;
 mod launcher;

@@ -10,7 +10,8 @@ use crate::{
     sheet::{GROUND, Load, NUCLEO_3V3, SHIFTERS_5V},
 };
 
-// A node has one of each part, so while these ranges are apart no two can answer at once.
+// A node has one of each part, and a DS3231 is always at 0x68. So while these ranges are apart,
+// no two can answer at once.
 const MMA8452Q_ADDRESSES: RangeInclusive<u8> = 0x1C..=0x1D;
 const HT16K33_ADDRESSES: RangeInclusive<u8> = 0x70..=0x77;
 
@@ -152,6 +153,46 @@ impl Part for Ht16k33 {
         sheet.power(digits, ["+", "-"], Load::at_5_v(200), None);
         let (name, address) = (sheet.name, self.settings.address);
         sheet.note(&format!("Set the jumpers of `{name}` for address {address:#04X}."));
+    }
+}
+
+/// A clock with a battery.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ds3231 {
+    pub bus: Link,
+}
+
+impl Part for Ds3231 {
+    fn read(keys: &mut Table, claims: &mut Claims) -> Option<Self> {
+        Some(Self { bus: claims.link(&keys.required("bus")?, "i2c")? })
+    }
+
+    fn is_sole(&self) -> bool {
+        true
+    }
+
+    fn ram(&self) -> Ram {
+        Ram::borrowed(224, "capsules::ds3231::Ds3231<chip::i2c::I2cAddress>")
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        let bus = self.bus.index;
+        code.roles.push(format!("let mut ds3231_{index} = board.ds3231(&i2c_{bus});"));
+        code.capsule(format!("ds3231_{index}"));
+    }
+
+    fn sheet(&self, sheet: &mut Sheet) {
+        let module = Component::device("DS3231 module", "SCL SDA Vin GND");
+        let module = sheet.add(module.with("real-time clock").made_by("Adafruit", "3013"));
+        sheet.buy(1, Component::extra("CR1220 coin cell").with("for the clock"));
+        for (signal, pin) in lines(&self.bus, sheet) {
+            sheet.signal(signal, pin).to(module.pin(signal));
+        }
+        sheet.power_3v3(module, ["Vin", "GND"]);
+        sheet.note(
+            "Keep the clock on 3.3 V. On 5 V, some DS3231 modules charge their coin cell, which \
+             harms one that is not rechargeable.",
+        );
     }
 }
 

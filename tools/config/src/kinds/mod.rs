@@ -76,6 +76,7 @@ kinds! {
     "button" => button::Button;
     "buzzer" => buzzer::Buzzer;
     "coin" => coin::Coin;
+    "ds3231" => i2c::Ds3231;
     "encoder" => encoder::Encoder;
     "gamepad" => gamepad::Gamepad;
     "ht16k33" => i2c::Ht16k33;

@@ -148,7 +148,7 @@ impl Draft {
                 let links = links.map(|(key, kind)| self.link(key, kind));
                 links.into_iter().flatten().chain(["invert_x = true".into()]).collect()
             }
-            "ht16k33" | "mma8452q" => vec![self.link("bus", "i2c")?],
+            "ds3231" | "ht16k33" | "mma8452q" => vec![self.link("bus", "i2c")?],
             "hub75" => vec![
                 self.one_of("port", &["'E'", "'F'"]),
                 self.pin("clock", Pin::pacer)?.0,

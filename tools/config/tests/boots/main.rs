@@ -11,6 +11,7 @@ extern crate self as tockade_stm32f4;
 mod board;
 mod chip;
 mod generate;
+mod hours;
 mod wiring;
 
 use std::collections::BTreeSet;

@@ -29,7 +29,7 @@ const KINDS: [(Driver, &str); 7] = [
     (Driver::Serial, "serial"),
 ];
 /// How the names start of devices that have no driver to themselves.
-const OTHER_KINDS: [&str; 3] = ["nes-pad", "radio-pad", "sd-card"];
+const OTHER_KINDS: [&str; 4] = ["ds3231", "nes-pad", "radio-pad", "sd-card"];
 
 pub fn answers(session: &mut Session) -> Result {
     let inventory = session.board.inventory()?;

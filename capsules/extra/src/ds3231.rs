@@ -1,0 +1,144 @@
+//! A DS3231, whose battery keeps the time through a power cut. Apps do not see it.
+//!
+//! The chip is the most accurate clock that an exhibit has, so the exhibit's time follows it. The
+//! chip is written when somebody sets the time, and when it has lost a time that the exhibit knows.
+
+use core::task::{Poll, ready};
+
+use tockade_abi::time::Time;
+use tockade_exhibit::{Context, Exhibit};
+use tockade_hil::I2cDevice;
+use tockade_kernel::{Capsule, Instant, Micros};
+
+use crate::health::Trouble;
+use crate::i2c::Link;
+
+pub const ADDRESS: u8 = 0x68;
+
+const SECONDS: u8 = 0x00;
+const CONTROL: u8 = 0x0E;
+const STATUS: u8 = 0x0F;
+/// In CONTROL: no square wave and no alarms, and the oscillator runs on from the battery.
+const KEEP_TIME_ONLY: u8 = 0x1C;
+/// In STATUS: the oscillator has stopped at some time, so the time is wrong.
+const OSCILLATOR_STOPPED: u8 = 0x80;
+
+/// The chip's longest recovery after its supply comes on.
+const POWERED: Instant = Instant(300_000);
+const READ_PERIOD: Micros = Micros::from_millis(60_000);
+const RETRY_PERIOD: Micros = Micros::from_millis(1000);
+
+const LOST: Trouble =
+    Trouble("it does not know the time; set it, and if it was set, change the battery");
+
+#[derive(Clone, Copy)]
+enum Step {
+    Wait {
+        until: Instant,
+    },
+    Read,
+    Write {
+        time: Time,
+        revision: u32,
+    },
+    /// This comes after the time is written, so a power cut cannot leave a wrong time looking right.
+    ClearStopFlag {
+        revision: u32,
+    },
+}
+
+pub struct Ds3231<D> {
+    link: Link<D>,
+    step: Step,
+    /// The [revision](Exhibit::time_revision) of the time that the chip has.
+    revision: u32,
+    has_lost_time: bool,
+}
+
+impl<D: I2cDevice> Ds3231<D> {
+    pub fn new(device: D) -> Self {
+        let (link, step) = (Link::new(device, "ds3231"), Step::Wait { until: POWERED });
+        Self { link, step, revision: 0, has_lost_time: false }
+    }
+
+    fn is_superseded(&self, exhibit: &Exhibit) -> bool {
+        self.revision != exhibit.time_revision()
+    }
+
+    /// Finishes the present step, and gives the next.
+    fn advance(&mut self, context: &mut Context) -> Poll<Result<Step, Trouble>> {
+        let now = context.now();
+        Poll::Ready(Ok(match self.step {
+            Step::Wait { until } => {
+                let exhibit = &context.shared;
+                let is_urgent =
+                    self.is_superseded(exhibit) && now >= POWERED && !self.has_bus_trouble();
+                if now < until && !is_urgent {
+                    context.wake_at(until);
+                    return Poll::Pending;
+                }
+                match exhibit.time().filter(|_| self.has_lost_time || self.is_superseded(exhibit)) {
+                    Some(time) => Step::Write { time, revision: exhibit.time_revision() },
+                    None => Step::Read,
+                }
+            }
+            Step::Read => {
+                let mut registers = [0; STATUS as usize + 1];
+                ready!(self.link.transfer(&[SECONDS], &mut registers, context))?;
+                self.follow(decode(registers), context);
+                Step::Wait {
+                    until: now + if self.has_lost_time { RETRY_PERIOD } else { READ_PERIOD },
+                }
+            }
+            Step::Write { time, revision } => {
+                let ([year, month, day, hour, minute, second], weekday) =
+                    (time.to_bcd(), time.weekday());
+                let write = [SECONDS, second, minute, hour, weekday as u8 + 1, day, month, year];
+                ready!(self.link.transfer(&write, &mut [], context))?;
+                Step::ClearStopFlag { revision }
+            }
+            Step::ClearStopFlag { revision } => {
+                ready!(self.link.transfer(&[CONTROL, KEEP_TIME_ONLY, 0], &mut [], context))?;
+                self.revision = revision;
+                // A chip whose oscillator is dead sets the flag again, which the reading shows.
+                Step::Read
+            }
+        }))
+    }
+
+    fn has_bus_trouble(&self) -> bool {
+        self.link.health.trouble().is_some_and(|trouble| trouble != LOST)
+    }
+
+    fn follow(&mut self, reading: Option<Time>, context: &mut Context) {
+        self.has_lost_time = reading.is_none();
+        self.link.health.set(self.has_lost_time.then_some(LOST), context);
+        let exhibit = &mut context.shared;
+        // Somebody may have set the time during the transfer.
+        if let Some(time) =
+            reading.filter(|&it| !self.is_superseded(exhibit) && !exhibit.agrees_with(it))
+        {
+            exhibit.set_time(time);
+            self.revision = exhibit.time_revision();
+        }
+    }
+}
+
+/// A chip that other firmware left in 12-hour mode, or in the next century, has bits set that make
+/// no valid time.
+fn decode(registers: [u8; STATUS as usize + 1]) -> Option<Time> {
+    let [second, minute, hour, _, day, month, year, .., status] = registers;
+    Time::from_bcd([year, month, day, hour, minute, second])
+        .filter(|_| status & OSCILLATOR_STOPPED == 0)
+}
+
+impl<D: I2cDevice> Capsule<Exhibit> for Ds3231<D> {
+    fn service(&mut self, context: &mut Context) {
+        while let Poll::Ready(outcome) = self.advance(context) {
+            self.step = outcome.unwrap_or_else(|trouble| {
+                self.link.health.set(Some(trouble), context);
+                Step::Wait { until: context.now() + RETRY_PERIOD }
+            });
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! When the exhibit should sleep. The [supervisor](crate::Supervisor) acts on that.
+//!
+//! Sleep is *due* out of hours, and from an order to sleep until the next opening. It *begins* once
+//! the controls have been left alone for long enough to show that nobody is playing.
+
+use core::mem;
+
+use tockade_kernel::{Instant, Micros, ProcessControl};
+
+use crate::Exhibit;
+
+/// The wait for a visitor is the exhibit's `idle_s`, or this if that is longer or endless.
+const LONGEST_IDLE_S: u32 = 10 * 60;
+/// Time for an abandoned game to end by itself, and to save its scores and its audits.
+const WIND_DOWN_S: u32 = 5;
+/// Whoever wakes the exhibit out of hours means it to be used, but may forget it afterwards.
+const WAIT_AFTER_WAKING_S: u32 = 60 * 60;
+
+const NAME: &str = "exhibit";
+
+#[derive(Default)]
+pub(crate) struct Sleep {
+    /// No app is running, and none restarts.
+    is_asleep: bool,
+    /// When the exhibit was last woken, or its apps started as at power-on. That counts as a use of the controls.
+    awake_since: Instant,
+    /// What the hours said at the last review.
+    is_closed: bool,
+    is_ordered: bool,
+    wait: Wait,
+}
+
+impl Sleep {
+    fn is_due(&self) -> bool {
+        self.is_closed || self.is_ordered
+    }
+}
+
+/// How long the controls must be left alone before a sleep that is due.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum Wait {
+    None,
+    #[default]
+    ForVisitor,
+    AfterWaking,
+}
+
+impl Exhibit {
+    pub fn is_asleep(&self) -> bool {
+        self.sleep.is_asleep
+    }
+
+    /// Whether the opening hours say so. A board that does not know the time is open.
+    pub fn is_closed(&self) -> bool {
+        let hours = &self.manifest.hours;
+        hours.are_given() && self.local_time().is_some_and(|local| !hours.is_open_at(local))
+    }
+
+    /// Has the exhibit sleep until it next opens, as soon as nobody is playing.
+    pub fn sleep_when_idle(&mut self, _: ProcessControl) {
+        self.order(true, Wait::ForVisitor);
+    }
+
+    /// The same, but ends any game that is being played.
+    pub fn sleep_now(&mut self, _: ProcessControl) {
+        self.order(true, Wait::None);
+    }
+
+    /// Wakes the exhibit, and cancels any order to sleep. Out of hours, the exhibit sleeps again
+    /// once it has been left alone for an hour.
+    pub fn wake(&mut self) {
+        self.order(false, Wait::AfterWaking);
+        self.sleep.awake_since = self.clock.now();
+    }
+
+    fn order(&mut self, is_ordered: bool, wait: Wait) {
+        // A change of hours that has not been noticed yet must not undo a later order.
+        self.follow_hours();
+        (self.sleep.is_ordered, self.sleep.wait) = (is_ordered, wait);
+        self.review_sleep_soon();
+    }
+
+    pub(crate) fn review_sleep_soon(&mut self) {
+        self.deadline = Instant(0);
+    }
+
+    /// Notices an opening or a closing, and returns when to look again.
+    pub(crate) fn follow_hours(&mut self) -> Instant {
+        let Some(time) = self.time().filter(|_| self.manifest.hours.are_given()) else {
+            return Instant::NEVER;
+        };
+        let is_closed = self.is_closed();
+        if mem::replace(&mut self.sleep.is_closed, is_closed) != is_closed {
+            self.sleep.is_ordered &= is_closed;
+            self.sleep.wait = Wait::ForVisitor;
+        }
+        self.clock.now() + Micros::from_millis(1000 * (60 - time.0 % 60))
+    }
+
+    pub(crate) fn should_wake(&self) -> bool {
+        let Sleep { is_asleep, wait, .. } = self.sleep;
+        is_asleep && (!self.sleep.is_due() || wait == Wait::AfterWaking)
+    }
+
+    /// When the exhibit is to fall asleep, unless a control is used first.
+    pub(crate) fn bedtime(&self) -> Instant {
+        if !self.sleep.is_due() || self.is_asleep() || self.is_in_service() {
+            return Instant::NEVER;
+        }
+        let wait_s = match (self.sleep.wait, self.manifest.idle_s) {
+            (Wait::None, _) => 0,
+            (Wait::ForVisitor, idle_s @ 1..LONGEST_IDLE_S) => idle_s + WIND_DOWN_S,
+            (Wait::ForVisitor, _) => LONGEST_IDLE_S + WIND_DOWN_S,
+            (Wait::AfterWaking, _) => WAIT_AFTER_WAKING_S,
+        };
+        self.sleep.awake_since.max(self.inputs.latest()) + Micros::from_millis(1000 * wait_s)
+    }
+
+    pub(crate) fn begin_sleep(&mut self) {
+        (self.sleep.is_asleep, self.sleep.wait) = (true, Wait::ForVisitor);
+        self.announce(NAME, "asleep");
+    }
+
+    /// The caller is about to start apps. A sleep that is still due then waits for a visitor again.
+    pub(crate) fn end_sleep(&mut self) {
+        self.sleep.awake_since = self.clock.now();
+        if mem::take(&mut self.sleep.is_asleep) {
+            self.announce(NAME, "awake");
+        }
+    }
+}
