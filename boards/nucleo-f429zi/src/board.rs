@@ -127,6 +127,7 @@ impl Board {
             // The watchdog is first, so that it is fed before another capsule stalls on an erase.
             &mut Watchdog::new(self.watchdog, self.has_actuators),
             &mut Alarm::default(),
+            // This is before storage, which dates a crash of the kernel at its first service.
             &mut Timekeeper::new(Rtc::start()),
             &mut loader,
             &mut &storage,

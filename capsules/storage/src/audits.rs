@@ -1,5 +1,7 @@
 //! Counts boots, powered time, plays, crashes, button presses, servo moves and credits.
 
+use core::mem;
+
 use tockade_abi::boot::{Boot, Cause};
 use tockade_abi::driver::audit;
 use tockade_abi::driver::service::{Entry, WORDS, board, crash, flag, game, kind};
@@ -25,7 +27,8 @@ pub struct FaultHistory {
 }
 
 impl Ledger {
-    pub(crate) fn note_boot(&mut self, boot: Boot, kernel_flash: &[u8]) {
+    /// Returns whether the boot follows a crash.
+    pub(crate) fn note_boot(&mut self, boot: Boot, kernel_flash: &[u8]) -> bool {
         let mut words = [0; WORDS];
         (words[crash::BOOT], words[crash::TIMES]) = (self.boots(), 1);
         match boot.cause {
@@ -35,10 +38,12 @@ impl Ledger {
             }
             _ => words[crash::CAUSE] = crash::WATCHDOG,
         }
-        if matches!(boot.cause, Cause::Panic | Cause::Watchdog) {
+        let is_crash = matches!(boot.cause, Cause::Panic | Cause::Watchdog);
+        if is_crash {
             self.log_crash(&Name::new_zeroed(), words);
         }
         self.board().add(board::BOOTS + boot.cause as usize, 1);
+        is_crash
     }
 }
 
@@ -79,9 +84,21 @@ impl Inner<'_> {
             Apps::new(context, self.control).get(command.caller.index()).filter(|it| !it.is_demo())
         {
             self.count(game, word, 1);
+            if word == game::PLAYS {
+                self.count_play_of_the_day(context);
+            }
             self.request_save(COUNT_DEBT_LIMIT);
         }
         Ok(())
+    }
+
+    /// A crash of the kernel is logged at boot, before the real-time clock has been read.
+    pub fn date_kernel_crash(&mut self, context: &Context) {
+        if mem::take(&mut self.has_undated_crash)
+            && let Some((time, line)) = context.shared.time().zip(self.ledger.crash(0))
+        {
+            line.set(crash::TIME, time.0);
+        }
     }
 
     pub fn note_crashes(&mut self, context: &Context) {
@@ -97,6 +114,7 @@ impl Inner<'_> {
             let mut words = details(report);
             (words[crash::BUILD], words[crash::TIMES]) = (fault_history.build, times);
             (words[crash::BOOT], words[crash::UPTIME_S]) = (self.ledger.boots(), self.uptime_s);
+            words[crash::TIME] = context.shared.time().map_or(0, |time| time.0);
             let is_new = self.ledger.log_crash(&process.status().name, words);
             self.count(process, game::CRASHES, times);
             self.request_save(if is_new { CRASH_DEBT_LIMIT } else { COUNT_DEBT_LIMIT });

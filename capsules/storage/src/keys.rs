@@ -6,14 +6,17 @@
 //! | A crash | Its kind, its place in the ring | All its words, its app's name |
 //! | The roster | 7 | A [tag](crate::tally::tag) for each entry in the tally |
 //! | The tally | 8 | The roster's CRC, the counts of each entry in the roster |
+//! | The finished days | 10 | A word for each day that had a play, the oldest first |
 //! | An app's value | 0x80, the length of the app's name, the name, the app's key | The app's value |
 
 use heapless::Vec;
+use tockade_abi::driver::service::kind;
 use tockade_abi::manifest::Name;
 use tockade_store::MAX_KEY_BYTES;
 
 pub const ROSTER: u8 = 7;
 pub const TALLY: u8 = 8;
+pub const DAYS: u8 = kind::DAYS as u8;
 pub const APP_VALUE: u8 = 0x80;
 
 pub type Key = Vec<u8, MAX_KEY_BYTES>;

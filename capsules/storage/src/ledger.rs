@@ -158,7 +158,7 @@ impl Ledger {
     }
 
     pub(crate) fn boots(&self) -> u32 {
-        let by_cause = &self.lines[BOARD].entry.words[board::BOOTS..board::STORED_WORDS];
+        let by_cause = &self.lines[BOARD].entry.words[board::BOOTS..board::LAST_DAY];
         by_cause.iter().fold(0, |sum, boots| sum.wrapping_add(*boots))
     }
 

@@ -10,9 +10,11 @@ mod audits;
 mod backup;
 pub mod budget;
 mod credits;
+mod days;
 mod deleting;
 mod keys;
 mod ledger;
+mod listing;
 mod saving;
 mod tally;
 mod technician;
@@ -24,7 +26,7 @@ use core::task::Poll;
 
 use tockade_abi::boot::Boot;
 use tockade_abi::driver::EXISTS;
-use tockade_abi::driver::service::{Entry, kind, scores};
+use tockade_abi::driver::service::Entry;
 use tockade_abi::manifest::Manifest;
 use tockade_abi::{Driver, DriverSet, ErrorCode, PROCESS_TABLE_LEN, Reply};
 use tockade_capsules_core::{Audits, Switch};
@@ -32,7 +34,6 @@ use tockade_exhibit::{Apps, Context, Exhibit, Supervisor};
 use tockade_hil::{Flash, InputPin};
 use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessControl, ProcessId, Triggers};
 use tockade_store::{State, Store};
-use zerocopy::IntoBytes;
 
 use self::audits::{FaultHistory, counted_as};
 use self::budget::Rates;
@@ -72,6 +73,7 @@ struct Inner<'a> {
     /// No save begins until this many ticks have passed.
     quiet_ticks: u8,
     hold: Hold,
+    has_undated_crash: bool,
     flash: &'a dyn Flash,
     ledger: &'a mut Ledger,
     manifest: &'a Manifest,
@@ -110,7 +112,7 @@ impl<'a> Storage<'a> {
         let mut store = Store::mount(flash, region);
         ledger.load(&store);
         let roster = Roster::load(&mut store, ledger);
-        ledger.note_boot(boot, kernel_flash);
+        let has_undated_crash = ledger.note_boot(boot, kernel_flash);
         let mut inner = Inner {
             flash,
             ledger,
@@ -130,6 +132,7 @@ impl<'a> Storage<'a> {
             roster,
             quiet_ticks: 0,
             hold: Hold::default(),
+            has_undated_crash,
             start_on_leaving: None,
             purge_requester: None,
             purge: None,
@@ -149,6 +152,7 @@ impl Inner<'_> {
         if self.generation.replace(context.processes(self.control).generation()).is_none() {
             self.next_tick = context.now() + TICK;
             self.apply_settings(context);
+            self.date_kernel_crash(context);
             self.open_purse(context);
         }
         self.register_apps(context);
@@ -266,21 +270,9 @@ impl Audits for Storage<'_> {
         Some((place, inner.ledger.lines().get(place)?.entry))
     }
 
-    /// A score table's position is the position of its app's line, plus [`LINES`].
-    fn scores_from(&self, place: usize) -> Poll<Option<(usize, Entry)>> {
-        let Inner { flash, ledger, store, .. } = &mut *self.0.borrow_mut();
-        if flash.is_busy() {
-            return Poll::Pending;
-        }
-        let lines = (LINES..).zip(ledger.lines()).skip(place.saturating_sub(LINES));
-        let mut apps = lines.filter(|(_, line)| line.entry.kind == kind::GAME);
-        Poll::Ready(apps.find_map(|(place, line)| {
-            let value = store.get(&keys::of_app(&line.entry.name, scores::KEY))?;
-            let mut entry = Entry { kind: kind::SCORES, words: [0; _], ..line.entry };
-            entry.words[scores::BYTES] = value.len() as u32;
-            ledger::fill(entry.words[scores::VALUE..].as_mut_bytes(), value);
-            Some((place, entry))
-        }))
+    fn stored_from(&self, place: usize) -> Poll<Option<(usize, Entry)>> {
+        let inner = &mut *self.0.borrow_mut();
+        if inner.flash.is_busy() { Poll::Pending } else { Poll::Ready(inner.listed_from(place)) }
     }
 
     /// This does the writing itself, since a reset should not have to wait for the next tick.

@@ -6,7 +6,7 @@
 
 use core::task::Poll;
 
-use tockade_abi::driver::service::{board, coin, game, kind};
+use tockade_abi::driver::service::{DayCount, board, coin, game, kind};
 use tockade_exhibit::{Apps, Context};
 use tockade_store::{Error, State, record_bytes};
 use zerocopy::IntoBytes;
@@ -34,6 +34,8 @@ pub struct Saving {
     roster: SaveState,
     is_tally_queued: bool,
     has_failed: bool,
+    /// A day that has left the board's line, and is not yet in the stored list of days.
+    pub finished_day: Option<DayCount>,
 }
 
 impl Inner<'_> {
@@ -159,7 +161,9 @@ impl Inner<'_> {
     }
 
     fn write_queued_record(&mut self) -> Option<Result<(), Error>> {
-        if let Some(line) =
+        if self.saving.finished_day.is_some() {
+            Some(self.save_finished_day())
+        } else if let Some(line) =
             self.ledger.lines().iter_mut().find(|it| it.save_state == SaveState::Queued)
         {
             Some(line.save(&mut self.store))

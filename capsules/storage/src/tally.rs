@@ -35,7 +35,7 @@ fn counts_of(tag: u32) -> usize {
     if tag & 1 == 1 { APP_WORDS } else { 1 }
 }
 
-fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
+pub fn words(bytes: &[u8]) -> impl Iterator<Item = u32> {
     bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word))
 }
 

@@ -31,6 +31,7 @@ pub struct Manifest {
     pub foreground_address: u32,
     /// 0 if apps may not be changed over the serial port.
     pub loading: u32,
+    pub identity: Identity,
     pub hours: Hours,
     pub time_zone: TimeZone,
     /// The devices that apps can look up by name. Unused entries have an empty name.
@@ -54,6 +55,7 @@ impl Manifest {
             idle_s: DEFAULT_IDLE_S,
             foreground_address: 0,
             loading: 1,
+            identity: FromZeros::new_zeroed(),
             hours: Hours::ALWAYS,
             time_zone: TimeZone::UTC,
             roles: FromZeros::new_zeroed(),
@@ -91,6 +93,17 @@ impl Manifest {
 pub struct NamedPolicy {
     pub name: Name,
     pub policy: StoredPolicy,
+}
+
+/// Whose audits these are. The kernel only repeats it.
+#[derive(Clone, Copy, Debug, FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub struct Identity {
+    /// The exhibit's title.
+    pub exhibit: Name,
+    pub node: Name,
+    /// The release, and the CRC-32 of the kernel's flash.
+    pub firmware: Name,
 }
 
 /// What an app may use, and what follows when it faults.

@@ -1,9 +1,10 @@
 //! Lays out bank 1 of a node's flash.
 
+use crc::{CRC_32_ISO_HDLC, Crc};
 use elf::{ElfBytes, abi::PT_LOAD, endian::LittleEndian};
 use tockade_abi::{
     Span,
-    manifest::Manifest,
+    manifest::{Identity, Manifest, Name},
     map::{APP_FLASH, FLASH_BANK_1, KERNEL_FLASH, MANIFEST_FLASH, SERVICE_FLASH},
     tbf,
 };
@@ -36,7 +37,14 @@ impl Flash {
         Ok(flash)
     }
 
-    pub fn put_manifest(&mut self, manifest: &Manifest) {
+    /// The names and the kernel's checksum go in too, for the audits.
+    pub fn put_manifest(&mut self, manifest: &Manifest, title: &str, node: &str) {
+        let kernel = &self.bytes[..KERNEL_FLASH.len as usize];
+        let build = Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(kernel);
+        let firmware = format!("{}, build {build:#010x}", env!("CARGO_PKG_VERSION"));
+        let [exhibit, node, firmware] = [title, node, &firmware].map(Name::new);
+        let mut manifest = manifest.clone();
+        manifest.identity = Identity { exhibit, node, firmware };
         self.put(MANIFEST_FLASH.start, manifest.as_bytes());
     }
 

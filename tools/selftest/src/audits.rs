@@ -20,7 +20,7 @@ impl Audits {
 
     pub fn all_boots(&self) -> u64 {
         let counts = self.board().words;
-        counts[board::BOOTS..board::STORED_WORDS].iter().copied().map(u64::from).sum()
+        counts[board::BOOTS..board::LAST_DAY].iter().copied().map(u64::from).sum()
     }
 
     pub fn crashes(&self) -> u64 {

@@ -17,9 +17,9 @@ pub trait Audits {
     /// The first entry at or after position `place`, with its position. Positions never change.
     fn entry_from(&self, place: usize, context: &mut Context) -> Option<(usize, Entry)>;
 
-    /// The same for the high-score tables, which come after all other entries. The tables are read
+    /// The same for the entries that come after those, such as the high-score tables. They are read
     /// from flash, so the result is pending during an erase.
-    fn scores_from(&self, place: usize) -> Poll<Option<(usize, Entry)>>;
+    fn stored_from(&self, place: usize) -> Poll<Option<(usize, Entry)>>;
 
     /// Takes one step of saving every count, and is ready once that has ended, well or badly.
     fn save_now(&self, context: &mut Context) -> Poll<()>;
@@ -36,7 +36,7 @@ pub fn print_from(
 ) -> Option<usize> {
     let found =
         audits.map_or(Poll::Ready(None), |audits| match audits.entry_from(place, context) {
-            None => audits.scores_from(place),
+            None => audits.stored_from(place),
             entry => Poll::Ready(entry),
         });
     let Poll::Ready(found) = found else {

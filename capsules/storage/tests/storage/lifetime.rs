@@ -2,7 +2,7 @@
 
 use tockade_abi::boot::Cause;
 use tockade_abi::driver::audit::PLAY;
-use tockade_abi::driver::service::{WORDS, crash};
+use tockade_abi::driver::service::{DayCount, WORDS, crash};
 use tockade_abi::manifest::{MAX_DEVICES, Name};
 use tockade_abi::map::STORAGE_FLASH;
 use tockade_abi::{Driver, MAX_PROCESSES};
@@ -30,13 +30,14 @@ fn the_flash_lasts_over_ten_years_however_it_is_used() {
     let crashes = crash::KEPT as usize;
     let ledger = crashes * record_bytes(2, 4 * WORDS + Name::MAX_BYTES)
         + (LINES - crashes) * record_bytes(1 + Name::MAX_BYTES, 4 * 6)
-        // The roster and the tally.
+        // The finished days, the roster and the tally.
+        + record_bytes(1, 4 * DayCount::KEPT)
         + record_bytes(1, 4 * (MAX_PROCESSES + MAX_DEVICES))
         + record_bytes(1, 4 * (1 + 4 * MAX_PROCESSES + MAX_DEVICES));
     let live = ledger + POOL_BYTES;
     // So apps cannot leave the kernel short of room.
     assert!(live <= STORAGE_FLASH.len as usize / 4);
-    const { assert!(LINES + 2 + POOL_BYTES / LEAST_KEY_BYTES <= MAX_KEYS) };
+    const { assert!(LINES + 3 + POOL_BYTES / LEAST_KEY_BYTES <= MAX_KEYS) };
 
     let between = bytes_between_erases(STORAGE_FLASH.len as usize, live);
     let life = 2 * RATED_ERASES * between;

@@ -2,6 +2,7 @@
 
 mod audits;
 mod credits;
+mod dates;
 mod in_debt;
 mod lifetime;
 mod museum_day;

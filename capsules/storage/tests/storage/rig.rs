@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::panic::{self, AssertUnwindSafe};
+use std::task::Poll;
 
 use tockade_abi::boot::{Boot, Cause};
 use tockade_abi::driver::key_value::{self, ALLOW_FOUND, ALLOW_KEY, ALLOW_VALUE, UPCALL_DONE};
@@ -147,7 +148,11 @@ impl Board {
     pub fn entries(&self, kind: u16) -> Vec<Entry> {
         let mut place = 0;
         let all = std::iter::from_fn(|| {
-            let (at, entry) = self.context(|context| self.storage.entry_from(place, context))?;
+            let in_ledger = self.context(|context| self.storage.entry_from(place, context));
+            let (at, entry) = in_ledger.or_else(|| match self.storage.stored_from(place) {
+                Poll::Ready(found) => found,
+                Poll::Pending => None,
+            })?;
             place = at + 1;
             Some(entry)
         });

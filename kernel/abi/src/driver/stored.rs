@@ -135,6 +135,27 @@ pub mod service {
 
     pub const LINE_WORDS: usize = size_of::<Entry>() / 4 + 1;
 
+    /// The plays of all games on one local day, which fit in a word.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct DayCount {
+        /// Days since 1970 began.
+        pub day: u16,
+        pub plays: u16,
+    }
+
+    impl DayCount {
+        /// How many finished days the store keeps. A day with no play takes no room.
+        pub const KEPT: usize = 100;
+
+        pub fn from_word(word: u32) -> Option<Self> {
+            (word != 0).then_some(Self { day: (word >> 16) as u16, plays: word as u16 })
+        }
+
+        pub fn to_word(self) -> u32 {
+            u32::from(self.day) << 16 | u32::from(self.plays)
+        }
+    }
+
     pub mod kind {
         /// There is one, number 0, with the words in [`board`](super::board).
         pub const BOARD: u16 = 1;
@@ -150,9 +171,15 @@ pub mod service {
         pub const CRASH: u16 = 6;
         /// The coin acceptor, number 0, with the words in [`coin`](super::coin). The store uses 7 and 8.
         pub const COIN: u16 = 9;
-        /// A copy of an app's high-score table, with the words in [`scores`](super::scores). Only the
-        /// console's `audit` gives these.
+        /// Ten [`DayCount`](super::DayCount)s, the oldest first, or zeros. Only the console's `audit`
+        /// gives these, and the kinds below.
+        pub const DAYS: u16 = 10;
+        /// A copy of an app's high-score table, with the words in [`scores`](super::scores).
         pub const SCORES: u16 = 0x80;
+        /// These three have the names in the board's [`Identity`](crate::manifest::Identity).
+        pub const EXHIBIT: u16 = 0x81;
+        pub const NODE: u16 = 0x82;
+        pub const FIRMWARE: u16 = 0x83;
     }
 
     pub mod flag {
@@ -180,8 +207,10 @@ pub mod service {
         pub const BOOTS: usize = 2;
         pub const CAUSES: [&str; 6] =
             ["power-on", "brown-out", "reset pin", "watchdog", "panic", "requested"];
+        /// The [`DayCount`](super::DayCount) of the last day that had a play, or 0.
+        pub const LAST_DAY: usize = BOOTS + CAUSES.len();
         /// The words from here on are not stored.
-        pub const STORED_WORDS: usize = BOOTS + CAUSES.len();
+        pub const STORED_WORDS: usize = LAST_DAY + 1;
         /// Saves since boot that failed or were refused, the kernel's and the apps'. Retries that
         /// keep failing count once.
         pub const FAILED_SAVES: usize = 9;
@@ -245,6 +274,8 @@ pub mod service {
         pub const BUILD: usize = 7;
         /// How many times in a row it happened just so.
         pub const TIMES: usize = 8;
+        /// The [`Time`](crate::time::Time) at which it last happened, or 0 if that was not known.
+        pub const TIME: usize = 9;
 
         pub const HAS_PC: u32 = 1 << 0;
         pub const HAS_ADDRESS: u32 = 1 << 1;

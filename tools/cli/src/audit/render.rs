@@ -18,6 +18,9 @@ pub fn table(report: &Report) -> String {
     }
     let boots = report.boots.iter().filter(|boots| boots.count > 0);
     let boots: Vec<_> = boots.map(|boots| format!("{} {}", boots.count, boots.cause)).collect();
+    for (label, name) in names(report) {
+        text += &format!("{label:14}{}\n", crate::printable(name));
+    }
     text += &format!("powered for   {}\n", clock(report.powered_s));
     text += &format!("boots         {}\n", boots.join(", "));
     text += &format!("crashes       {}\n", report.crash_total);
@@ -31,6 +34,8 @@ pub fn table(report: &Report) -> String {
         cells([name, plays, abandoned, crashes, &app_state(app)])
     });
     text += &columns(["app", "plays", "abandoned", "crashes", ""], apps);
+    let days = report.plays_by_day.iter().map(|(day, plays)| cells([day, plays]));
+    text += &columns(["day", "plays"], days);
     let scores =
         places(report).map(|(game, place, it)| cells([game, &place, &it.initials, &it.score]));
     text += &columns(["game", "place", "initials", "score"], scores);
@@ -54,10 +59,10 @@ pub fn table(report: &Report) -> String {
 
 pub fn csv(report: &Report) -> String {
     #[rustfmt::skip]
-    const COLUMNS: [&str; 18] = [
+    const COLUMNS: [&str; 19] = [
         "record", "name", "value", "state", "plays", "abandoned", "crashes",
         "number", "cause", "boot", "uptime_s", "pc", "address", "stack", "build", "source",
-        "place", "initials",
+        "place", "initials", "time",
     ];
     let mut text = COLUMNS.join(",") + "\r\n";
     let mut row = |start: [String; 4], skipped: usize, rest: &[String]| {
@@ -65,6 +70,9 @@ pub fn csv(report: &Report) -> String {
         row.resize(COLUMNS.len(), String::new());
         text += &(row.iter().map(|cell| csv_cell(cell)).collect::<Vec<_>>().join(",") + "\r\n");
     };
+    for (label, name) in names(report) {
+        row(cells([&"board", &label, name, &""]), 0, &[]);
+    }
     row(cells([&"board", &"store", &"", &report.store]), 0, &[]);
     row(cells([&"board", &"failed_saves", &report.failed_saves, &""]), 0, &[]);
     row(cells([&"board", &"crash_total", &report.crash_total, &""]), 0, &[]);
@@ -77,6 +85,9 @@ pub fn csv(report: &Report) -> String {
     for app in &report.apps {
         let counts = cells([&app.plays, &app.abandoned, &app.crashes]);
         row(cells([&"app", &app.name, &"", &app_state(app)]), 0, &counts);
+    }
+    for (day, plays) in &report.plays_by_day {
+        row(cells([&"day", day, plays, &""]), 0, &[]);
     }
     for (game, place, it) in places(report) {
         row(cells([&"score", game, &it.score, &""]), 12, &cells([&place, &it.initials]));
@@ -104,10 +115,17 @@ pub fn csv(report: &Report) -> String {
             (or_blank(it.uptime_s), or_blank(it.stack), or_blank(it.source.as_ref()));
         let details = cells([
             &it.number, &it.cause, &it.boot, &uptime, &pc, &address, &stack, &build, &source,
+            &"", &"", &or_blank(it.time.as_ref()),
         ]);
         row(cells([&"crash", &or_blank(it.app.as_ref()), &it.times, &""]), 3, &details);
     }
     text
+}
+
+/// Whose audits these are.
+fn names(report: &Report) -> impl Iterator<Item = (&'static str, &String)> {
+    let names = [("exhibit", &report.exhibit), ("node", &report.node), ("firmware", &report.firmware)];
+    names.into_iter().filter_map(|(label, name)| Some((label, name.as_ref()?)))
 }
 
 /// Each high score, with its game and its place from 1.
@@ -140,6 +158,7 @@ fn describe(crash: &Crash) -> String {
         crash.address.map(|address| format!("address {address}")),
         crash.pc.map(|pc| format!("pc {pc}{source}")),
         crash.stack.map(|stack| format!("stack {stack}")),
+        crash.time.as_ref().map(|time| format!("at {time}")),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
@@ -206,7 +225,10 @@ mod tests {
                 &[90061, 7, 40, 0, 0, 1, 0, 0, 0, 2],
             ),
             entry(kind::SETTINGS, 0, "", &[20]),
-            entry(kind::CRASH, 0, "", &[1, 12, 0, 1, 0, 0, 0, 0, 1]),
+            entry(kind::CRASH, 0, "", &[1, 12, 0, 1, 0, 0, 0, 0, 1, 1_809_172_800]),
+            entry(kind::EXHIBIT, 0, "=Foyer\n", &[]),
+            entry(kind::NODE, 0, "main", &[]),
+            entry(kind::DAYS, 0, "", &[20_939 << 16 | 5, 20_940 << 16 | 80, 20_939 << 16 | 2]),
             entry(kind::CRASH, 0, "snake", &[2, 41, 75, 2, 7, 0x0804_8120, 0x1FFF_FFF0, 9, 3]),
             entry(kind::GAME, 0, "old", &[5, 0, 0, 8, 1]),
             entry(kind::GAME, 0, "service", &[]),
@@ -227,6 +249,8 @@ mod tests {
         let expected = "\
 2 saves have failed since boot, so scores or counts may be lost.
 
+exhibit       =Foyer\\n
+node          main
 powered for   25:01:01
 boots         40 power-on, 1 watchdog
 crashes       4
@@ -237,6 +261,10 @@ stuck sticks  player 2 y
 app    plays  abandoned  crashes
 snake  120    31         3        set aside
 old    5      0          0        removed, hidden
+
+day         plays
+2027-05-01  7
+2027-05-02  80
 
 game   place  initials  score
 snake  1      ADA       9100
@@ -254,7 +282,7 @@ slot      118      7
 crash  boot  after    times  in
 2      41    0:01:15  3      snake     data access violation, address 0x1ffffff0, \
 pc 0x08048120 (src/main.rs:9), stack overflowed
-1      12             1      (kernel)  watchdog reset
+1      12             1      (kernel)  watchdog reset, at 2027-05-01T12:00:00Z
 ";
         assert_eq!(table(&museum()), expected);
     }
@@ -263,19 +291,22 @@ pc 0x08048120 (src/main.rs:9), stack overflowed
     fn so_has_the_csv() {
         let csv = csv(&museum());
         for row in [
-            "board,powered_s,90061,,,,,,,,,,,,,,,",
-            "boots,watchdog,1,,,,,,,,,,,,,,,",
-            "app,old,,\"removed, hidden\",5,0,0,,,,,,,,,,,",
-            "board,failed_saves,2,,,,,,,,,,,,,,,",
-            "board,crash_total,4,,,,,,,,,,,,,,,",
-            "score,snake,9100,,,,,,,,,,,,,,1,ADA",
-            "score,snake,40,,,,,,,,,,,,,,2,'---",
-            "button,a1,5400,stuck,,,,,,,,,,,,,,",
-            "servo,gate,77,,,,,,,,,,,,,,,",
-            "coin,slot,118,,,,,,,,,,,,,,,",
-            "owed_pulses,slot,7,,,,,,,,,,,,,,,",
+            "board,exhibit,'=Foyer\\n,,,,,,,,,,,,,,,,",
+            "day,2027-05-01,7,,,,,,,,,,,,,,,,",
+            "crash,,1,,,,,1,watchdog reset,12,,,,,,,,,2027-05-01T12:00:00Z",
+            "board,powered_s,90061,,,,,,,,,,,,,,,,",
+            "boots,watchdog,1,,,,,,,,,,,,,,,,",
+            "app,old,,\"removed, hidden\",5,0,0,,,,,,,,,,,,",
+            "board,failed_saves,2,,,,,,,,,,,,,,,,",
+            "board,crash_total,4,,,,,,,,,,,,,,,,",
+            "score,snake,9100,,,,,,,,,,,,,,1,ADA,",
+            "score,snake,40,,,,,,,,,,,,,,2,'---,",
+            "button,a1,5400,stuck,,,,,,,,,,,,,,,",
+            "servo,gate,77,,,,,,,,,,,,,,,,",
+            "coin,slot,118,,,,,,,,,,,,,,,,",
+            "owed_pulses,slot,7,,,,,,,,,,,,,,,,",
             "crash,snake,3,,,,,2,data access violation,41,75,0x08048120,0x1ffffff0,overflowed,\
-             0x00000009,src/main.rs:9,,",
+             0x00000009,src/main.rs:9,,,",
         ] {
             assert!(csv.contains(&format!("\r\n{row}\r\n")), "{row} is not in\n{csv}");
         }

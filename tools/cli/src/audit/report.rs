@@ -1,14 +1,20 @@
 //! What a board's entries mean. The fields' names are the JSON's keys.
 
-use std::{cmp::Reverse, fmt};
+use std::{cmp::Reverse, collections::BTreeMap, fmt};
 
+use jiff::Timestamp;
 use serde::{Serialize, Serializer};
-use tockade_abi::driver::service::{Entry, board, coin, crash, flag, game, kind, scores, settings};
+use tockade_abi::driver::service::{DayCount, Entry, board, coin, crash, flag, game, kind, scores, settings};
+use tockade_abi::time::SECONDS_PER_DAY;
 use tockade_bench::{HighScore, ScoreTables};
 use zerocopy::IntoBytes;
 
 #[derive(Default, Serialize)]
 pub struct Report {
+    /// An older kernel gives none of these three.
+    pub exhibit: Option<String>,
+    pub node: Option<String>,
+    pub firmware: Option<String>,
     pub store: &'static str,
     /// Since boot.
     pub failed_saves: u32,
@@ -17,6 +23,8 @@ pub struct Report {
     pub brightness_percent: u32,
     pub boots: Vec<Boots>,
     pub apps: Vec<App>,
+    /// By local date. A day with no play is left out.
+    pub plays_by_day: BTreeMap<String, u32>,
     pub scores: ScoreTables,
     pub buttons: Vec<Button>,
     pub servos: Vec<Servo>,
@@ -80,6 +88,8 @@ pub struct Crash {
     pub times: u32,
     pub boot: u32,
     pub uptime_s: Option<u32>,
+    /// In UTC, as in `2027-03-26T09:41:07Z`.
+    pub time: Option<String>,
     pub pc: Option<Hex>,
     pub address: Option<Hex>,
     pub stack: Option<&'static str>,
@@ -115,6 +125,16 @@ impl Report {
                 kind::SETTINGS => {
                     report.volume_percent = 100_u32.saturating_sub(words[settings::QUIETER]);
                     report.brightness_percent = 100_u32.saturating_sub(words[settings::DIMMER]);
+                }
+                kind::EXHIBIT => report.exhibit = Some(name),
+                kind::NODE => report.node = Some(name),
+                kind::FIRMWARE => report.firmware = Some(name),
+                kind::DAYS => {
+                    // A day comes twice if the clock has been set back to it.
+                    for count in words.iter().filter_map(|&word| DayCount::from_word(word)) {
+                        let date = format_time(u32::from(count.day).saturating_mul(SECONDS_PER_DAY), "%F");
+                        *report.plays_by_day.entry(date).or_default() += u32::from(count.plays);
+                    }
                 }
                 kind::CRASH => report.crashes.push(Crash::new(entry)),
                 kind::SCORES => {
@@ -170,6 +190,10 @@ impl Report {
     }
 }
 
+fn format_time(seconds: u32, format: &str) -> String {
+    Timestamp::from_second(seconds.into()).expect("it is in range").strftime(format).to_string()
+}
+
 impl Crash {
     fn new(Entry { name, words, .. }: &Entry) -> Self {
         let cause = words[crash::CAUSE];
@@ -187,6 +211,7 @@ impl Crash {
             times: words[crash::TIMES],
             boot: words[crash::BOOT],
             uptime_s: is_app.then_some(words[crash::UPTIME_S]),
+            time: (words[crash::TIME] != 0).then(|| format_time(words[crash::TIME], "%FT%TZ")),
             pc: has(crash::HAS_PC).then_some(Hex(words[crash::PC])),
             address: has(crash::HAS_ADDRESS).then_some(Hex(words[crash::ADDRESS])),
             stack: is_app.then_some(stack),

@@ -296,7 +296,7 @@ impl Builder {
         let elf = fs::read(&kernel_elf).map_err(cannot("read", &kernel_elf))?;
         let mut flash = Flash::with_kernel(&elf)
             .map_err(|output| Error::Build { what: "the kernel".into(), output })?;
-        flash.put_manifest(manifest);
+        flash.put_manifest(manifest, title, &node.name);
         flash.put_nameplate(title, &node.name);
         flash.put_attributes(node.display(), &Inventory::of(node, manifest));
         flash.put_service(&service.bytes);
