@@ -48,6 +48,11 @@ pub fn now_ms() -> Result<u32, ErrorCode> {
     command(Driver::Session, NOW_MS, 0, 0)
 }
 
+/// The local date, as days since 1970 began. `None` if the board does not know the time.
+pub fn today() -> Option<u32> {
+    command(Driver::Session, TODAY, 0, 0).ok()
+}
+
 /// Heartbeats for a quick loop, which has no need of a system call in every round.
 #[derive(Debug, Default)]
 pub struct Heart {

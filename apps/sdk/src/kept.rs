@@ -2,13 +2,14 @@
 //! keeps through power cuts.
 //!
 //! Boards in the field hold these values. Each is four bytes, little-endian, under `kept/` and its
-//! name.
+//! name. A value that is kept for a day is under `date/`, and four more bytes give its date.
 
 use core::iter::zip;
+use core::mem;
 
 use heapless::String;
 use tockade_platform::abi::driver::key_value::MAX_KEY_BYTES;
-use tockade_platform::{ErrorCode, exhibit, stored};
+use tockade_platform::{ErrorCode, exhibit, session, stored};
 
 use crate::STEP_MS;
 use crate::scores::with_promise;
@@ -18,6 +19,7 @@ pub type Named<G> = (&'static str, fn(&mut G) -> &mut u32);
 
 const MOST_VALUES: usize = 8;
 const KEY_PREFIX: &str = "kept/";
+const DAILY_KEY_PREFIX: &str = "date/";
 /// Flash wears, so a value that keeps changing is stored no more often than this.
 const LEAST_GAP_MS: u32 = 10_000;
 /// A write can hold a game up, so it waits until the title has shown for long enough to drop a prize.
@@ -71,12 +73,17 @@ pub const fn check_kept<G>(kept: &[Named<G>]) {
 struct Value {
     /// `None` until the store or a game has had one.
     latest: Option<u32>,
+    /// The date that a daily value belongs to, or 0 if that is not known.
+    day: u32,
+    /// As a new game has it.
+    initial: u32,
     is_unsaved: bool,
     /// A value that could not be read must not be written over. Nor does a demo store anything.
     is_writable: bool,
 }
 
-pub struct Keeper<G: 'static> {
+/// With `IS_DAILY`, the values start afresh each day.
+pub struct Keeper<G: 'static, const IS_DAILY: bool> {
     fields: &'static [Named<G>],
     values: [Value; MOST_VALUES],
     unsaved_ms: u32,
@@ -84,13 +91,17 @@ pub struct Keeper<G: 'static> {
     gap_left_ms: u32,
 }
 
-impl<G> Keeper<G> {
+impl<G, const IS_DAILY: bool> Keeper<G, IS_DAILY> {
+    const STORED_BYTES: usize = if IS_DAILY { 8 } else { 4 };
+
     pub fn load(fields: &'static [Named<G>], is_demo: bool) -> Self {
         let mut values = [Value::default(); _];
         for (value, (name, _)) in zip(&mut values, fields) {
-            let mut bytes = [0; 4];
-            let (found, _) = with_promise(|| stored::get(key(name).as_bytes(), &mut bytes));
-            value.latest = (found == Ok(bytes.len())).then_some(u32::from_le_bytes(bytes));
+            let mut words = [[0; 4]; 2];
+            let (found, _) =
+                with_promise(|| stored::get(Self::key(name).as_bytes(), words.as_flattened_mut()));
+            let [number, day] = words.map(u32::from_le_bytes);
+            (value.latest, value.day) = ((found == Ok(Self::STORED_BYTES)).then_some(number), day);
             let is_known = value.latest.is_some() || found == Err(ErrorCode::NoSupport);
             value.is_writable = is_known && !is_demo;
         }
@@ -100,7 +111,19 @@ impl<G> Keeper<G> {
     /// Gives a new game its values. One that has never been kept stays as the game made it.
     pub fn restore(&mut self, game: &mut G) {
         for (value, (_, field)) in zip(&mut self.values, self.fields) {
-            *field(game) = *value.latest.get_or_insert(*field(game));
+            value.initial = *field(game);
+            *field(game) = *value.latest.get_or_insert(value.initial);
+        }
+        self.follow_date(game);
+    }
+
+    /// Nothing need be stored, since the stored value has its own date.
+    fn follow_date(&mut self, game: &mut G) {
+        let Some(today) = IS_DAILY.then(session::today).flatten() else { return };
+        for (value, (_, field)) in zip(&mut self.values, self.fields) {
+            if mem::replace(&mut value.day, today) != today {
+                (*field(game), value.latest) = (value.initial, Some(value.initial));
+            }
         }
     }
 
@@ -110,6 +133,9 @@ impl<G> Keeper<G> {
         for (value, (_, field)) in zip(&mut self.values, self.fields) {
             let has_changed = value.latest.replace(*field(game)) != value.latest;
             value.is_unsaved |= has_changed && value.is_writable;
+        }
+        if is_at_title {
+            self.follow_date(game);
         }
         self.gap_left_ms = self.gap_left_ms.saturating_sub(STEP_MS);
         self.title_ms = if is_at_title { self.title_ms.saturating_add(STEP_MS) } else { 0 };
@@ -126,17 +152,19 @@ impl<G> Keeper<G> {
         (self.unsaved_ms, self.gap_left_ms) = (0, LEAST_GAP_MS);
         let mut was_held_up = false;
         for (value, (name, _)) in zip(&mut self.values, self.fields) {
-            if let Some(bytes) = value.latest.filter(|_| value.is_unsaved).map(u32::to_le_bytes) {
+            if let Some(number) = value.latest.filter(|_| value.is_unsaved) {
+                let words = [number, value.day].map(u32::to_le_bytes);
+                let bytes = &words.as_flattened()[..Self::STORED_BYTES];
                 let (outcome, was_slow) =
-                    with_promise(|| stored::set(key(name).as_bytes(), &bytes));
+                    with_promise(|| stored::set(Self::key(name).as_bytes(), bytes));
                 value.is_unsaved = outcome.is_err();
                 was_held_up |= was_slow;
             }
         }
         was_held_up
     }
-}
 
-fn key(name: &str) -> String<MAX_KEY_BYTES> {
-    String::from_iter([KEY_PREFIX, name])
+    fn key(name: &str) -> String<MAX_KEY_BYTES> {
+        String::from_iter([if IS_DAILY { DAILY_KEY_PREFIX } else { KEY_PREFIX }, name])
+    }
 }

@@ -86,6 +86,7 @@ where
 /// The label of a game that needs a display of this size.
 pub const fn label_with<G: Game<C, D>, C, D: Devices>(size: [u32; 2]) -> Label {
     check_kept(G::KEPT);
+    check_kept(G::KEPT_FOR_A_DAY);
     assert!(size[0] != 0 || !G::HIGH_SCORES, "high scores need a display");
     let mut label = Label { icon: G::ICON.0, need_count: D::NEEDS.len() as u8, ..Label::new(size) };
     label.flags |= if G::DEMO.is_some() { label::HAS_DEMO } else { 0 };

@@ -127,7 +127,8 @@ where
 struct Run<G: 'static, D: Devices> {
     session: Session,
     scores: Option<Scores>,
-    keeper: Option<Keeper<G>>,
+    keeper: Option<Keeper<G, false>>,
+    daily_keeper: Option<Keeper<G, true>>,
     rig: Rig<D>,
 }
 
@@ -140,6 +141,8 @@ pub(crate) fn run_on<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
         rig: Rig::open(session.is_demo)?,
         scores: G::HIGH_SCORES.then(|| Scores::load(session.is_demo)),
         keeper: const { !G::KEPT.is_empty() }.then(|| Keeper::load(G::KEPT, session.is_demo)),
+        daily_keeper: const { !G::KEPT_FOR_A_DAY.is_empty() }
+            .then(|| Keeper::load(G::KEPT_FOR_A_DAY, session.is_demo)),
     };
     let outcome = console::with_keys(|keys| {
         loop {
@@ -147,6 +150,11 @@ pub(crate) fn run_on<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
             let mut game = G::new(Random::new(seed()));
             apply_settings(G::SETTINGS, &mut game);
             if let Some(keeper) = &mut run.keeper {
+                keeper.restore(&mut game);
+            }
+            if const { !G::KEPT_FOR_A_DAY.is_empty() }
+                && let Some(keeper) = &mut run.daily_keeper
+            {
                 keeper.restore(&mut game);
             }
             let (mut tally, mut is_suspended) = (Tally::default(), false);
@@ -186,7 +194,7 @@ fn seed() -> u64 {
 /// taken, so a game that lacks the panel never moves.
 fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
     game: &mut G,
-    &mut Run { session, ref mut scores, ref mut keeper, ref mut rig }: &mut Run<G, D>,
+    &mut Run { session, ref mut scores, ref mut keeper, ref mut daily_keeper, ref mut rig }: &mut Run<G, D>,
     tally: &mut Tally,
     is_suspended: &mut bool,
     buffer: &mut F::Buffer,
@@ -198,6 +206,8 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
     // The constants are what let the compiler leave all of this out of a game that has no use for it.
     let mut scores = scores.as_mut().filter(|_| G::HIGH_SCORES);
     let mut keeper = keeper.as_mut().filter(|_| const { !G::KEPT.is_empty() });
+    let mut daily_keeper =
+        daily_keeper.as_mut().filter(|_| const { !G::KEPT_FOR_A_DAY.is_empty() });
     let (mut turn, mut is_back_from_background) = (Turn::Input, *is_suspended);
     let mut speech = Speech::default();
     loop {
@@ -234,6 +244,7 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
                 frontend.cabinet().show_scores(None);
                 scores.into_iter().for_each(Scores::finish);
                 keeper.map(Keeper::save);
+                daily_keeper.map(Keeper::save);
                 return Ok(());
             }
             if is_between_plays && game.is_abandoned() {
@@ -271,6 +282,9 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
                 if let Some(keeper) = &mut keeper {
                     // The kernel puts the actuators to rest during a slow save.
                     *is_suspended = keeper.step(game, game.is_at_title(), !rig.is_in_a_pulse());
+                }
+                if let Some(keeper) = &mut daily_keeper {
+                    *is_suspended |= keeper.step(game, game.is_at_title(), !rig.is_in_a_pulse());
                 }
             }
             (input, was_worked) = (input.sustained(), false);

@@ -25,6 +25,7 @@ struct Puppet {
     final_score: Option<u32>,
     lives: u32,
     visitors: u32,
+    best: u32,
 }
 
 /// Runs in each update, which it is told the number of. Returning `false` ends the run.
@@ -36,9 +37,10 @@ impl<const W: usize, const H: usize> Game<CanvasOf<W, H>, Inputs> for Puppet {
     const HIGH_SCORES: bool = W != 0;
     const SETTINGS: &[Named<Self>] = &[("lives", |game| &mut game.lives)];
     const KEPT: &[Named<Self>] = &[("visitors", |game| &mut game.visitors)];
+    const KEPT_FOR_A_DAY: &[Named<Self>] = &[("best", |game| &mut game.best)];
 
     fn new(_: Random) -> Self {
-        Self { lives: 3, visitors: 100, ..Self::default() }
+        Self { lives: 3, visitors: 100, best: 5, ..Self::default() }
     }
 
     fn update(&mut self, input: &Input<Inputs>) {
@@ -239,6 +241,44 @@ fn a_kept_value_is_stored_at_the_title_and_given_to_the_next_run() {
     play::<0>(|_, game, _| {
         assert_eq!(game.visitors, 101);
         false
+    });
+}
+
+#[test]
+fn the_best_of_the_day_lasts_until_the_first_title_or_run_of_another_day() {
+    let best_of_a_new_run = |expected| {
+        play::<0>(move |_, game, _| {
+            assert_eq!(game.best, expected);
+            false
+        })
+    };
+    booth().boot().set_date(21_000);
+    play::<0>(|step, game, _| {
+        (game.best, game.is_at_title) = (70, true);
+        step < 110
+    });
+    best_of_a_new_run(70).set_date(21_001);
+    best_of_a_new_run(5);
+
+    play::<0>(|step, game, _| {
+        match step {
+            1 => game.best = 30,
+            2 => board().set_date(21_002),
+            _ => assert_eq!(game.best, if step <= 10 { 30 } else { 5 }),
+        }
+        game.is_at_title = step >= 10;
+        step < 12
+    });
+    best_of_a_new_run(5);
+}
+
+#[test]
+fn a_board_that_has_lost_the_time_keeps_the_best_of_the_day() {
+    booth().boot().preload(b"date/best", &[70, 0, 0, 0, 0x08, 0x52, 0, 0]).unwrap();
+    play::<0>(|step, game, _| {
+        assert_eq!(game.best, 70);
+        game.is_at_title = true;
+        step < 5
     });
 }
 

@@ -8,6 +8,7 @@ use tockade_abi::driver::gamepad::Reading;
 use tockade_abi::driver::service::{game, kind};
 use tockade_abi::driver::{frames, key_value, screen};
 use tockade_abi::syscall::{class, variant};
+use tockade_abi::time::{SECONDS_PER_DAY, Time};
 use tockade_abi::{Driver, ErrorCode};
 use tockade_capsules_core::Audits;
 use tockade_capsules_storage::Storage;
@@ -116,6 +117,11 @@ impl Board {
         self.started.set(self.harness.now());
         self.log.take();
         outcome
+    }
+
+    /// Sets the board's clock to the start of a day, counted from 1970.
+    pub fn set_date(&self, day: u32) {
+        self.harness.context(|context| context.shared.set_time(Time(day * SECONDS_PER_DAY)));
     }
 
     /// Lets time pass while the app computes.

@@ -71,6 +71,7 @@ impl Capsule<Exhibit> for Session<'_> {
             }
             session::LAST_INPUT => Reply::One(context.shared.inputs.latest().0 as u32),
             session::NOW_MS => Reply::One(context.now().wrapping_millis()),
+            session::TODAY => Reply::One(context.shared.local_time().ok_or(ErrorCode::Off)?.day()),
             session::KEEP => {
                 kept.extend_from_slice(given).or(Err(ErrorCode::Size))?;
                 context.shared.set_recovery_data(caller, kept);

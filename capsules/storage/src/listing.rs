@@ -35,7 +35,8 @@ impl Inner<'_> {
     fn name_from(&self, place: usize) -> Found {
         let Identity { exhibit, node, firmware } = &self.manifest.identity;
         let names = [(kind::EXHIBIT, exhibit), (kind::NODE, node), (kind::FIRMWARE, firmware)];
-        let mut named = (FIRST_NAME..).zip(names).filter(|(_, (_, name))| !name.as_str().is_empty());
+        let mut named =
+            (FIRST_NAME..).zip(names).filter(|(_, (_, name))| !name.as_str().is_empty());
         let (place, (kind, &name)) = named.find(|&(at, _)| at >= place)?;
         Some((place, Entry { kind, name, ..Entry::new_zeroed() }))
     }

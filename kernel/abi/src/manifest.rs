@@ -7,8 +7,8 @@ use zerocopy::{FromBytes, FromZeros, Immutable, IntoBytes, KnownLayout, TryFromB
 use crate::DriverSet;
 use crate::driver::GUEST_DRIVERS;
 use crate::menu;
-use crate::text::Wording;
 use crate::schedule::{Hours, TimeZone};
+use crate::text::Wording;
 
 pub const MAX_DEVICES: usize = 64;
 /// The chip has four timers of four channels that can drive a servo.

@@ -93,7 +93,8 @@ impl Node {
         value.table(|keys| {
             // Whoever made `value` has dealt with it.
             keys.optional("like");
-            let HouseRules { idle_s, loading, vocabulary, schedule } = house_rules.overridden_by(keys);
+            let HouseRules { idle_s, loading, vocabulary, schedule } =
+                house_rules.overridden_by(keys);
             let devices = entries(keys, "devices", MAX_DEVICES);
             let kinds = devices.iter().map(|it| (it.name(), Kind::peek(it))).collect();
             let mut claims = Claims::new(kinds, default_pan);

@@ -52,10 +52,11 @@ fn a_play_counts_on_its_local_day_and_on_none_if_the_date_is_not_known() {
 #[test]
 fn the_latest_hundred_finished_days_are_kept_even_when_only_brief_saves_are_made() {
     let board = Cabinet::new(&["game"]).on();
-    board.app("game").park();
     for day in 0..105 {
         play(&board, day, day % 3 + 1);
+        board.supervisor(|supervisor| supervisor.terminate(0)).unwrap();
         board.advance(5 * MINUTE_MS);
+        board.supervisor(|supervisor| supervisor.boot(0)).unwrap();
     }
     let expected: Vec<_> = (4..105).map(|day| (day, day as u16 % 3 + 1)).collect();
     assert_eq!(days(&board.off().on()), expected);

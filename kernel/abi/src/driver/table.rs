@@ -332,6 +332,8 @@ pub mod session {
     pub const LAST_INPUT: u32 = 8;
     /// Returns the milliseconds since boot, which wrap after 49 days.
     pub const NOW_MS: u32 = 16;
+    /// Returns the local date, as days since 1970 began. OFF if the board does not know the time.
+    pub const TODAY: u32 = 24;
     /// Returns the number of the exhibit's [`Language`](crate::text::Language).
     pub const LANGUAGE: u32 = 20;
     /// Copies the exhibit's UTF-8 for the [word](crate::text::words) with this number to the

@@ -114,8 +114,18 @@ pub fn csv(report: &Report) -> String {
         let (uptime, stack, source) =
             (or_blank(it.uptime_s), or_blank(it.stack), or_blank(it.source.as_ref()));
         let details = cells([
-            &it.number, &it.cause, &it.boot, &uptime, &pc, &address, &stack, &build, &source,
-            &"", &"", &or_blank(it.time.as_ref()),
+            &it.number,
+            &it.cause,
+            &it.boot,
+            &uptime,
+            &pc,
+            &address,
+            &stack,
+            &build,
+            &source,
+            &"",
+            &"",
+            &or_blank(it.time.as_ref()),
         ]);
         row(cells([&"crash", &or_blank(it.app.as_ref()), &it.times, &""]), 3, &details);
     }
@@ -124,7 +134,8 @@ pub fn csv(report: &Report) -> String {
 
 /// Whose audits these are.
 fn names(report: &Report) -> impl Iterator<Item = (&'static str, &String)> {
-    let names = [("exhibit", &report.exhibit), ("node", &report.node), ("firmware", &report.firmware)];
+    let names =
+        [("exhibit", &report.exhibit), ("node", &report.node), ("firmware", &report.firmware)];
     names.into_iter().filter_map(|(label, name)| Some((label, name.as_ref()?)))
 }
 

@@ -4,7 +4,9 @@ use std::{cmp::Reverse, collections::BTreeMap, fmt};
 
 use jiff::Timestamp;
 use serde::{Serialize, Serializer};
-use tockade_abi::driver::service::{DayCount, Entry, board, coin, crash, flag, game, kind, scores, settings};
+use tockade_abi::driver::service::{
+    DayCount, Entry, board, coin, crash, flag, game, kind, scores, settings,
+};
 use tockade_abi::time::SECONDS_PER_DAY;
 use tockade_bench::{HighScore, ScoreTables};
 use zerocopy::IntoBytes;
@@ -132,7 +134,8 @@ impl Report {
                 kind::DAYS => {
                     // A day comes twice if the clock has been set back to it.
                     for count in words.iter().filter_map(|&word| DayCount::from_word(word)) {
-                        let date = format_time(u32::from(count.day).saturating_mul(SECONDS_PER_DAY), "%F");
+                        let date =
+                            format_time(u32::from(count.day).saturating_mul(SECONDS_PER_DAY), "%F");
                         *report.plays_by_day.entry(date).or_default() += u32::from(count.plays);
                     }
                 }

@@ -2,7 +2,7 @@
 
 use {crate::board::Board, tockade_capsules_extra as capsules, tockade_stm32f4 as chip};
 
-pub const DEVICE_CAPSULES: usize = 8;
+pub const DEVICE_CAPSULES: usize = 9;
 
 pub fn run(pins: chip::gpio::Pins) -> ! {
     let mut board = Board::start([pins.pb10, pins.pb11], [pins.pb0, pins.pb7, pins.pb14], pins.pc13);
@@ -35,7 +35,9 @@ pub fn run(pins: chip::gpio::Pins) -> ! {
         [pins.pf3, pins.pf4, pins.pf5, pins.pf10],
         board.settings(7),
     );
+    let i2c_8 = chip::i2c::I2cBus::new(chip::i2c::I2cUnit::I2c1, pins.pb8, pins.pb9);
     let radio_pad_1 = capsules::radio_pads::RadioPad::stream();
+    let mut ds3231_9 = board.ds3231(&i2c_8);
     board.run(
         &[],
         &[],
@@ -48,6 +50,7 @@ pub fn run(pins: chip::gpio::Pins) -> ! {
             &mut serial_5,
             &mut sd_card_6,
             &mut vs1053_7,
+            &mut ds3231_9,
         ],
     )
 }
@@ -57,6 +60,7 @@ const _: () = {
     assert!(size_of::<(capsules::gamepad::Gamepads<1>, capsules::nes_pad::NesPad, &dyn Send, capsules::nes_pad::NesReader<chip::shift::ShiftRegister>)>() + size_of::<&dyn Send>() <= 576);
     assert!(size_of::<(capsules::gamepad::Gamepads<1>, capsules::radio_pads::RadioPad)>() + size_of::<&dyn Send>() <= 208);
     assert!(size_of::<capsules::buzzer::Buzzer<chip::pwm::TonePin>>() + size_of::<&dyn Send>() <= 224);
+    assert!(size_of::<capsules::ds3231::Ds3231<chip::i2c::I2cAddress>>() + size_of::<&dyn Send>() <= 224);
     assert!(size_of::<capsules::nt35510::Nt35510<chip::fmc::Fmc, chip::gpio::Output>>() + size_of::<&dyn Send>() + 12288 <= 14336);
     assert!(size_of::<capsules::sd_card::SdCard<chip::spi::DuplexSpi, chip::gpio::Output>>() + size_of::<&dyn Send>() <= 768);
     assert!(size_of::<capsules::serial::SerialPort<chip::usart::Usart>>() + size_of::<&dyn Send>() <= 224);
@@ -64,4 +68,5 @@ const _: () = {
     assert!(size_of::<capsules::xbee::Xbee<chip::usart::Usart>>() + size_of::<&dyn Send>() + size_of::<capsules::radio::Radio<chip::usart::Usart>>() <= 3712);
     assert!(size_of::<capsules::xbee::Xbee<chip::usart::Usart>>() + size_of::<&dyn Send>() + size_of::<capsules::radio_pads::PolledPads<chip::usart::Usart>>() <= 3712);
     assert!(size_of::<capsules::xbee::Xbee<chip::usart::Usart>>() + size_of::<&dyn Send>() + size_of::<capsules::radio_pads::StreamPad<chip::usart::Usart>>() <= 3712);
+    assert!(size_of::<chip::i2c::I2cBus>() + size_of::<&dyn Send>() <= 16);
 };
