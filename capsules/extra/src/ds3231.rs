@@ -3,6 +3,7 @@
 //! The chip is the most accurate clock that an exhibit has, so the exhibit's time follows it. The
 //! chip is written when somebody sets the time, and when it has lost a time that the exhibit knows.
 
+use core::mem;
 use core::task::{Poll, ready};
 
 use tockade_abi::time::Time;
@@ -36,7 +37,10 @@ enum Step {
     Wait {
         until: Instant,
     },
-    Read,
+    /// I2C has no checksum, so a reading that would change the time is only `proposed` to the next.
+    Read {
+        proposed: Option<Time>,
+    },
     Write {
         time: Time,
         revision: u32,
@@ -50,19 +54,26 @@ enum Step {
 pub struct Ds3231<D> {
     link: Link<D>,
     step: Step,
-    /// The [revision](Exhibit::time_revision) of the time that the chip has.
+    /// The [revision](Exhibit::time_revision) of the exhibit's time at the last service.
     revision: u32,
+    /// The time has been set since the chip was last written.
+    is_superseded: bool,
+    /// Whoever sets the time is told of a trouble, even one that is old news.
+    owes_report: bool,
     has_lost_time: bool,
 }
 
 impl<D: I2cDevice> Ds3231<D> {
     pub fn new(device: D) -> Self {
         let (link, step) = (Link::new(device, "ds3231"), Step::Wait { until: POWERED });
-        Self { link, step, revision: 0, has_lost_time: false }
-    }
-
-    fn is_superseded(&self, exhibit: &Exhibit) -> bool {
-        self.revision != exhibit.time_revision()
+        Self {
+            link,
+            step,
+            revision: 0,
+            is_superseded: false,
+            owes_report: false,
+            has_lost_time: false,
+        }
     }
 
     /// Finishes the present step, and gives the next.
@@ -71,24 +82,20 @@ impl<D: I2cDevice> Ds3231<D> {
         Poll::Ready(Ok(match self.step {
             Step::Wait { until } => {
                 let exhibit = &context.shared;
-                let is_urgent =
-                    self.is_superseded(exhibit) && now >= POWERED && !self.has_bus_trouble();
+                let is_urgent = self.is_superseded && now >= POWERED && !self.has_bus_trouble();
                 if now < until && !is_urgent {
                     context.wake_at(until);
                     return Poll::Pending;
                 }
-                match exhibit.time().filter(|_| self.has_lost_time || self.is_superseded(exhibit)) {
-                    Some(time) => Step::Write { time, revision: exhibit.time_revision() },
-                    None => Step::Read,
+                match exhibit.time().filter(|_| self.has_lost_time || self.is_superseded) {
+                    Some(time) => Step::Write { time, revision: self.revision },
+                    None => Step::Read { proposed: None },
                 }
             }
-            Step::Read => {
+            Step::Read { proposed } => {
                 let mut registers = [0; STATUS as usize + 1];
                 ready!(self.link.transfer(&[SECONDS], &mut registers, context))?;
-                self.follow(decode(registers), context);
-                Step::Wait {
-                    until: now + if self.has_lost_time { RETRY_PERIOD } else { READ_PERIOD },
-                }
+                self.follow(decode(registers), proposed, context)
             }
             Step::Write { time, revision } => {
                 let ([year, month, day, hour, minute, second], weekday) =
@@ -99,9 +106,9 @@ impl<D: I2cDevice> Ds3231<D> {
             }
             Step::ClearStopFlag { revision } => {
                 ready!(self.link.transfer(&[CONTROL, KEEP_TIME_ONLY, 0], &mut [], context))?;
-                self.revision = revision;
+                self.is_superseded = self.revision != revision;
                 // A chip whose oscillator is dead sets the flag again, which the reading shows.
-                Step::Read
+                Step::Read { proposed: None }
             }
         }))
     }
@@ -110,17 +117,35 @@ impl<D: I2cDevice> Ds3231<D> {
         self.link.health.trouble().is_some_and(|trouble| trouble != LOST)
     }
 
-    fn follow(&mut self, reading: Option<Time>, context: &mut Context) {
+    fn follow(
+        &mut self,
+        reading: Option<Time>,
+        proposed: Option<Time>,
+        context: &mut Context,
+    ) -> Step {
         self.has_lost_time = reading.is_none();
-        self.link.health.set(self.has_lost_time.then_some(LOST), context);
-        let exhibit = &mut context.shared;
+        self.report(self.has_lost_time.then_some(LOST), context);
+        let now = context.now();
+        let (exhibit, retry) = (&mut context.shared, Step::Wait { until: now + RETRY_PERIOD });
+        let Some(time) = reading else { return retry };
         // Somebody may have set the time during the transfer.
-        if let Some(time) =
-            reading.filter(|&it| !self.is_superseded(exhibit) && !exhibit.agrees_with(it))
-        {
+        if !self.is_superseded && !exhibit.agrees_with(time) {
+            let Some(first) = proposed else { return Step::Read { proposed: reading } };
+            // The chip may tick between the two.
+            if time != first && time != first.plus_seconds(1) {
+                return retry;
+            }
             exhibit.set_time(time);
             self.revision = exhibit.time_revision();
         }
+        Step::Wait { until: now + READ_PERIOD }
+    }
+
+    fn report(&mut self, trouble: Option<Trouble>, context: &mut Context) {
+        if mem::take(&mut self.owes_report) && trouble.is_some() {
+            self.link.health.forget();
+        }
+        self.link.health.set(trouble, context);
     }
 }
 
@@ -134,9 +159,13 @@ fn decode(registers: [u8; STATUS as usize + 1]) -> Option<Time> {
 
 impl<D: I2cDevice> Capsule<Exhibit> for Ds3231<D> {
     fn service(&mut self, context: &mut Context) {
+        let revision = context.shared.time_revision();
+        if mem::replace(&mut self.revision, revision) != revision {
+            (self.is_superseded, self.owes_report) = (true, true);
+        }
         while let Poll::Ready(outcome) = self.advance(context) {
             self.step = outcome.unwrap_or_else(|trouble| {
-                self.link.health.set(Some(trouble), context);
+                self.report(Some(trouble), context);
                 Step::Wait { until: context.now() + RETRY_PERIOD }
             });
         }

@@ -25,6 +25,11 @@ impl Health {
         self.trouble
     }
 
+    /// Makes any trouble news again.
+    pub fn forget(&mut self) {
+        self.trouble = None;
+    }
+
     /// Records the device's state, and tells the console if the state has changed.
     pub fn set(&mut self, trouble: Option<Trouble>, context: &mut Context) {
         if core::mem::replace(&mut self.trouble, trouble) != trouble {

@@ -23,6 +23,8 @@ struct Chip {
     registers: [u8; 16],
     is_unplugged: bool,
     transfers: usize,
+    /// The bits of the hour that each of the next readings has wrong, the last first.
+    noise: Vec<u8>,
 }
 
 struct Device {
@@ -39,7 +41,11 @@ impl I2cDevice for Device {
         let answer = (!chip.is_unplugged).then(|| {
             let registers = &mut chip.registers[bytes[0].into()..];
             registers[..bytes.len() - 1].copy_from_slice(&bytes[1..]);
-            registers[..read_len].to_vec()
+            let mut read = registers[..read_len].to_vec();
+            if let Some(hour) = read.get_mut(2) {
+                *hour ^= chip.noise.pop().unwrap_or(0);
+            }
+            read
         });
         self.transfer = Some((end, answer));
         self.interrupt.raise_at(end);
@@ -81,7 +87,7 @@ fn the_exhibit_takes_its_time_at_boot_and_again_each_minute() {
     assert_eq!(time(&harness), Some(NOON));
     chip.borrow_mut().registers[1] = 0x02;
     harness.advance(60_000);
-    assert_eq!((time(&harness), chip.borrow().transfers), (Some(NOON.plus_seconds(120)), 2));
+    assert_eq!((time(&harness), chip.borrow().transfers), (Some(NOON.plus_seconds(120)), 4));
     assert_eq!(harness.take_notices(), [""; 0]);
 }
 
@@ -108,7 +114,7 @@ fn a_chip_that_has_stopped_or_holds_nonsense_is_not_believed_until_it_is_set() {
 #[test]
 fn a_time_that_is_set_at_any_moment_of_a_reading_wins() {
     let later = NOON.plus_seconds(3600);
-    for at_ms in 298..305 {
+    for at_ms in 298..307 {
         let (harness, chip) = boot(|_| ());
         harness.advance(at_ms);
         set_time(&harness, later);
@@ -138,4 +144,27 @@ fn a_chip_that_stops_is_set_again_from_the_exhibits_time() {
     let registers = chip.borrow().registers;
     assert_eq!((&registers[..3], registers[STATUS]), (&[0x01, 0x01, 0x12][..], 0));
     assert_eq!(harness.take_notices(), [LOST, "ds3231: working again"]);
+}
+
+#[test]
+fn a_garbled_reading_is_not_believed() {
+    let (harness, chip) = boot(|chip| chip.noise = vec![0x01]);
+    harness.advance(400);
+    assert_eq!(time(&harness), None);
+    harness.advance(1000);
+    assert_eq!(time(&harness), Some(NOON));
+    chip.borrow_mut().registers[1] = 0x01;
+    chip.borrow_mut().noise = vec![0x04];
+    harness.advance(60_000);
+    assert_eq!(time(&harness), Some(NOON.plus_seconds(60)));
+}
+
+#[test]
+fn each_setting_that_does_not_reach_it_is_reported_once() {
+    let (harness, _) = boot(|chip| chip.is_unplugged = true);
+    for _ in 0..3 {
+        harness.advance(5000);
+        assert_eq!(harness.take_notices(), ["ds3231: not answering"]);
+        set_time(&harness, NOON);
+    }
 }
