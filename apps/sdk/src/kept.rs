@@ -89,6 +89,7 @@ pub struct Keeper<G: 'static, const IS_DAILY: bool> {
     unsaved_ms: u32,
     title_ms: u32,
     gap_left_ms: u32,
+    has_seen_date: bool,
 }
 
 impl<G, const IS_DAILY: bool> Keeper<G, IS_DAILY> {
@@ -105,7 +106,7 @@ impl<G, const IS_DAILY: bool> Keeper<G, IS_DAILY> {
             let is_known = value.latest.is_some() || found == Err(ErrorCode::NoSupport);
             value.is_writable = is_known && !is_demo;
         }
-        Self { fields, values, unsaved_ms: 0, title_ms: 0, gap_left_ms: 0 }
+        Self { fields, values, unsaved_ms: 0, title_ms: 0, gap_left_ms: 0, has_seen_date: false }
     }
 
     /// Gives a new game its values. One that has never been kept stays as the game made it.
@@ -120,6 +121,7 @@ impl<G, const IS_DAILY: bool> Keeper<G, IS_DAILY> {
     /// Nothing need be stored, since the stored value has its own date.
     fn follow_date(&mut self, game: &mut G) {
         let Some(today) = IS_DAILY.then(session::today).flatten() else { return };
+        self.has_seen_date = true;
         for (value, (_, field)) in zip(&mut self.values, self.fields) {
             if mem::replace(&mut value.day, today) != today {
                 (*field(game), value.latest) = (value.initial, Some(value.initial));
@@ -134,7 +136,8 @@ impl<G, const IS_DAILY: bool> Keeper<G, IS_DAILY> {
             let has_changed = value.latest.replace(*field(game)) != value.latest;
             value.is_unsaved |= has_changed && value.is_writable;
         }
-        if is_at_title {
+        // At power-on, a game can start before the board has read its clock.
+        if is_at_title || !self.has_seen_date {
             self.follow_date(game);
         }
         self.gap_left_ms = self.gap_left_ms.saturating_sub(STEP_MS);

@@ -188,8 +188,8 @@ pub trait Game<C = Canvas, D: Devices = ()>: Sized + 'static {
     const KEPT: &[Named<Self>] = &[];
 
     /// Up to eight more, such as the best score of the day, which go back to what [`new`](Self::new)
-    /// makes them when the local date changes. That waits for the title, or for a new game. While the
-    /// board does not know the time, the date does not change.
+    /// makes them when the local date changes. That waits for the title, or for a new game, unless
+    /// the board has only just learnt the time. While it does not know, the date does not change.
     const KEPT_FOR_A_DAY: &[Named<Self>] = &[];
 
     /// The stack that the game's own calls may use, besides its state.

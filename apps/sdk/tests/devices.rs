@@ -273,6 +273,21 @@ fn the_best_of_the_day_lasts_until_the_first_title_or_run_of_another_day() {
 }
 
 #[test]
+fn the_first_date_that_a_run_sees_does_not_wait_for_the_title() {
+    for (today, best) in [(21_000, 70), (21_001, 5)] {
+        booth().boot().preload(b"date/best", &[70, 0, 0, 0, 0x08, 0x52, 0, 0]).unwrap();
+        play::<0>(move |step, game, _| {
+            match step {
+                ..=2 => assert_eq!(game.best, 70),
+                3 => board().set_date(today),
+                _ => assert_eq!(game.best, best),
+            }
+            step < 6
+        });
+    }
+}
+
+#[test]
 fn a_board_that_has_lost_the_time_keeps_the_best_of_the_day() {
     booth().boot().preload(b"date/best", &[70, 0, 0, 0, 0x08, 0x52, 0, 0]).unwrap();
     play::<0>(|step, game, _| {
