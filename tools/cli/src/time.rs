@@ -10,6 +10,8 @@ use tockade_loader::{Cable, Port, find_port};
 const TO_AN_EMPTY_PROMPT: &str = "\x1D\x15";
 /// A board that is starting or loading does not hear the question.
 const ASK_AGAIN_AFTER: Duration = Duration::from_secs(3);
+/// A `ds3231` that is in trouble is tried again each second.
+const WRITING_TIME: Duration = Duration::from_secs(2);
 const POLL: Duration = Duration::from_millis(100);
 /// A board keeps whole seconds, so it cannot be nearer than this.
 const AGREEMENT_S: i64 = 2;
@@ -36,7 +38,8 @@ fn report(cable: &mut dyn Cable, set: bool, now: &dyn Fn() -> Timestamp) -> miet
     let (began, patience) = (cable.now(), cable.patience());
     while cable.now() < began + patience {
         let command = if set { now().strftime("time %F %TZ").to_string() } else { "time".into() };
-        match ask(cable, &command)? {
+        let mut heard = String::new();
+        match ask(cable, &command, &mut heard)? {
             None => {}
             Some(Answer::Unknown) => {
                 return Ok("The board does not know the time, so it stays open. \
@@ -55,6 +58,14 @@ fn report(cable: &mut dyn Cable, set: bool, now: &dyn Fn() -> Timestamp) -> miet
                     seconds @ 0.. => format!("is {seconds} s ahead of"),
                     seconds => format!("is {} s behind", -seconds),
                 };
+                if set && let Some(fault) = ds3231_fault(cable, heard)? {
+                    bail!(
+                        help = "check its wiring and its battery, and set the time again",
+                        "the board has the time, but a power cut will lose it, since its ds3231 \
+                         has a fault: {}",
+                        crate::printable(&fault)
+                    );
+                }
                 return Ok(format!("{text}\nThe board's clock {difference} this computer's.\n"));
             }
         }
@@ -91,11 +102,11 @@ impl Answer {
 }
 
 /// The answer is the line straight after the command's echo, since apps can print anything too.
-fn ask(cable: &mut dyn Cable, command: &str) -> miette::Result<Option<Answer>> {
+fn ask(cable: &mut dyn Cable, command: &str, heard: &mut String) -> miette::Result<Option<Answer>> {
     cable.send(format!("{TO_AN_EMPTY_PROMPT}{command}\r").as_bytes())?;
-    let (deadline, mut heard) = (cable.now() + ASK_AGAIN_AFTER, String::new());
+    let deadline = cable.now() + ASK_AGAIN_AFTER;
     while cable.now() < deadline {
-        heard += &String::from_utf8_lossy(&cable.receive(POLL)?);
+        *heard += &String::from_utf8_lossy(&cable.receive(POLL)?);
         let echo = format!("{command}\r\n");
         let mut lines = heard.split(&echo).skip(1).filter_map(|rest| rest.split_once('\n'));
         if let Some(answer) = lines.find_map(|(line, _)| Answer::read(line)) {
@@ -103,6 +114,16 @@ fn ask(cable: &mut dyn Cable, command: &str) -> miette::Result<Option<Answer>> {
         }
     }
     Ok(None)
+}
+
+/// Waits while the board writes its `ds3231`, and gives the last news of that chip if it is bad.
+fn ds3231_fault(cable: &mut dyn Cable, mut heard: String) -> miette::Result<Option<String>> {
+    let deadline = cable.now() + WRITING_TIME;
+    while cable.now() < deadline {
+        heard += &String::from_utf8_lossy(&cable.receive(POLL)?);
+    }
+    let news = heard.rsplit_once("ds3231: ").and_then(|(_, rest)| rest.lines().next());
+    Ok(news.filter(|&news| news != "working again").map(String::from))
 }
 
 #[cfg(test)]
@@ -157,6 +178,16 @@ mod tests {
             said,
             "2027-07-01 09:00:00+01:00, closed\nThe board's clock agrees with this computer's.\n"
         );
+    }
+
+    #[test]
+    fn a_setting_fails_if_the_ds3231_is_left_with_a_fault() {
+        let (said, _) =
+            run(true, &["time: 2027-07-01 08:00:00+00:00, open\r\nds3231: not answering"]);
+        assert!(said.ends_with("its ds3231 has a fault: not answering"), "{said}");
+        let mended = "time: 2027-07-01 08:00:00+00:00, open\r\n\
+            ds3231: not answering\r\nds3231: working again";
+        assert!(run(true, &[mended]).0.contains("agrees with"));
     }
 
     #[test]
