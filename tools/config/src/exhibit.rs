@@ -5,7 +5,7 @@ use std::path::Path;
 use miette::LabeledSpan;
 
 use crate::{
-    Error, Node, Scene, Sources,
+    Error, Kind, Node, Scene, Sources,
     document::{Document, Value, mistake},
     launcher, names,
     node::{HouseRules, at_most},
@@ -96,6 +96,7 @@ impl Exhibit {
             // A device with a mistake in it would seem to be missing, or to have its defaults.
             if !table.has_mistakes() {
                 check_addresses(&table, &nodes);
+                check_hours(&values, &nodes);
                 nodes.iter().for_each(|node| launcher::check(&table, node));
                 copy.iter().for_each(|copy| check_copy(copy, default_pan, &nodes));
                 scene.iter().for_each(|(scene, value)| scene.check(value, &nodes));
@@ -146,6 +147,35 @@ fn check_copy(copy: &Value, default_pan: u16, nodes: &[Node]) {
         let message = "`copy` changes nothing, since every radio has a `pan_id`";
         let help = "take the `pan_id` keys out, or give this copy other values of them";
         copy.report(mistake(copy.place(), message).with_help(help));
+    }
+}
+
+/// A node with no controls cannot tell that somebody is playing at another, so it would sleep in
+/// mid-play. With `hours` of its own, that is meant.
+fn check_hours(values: &[Value], nodes: &[Node]) {
+    let has_controls = |node: &Node| {
+        use Kind::{Beam, Button, Coin, Encoder, Gamepad, LightSensor, NesPad, RadioPad, Slider};
+        node.devices.iter().any(|device| {
+            matches!(
+                device.kind,
+                Beam(_)
+                    | Button(_)
+                    | Coin(_)
+                    | Encoder(_)
+                    | Gamepad(_)
+                    | LightSensor(_)
+                    | NesPad(_)
+                    | RadioPad(_)
+                    | Slider(_)
+            )
+        })
+    };
+    for (value, node) in values.iter().zip(nodes).filter(|_| nodes.len() > 1) {
+        if node.schedule.has_hours() && value.peek("hours").is_none() && !has_controls(node) {
+            let message = format!("`{}` has no controls, so it could sleep in mid-play", node.name);
+            let help = "give it `hours` of its own: ones that close later, or \"00:00-24:00\"";
+            value.report(mistake(value.key_place(), message).with_help(help));
+        }
     }
 }
 

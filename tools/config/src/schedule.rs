@@ -40,6 +40,10 @@ impl Schedule {
         }
     }
 
+    pub(crate) fn has_hours(&self) -> bool {
+        !self.openings.is_empty()
+    }
+
     /// The zone's rules, worked out into a list of offsets for every time that a board can hold.
     pub(crate) fn stored_time_zone(&self) -> TimeZone {
         let mut stored = TimeZone::UTC;
@@ -146,6 +150,11 @@ fn read_opening(value: &Value) -> Option<Range<u32>> {
         let help = "give two times on the 24-hour clock, as in \"09:30-17:00\", or \"closed\"";
         return value.refuse(format!("`{text}` is not an opening time and a closing time"), help);
     };
+    // In "1:30-5:00", the opening time is more likely on the 12-hour clock than in the night.
+    if has_short_hour(from) && (1..=6).contains(&(opens / 60)) {
+        let message = format!("`{text}` could open in the afternoon or in the night");
+        return value.refuse(message, both_readings(opens, "the night"));
+    }
     if opens < closes {
         return Some(opens..closes);
     }
@@ -154,16 +163,23 @@ fn read_opening(value: &Value) -> Option<Range<u32>> {
         return value.refuse(format!("`{text}` opens and closes at the same time"), help);
     }
     // In "10:00-5:00", the closing time is more likely on the 12-hour clock than the next morning.
-    let has_short_hour = to.trim().len() < "05:00".len();
-    if has_short_hour && opens < closes + 12 * 60 {
-        let (hour, minute) = (closes / 60, closes % 60);
-        let help = format!(
-            "for the afternoon, write {}:{minute:02}; for the next morning, write 0{hour}:{minute:02}",
-            hour + 12
-        );
+    if has_short_hour(to) && opens < closes + 12 * 60 {
+        let help = both_readings(closes, "the next morning");
         return value.refuse(format!("`{text}` closes before it opens"), help);
     }
     Some(opens..MINUTES_PER_DAY + closes)
+}
+
+fn has_short_hour(time: &str) -> bool {
+    time.trim().len() < "05:00".len()
+}
+
+fn both_readings(minutes: u32, early: &str) -> String {
+    let (hour, minute) = (minutes / 60, minutes % 60);
+    let afternoon = hour + 12;
+    format!(
+        "for the afternoon, write {afternoon}:{minute:02}; for {early}, write 0{hour}:{minute:02}"
+    )
 }
 
 /// From `9:30` or `09:30`, up to `24:00`.

@@ -296,6 +296,8 @@ fn mistakes_in_the_opening_hours_are_explained() {
         ("'09:60-17:00'", "is not an opening time"),
         ("'24:00-02:00'", "is not an opening time"),
         ("'10:00-5:30'", "for the afternoon, write 17:30; for the next morning, write 05:30"),
+        ("['9:30-12:30', '1:30-5:00']", "afternoon, write 13:30; for the night, write 01:30"),
+        ("['0:30-01:00', '01:30-5:00', '7:00-9:00', '6:59-22:00']", "write 18:59"),
         ("'00:00-00:00'", "opens and closes at the same time"),
         ("'closed'", "the exhibit would never open"),
         ("{}", "the exhibit would never open"),
@@ -323,4 +325,14 @@ fn hours_need_a_time_zone_that_exists() {
         let found = mistakes(&format!("{zone}\nhours = '10:00-17:00'\n[nodes.main]"));
         assert!(matches!(&found[..], [only] if only.contains(explanation)), "{zone}: {found:?}");
     }
+}
+
+#[test]
+fn one_of_several_nodes_needs_controls_or_hours_of_its_own() {
+    let file = "time_zone = 'UTC'\nhours = '10:00-17:00'\n\
+        [nodes.desk.devices]\nfire = { kind = 'button', pin = 'PF13' }\n[nodes.wall]\n";
+    let found = mistakes(file);
+    assert!(matches!(&found[..], [only] if only.contains("`wall` has no controls")), "{found:?}");
+    let mended = format!("{file}hours = '10:00-18:00'\n[nodes.door]\nlike = 'wall'");
+    assert!(Exhibit::parse("test", &mended).is_ok());
 }
