@@ -1,7 +1,7 @@
 //! When the exhibit should sleep. The [supervisor](crate::Supervisor) acts on that.
 //!
 //! Sleep is *due* out of hours, and from an order to sleep until the next opening. It *begins* once
-//! the controls have been left alone for long enough to show that nobody is playing.
+//! the controls have been left alone for long enough to show that nobody is playing, or after an hour.
 
 use core::mem;
 
@@ -13,8 +13,10 @@ use crate::Exhibit;
 const LONGEST_IDLE_S: u32 = 10 * 60;
 /// Time for an abandoned game to end by itself, and to save its scores and its audits.
 const WIND_DOWN_S: u32 = 5;
+/// A worn slider or a motor-turned encoder looks like a visitor who never leaves.
+const LONGEST_WAIT: Micros = Micros::from_millis(60 * 60 * 1000);
 /// Whoever wakes the exhibit out of hours means it to be used, but may forget it afterwards.
-const WAIT_AFTER_WAKING_S: u32 = 60 * 60;
+const STAY_AFTER_WAKING: Micros = Micros::from_millis(60 * 60 * 1000);
 
 const NAME: &str = "exhibit";
 
@@ -22,8 +24,9 @@ const NAME: &str = "exhibit";
 pub(crate) struct Sleep {
     /// No app is running, and none restarts.
     is_asleep: bool,
-    /// When the exhibit was last woken, or its apps started as at power-on. That counts as a use of the controls.
-    awake_since: Instant,
+    /// When sleep became due or, if later, when the exhibit was woken or its apps started as at
+    /// power-on. That counts as a use of the controls, since the kernel cannot see every game's.
+    waiting_since: Instant,
     /// What the hours said at the last review.
     is_closed: bool,
     is_ordered: bool,
@@ -36,7 +39,7 @@ impl Sleep {
     }
 }
 
-/// How long the controls must be left alone before a sleep that is due.
+/// What a sleep that is due waits for.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 enum Wait {
     None,
@@ -66,17 +69,17 @@ impl Exhibit {
         self.order(true, Wait::None);
     }
 
-    /// Wakes the exhibit, and cancels any order to sleep. Out of hours, the exhibit sleeps again
-    /// once it has been left alone for an hour.
+    /// Wakes the exhibit, and cancels any order to sleep. Out of hours, the wait for a visitor
+    /// begins again an hour later.
     pub fn wake(&mut self) {
         self.order(false, Wait::AfterWaking);
-        self.sleep.awake_since = self.clock.now();
     }
 
     fn order(&mut self, is_ordered: bool, wait: Wait) {
         // A change of hours that has not been noticed yet must not undo a later order.
         self.follow_hours();
         (self.sleep.is_ordered, self.sleep.wait) = (is_ordered, wait);
+        self.sleep.waiting_since = self.clock.now();
         self.review_sleep_soon();
     }
 
@@ -93,6 +96,9 @@ impl Exhibit {
         if mem::replace(&mut self.sleep.is_closed, is_closed) != is_closed {
             self.sleep.is_ordered &= is_closed;
             self.sleep.wait = Wait::ForVisitor;
+            if !self.sleep.is_ordered {
+                self.sleep.waiting_since = self.clock.now();
+            }
         }
         self.clock.now() + Micros::from_millis(1000 * (60 - time.0 % 60))
     }
@@ -107,13 +113,17 @@ impl Exhibit {
         if !self.sleep.is_due() || self.is_asleep() || self.is_in_service() {
             return Instant::NEVER;
         }
-        let wait_s = match (self.sleep.wait, self.manifest.idle_s) {
-            (Wait::None, _) => 0,
-            (Wait::ForVisitor, idle_s @ 1..LONGEST_IDLE_S) => idle_s + WIND_DOWN_S,
-            (Wait::ForVisitor, _) => LONGEST_IDLE_S + WIND_DOWN_S,
-            (Wait::AfterWaking, _) => WAIT_AFTER_WAKING_S,
+        let start = match self.sleep.wait {
+            Wait::None => return self.sleep.waiting_since,
+            Wait::ForVisitor => self.sleep.waiting_since,
+            Wait::AfterWaking => self.sleep.waiting_since + STAY_AFTER_WAKING,
         };
-        self.sleep.awake_since.max(self.inputs.latest()) + Micros::from_millis(1000 * wait_s)
+        let idle_s = match self.manifest.idle_s {
+            idle_s @ 1..LONGEST_IDLE_S => idle_s,
+            _ => LONGEST_IDLE_S,
+        };
+        let wait = Micros::from_millis(1000 * (idle_s + WIND_DOWN_S));
+        (start.max(self.inputs.latest()) + wait).min(start + LONGEST_WAIT)
     }
 
     pub(crate) fn begin_sleep(&mut self) {
@@ -121,10 +131,15 @@ impl Exhibit {
         self.announce(NAME, "asleep");
     }
 
-    /// The caller is about to start apps. A sleep that is still due then waits for a visitor again.
+    /// The caller is about to start apps. If that wakes the exhibit, any order to sleep is over.
+    /// A sleep that is still due waits for a visitor again.
     pub(crate) fn end_sleep(&mut self) {
-        self.sleep.awake_since = self.clock.now();
+        self.sleep.waiting_since = self.clock.now();
         if mem::take(&mut self.sleep.is_asleep) {
+            self.sleep.is_ordered = false;
+            if self.sleep.wait == Wait::None {
+                self.sleep.wait = Wait::ForVisitor;
+            }
             self.announce(NAME, "awake");
         }
     }

@@ -92,7 +92,7 @@ fn where_games_are_never_abandoned_the_wait_is_ten_minutes() {
 }
 
 #[test]
-fn only_the_blue_button_wakes_it_and_then_it_waits_for_an_hour_alone() {
+fn only_the_blue_button_wakes_it_and_then_it_stays_awake_for_an_hour() {
     let board = at_night();
     tap(&board, FIRE);
     assert!(is_asleep(&board));
@@ -100,7 +100,7 @@ fn only_the_blue_button_wakes_it_and_then_it_waits_for_an_hour_alone() {
     assert!(board.app("menu").process(|it| it.is_alive()));
     board.advance(5 * MINUTE_MS);
     tap(&board, FIRE);
-    assert_falls_asleep_in(&board, 60 * MINUTE_MS);
+    assert_falls_asleep_in(&board, 55 * MINUTE_MS + 25 * SECOND_MS);
 }
 
 #[test]
@@ -134,7 +134,7 @@ fn a_waking_just_before_closing_does_not_put_closing_off() {
     let board = museum(20);
     board.ask("time 2027-01-04 16:59");
     board.ask("wake");
-    assert_falls_asleep_in(&board, MINUTE_MS);
+    assert_falls_asleep_in(&board, MINUTE_MS + 25 * SECOND_MS);
 }
 
 #[test]
@@ -175,4 +175,59 @@ fn an_app_that_was_set_aside_is_not_tried_again_in_the_night() {
     board.advance(2 * MINUTE_MS);
     assert!(is_asleep(&board));
     assert_eq!(game.status().faults, faults);
+}
+
+#[test]
+fn whatever_wakes_it_ends_an_order_to_sleep() {
+    let wakings: [fn(&Board); _] = [
+        |board| _ = board.type_in("boot game\r"),
+        |board| _ = board.type_in("service\r\x1Dterminate service\r"),
+        |board| _ = board.supervisor(|supervisor| supervisor.load_apps()),
+    ];
+    for wake in wakings {
+        let board = museum(20);
+        board.type_in("sleep now\r");
+        assert!(is_asleep(&board));
+        wake(&board);
+        board.advance(MINUTE_MS);
+        assert!(!is_asleep(&board));
+
+        let board = at_night();
+        board.type_in("sleep now\r");
+        wake(&board);
+        assert_falls_asleep_in(&board, 25 * SECOND_MS);
+    }
+}
+
+#[test]
+fn the_service_menu_holds_off_sleep_now() {
+    let board = museum(20);
+    board.type_in("service\r");
+    board.type_in("\x1Dsleep now\r");
+    board.advance(MINUTE_MS);
+    assert!(!is_asleep(&board));
+    board.type_in("terminate service\r");
+    board.advance(SECOND_MS);
+    assert!(is_asleep(&board));
+}
+
+#[test]
+fn the_wait_counts_from_closing_or_the_order_even_if_no_control_was_seen() {
+    for command in ["time 2027-01-04 17:00", "sleep"] {
+        let board = museum(20);
+        board.advance(MINUTE_MS);
+        board.ask(command);
+        assert_falls_asleep_in(&board, 25 * SECOND_MS);
+    }
+}
+
+#[test]
+fn a_control_that_never_rests_puts_sleep_off_for_an_hour_at_most() {
+    let board = museum(600);
+    board.ask("time 2027-01-04 17:00");
+    for _ in 0..11 {
+        board.advance(5 * MINUTE_MS - 100);
+        tap(&board, FIRE);
+    }
+    assert_falls_asleep_in(&board, 5 * MINUTE_MS);
 }

@@ -41,7 +41,7 @@ fn it_falls_asleep_after_closing_and_wakes_for_the_blue_button_and_at_opening() 
     let node = play_steps(
         10_000,
         r##"
-        { at_ms = 100, console = "time 2027-07-01 16:59:58" },
+        { at_ms = 100, console = "time 2027-07-01 17:00:00" },
         { at_ms = 5900, expect_playing = "02/001" },
         { at_ms = 5900, expect_no_console = "asleep" },
         { at_ms = 6500, expect_process = "bubble-trouble", state = "terminated" },

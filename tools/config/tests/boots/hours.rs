@@ -17,6 +17,7 @@ fn time(timestamp: Timestamp) -> Time {
 }
 
 /// Runs the kernel for seven days with nobody there, and gives the UTC of each sleep and waking.
+/// It looks once a minute, so the 65 s wait for a visitor shows as two minutes.
 fn week(keys: &str, start: &str) -> Vec<String> {
     let start: Timestamp = start.parse().unwrap();
     let setup = Setup::new(&Clock::default()).manifest(|own| *own = manifest(keys));
@@ -45,10 +46,10 @@ fn a_week_keeps_its_local_hours_as_the_clocks_go_forward() {
     // The clocks change on Sunday 28 March.
     assert_eq!(
         week(keys, "2027-03-25T12:00Z").join(", "),
-        "Thu 17:00 asleep, Fri 10:00 awake, Fri 17:00 asleep, \
-         Sat 09:30 awake, Sat 13:00 asleep, Sat 14:00 awake, Sat 18:00 asleep, \
-         Sun 08:30 awake, Sun 12:00 asleep, Sun 13:00 awake, Sun 17:00 asleep, \
-         Tue 09:00 awake, Tue 16:00 asleep, Wed 09:00 awake, Wed 16:00 asleep, Thu 09:00 awake"
+        "Thu 17:02 asleep, Fri 10:00 awake, Fri 17:02 asleep, \
+         Sat 09:30 awake, Sat 13:02 asleep, Sat 14:00 awake, Sat 18:02 asleep, \
+         Sun 08:30 awake, Sun 12:02 asleep, Sun 13:00 awake, Sun 17:02 asleep, \
+         Tue 09:00 awake, Tue 16:02 asleep, Wed 09:00 awake, Wed 16:02 asleep, Thu 09:00 awake"
     );
 }
 
@@ -58,7 +59,7 @@ fn nights_run_on_through_the_clocks_going_back_and_into_the_next_week() {
     // The clocks change on Sunday 7 November, so that night is an hour longer.
     assert_eq!(
         week(keys, "2027-11-06T01:00Z").join(", "),
-        "Sat 07:00 asleep, Sun 00:00 awake, Sun 08:00 asleep, Mon 01:00 awake, Mon 08:00 asleep"
+        "Sat 07:02 asleep, Sun 00:00 awake, Sun 08:02 asleep, Mon 01:00 awake, Mon 08:02 asleep"
     );
 }
 
@@ -85,8 +86,8 @@ fn hours_mean_the_same_however_they_are_typed() {
 
 #[test]
 fn a_node_can_have_hours_of_its_own() {
-    let text =
-        "time_zone = 'UTC'\nhours = '10:00-17:00'\n[nodes.a]\n[nodes.b]\nhours = '10:00-19:00'";
+    let text = "time_zone = 'UTC'\nhours = '10:00-17:00'\n\
+        [nodes.a.devices]\nfire = { kind = 'button', pin = 'PF13' }\n[nodes.b]\nhours = '10:00-19:00'";
     let evening = time("2027-01-01T18:00Z".parse().unwrap());
     let nodes = Exhibit::parse("test", text).unwrap().nodes;
     assert_eq!([0, 1].map(|it| nodes[it].manifest().hours.is_open_at(evening)), [false, true]);
