@@ -9,7 +9,7 @@ use tockade_abi::status::TABLE_ADDRESS;
 /// The kernel and its capsules live in `main`'s frame, so the stack holds most of their state too.
 /// This part is for all but an exhibit's devices. A test boots the fullest exhibit to see that it
 /// is enough.
-const OWN_STACK_BYTES: u32 = 27 * 1024 + 768;
+const OWN_STACK_BYTES: u32 = 27 * 1024 + 800;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The stack comes first, so that it overflows into a bus fault and not into the data.

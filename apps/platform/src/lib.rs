@@ -23,6 +23,7 @@ pub mod browser;
 pub mod coin;
 pub mod console;
 mod drivers;
+pub mod ethernet;
 pub mod exhibit;
 #[cfg(not(target_os = "none"))]
 pub mod host;

@@ -42,6 +42,7 @@ public sealed class Chip
         reset = Time.NewAlarm(Reset);
         (Flash, Debugger, guard) = (new(this), new(this), new(this, Nvic));
         (Rcc, Peers, Halter) = (new(this), new(this), new(this));
+        Phy = new(this);
         Ports = [.. Enumerable.Range(0, GpioPort.Count).Select(port => new GpioPort(this, port))];
 
         List<(Region Region, IBusPeripheral Part)> map = [.. Memory.Banks, (Platform.SystemControl, Nvic)];
@@ -55,6 +56,7 @@ public sealed class Chip
         FlashInterface = peripherals.OfType<FlashInterface>().Single();
         Fmc = peripherals.OfType<Fmc>().Single();
         (Rtc, PowerControl) = (peripherals.OfType<Rtc>().Single(), peripherals.OfType<PowerControl>().Single());
+        Ethernet = peripherals.OfType<Ethernet>().Single();
         usarts = [.. peripherals.OfType<Usart>()];
         map.AddRange([.. Unmapped.Between(this, map.Select(entry => entry.Region))]);
         foreach (var (region, part) in map)
@@ -76,6 +78,8 @@ public sealed class Chip
     public Probe Probe { get; }
     public Peers Peers { get; }
     public Fmc Fmc { get; }
+    public Ethernet Ethernet { get; }
+    public Lan8742a Phy { get; }
     public Rcc Rcc { get; }
     public Rtc Rtc { get; }
     public PowerControl PowerControl { get; }
@@ -83,6 +87,11 @@ public sealed class Chip
     public Dma Dma2 { get; }
     public IReadOnlyList<GpioPort> Ports { get; }
     public IReadOnlyList<Peripheral> Peripherals => peripherals;
+
+    /// Its place among the nodes.
+    public int Index => index;
+
+    public bool Powered => powered;
 
     /// The chip's only source of chance. It differs between nodes and between power-ups.
     public Random Noise { get; private set; } = new(0);
@@ -106,6 +115,9 @@ public sealed class Chip
         {
             port.Unplug();
         }
+        Ethernet.Flood(length: 0);
+        Phy.Plug(LinkMode.None);
+        Phy.Fail(PhyFault.None);
         Flash.Load(flash);
         Debugger.Forget();
         Halter.Forget();
@@ -253,6 +265,7 @@ public sealed class Chip
         {
             peripheral.Reset();
         }
+        Phy.Reset();
         Nvic.PowerOnReset();
         guard.Reset();
     }

@@ -1,4 +1,4 @@
-// What can be wrong with one chip or board from the day that it is bought, and the chip's ID.
+// What can be wrong with one chip or board from the day that it is bought, and the chip's IDs.
 
 namespace Tockade;
 
@@ -35,6 +35,21 @@ public sealed class DebugSupport(Chip chip) : Peripheral(chip, "DBGMCU", null)
         (0, Defect.OtherChip) => (RevisionY << 16) | Stm32F40x,
         (0, _) => (Revision3 << 16) | Stm32F42x,
         _ => UnknownRegister(offset),
+    };
+
+    protected override void Write(long offset, uint value) => UnknownRegister(offset);
+}
+
+/// The nodes' chips come from one wafer, and differ only in their place on it (RM0090 section 39.1).
+public sealed class UniqueId(Chip chip) : Peripheral(chip, "UID", null)
+{
+    public override void Reset() { }
+
+    protected override uint Read(long offset) => offset switch
+    {
+        0 => 0x0021_0030 + (uint)Chip.Index,
+        4 => 0x3436_5113,
+        _ => 0x3037_3533,
     };
 
     protected override void Write(long offset, uint value) => UnknownRegister(offset);

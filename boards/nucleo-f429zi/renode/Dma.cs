@@ -73,6 +73,15 @@ public sealed class Dma : Peripheral
         }
     }
 
+    /// Another master has begun a burst of so many words, at this address in SRAM.
+    public void ShareRam(uint address, uint words)
+    {
+        foreach (var scan in scans)
+        {
+            scan.ShareRam(address, words);
+        }
+    }
+
     /// Reports what has gone out so far, because something else is about to change a port.
     public void Cut(GpioPort port)
     {

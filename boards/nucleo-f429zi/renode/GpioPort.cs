@@ -80,6 +80,9 @@ public sealed class GpioPort(Chip chip, int port) : Peripheral(chip, $"GPIO{(cha
     public bool HasFunction(int number, int function) =>
         Mode(number) == PinMode.Alternate && (int)((functions >> (4 * number)) & 0xF) == function;
 
+    /// From 0 for the slowest edges, to 3.
+    public uint Speed(int number) => speeds.Field(2 * number, 2);
+
     public bool IsOpenDrain(int number) => openDrain.Bit(number);
 
     /// The pins whose drivers are at their slowest.

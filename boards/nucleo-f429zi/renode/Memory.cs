@@ -29,6 +29,9 @@ public sealed class Memory(IMachine machine)
     /// DMA has no path to the core-coupled RAM.
     public static bool DmaReaches(Region region) => Platform.Sram.Contains(region) || Platform.Flash.Contains(region);
 
+    /// SRAM1, SRAM2 and SRAM3 each have a port of the bus matrix to themselves.
+    public static int SramNumber(uint address) => address < 0x2001_C000 ? 1 : address < 0x2002_0000 ? 2 : 3;
+
     /// Empty unless the region lies within one bank. Writing here does not discard translated code.
     public unsafe Span<byte> this[Region region]
     {

@@ -46,6 +46,7 @@ public static class Platform
         var fmc = new Fmc(chip, new(Bus.Ahb3, 0));
         var adcCommon = new AdcCommon(chip);
 
+        yield return (At(0x1FFF_7A10, 12), new UniqueId(chip));
         yield return (At(0x4000_0000), General("TIM2", bit: 0, bits: 32, chip.Irq(28), []));
         yield return (At(0x4000_0400), General("TIM3", bit: 1, bits: 16, chip.Irq(29),
             ["PA6 PB4 PC6", "PA7 PB5 PC7", "PB0 PC8", "PB1 PC9"]));
@@ -71,6 +72,7 @@ public static class Platform
         yield return (At(0x4001_2200, 0x100), new Adc(chip, "ADC3", new(Bus.Apb2, 10), adcCommon,
             "PA0 PA1 PA2 PA3 PF6 PF7 PF8 PF9 PF10 PF3 PC0 PC1 PC2 PC3 PF4 PF5"));
         yield return (At(0x4001_2300, 0x100), adcCommon);
+        yield return (At(0x4001_3800), new SystemConfiguration(chip, new(Bus.Apb2, 14)));
         for (var port = 0; port < GpioPort.Count; port++)
         {
             yield return (At(GpioPort.AddressOf(port)), chip.Ports[port]);
@@ -90,6 +92,7 @@ public static class Platform
             new(Stream: 3, Channel: 6, tim1), new(Stream: 5, Channel: 6, tim1, OnUpdate: true),
             new(Stream: 0, Channel: null, fmc),
         ]));
+        yield return (At(0x4002_8000, 0x1400), new Ethernet(chip, new(Bus.Ahb1, 25)));
         yield return (At(0x5006_0800), new Rng(chip, new(Bus.Ahb2, 6)));
         yield return (At(0xA000_0000), fmc);
         yield return (At(0xE004_2000), new DebugSupport(chip));

@@ -129,6 +129,22 @@ public sealed class ScanStream : DmaStream
         }
     }
 
+    /// Makes a word late if a burst, which begins now, outlasts what the stream has read ahead.
+    public void ShareRam(uint address, uint words)
+    {
+        if (route is not { } to || Memory.SramNumber(address) != Memory.SramNumber(RestOfPass.Start))
+        {
+            return;
+        }
+        var held = (BusDelay.BurstCycles(words) + BusDelay.TransferCycles) * Chip.Rcc.Cycle(Bus.Ahb1);
+        if (held > (Direct ? 1 : BusDelay.FifoBytes / WordBytes) * to.Period)
+        {
+            Chip.Dma2.CatchUp();
+            lateWordAt = nextWordAt;
+            Complain("by estimate, Ethernet's bursts in the same SRAM made a word miss the panel's clock");
+        }
+    }
+
     public override void Cut(GpioPort port)
     {
         if (route?.Port == port)

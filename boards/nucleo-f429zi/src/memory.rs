@@ -4,11 +4,12 @@ use core::ptr::with_exposed_provenance_mut as pointer;
 
 use tockade_abi::Span;
 use tockade_abi::map::{
-    APP_FLASH, APP_RAM, ATTRIBUTES_FLASH, DMA_RAM, KERNEL_FLASH, KERNEL_RAM, MANIFEST_FLASH,
-    SERVICE_FLASH, STAGING_FLASH, STORAGE_FLASH,
+    APP_FLASH, APP_RAM, ATTRIBUTES_FLASH, DMA_RAM, ETHERNET_RAM, KERNEL_FLASH, KERNEL_RAM,
+    MANIFEST_FLASH, SERVICE_FLASH, STAGING_FLASH, STORAGE_FLASH,
 };
 use tockade_abi::status::{TABLE_ADDRESS, Table};
 use tockade_kernel::{Memory, Region};
+use tockade_stm32f4::ethernet::Rings;
 
 const _: () = assert!(size_of::<Table>() as u32 <= KERNEL_RAM.end() - TABLE_ADDRESS);
 
@@ -49,6 +50,7 @@ impl Regions {
                         bytes: &*bytes_at(SERVICE_FLASH),
                     },
                     ram: Region { address: APP_RAM.start, bytes: &mut *bytes_at(APP_RAM) },
+                    reserved_ram: Span::default(),
                 },
                 storage: &mut *pointer(STORAGE_FLASH.start as usize),
                 staging: &mut *pointer(STAGING_FLASH.start as usize),
@@ -56,6 +58,14 @@ impl Regions {
                 status_table: &mut *status_table,
             }
         }
+    }
+
+    /// Takes Ethernet's RAM away from the apps.
+    pub fn take_ethernet_ram(&mut self) -> Rings {
+        assert!(core::mem::replace(&mut self.apps.reserved_ram, ETHERNET_RAM).len == 0);
+        // SAFETY: the line above lets this happen once. The kernel has not been given `apps` yet,
+        // and neither it nor a process will touch what is reserved there.
+        unsafe { Rings::new() }
     }
 }
 

@@ -43,7 +43,8 @@ fn main() -> ! {
     let (manifest, app_flash, ram) =
         unsafe { (claim(MANIFEST_FLASH), claim(APP_FLASH), claim(APP_RAM)) };
     let manifest = Manifest::read(manifest.bytes).expect("the image has a manifest");
-    let memory = Memory { app_flash, built_in_flash: Region { address: 0, bytes: &[] }, ram };
+    let built_in_flash = Region { address: 0, bytes: &[][..] };
+    let memory = Memory { app_flash, built_in_flash, ram, reserved_ram: Default::default() };
 
     let processor = Processor::new(core.SCB, core.MPU, &memory);
     let clock = &*singleton!(: Clock = Clock::start(core.SYST)).expect("this runs once");

@@ -6,6 +6,7 @@
 pub mod adc;
 pub mod clock;
 mod dma;
+pub mod ethernet;
 pub mod flash;
 pub mod fmc;
 pub mod gpio;

@@ -9,6 +9,7 @@ pub mod coin;
 mod display;
 pub mod ds3231;
 pub mod encoder;
+pub mod ethernet;
 pub mod gamepad;
 mod health;
 pub mod ht16k33;

@@ -65,6 +65,10 @@ pub const SLOTS: [Slot; crate::MAX_PROCESSES] = {
 /// No other app runs beside the service app, so it can have any one's RAM.
 pub const SERVICE_SLOT: Slot = Slot { flash: SERVICE_FLASH, ram: SLOTS[1].ram };
 
+/// The RAM that a node with Ethernet keeps from its apps, for DMA. It is the end of the block of
+/// slots 3 and 6, and so on another port of the bus matrix than the scan's frames.
+pub const ETHERNET_RAM: Span = Span::new(SLOTS[3].ram.end() - 8 * KIB, 8 * KIB);
+
 /// The number and the span of the flash sector that holds `address`.
 pub const fn sector(address: u32) -> Option<(u8, Span)> {
     if !FLASH.contains(Span::new(address, 1)) {

@@ -37,6 +37,8 @@ pub(crate) struct Candidate<'f> {
     pub address: u32,
     /// The RAM that the board has for all apps.
     pub app_ram: Span,
+    /// The part of that which no app can have.
+    pub reserved_ram: Span,
 }
 
 impl Candidate<'_> {
@@ -62,6 +64,9 @@ impl Candidate<'_> {
         let bytes = self.header.ram_block_bytes();
         let ram = self.fixed_ram().or_else(|| self.free_block(bytes, find_taken));
         let ram = ram.ok_or(SkipReason::NoRam { bytes })?;
+        if ram.overlaps(self.reserved_ram) {
+            return Err(SkipReason::RamReserved);
+        }
         let flash = Span::new(self.address, total_bytes);
         if !can_protect(flash, ram) {
             return Err(SkipReason::Misaligned);
@@ -106,7 +111,8 @@ impl Candidate<'_> {
     /// eight subregions, so that alignment lets the MPU cover the block exactly.
     fn free_block(&self, bytes: u32, find_taken: &dyn Fn(Span) -> Option<Span>) -> Option<Span> {
         let mut block = Span::new(self.app_ram.start, bytes);
-        while let Some(taken) = find_taken(block) {
+        let reserved = |block| Some(self.reserved_ram).filter(|it| it.overlaps(block));
+        while let Some(taken) = find_taken(block).or(reserved(block)) {
             block.start = taken.end().checked_next_multiple_of(bytes / 8)?;
         }
         self.app_ram.contains(block).then_some(block)
@@ -123,6 +129,7 @@ pub enum SkipReason {
     KernelVersion(u16, u16),
     LinkedFor { flash: u32 },
     RamOutside(Span),
+    RamReserved,
     NoRam { bytes: u32 },
     Misaligned,
     TableFull,
@@ -143,6 +150,7 @@ impl fmt::Display for SkipReason {
             }
             Self::LinkedFor { flash } => write!(f, "its code was linked for {flash:#010x}"),
             Self::RamOutside(ram) => write!(f, "its RAM, {ram}, is not in app RAM"),
+            Self::RamReserved => write!(f, "a device has some of its RAM; put it in another slot"),
             Self::NoRam { bytes } => write!(f, "it needs {bytes} bytes of RAM, which are not free"),
             Self::Misaligned => {
                 write!(f, "the MPU cannot fence its flash and RAM at those addresses")

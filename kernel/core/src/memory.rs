@@ -38,6 +38,9 @@ pub struct Memory {
     /// One app that comes with the kernel and cannot be replaced. The region may be empty.
     pub built_in_flash: Region<&'static [u8]>,
     pub ram: Region<&'static mut [u8]>,
+    /// A part of `ram` that the board has given to a device. No process gets any of it, so the
+    /// kernel never touches it. It may be empty.
+    pub reserved_ram: Span,
 }
 
 /// The two regions of flash, borrowed apart from RAM.

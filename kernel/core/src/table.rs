@@ -149,7 +149,8 @@ impl ProcessTable {
     }
 
     fn candidate<'f>(&self, header: &'f Header, bytes: &'f [u8], address: u32) -> Candidate<'f> {
-        Candidate { header, bytes, address, app_ram: self.memory.ram.span() }
+        let (app_ram, reserved_ram) = (self.memory.ram.span(), self.memory.reserved_ram);
+        Candidate { header, bytes, address, app_ram, reserved_ram }
     }
 
     /// Finds RAM in `block` that another app needs. An app that was linked for a fixed address has

@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use tockade_abi::manifest::{Manifest, Name, NamedPolicy, Policy, Restart};
 use tockade_abi::map::{APP_FLASH, APP_RAM, SERVICE_SLOT};
-use tockade_abi::{DriverSet, status, tbf};
+use tockade_abi::{DriverSet, Span, status, tbf};
 use tockade_exhibit::{Apps, Context, Exhibit, Supervisor};
 use tockade_kernel::{Capsule, CapsuleEntry, Instant, Interrupts, Kernel, Memory, Micros, Region};
 use zerocopy::FromZeros;
@@ -25,6 +25,7 @@ pub struct Setup {
     manifest: Manifest,
     capsules: Vec<(&'static mut dyn Capsule<Exhibit>, Interrupts)>,
     has_runtime: bool,
+    reserved_ram: Span,
 }
 
 impl Setup {
@@ -36,6 +37,7 @@ impl Setup {
             manifest: Manifest::new(Policy::default()),
             capsules: Vec::new(),
             has_runtime: true,
+            reserved_ram: Span::default(),
         }
     }
 
@@ -97,6 +99,10 @@ impl Setup {
         Self { has_runtime: false, ..self }
     }
 
+    pub fn reserve_ram(self, reserved_ram: Span) -> Self {
+        Self { reserved_ram, ..self }
+    }
+
     pub fn service_app(self, app: Tbf) -> Self {
         let app = app.fixed_at(SERVICE_SLOT.flash.start, SERVICE_SLOT.ram.start);
         Self { service_flash: app.bytes(), ..self }
@@ -127,6 +133,7 @@ impl Setup {
             },
             // RAM does not come up as zeros.
             ram: Region { address: APP_RAM.start, bytes: vec![0xA5; APP_RAM.len as usize].leak() },
+            reserved_ram: self.reserved_ram,
         };
         let (clock, has_runtime) = (self.clock.clone(), self.has_runtime);
         let stage = Rc::new(Stage { clock, has_runtime, ..Stage::default() });

@@ -173,6 +173,58 @@ pub trait RealTimeClock {
     fn set(&mut self, time: Time) -> bool;
 }
 
+/// An Ethernet controller, and its wires to one PHY. It receives only broadcasts and the frames for
+/// its own address, and drops those that it has no buffer for. Does not interrupt.
+///
+/// The methods from [`stop`](Self::stop) on may be called only while it is started.
+pub trait EthernetMac {
+    /// Begins a reset, which cannot end while the PHY gives no clock.
+    fn reset(&mut self);
+
+    /// No other method may be called until this is true.
+    fn has_reset(&self) -> bool;
+
+    /// `None` if no PHY answers. This and a write are done on return, in some 50 microseconds.
+    fn read_phy(&mut self, register: u8) -> Option<u16>;
+
+    fn write_phy(&mut self, register: u8, value: u16);
+
+    /// Each start needs a reset of its own.
+    fn start(&mut self, address: MacAddress, mode: LinkMode);
+
+    /// A frame that is on its way may take another two milliseconds.
+    fn stop(&mut self);
+
+    /// Whether a bus error has stopped it.
+    fn has_failed(&self) -> bool;
+
+    fn is_sending(&self) -> bool;
+
+    /// It must not be sending. It pads the frame if need be, and adds the CRC.
+    fn send(&mut self, frame: &[u8]);
+
+    fn has_received(&self) -> bool;
+
+    /// Takes the oldest frame, and gives its length. `None` if there is none, or if that one was
+    /// damaged or does not fit.
+    fn receive(&mut self, buffer: &mut [u8]) -> Option<usize>;
+
+    fn discard_received(&mut self);
+
+    /// How many arriving frames have been lost since the last call.
+    fn take_losses(&mut self) -> u32;
+}
+
+pub type MacAddress = [u8; 6];
+
+/// What a PHY has agreed with the other end of its cable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LinkMode {
+    /// Or else 10 Mbit/s.
+    pub is_100_mbit: bool,
+    pub is_full_duplex: bool,
+}
+
 pub trait Entropy {
     /// `None` until fresh bits are ready, which takes about a microsecond. Does not interrupt.
     fn take_word(&mut self) -> Option<u32>;

@@ -8,6 +8,7 @@ mod crashes;
 mod devices;
 pub mod emulator;
 mod model;
+mod network;
 mod node;
 mod picture;
 mod scenario;

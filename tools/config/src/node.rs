@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use miette::LabeledSpan;
 use tockade_abi::{
-    Driver, DriverSet, MAX_PROCESSES,
+    Driver, DriverSet, MAX_PROCESSES, Span,
     driver::led,
     manifest::{
         AppSetting, MAX_APP_SETTINGS, MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Restart,
@@ -126,6 +126,11 @@ impl Node {
     /// The width and height of its display, if it has one.
     pub fn display(&self) -> Option<[u32; 2]> {
         self.devices.iter().find_map(|device| device.kind.part().resolution())
+    }
+
+    /// The part of app RAM that one of its devices has. It may be empty.
+    pub fn reserved_ram(&self) -> Span {
+        self.devices.iter().find_map(|device| device.kind.part().app_ram()).unwrap_or_default()
     }
 
     pub fn has_card_slot(&self, slot: CardSlot) -> bool {

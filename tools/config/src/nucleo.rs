@@ -14,6 +14,10 @@ pub const CONSOLE_TX: Pin = D.pin(8);
 pub const CONSOLE_RX: Pin = D.pin(9);
 pub const CONSOLE_BAUD: u32 = 115_200;
 
+/// To the PHY: REF_CLK, MDIO, MDC, CRS_DV, RXD0, RXD1, TX_EN, TXD0 and TXD1.
+pub const ETHERNET: [Pin; 9] =
+    [A.pin(1), A.pin(2), C.pin(1), A.pin(7), C.pin(4), C.pin(5), G.pin(11), G.pin(13), B.pin(13)];
+
 /// Whether one of the board's own parts has this name.
 pub fn has_part(name: &str) -> bool {
     name == CONSOLE || name == USER_BUTTON.0 || LEDS.iter().any(|&(led, _)| led == name)
@@ -22,7 +26,7 @@ pub fn has_part(name: &str) -> bool {
 /// What the board already uses a pin for.
 pub fn use_of(pin: Pin) -> Option<&'static str> {
     Some(match (pin.port, pin.number) {
-        (A, 1 | 2 | 7) | (B, 13) | (C, 1 | 4 | 5) | (G, 11 | 13) => "Ethernet",
+        _ if ETHERNET.contains(&pin) => "Ethernet",
         (A, 8..=12) | (G, 6 | 7) => "USB",
         (A, 13 | 14) | (B, 3) => "the debug probe",
         (B, 0) => "the green LED",

@@ -114,6 +114,15 @@ fn the_console_is_on_usart3() {
 }
 
 #[test]
+fn the_phy_is_on_the_pins_of_rmii() {
+    let eth = METADATA.peripherals.iter().find(|it| it.name == "ETH").unwrap();
+    let signals = "REF_CLK MDIO MDC CRS_DV RXD0 RXD1 TX_EN TXD0 TXD1".split(' ');
+    for (pin, signal) in nucleo::ETHERNET.into_iter().zip(signals) {
+        assert!(eth.pins.iter().any(|it| it.pin == pin.to_string() && it.signal == signal));
+    }
+}
+
+#[test]
 fn the_pins_of_the_nucleos_own_parts_are_not_free() {
     let parts = nucleo::LEDS.into_iter().chain([nucleo::USER_BUTTON]).map(|(_, pin)| pin);
     for pin in parts.chain([nucleo::CONSOLE_TX, nucleo::CONSOLE_RX]) {

@@ -22,10 +22,16 @@ mod kind {
     // Tockade's own are the lowest, since tockloader stops at a type that it does not know.
     pub const DISPLAY: u16 = 0x8001;
     pub const INVENTORY: u16 = 0x8002;
+    pub const RESERVED_RAM: u16 = 0x8003;
 }
 
 /// The bytes that end where the apps begin.
-pub fn encode(kernel_bytes: u32, display: Option<[u32; 2]>, inventory: Span) -> Vec<u8> {
+pub fn encode(
+    kernel_bytes: u32,
+    display: Option<[u32; 2]>,
+    inventory: Span,
+    reserved_ram: Span,
+) -> Vec<u8> {
     let (major, minor) = TOCK_VERSION;
     let tocks = [
         (kind::KERNEL_VERSION, [u32::from(major) | u32::from(minor) << 16, 0]),
@@ -33,7 +39,12 @@ pub fn encode(kernel_bytes: u32, display: Option<[u32; 2]>, inventory: Span) -> 
         (kind::APP_RAM, [APP_RAM.start, APP_RAM.len]),
     ];
     let inventory = (kind::INVENTORY, [inventory.start, inventory.len]);
-    let own = [inventory].into_iter().chain(display.map(|size| (kind::DISPLAY, size)));
+    let Span { start, len } = reserved_ram;
+    let reserved_ram = (len > 0).then_some((kind::RESERVED_RAM, [start, len]));
+    let own = [inventory]
+        .into_iter()
+        .chain(reserved_ram)
+        .chain(display.map(|size| (kind::DISPLAY, size)));
     let mut bytes = Vec::new();
     for (kind, value) in own.chain(tocks) {
         bytes.extend(value.map(u32::to_le_bytes).as_flattened());
@@ -51,6 +62,11 @@ pub fn display(bytes: &[u8]) -> Option<[u32; 2]> {
 pub fn inventory(bytes: &[u8]) -> Option<Span> {
     let [start, len] = find(kind::INVENTORY, bytes)?;
     (start == inventory::FLASH.start && len <= inventory::FLASH.len).then(|| Span::new(start, len))
+}
+
+/// The part of app RAM that a device has. It is empty if the bytes of [`FLASH`] give none.
+pub fn reserved_ram(bytes: &[u8]) -> Span {
+    find(kind::RESERVED_RAM, bytes).map(|[start, len]| Span::new(start, len)).unwrap_or_default()
 }
 
 fn find(wanted: u16, bytes: &[u8]) -> Option<[u32; 2]> {
@@ -74,10 +90,18 @@ mod tests {
     fn a_record_is_read_back_unless_there_is_none_or_it_is_cut() {
         let listed = Span::new(inventory::FLASH.start, 700);
         for size in [None, Some([128, 32])] {
-            let bytes = encode(90_000, size, listed);
+            let bytes = encode(90_000, size, listed, Span::default());
             let flash = [&[0xFF; 58], &bytes[..]].concat();
             assert_eq!((display(&flash), inventory(&flash)), (size, Some(listed)));
             assert!((1..=bytes.len()).all(|cut| inventory(&bytes[cut..]).is_none()));
+        }
+    }
+
+    #[test]
+    fn reserved_ram_is_read_back_beside_a_display() {
+        for reserved in [Span::default(), Span::new(APP_RAM.start, 512)] {
+            let bytes = encode(90_000, Some([64, 64]), Span::default(), reserved);
+            assert_eq!((reserved_ram(&bytes), display(&bytes)), (reserved, Some([64, 64])));
         }
     }
 }

@@ -68,11 +68,16 @@ impl Flash {
         }
     }
 
-    pub fn put_attributes(&mut self, display: Option<[u32; 2]>, inventory: &Inventory) {
+    pub fn put_attributes(
+        &mut self,
+        display: Option<[u32; 2]>,
+        inventory: &Inventory,
+        reserved_ram: Span,
+    ) {
         let text = inventory.encode();
         let span = Span::new(inventory::FLASH.start, text.len() as u32);
         self.put(span.start, &text);
-        let bytes = attributes::encode(self.kernel_bytes, display, span);
+        let bytes = attributes::encode(self.kernel_bytes, display, span, reserved_ram);
         self.put(APP_FLASH.start - bytes.len() as u32, &bytes);
     }
 

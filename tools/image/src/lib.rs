@@ -29,7 +29,7 @@ pub use game::Game;
 pub use inputs::Inputs;
 pub use inventory::Inventory;
 pub use needs::Shortfall;
-pub use place::{objection, place_round};
+pub use place::{objection, place_round, reservation};
 pub use symbols::{CoreDump, Symbols};
 pub use tockade_config::Sources;
 pub use toolchain::{Toolchain, cache_folder, graphviz, tockloader_python};

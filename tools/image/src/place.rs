@@ -50,11 +50,13 @@ pub(crate) struct Misfit {
     pub reason: String,
 }
 
-/// Places one variant of each app, in the first of `orders` that works. Sorted by address.
+/// Places one variant of each app, in the first of `orders` that works, and gives none of them any
+/// `reserved` RAM. Sorted by address.
 pub(crate) fn place<'a>(
     apps: &'a [Vec<Tbf>],
     orders: &[Order],
     running: Running,
+    reserved: Span,
 ) -> Result<Vec<Placed<'a>>, Misfit> {
     if apps.len() > MAX_PROCESSES {
         let reason = format!("a node holds {MAX_PROCESSES} apps, not {}", apps.len());
@@ -63,9 +65,10 @@ pub(crate) fn place<'a>(
     let apps = apps
         .iter()
         .enumerate()
-        .map(|(app, variants)| usable(variants).map_err(|reason| Misfit { app, reason }));
+        .map(|(app, variants)| usable(variants, reserved).map_err(|reason| Misfit { app, reason }));
     let apps = apps.collect::<Result<Vec<_>, _>>()?;
-    let arrange = |apps| orders.iter().find_map(|&order| Search::run(apps, order, running));
+    let arrange =
+        |apps| orders.iter().find_map(|&order| Search::run(apps, order, running, reserved));
     arrange(&apps).ok_or_else(|| {
         let fit = (0..apps.len()).rev().find_map(|count| arrange(&apps[..count]));
         let fit = fit.unwrap_or_default();
@@ -85,12 +88,14 @@ pub fn place_round(
     let second = all.len().min(1);
     all.splice(second..second, guests.iter().map(|&guest| vec![guest.clone()]));
     let running = if has_launcher { Running::FirstAndOneOther } else { Running::All };
-    let placed = place(&all, &[Order::Any], running).ok()?;
+    // A built image offers only those variants that keep out of its reserved RAM.
+    let placed = place(&all, &[Order::Any], running, Span::default()).ok()?;
     Some(placed.into_iter().map(|app| (app.flash.start, app.tbf.clone())).collect())
 }
 
 /// The variants that could run alone, in order of preference.
-fn usable(variants: &[Tbf]) -> Result<Vec<&Tbf>, String> {
+fn usable(variants: &[Tbf], reserved: Span) -> Result<Vec<&Tbf>, String> {
+    let objection = |tbf: &Tbf| objection(tbf).or_else(|| reservation(tbf, reserved));
     let mut usable: Vec<_> = variants.iter().filter(|tbf| objection(tbf).is_none()).collect();
     // Slot 0 is for an app that runs beside all the others, so it is the last resort.
     usable.sort_by_key(|tbf| (tbf.flash_start == Some(APP_FLASH.start), tbf.flash_start));
@@ -125,6 +130,12 @@ pub fn objection(tbf: &Tbf) -> Option<String> {
     }
 }
 
+/// Why a binary cannot run on a board that has given `reserved` to a device.
+pub fn reservation(tbf: &Tbf, reserved: Span) -> Option<String> {
+    let ram = fixed_ram(tbf).filter(|ram| ram.overlaps(reserved))?;
+    Some(format!("its RAM at {ram} overlaps that of a device, at {reserved}"))
+}
+
 /// The RAM that the kernel gives a fixed-address app.
 fn fixed_ram(tbf: &Tbf) -> Option<Span> {
     tbf.ram_start.map(|start| Span::new(start, tbf.ram_block_bytes.min(APP_RAM.end() - start)))
@@ -143,12 +154,18 @@ struct Search<'s, 'a> {
     apps: &'s [Vec<&'a Tbf>],
     order: Order,
     running: Running,
+    reserved: Span,
     placed: Vec<Placed<'a>>,
     steps: u32,
 }
 
 impl<'s, 'a> Search<'s, 'a> {
-    fn run(apps: &'s [Vec<&'a Tbf>], order: Order, running: Running) -> Option<Vec<Placed<'a>>> {
+    fn run(
+        apps: &'s [Vec<&'a Tbf>],
+        order: Order,
+        running: Running,
+        reserved: Span,
+    ) -> Option<Vec<Placed<'a>>> {
         // Those that can go anywhere fill the gaps that the others leave, largest first.
         let mut turns: Vec<_> = (0..apps.len()).collect();
         let kept = match order {
@@ -160,7 +177,7 @@ impl<'s, 'a> Search<'s, 'a> {
             let tbf = apps[app][0];
             tbf.flash_start.is_none().then_some(Reverse(tbf.flash_bytes()))
         });
-        Self { apps, order, running, placed: Vec::new(), steps: 0 }.extend(&turns)
+        Self { apps, order, running, reserved, placed: Vec::new(), steps: 0 }.extend(&turns)
     }
 
     fn extend(&mut self, turns: &[usize]) -> Option<Vec<Placed<'a>>> {
@@ -205,7 +222,7 @@ impl<'s, 'a> Search<'s, 'a> {
     fn share_out_ram(&self) -> Option<Vec<Placed<'a>>> {
         let mut placed = self.placed.clone();
         placed.sort_by_key(|app| app.flash.start);
-        let mut taken: Vec<_> = placed.iter().map(|app| app.ram).collect();
+        let mut taken: Vec<_> = placed.iter().map(|app| app.ram).chain([self.reserved]).collect();
         for app in placed.iter_mut().filter(|app| app.tbf.ram_start.is_none()) {
             let bytes = app.tbf.ram_block_bytes;
             app.ram = first_free(Span::new(APP_RAM.start, bytes), bytes / 8, &taken);

@@ -113,6 +113,20 @@ fn a_fourth_app_fits_only_if_the_foreground_app_can_take_slot_0() {
 }
 
 #[test]
+fn ethernet_leaves_slot_3_only_for_a_small_app() {
+    let with = |third| {
+        check_file(&format!(
+            "[nodes.main]
+            devices.net.kind = 'ethernet'
+            apps = {{ game1 = {{}}, game2 = {{}}, {third} = {{}} }}"
+        ))
+    };
+    assert_eq!(with("small"), [""; 0]);
+    let [mistake] = &with("game3")[..] else { panic!() };
+    assert!(mistake.starts_with("game3 | `game3` does not fit: there is no room"), "{mistake}");
+}
+
+#[test]
 fn games_share_ram_under_a_launcher_which_must_fit_slot_0() {
     let games = "[nodes.main.apps]\ngame1 = {}\ndouble = {}\ngame2 = {}\ngame3 = {}\n";
     assert_eq!(check_file(&format!("{games}game4 = {{}}\nsmall.drivers = ['launcher']")), [""; 0]);

@@ -7,7 +7,7 @@ use tockade_abi::{
     map::{APP_FLASH, APP_RAM, FLASH, SLOTS, Slot},
     tbf::Header,
 };
-use tockade_image::{Inventory, Shortfall, attributes, kib, package::Tbf};
+use tockade_image::{Inventory, Shortfall, attributes, kib, package::Tbf, reservation};
 
 use crate::{
     App, Error,
@@ -55,6 +55,8 @@ pub struct Layout {
     pub display: Option<[u32; 2]>,
     /// Its devices and permissions, if it says.
     pub inventory: Option<Inventory>,
+    /// The part of app RAM that a device has. It may be empty.
+    pub reserved_ram: Span,
 }
 
 impl Layout {
@@ -92,7 +94,9 @@ impl Layout {
             return Err(refuse(format!("{}. {HOW_TO_APPLY}", Shortfall::explain(&shortfalls))));
         }
         let old_start = old.map(|old| old.flash.start);
-        let mut tbf = choose(app, is_launcher, old_start, &others).map_err(refuse)?.clone();
+        let mut tbf = choose(app, is_launcher, old_start, &others, self.reserved_ram)
+            .map_err(refuse)?
+            .clone();
         if is_launcher || old.is_some_and(|old| old.sticky) {
             tbf = tbf.sticky();
         }
@@ -132,6 +136,7 @@ fn choose<'a>(
     is_launcher: bool,
     old_start: Option<u32>,
     others: &[&Installed],
+    reserved_ram: Span,
 ) -> Result<&'a Tbf, String> {
     if others.len() >= MAX_PROCESSES {
         return Err(format!("the board has {MAX_PROCESSES} apps already; uninstall one"));
@@ -149,8 +154,10 @@ fn choose<'a>(
         if let Some(other) = others.iter().find(|other| other.flash.overlaps(flash)) {
             return Some(format!("its flash at {flash} overlaps that of {}", other.name));
         }
-        let other = others.iter().find(|other| runs_beside(other) && shares_ram(other))?;
-        Some(format!("its RAM at {ram} overlaps that of {}", other.name))
+        if let Some(other) = others.iter().find(|other| runs_beside(other) && shares_ram(other)) {
+            return Some(format!("its RAM at {ram} overlaps that of {}", other.name));
+        }
+        reservation(tbf, reserved_ram)
     };
 
     let in_slot_0 = |tbf: &Tbf| flash(tbf).start == SLOTS[0].flash.start;
@@ -252,6 +259,7 @@ impl Survey {
         let Some((address, asked)) = self.next.take() else { return };
         if address == attributes::FLASH.start {
             self.layout.display = attributes::display(&bytes);
+            self.layout.reserved_ram = attributes::reserved_ram(&bytes);
             let inventory = attributes::inventory(&bytes).unwrap_or_default();
             self.inventory_end = inventory.end();
             return self.read_inventory_from(inventory.start);

@@ -12,6 +12,9 @@ mod decoder;
 #[path = "../../../../capsules/extra/tests/parts/fakes.rs"]
 #[allow(dead_code, reason = "the capsules' own tests use the rest")]
 mod fakes;
+#[path = "../../../../capsules/extra/tests/parts/mac.rs"]
+#[allow(dead_code, reason = "the capsules' own tests use the rest")]
+mod mac;
 #[path = "../../../../capsules/extra/tests/radio/module.rs"]
 #[allow(dead_code, reason = "the capsules' own tests use the rest")]
 mod module;
@@ -29,6 +32,7 @@ use tockade_capsules_core::{Adc, Alarm, Buttons, Console, Launcher, Leds, Rng, S
 use tockade_capsules_extra::buzzer::Buzzer;
 use tockade_capsules_extra::coin::CoinAcceptor;
 use tockade_capsules_extra::encoder::{Encoder, Encoders};
+use tockade_capsules_extra::ethernet::Ethernet;
 use tockade_capsules_extra::gamepad::{Gamepads, Pad, WiredPad};
 use tockade_capsules_extra::ht16k33::Ht16k33;
 use tockade_capsules_extra::ibutton::IButton;
@@ -57,6 +61,7 @@ use self::bus::Bus;
 use self::card::{Card, Kind};
 use self::decoder::Decoder;
 use self::fakes::{Counter, Pwm, Spi};
+use self::mac::Mac;
 use self::module::Module;
 
 /// Of a device and of a setting. A buffer of one such byte looks them up.
@@ -72,6 +77,7 @@ pub struct Board {
     console: Serial,
     port: Serial,
     radio: Module,
+    mac: Mac,
     button: Pin,
     analog: Analog,
 }
@@ -91,7 +97,7 @@ impl Board {
         let clock = &radio.clock.clone();
         let (console, button, analog) =
             (Serial::new(clock, 256), Pin::default(), Analog::default());
-        let port = Serial::new(clock, 0);
+        let (port, mac) = (Serial::new(clock, 0), Mac::plugged_in());
         let suspect =
             Policy { drivers: tockade_abi::driver::SERVICE_DRIVERS, restart: Restart::Always };
         let mut manifest = Manifest::new(Policy::default());
@@ -135,6 +141,7 @@ impl Board {
             .capsule(Session::new(manifest))
             .capsule(Rng::new(Entropy::default()))
             .capsule(Gamepads::new(leak([pad])))
+            .capsule(Ethernet::new(mac.clone(), [2; 6]))
             .capsule(SerialPort::new(port.clone()));
         let harness = with_devices(with_sound(setup, clock), &radio, &analog)
             .manifest(|own| *own = manifest.clone())
@@ -144,7 +151,7 @@ impl Board {
         console.type_in("attach\r");
         harness.advance(RADIO_SET_UP_MS);
         let [suspect, bystander] = ["suspect", "bystander"].map(|name| harness.app(name));
-        Self { harness, suspect, bystander, console, port, radio, button, analog }
+        Self { harness, suspect, bystander, console, port, radio, mac, button, analog }
     }
 
     /// Gives every driver that listens something to hear.
@@ -154,6 +161,7 @@ impl Board {
         self.console.type_in("typed");
         self.port.type_in("sent");
         self.radio.say(PACKET);
+        self.mac.arrive(&[0xFF; 60]);
     }
 
     /// What has left by the console and by the radio since the last call.

@@ -6,6 +6,7 @@ use tockade_abi::panel::Panel;
 use tockade_abi::settings;
 use tockade_capsules_core::Switch;
 use tockade_capsules_extra::ds3231::{self, Ds3231};
+use tockade_capsules_extra::ethernet::{self, Ethernet};
 use tockade_capsules_extra::ht16k33::Ht16k33;
 use tockade_capsules_extra::ibutton::{self, IButton};
 use tockade_capsules_extra::matrix::{Matrix, Tuner};
@@ -21,9 +22,11 @@ use tockade_capsules_extra::vs1053::{self, Vs1053};
 use tockade_capsules_extra::ws2812::{self, Ws2812};
 use tockade_capsules_extra::xbee::Xbee;
 use tockade_hil::ScanMemory;
+use tockade_stm32f4::ethernet::Mac;
 use tockade_stm32f4::fmc::Fmc;
 use tockade_stm32f4::gpio::{self, Input, Pin, Pull, Speed};
 use tockade_stm32f4::i2c::{I2cAddress, I2cBus};
+use tockade_stm32f4::identity;
 use tockade_stm32f4::pwm::{PwmPin, PwmTimer};
 use tockade_stm32f4::scan::{Pacer, Scan};
 use tockade_stm32f4::spi::{DuplexSpi, Spi, SpiUnit};
@@ -32,6 +35,8 @@ use zerocopy::{FromBytes, IntoBytes, TryFromBytes};
 
 use super::{Board, switch};
 
+/// The Nucleo's LAN8742A has its address pin tied low.
+const PHY_ADDRESS: u8 = 0;
 const MP3_BAUD: u32 = 9600;
 /// 186 ms at a CD's rate, which outlasts an SD card's longest pause.
 const VS1053_BACKLOG_BYTES: usize = 32 * 1024;
@@ -208,6 +213,11 @@ impl Board {
         let bus = DuplexSpi::new(unit, bus, self.take_dma_ram(vs1053::CHUNK_BYTES));
         let backlog = self.take_dma_ram(VS1053_BACKLOG_BYTES);
         Vs1053::new(bus, pins, backlog, settings)
+    }
+
+    pub fn ethernet(&mut self, pins: [Pin; 9]) -> Ethernet<Mac> {
+        let mac = Mac::new(pins, PHY_ADDRESS, self.regions.take_ethernet_ram());
+        Ethernet::new(mac, ethernet::mac_address(identity::unique_id()))
     }
 
     /// No DMA reads a serial port's queues, but the kernel's own RAM has no room for them.

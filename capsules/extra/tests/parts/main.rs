@@ -3,8 +3,10 @@
 mod buzzer;
 mod coin;
 mod encoder;
+mod ethernet;
 mod fakes;
 mod ibutton;
+mod mac;
 mod max7219;
 mod motors;
 mod nes_pad;

@@ -40,6 +40,7 @@ drivers! {
     Buzzer = 0x9_0000, "buzzer", [1, 0, 0];
     Encoder = 0x8000_000F, "encoder", [0, 0, 0];
     Coin = 0x8000_0010, "coin", [0, 0, 0];
+    Ethernet = 0x8000_0011, "ethernet", [1, 0, 1];
 }
 
 /// What an app may use when the exhibit's file does not name it.
@@ -525,6 +526,32 @@ pub mod stream {
     pub const ALLOW_BYTES: u32 = 0;
     /// `(status, 0, 0)`.
     pub const UPCALL_DONE: u32 = 0;
+}
+
+/// Ethernet frames, without their CRC. The first live process to send or receive owns the driver.
+pub mod ethernet {
+    /// Returns the board's MAC address: its first four bytes, lowest first, and its last two.
+    pub const ADDRESS: u32 = 1;
+    /// Returns the link's speed in Mbit/s, or 0 while there is no link.
+    pub const SPEED: u32 = 2;
+    /// Sends the first so many bytes of the buffer. OFF while there is no link. BUSY until the last
+    /// frame has left, and once the period's frames have been sent.
+    pub const SEND: u32 = 3;
+    /// Copies the oldest frame to the buffer, which must hold the longest, and returns its length.
+    /// Returns 0 if there is none, and once the period's frames have been received.
+    pub const RECEIVE: u32 = 4;
+
+    pub const HEADER_BYTES: usize = 14;
+    pub const MAX_FRAME_BYTES: usize = 1514;
+    /// So many frames can be sent in each period, and as many received.
+    pub const FRAMES_PER_PERIOD: u8 = 4;
+    pub const PERIOD_MS: u32 = 4;
+
+    /// One read-write buffer serves both ways, since each slot costs RAM in every kernel.
+    pub const ALLOW_FRAME: u32 = 0;
+    /// The link has changed, or a frame is waiting. There is no other upcall for a frame until
+    /// [`RECEIVE`] has returned 0.
+    pub const UPCALL_NEWS: u32 = 0;
 }
 
 /// Spinners, wheels and cranks, for the foreground process.

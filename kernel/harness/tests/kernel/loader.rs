@@ -1,7 +1,7 @@
 //! Which entries in flash become processes, where their RAM goes, and why the rest do not.
 
 use proptest::prelude::*;
-use tockade_abi::map::{APP_FLASH, APP_RAM, SLOTS};
+use tockade_abi::map::{APP_FLASH, APP_RAM, ETHERNET_RAM, SLOTS};
 use tockade_abi::{Span, tbf};
 use tockade_harness::{Harness, Tbf, seeded};
 use tockade_kernel::Process;
@@ -58,6 +58,24 @@ fn the_chain_may_run_to_the_last_bytes_of_app_flash() {
         flash.extend(&[2, 0, 16, 0][..spare as usize]);
         assert_eq!(names(&setup().flash(&flash).boot()), ["app"]);
     }
+}
+
+#[test]
+fn no_app_gets_ram_that_a_device_has() {
+    let in_slot_3 = |name, address, ram_bytes| {
+        Tbf::new(name).fixed_at(APP_FLASH.start + address, SLOTS[3].ram.start).with_ram(ram_bytes)
+    };
+    let harness = setup()
+        .reserve_ram(ETHERNET_RAM)
+        .app(in_slot_3("big", 0, 16 * 1024))
+        .app(in_slot_3("small", 2048, 16 * 1024 - 1))
+        .boot();
+    assert_eq!(names(&harness), ["small"]);
+    assert!(harness.take_notices().concat().contains("a device has some of its RAM"));
+
+    let first = Span::new(APP_RAM.start, 2048);
+    let harness = setup().reserve_ram(first).apps(&["anywhere"]).boot();
+    assert_eq!(ram(&harness, "anywhere").start, first.end());
 }
 
 #[test]

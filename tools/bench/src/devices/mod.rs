@@ -11,6 +11,7 @@ mod coin;
 mod console;
 mod ds3231;
 mod encoder;
+mod ethernet;
 mod ht16k33;
 mod hub75;
 mod ibutton;
@@ -62,6 +63,7 @@ fn model_of(kind: &Kind, node: &tockade_config::Node, card: &Card) -> Option<Box
         Kind::Button(button) => Box::new(button::Button::new(button.pin, button.settings)),
         Kind::Coin(it) => Box::new(coin::Coin::new(it)),
         Kind::Encoder(it) => Box::new(encoder::Encoder::new(it)),
+        Kind::Ethernet(_) => Box::new(ethernet::Ethernet::new()),
         Kind::Hub75(panel) => Box::new(hub75::Hub75::new(panel.port, panel.clock, panel.settings)),
         Kind::Xbee(it) => Box::new(xbee::Xbee::new(it.tx, it.rx, &node.name)),
         Kind::Mp3(it) => Box::new(mp3::Mp3::new(it.tx, it.rx, it.settings, mp3::Deck::new(card))),

@@ -18,10 +18,10 @@ macro_rules! sources {
 const SOURCES: &[(&str, &str)] = sources! {
     "bridge/": Bridge Probe StartupHook Usings;
     "../../../../boards/nucleo-f429zi/renode/": Adc AddressStream BusDelay Chip CopyStream Core
-        CrashCatcher Debugger Defect Dma DmaStream ExceptionGuard FlashArray FlashInterface Fmc
-        GpioPort Halter I2c Memory Peers Peripheral Pinout Platform PwmPin Quadrature Rcc Rng Rtc
-        ScanRecorder ScanStream SerialSampler Spi SpiStream StuckSlave SystemControl Timeline Timer
-        Usart Watchdog;
+        CrashCatcher Debugger Defect Dma DmaStream Ethernet EthernetDma ExceptionGuard FlashArray
+        FlashInterface Fmc GpioPort Halter I2c Lan8742a Memory Peers Peripheral Pinout Platform
+        PwmPin Quadrature Rcc Rng Rtc ScanRecorder ScanStream SerialSampler Spi SpiStream
+        StuckSlave SystemControl Timeline Timer Usart Watchdog;
 };
 
 /// Compiles the bridge with the .NET SDK that Renode's package brings. The result is kept in the

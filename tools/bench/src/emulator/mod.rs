@@ -1,6 +1,7 @@
 //! Real firmware images running in Renode, seen from their pins.
 
 mod bridge;
+mod cable;
 mod halt;
 mod probe;
 mod renode;
@@ -16,6 +17,7 @@ use std::time::Duration;
 use tockade_abi::{Span, map, status};
 use tockade_image::Toolchain;
 
+pub use cable::{LinkMode, PhyFault};
 pub use halt::{Halt, HaltCause, Motion, Resume};
 pub use probe::{Counters, Crash, EXCEPTIONS, Hit, Probe};
 use renode::Renode;

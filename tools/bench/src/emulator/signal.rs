@@ -7,7 +7,7 @@ use serde::Serialize;
 use tockade_config::{Pin, Port};
 use tockade_image::CoreDump;
 
-use super::{Crash, Hit, Probe};
+use super::{Crash, Hit, LinkMode, PhyFault, Probe};
 
 /// What one side does to a wire.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -55,6 +55,16 @@ pub enum Input {
     /// Switches the supply off in the middle of a flash operation, of which the next is the first.
     /// `seed` chooses how far it gets and what it leaves. Operation 0 calls the cut off.
     CutPower { operation: u32, seed: u32 },
+    /// Plugs in an Ethernet cable whose far end offers this mode and all lesser ones, or pulls it.
+    Cable(Option<LinkMode>),
+    /// Replaces the PHY's fault.
+    Phy(Option<PhyFault>),
+    /// More bytes for the next of the two below. [`Input::frame`] and [`Input::flood`] make these.
+    FramePiece([u8; 8]),
+    /// The last bit of a frame arrives.
+    Frame { len: u16 },
+    /// A frame arrives back to back from now on.
+    Flood { len: u16 },
     /// Acts as a debug probe would.
     Probe(Probe),
 }
@@ -150,6 +160,10 @@ pub enum Signal {
     /// The words ceased, and the port keeps the last of them. A [`Signal::Port`] follows if the
     /// cause was a reset or loss of power.
     ScanStopped(PortState),
+    /// The Ethernet link came up in this mode, or went down.
+    Link(Option<LinkMode>),
+    /// The last bit of an Ethernet frame left. It is padded, and has no CRC.
+    Frame(Vec<u8>),
     /// Power-on is not reported.
     Reset(ResetCause),
     /// An [`Input::CutPower`] has switched the supply off.

@@ -11,8 +11,8 @@ use tockade_image::CoreDump;
 use super::renode::Replies;
 use super::{
     Burst, BusRoute, BusRun, BusWrites, Counters, Crash, EXCEPTIONS, Event, Halt, HaltCause, Hit,
-    I2c, Input, Level, OneWire, PortState, Probe, ResetCause, Responder, Resume, Scan, Signal,
-    Wave,
+    I2c, Input, Level, LinkMode, OneWire, PortState, Probe, ResetCause, Responder, Resume, Scan,
+    Signal, Wave,
 };
 
 const END: u8 = 0;
@@ -85,6 +85,14 @@ fn encode(input: Input) -> (u8, u32, u32) {
         Input::Overlook(pin) => (18, place(pin), 0),
         Input::Defect(defect) => (19, 0, defect.map_or(0, |defect| defect as u32)),
         Input::Probe(Probe::Halt(code)) => (20, code.start, code.len),
+        Input::Cable(partner) => (21, 0, partner.map_or(0, |mode| mode as u32)),
+        Input::Phy(fault) => (22, 0, fault.map_or(0, |fault| fault as u32)),
+        Input::FramePiece(bytes) => {
+            let both = u64::from_le_bytes(bytes);
+            (23, both as u32, (both >> 32) as u32)
+        }
+        Input::Frame { len } => (24, 0, len.into()),
+        Input::Flood { len } => (25, 0, len.into()),
     }
 }
 
@@ -245,6 +253,10 @@ pub(super) trait Reply: Read {
         Ok(Halt { cause, code: self.counted_bytes()?, dump: self.core_dump()? })
     }
 
+    fn link_mode(&mut self) -> io::Result<Option<LinkMode>> {
+        self.byte().map(|number| LinkMode::ALL.into_iter().find(|&mode| mode as u8 == number))
+    }
+
     fn core_dump(&mut self) -> io::Result<CoreDump> {
         let registers = self.several(Self::word)?;
         Ok(CoreDump { registers, ram_start: self.word()?, ram: self.counted_bytes()? })
@@ -342,6 +354,8 @@ pub(super) trait Reply: Read {
             16 => Signal::Reached(Hit { address: self.word()?, instructions: self.count()?, at }),
             17 => Signal::Bus(self.bus_writes()?),
             21 => Signal::Crashed(self.crash()?, self.core_dump()?.into()),
+            23 => Signal::Link(self.link_mode()?),
+            24 => Signal::Frame(self.counted_bytes()?),
             _ => return Err(unknown("event")),
         })
     }

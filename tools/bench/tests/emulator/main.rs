@@ -4,6 +4,7 @@
 //! data by name, so every test also checks the models against that.
 
 mod checks;
+mod ethernet;
 mod exceptions;
 mod firmware;
 mod flash;

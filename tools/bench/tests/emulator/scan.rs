@@ -51,7 +51,7 @@ fn prepare(timer: &str, channel: usize, clock: (Pin, u8)) -> Firmware {
 }
 
 /// TIM8's scan, with some change made just before it starts.
-fn scanning(change: impl FnOnce(&mut Firmware) -> &mut Firmware) -> Firmware {
+pub fn scanning(change: impl FnOnce(&mut Firmware) -> &mut Firmware) -> Firmware {
     let mut firmware = prepare("TIM8", 0, st::pins("TIM8", "CH1")[0]);
     change(&mut firmware).set(STREAM, "EN").new_block().write("TIM8.CR1", "CEN");
     firmware

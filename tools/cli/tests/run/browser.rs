@@ -41,6 +41,11 @@ fn arcade_controls_work_in_chromium() {
 }
 
 #[test]
+fn the_ethernet_cable_is_pulled_in_chromium() {
+    node_test("ethernet.test.js");
+}
+
+#[test]
 fn the_music_node_is_heard_in_chromium() {
     node_test("music.test.js");
 }

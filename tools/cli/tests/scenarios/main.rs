@@ -6,6 +6,7 @@ mod bubble_trouble;
 mod controls;
 mod crazyball;
 mod drivers;
+mod ethernet;
 mod hours;
 mod isolation;
 mod kernel;

@@ -1,6 +1,6 @@
 //! The kinds of device. A new kind is a module that implements `Part`, and a line in the table.
 
-use tockade_abi::{Driver, manifest::Manifest, menu::Item};
+use tockade_abi::{Driver, Span, manifest::Manifest, menu::Item};
 
 use crate::{
     Device,
@@ -18,6 +18,7 @@ mod buzzer;
 mod coin;
 mod drivers;
 mod encoder;
+mod ethernet;
 mod gamepad;
 mod hub75;
 mod i2c;
@@ -78,6 +79,7 @@ kinds! {
     "coin" => coin::Coin;
     "ds3231" => i2c::Ds3231;
     "encoder" => encoder::Encoder;
+    "ethernet" => ethernet::Ethernet;
     "gamepad" => gamepad::Gamepad;
     "ht16k33" => i2c::Ht16k33;
     "hub75" => hub75::Hub75;
@@ -149,6 +151,11 @@ pub(crate) trait Part {
 
     /// The kernel's RAM that the device takes.
     fn ram(&self) -> Ram;
+
+    /// The RAM that the device takes from apps.
+    fn app_ram(&self) -> Option<Span> {
+        None
+    }
 
     /// Writes the lines of the kernel's wiring that make the device's capsule.
     fn code(&self, index: usize, code: &mut Code);

@@ -30,6 +30,12 @@ struct Regions {
     dma: &'static mut [u32],
 }
 
+impl Regions {
+    fn take_ethernet_ram(&mut self) -> Unwired {
+        Unwired
+    }
+}
+
 impl Board {
     pub fn new(manifest: Manifest) -> Self {
         let dma = vec![0; DMA_RAM.len as usize / 4].leak();

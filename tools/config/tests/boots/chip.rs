@@ -48,6 +48,49 @@ impl hil::QuadratureCounter for Unwired {
     }
 }
 
+pub mod ethernet {
+    use super::*;
+
+    drivers! { Mac([Unwired; 9], u8, Unwired); }
+
+    /// No PHY answers, so it is never started.
+    impl hil::EthernetMac for Mac {
+        fn reset(&mut self) {}
+        fn has_reset(&self) -> bool {
+            true
+        }
+        fn read_phy(&mut self, _: u8) -> Option<u16> {
+            None
+        }
+        fn write_phy(&mut self, _: u8, _: u16) {}
+        fn start(&mut self, _: hil::MacAddress, _: hil::LinkMode) {}
+        fn stop(&mut self) {}
+        fn has_failed(&self) -> bool {
+            false
+        }
+        fn is_sending(&self) -> bool {
+            false
+        }
+        fn send(&mut self, _: &[u8]) {}
+        fn has_received(&self) -> bool {
+            false
+        }
+        fn receive(&mut self, _: &mut [u8]) -> Option<usize> {
+            None
+        }
+        fn discard_received(&mut self) {}
+        fn take_losses(&mut self) -> u32 {
+            0
+        }
+    }
+}
+
+pub mod identity {
+    pub fn unique_id() -> [u8; 12] {
+        [0; _]
+    }
+}
+
 pub mod fmc {
     use super::*;
 

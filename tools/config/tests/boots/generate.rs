@@ -112,7 +112,7 @@ impl Draft {
         (0..TRIES).any(|_| {
             let Some(keys) = self.keys(kind) else { return false };
             let name = format!("{kind}-{:0>1$}", self.devices.len(), self.edge(1, 31 - kind.len()));
-            self.devices.push(format!("{name} = {{ kind = '{kind}', {keys} }}"));
+            self.devices.push(format!("{name} = {{ {keys}kind = '{kind}' }}"));
             let is_accepted = self.is_accepted();
             self.devices.pop_if(|_| !is_accepted);
             is_accepted
@@ -133,6 +133,7 @@ impl Draft {
         let keys = match kind {
             "analog" | "light-sensor" | "slider" => vec![self.pin("pin", Pin::analog)?.0],
             "beam" | "button" | "coin" | "output" => self.any_pins(&["pin"])?,
+            "ethernet" => Vec::new(),
             "buzzer" | "servo" => vec![self.pin("pin", |pin| pin.timers().next())?.0],
             "pwm" => vec![
                 self.pin("pin", |pin| pin.timers().next())?.0,
@@ -189,7 +190,7 @@ impl Draft {
             }
             _ => panic!("the generator needs the keys of a `{kind}`"),
         };
-        Some(keys.join(", "))
+        Some(keys.into_iter().map(|key| key + ", ").collect())
     }
 
     /// A key that names an unused pin with this function, and what the function says of that pin.

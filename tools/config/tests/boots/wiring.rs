@@ -140,6 +140,7 @@ impl Parts<'_> {
             Kind::Buzzer(_) => leak(Buzzer::new(TonePin::new(X, X, 1))),
             Kind::Coin(_) => leak(CoinAcceptor::new(X, board.settings(it))),
             Kind::Ds3231(_) => leak(board.ds3231(&I2cBus::new(X, X, X))),
+            Kind::Ethernet(_) => leak(board.ethernet([X; _])),
             Kind::Ht16k33(_) => leak(board.ht16k33(&I2cBus::new(X, X, X), board.settings(it))),
             Kind::Hub75(panel) => {
                 leak(board.hub75([X; _], X, X, canvas(&panel.settings), board.settings(it)))

@@ -2,7 +2,7 @@
 
 use {crate::board::Board, tockade_capsules_extra as capsules, tockade_stm32f4 as chip};
 
-pub const DEVICE_CAPSULES: usize = 6;
+pub const DEVICE_CAPSULES: usize = 7;
 
 pub fn run(pins: chip::gpio::Pins) -> ! {
     let mut board = Board::start([pins.pd8, pins.pd9], [pins.pb0, pins.pb7, pins.pb14], pins.pc13);
@@ -21,6 +21,8 @@ pub fn run(pins: chip::gpio::Pins) -> ! {
     );
     let mut coin_6 =
         capsules::coin::CoinAcceptor::new(chip::gpio::Pin::into_input(pins.pf0, chip::gpio::Pull::Up), board.settings(6));
+    let mut ethernet_7 =
+        board.ethernet([pins.pa1, pins.pa2, pins.pc1, pins.pa7, pins.pc4, pins.pc5, pins.pg11, pins.pg13, pins.pb13]);
     let gamepad_5 = capsules::gamepad::WiredPad {
         x: Some(&encoder_4),
         y: None,
@@ -39,6 +41,7 @@ pub fn run(pins: chip::gpio::Pins) -> ! {
             &mut capsules::encoder::Encoders::new(&[&encoder_3, &encoder_4]),
             &mut capsules::gamepad::Gamepads::new(&[&gamepad_5]),
             &mut coin_6,
+            &mut ethernet_7,
         ],
     )
 }
@@ -48,6 +51,7 @@ const _: () = {
     assert!(size_of::<(capsules::encoder::Encoder<chip::quadrature::Quadrature>, capsules::encoder::Encoders<chip::quadrature::Quadrature>, &dyn Send)>() + size_of::<&dyn Send>() <= 80);
     assert!(size_of::<(capsules::gamepad::Gamepads<1>, capsules::gamepad::WiredPad)>() + size_of::<&dyn Send>() <= 208);
     assert!(size_of::<capsules::coin::CoinAcceptor<chip::gpio::Input>>() + size_of::<&dyn Send>() <= 224);
+    assert!(size_of::<capsules::ethernet::Ethernet<chip::ethernet::Mac>>() + size_of::<&dyn Send>() <= 128);
     assert!(size_of::<capsules::max7219::Max7219<chip::spi::Spi, chip::gpio::Output>>() + size_of::<&dyn Send>() <= 1152);
     assert!(size_of::<capsules::mp3::Mp3<chip::usart::Usart>>() + size_of::<&dyn Send>() <= 224);
     assert!(size_of::<capsules::xbee::Xbee<chip::usart::Usart>>() + size_of::<&dyn Send>() + size_of::<capsules::radio::Radio<chip::usart::Usart>>() <= 3712);

@@ -21,7 +21,7 @@ use crate::{
     kib,
     needs::{Culprit, declared_drivers},
     package::{self, Tbf},
-    place::{Misfit, Order, Placed, Running, place},
+    place::{Misfit, Order, Placed, Running, place, reservation},
 };
 
 /// Each of a node's apps, as the binaries to choose from.
@@ -111,9 +111,9 @@ impl Builder {
                         or for four if the first needs under 16 KiB";
             (Running::All, help)
         };
-        let placed = place(&apps, OWN_ORDERS, running)
+        let placed = place(&apps, OWN_ORDERS, running, node.reserved_ram())
             .map_err(|cause| exhibit.document.mistakes(vec![misfit(cause).with_help(help)]))?;
-        Ok(placed.into_iter().map(|it| self.settle(it, &apps)).collect())
+        Ok(placed.into_iter().map(|it| self.settle(it, &apps, node)).collect())
     }
 
     pub(super) fn guests(
@@ -136,15 +136,17 @@ impl Builder {
                 return Err(refuse(Misfit { app, reason }));
             }
         }
-        let placed = place(&apps, GUEST_ORDERS, Running::All).map_err(refuse)?;
+        let placed =
+            place(&apps, GUEST_ORDERS, Running::All, node.reserved_ram()).map_err(refuse)?;
         let is_first = |it: &&Placed| it.is_among(&apps[0]);
         manifest.foreground_address = placed.iter().find(is_first).map_or(0, |it| it.flash.start);
-        Ok(placed.into_iter().map(|it| self.settle(it, &apps)).collect())
+        Ok(placed.into_iter().map(|it| self.settle(it, &apps, node)).collect())
     }
 
-    fn settle(&self, placed: Placed, apps: &Variants) -> (PlacedApp, Tbf) {
+    fn settle(&self, placed: Placed, apps: &Variants, node: &Node) -> (PlacedApp, Tbf) {
         let Placed { tbf, flash, ram } = placed;
-        let variants = apps.iter().find(|it| placed.is_among(it)).cloned().unwrap_or_default();
+        let mut variants = apps.iter().find(|it| placed.is_among(it)).cloned().unwrap_or_default();
+        variants.retain(|tbf| reservation(tbf, node.reserved_ram()).is_none());
         let elf = tbf.elf.clone().or_else(|| self.elf_of(tbf));
         (PlacedApp { name: tbf.name.clone(), flash, ram, elf, variants }, tbf.clone())
     }

@@ -298,7 +298,7 @@ impl Builder {
             .map_err(|output| Error::Build { what: "the kernel".into(), output })?;
         flash.put_manifest(manifest, title, &node.name);
         flash.put_nameplate(title, &node.name);
-        flash.put_attributes(node.display(), &Inventory::of(node, manifest));
+        flash.put_attributes(node.display(), &Inventory::of(node, manifest), node.reserved_ram());
         flash.put_service(&service.bytes);
         flash.put_apps(apps.iter().map(|(app, tbf)| (app.flash.start, tbf.bytes.as_slice())));
 

@@ -1,7 +1,7 @@
 //! Where an app goes, among those that a board has.
 
 use proptest::{collection::vec, prelude::*};
-use tockade_abi::map::{APP_FLASH, SLOTS};
+use tockade_abi::map::{APP_FLASH, ETHERNET_RAM, SLOTS};
 use tockade_harness::{Tbf, seeded};
 use tockade_loader::{App, Layout};
 
@@ -99,4 +99,14 @@ proptest! {
         prop_assert!(apps.iter().all(|app| APP_FLASH.contains(app.flash)));
         prop_assert!(apps.is_sorted_by(|a, b| a.flash.end() <= b.flash.start));
     }
+}
+
+#[test]
+fn a_game_goes_past_a_slot_whose_ram_a_device_has() {
+    let mut layout = with(&["launcher", "a", "b"]);
+    layout.reserved_ram = ETHERNET_RAM;
+    assert_eq!(slot(&mut layout, &game("c")), Ok(4));
+    let in_slot_3 = |ram_bytes| app([Tbf::new("d").in_slot(3).with_ram(ram_bytes)]).unwrap();
+    assert!(slot(&mut layout, &in_slot_3(16 * 1024)).unwrap_err().contains("that of a device"));
+    assert_eq!(slot(&mut layout, &in_slot_3(16 * 1024 - 1)), Ok(3));
 }

@@ -8,6 +8,7 @@ import { button } from "./button.js";
 import { coin } from "./coin.js";
 import { defaultViews } from "./default.js";
 import { encoder } from "./encoder.js";
+import { ethernet } from "./ethernet.js";
 import { gamepad } from "./gamepad.js";
 import { output, pwm, servo } from "./gauges.js";
 import { ht16k33 } from "./ht16k33.js";
@@ -71,6 +72,7 @@ const KINDS = {
   button,
   coin,
   encoder,
+  ethernet,
   gamepad,
   ht16k33,
   hub75,

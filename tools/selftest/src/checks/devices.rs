@@ -19,7 +19,7 @@ const LISTEN_TIME: Duration = ms(15_000);
 const RECOVERY: &str = "working again";
 
 /// The name on the console of the device behind each driver.
-const KINDS: [(Driver, &str); 7] = [
+const KINDS: [(Driver, &str); 8] = [
     (Driver::Sound, "mp3"),
     (Driver::Stream, "vs1053"),
     (Driver::Radio, "xbee"),
@@ -27,6 +27,7 @@ const KINDS: [(Driver, &str); 7] = [
     (Driver::Digits, "ht16k33"),
     (Driver::IButton, "ibutton"),
     (Driver::Serial, "serial"),
+    (Driver::Ethernet, "ethernet"),
 ];
 /// How the names start of devices that have no driver to themselves.
 const OTHER_KINDS: [&str; 4] = ["ds3231", "nes-pad", "radio-pad", "sd-card"];

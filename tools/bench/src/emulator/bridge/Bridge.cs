@@ -44,6 +44,11 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
         Overlook,
         Defect,
         Halt,
+        Cable,
+        Phy,
+        FramePiece,
+        Frame,
+        Flood,
     }
 
     /// Returns when the bench hangs up.
@@ -160,6 +165,11 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
             Input.Scan => () => chip.SpoilScan((ScanFault)value),
             Input.Reset => () => chip.RequestReset((ResetCause)value),
             Input.Defect => () => chip.Defect = (Defect)value,
+            Input.Cable => () => chip.Phy.Plug((LinkMode)value),
+            Input.Phy => () => chip.Phy.Fail((PhyFault)value),
+            Input.FramePiece => () => chip.Ethernet.Gather(target | ((ulong)value << 32)),
+            Input.Frame => () => chip.Ethernet.Arrive((int)value),
+            Input.Flood => () => chip.Ethernet.Flood((int)value),
             Input.Hang => chip.Time.StopCore,
             Input.Panic => chip.Panic,
             Input.CutPower => () => chip.Flash.CutPowerDuring(target, seed: value),

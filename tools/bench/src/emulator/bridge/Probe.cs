@@ -30,6 +30,8 @@ public enum Report : byte
     AskLevel,
     Crashed,
     AskDebugger,
+    Link,
+    Frame,
 }
 
 public sealed class Probe(BinaryWriter bench, BinaryReader answers, byte node)
@@ -101,6 +103,18 @@ public sealed class Probe(BinaryWriter bench, BinaryReader answers, byte node)
     {
         Write(Report.Uart, time);
         WriteSerial(pin, value, baud);
+    }
+
+    public void Link(long time, LinkMode mode)
+    {
+        Write(Report.Link, time);
+        writer.Write((byte)mode);
+    }
+
+    public void Frame(long time, ReadOnlySpan<byte> bytes)
+    {
+        Write(Report.Frame, time);
+        WriteBytes(bytes);
     }
 
     public void Pwm(long time, Pin pin, Wave wave)
