@@ -182,7 +182,7 @@ fn whatever_wakes_it_ends_an_order_to_sleep() {
     let wakings: [fn(&Board); _] = [
         |board| _ = board.type_in("boot game\r"),
         |board| _ = board.type_in("service\r\x1Dterminate service\r"),
-        |board| _ = board.supervisor(|supervisor| supervisor.load_apps()),
+        |board| board.supervisor(|supervisor| supervisor.load_apps()),
     ];
     for wake in wakings {
         let board = museum(20);
