@@ -194,12 +194,13 @@ fn seed() -> u64 {
 /// taken, so a game that lacks the panel never moves.
 fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
     game: &mut G,
-    &mut Run { session, ref mut scores, ref mut keeper, ref mut daily_keeper, ref mut rig }: &mut Run<G, D>,
+    run: &mut Run<G, D>,
     tally: &mut Tally,
     is_suspended: &mut bool,
     buffer: &mut F::Buffer,
     keys: &mut Keys,
 ) -> Result<(), ErrorCode> {
+    let Run { session, ref mut scores, ref mut keeper, ref mut daily_keeper, ref mut rig } = *run;
     let (mut frontend, language) = (F::open()?, words::language());
     let (mut visit, mut heart) = (Visit::new(session), Heart::default());
     let (mut guide, mut dismissal) = (Guide::new(session), Dismissal::default());

@@ -1,5 +1,6 @@
 //! Exhibit files: reading and checking them, and all that is derived from them.
 
+mod app;
 mod chip;
 mod claims;
 mod code;
@@ -22,12 +23,13 @@ mod sources;
 
 use std::{io, path::PathBuf};
 
+pub use app::{App, Grant, RESTART_POLICIES};
 pub use chip::{AdcUnit, Pacer, Pin, Port};
 pub use console::Console;
 pub use exhibit::Exhibit;
 pub use kinds::Kind;
 pub use language::Vocabulary;
-pub use node::{App, Device, Grant, Node, RESTART_POLICIES};
+pub use node::{Device, Node};
 pub use scene::Scene;
 pub use schedule::Schedule;
 pub use sources::{AppSource, Sources};

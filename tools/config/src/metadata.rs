@@ -10,8 +10,8 @@ use std::{
 
 use crate::{
     Error,
+    app::manifest_name,
     document::{Document, Table, Value},
-    node::manifest_name,
 };
 
 /// The member of a TAB that describes its app.

@@ -2,34 +2,29 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use miette::LabeledSpan;
 use tockade_abi::{
-    Driver, DriverSet, MAX_PROCESSES, Span,
+    Driver, MAX_PROCESSES, Span,
     driver::led,
     manifest::{
-        AppSetting, MAX_APP_SETTINGS, MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Restart,
-        Role,
+        AppSetting, MAX_APP_SETTINGS, MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Role,
     },
     map::DEVICE_STACK_BYTES,
     menu::{Call, Item, Method},
 };
 
 use crate::{
-    AppSource, Console, Error, Kind, Schedule, Vocabulary,
+    App, AppSource, Console, Kind, Schedule, Vocabulary,
     claims::Claims,
     document::{Place, Table, Value, mistake},
     kinds::{CardSlot, Objection},
-    metadata::Metadata,
     names, nucleo,
 };
 
 const MAX_NAME_BYTES: usize = 32;
 const MAX_IDLE_S: u32 = 24 * 60 * 60;
-
-pub const RESTART_POLICIES: [(&str, Restart); 3] =
-    [("back-off", Restart::BackOff), ("always", Restart::Always), ("never", Restart::Never)];
 
 /// One board. It also has the [Nucleo's own parts](nucleo), which are not among its `devices`.
 #[derive(Clone, Debug)]
@@ -54,29 +49,6 @@ pub struct Node {
 pub struct Device {
     pub name: String,
     pub kind: Kind,
-}
-
-#[derive(Clone, Debug)]
-pub struct App {
-    pub name: String,
-    /// The folder of a game of the user's own, or its .tab or .tbf file.
-    pub path: Option<PathBuf>,
-    pub policy: Policy,
-    pub grant: Grant,
-    pub settings: Vec<(String, u32)>,
-    /// Where the exhibit's file names it.
-    pub place: Place,
-}
-
-/// How an app's drivers are chosen.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Grant {
-    /// Its entry has no `drivers`, so the build adds those that it declares to its policy.
-    AsDeclared,
-    /// By the `drivers` list at this place.
-    AsListed(Place),
-    /// The exhibit's file does not name it, so it gets no more than any guest.
-    Guest,
 }
 
 impl Node {
@@ -311,91 +283,6 @@ impl Device {
     }
 }
 
-impl App {
-    fn read(value: &Value, known: &[AppSource], folder: &Path) -> Option<Self> {
-        let name = manifest_name(value);
-        let built_in = known.iter().find(|app| app.name == name);
-        if built_in.is_none() && value.peek("path").is_none() {
-            let help = names::suggest(&name, known.iter().map(|app| app.name.as_str()));
-            let message = format!("unknown app `{name}`");
-            value.report(mistake(value.key_place(), message).with_help(help));
-        }
-        value.table(|keys| {
-            let all: Vec<_> = Driver::ALL.iter().map(|&driver| (driver.name(), driver)).collect();
-            let mut policy = Policy::default();
-            if name == Driver::Launcher.name() {
-                let drivers: Vec<_> = policy.drivers.iter().chain([Driver::Launcher]).collect();
-                policy.drivers = drivers.into_iter().collect();
-            }
-            let mut grant = Grant::AsDeclared;
-            keys.set("drivers", &mut policy.drivers, |list| {
-                grant = Grant::AsListed(list.key_place());
-                Some(DriverSet::from_iter(list.list(|driver| driver.choice("driver", &all))?))
-            });
-            keys.set("restart", &mut policy.restart, |restart| {
-                restart.choice("restart policy", &RESTART_POLICIES)
-            });
-            let path = keys.optional("path").and_then(|path| read_path(&path, folder));
-            let source = path.as_ref().or(built_in.map(|app| &app.folder));
-            let settings = keys.optional("settings").zip(source);
-            let settings =
-                settings.and_then(|(table, source)| read_settings(&table, &name, source));
-            Some(Self {
-                name,
-                path,
-                policy,
-                grant,
-                settings: settings.unwrap_or_default(),
-                place: value.key_place(),
-            })
-        })
-    }
-
-    /// What it declares in its Cargo.toml or its TAB.
-    pub fn metadata(&self, known: &[AppSource]) -> Result<Metadata, Error> {
-        let built_in = known.iter().find(|app| app.name == self.name).map(|app| &app.folder);
-        self.path.as_ref().or(built_in).map_or(Ok(Metadata::default()), |it| Metadata::read(it))
-    }
-
-    /// A launcher alone starts at boot, and runs the node's other apps one at a time.
-    pub fn is_launcher(&self) -> bool {
-        self.policy.drivers.contains(Driver::Launcher)
-    }
-}
-
-fn read_path(value: &Value, folder: &Path) -> Option<PathBuf> {
-    let path = folder.join(value.text()?);
-    path.canonicalize().ok().or_else(|| {
-        let help = "name a game's folder, or its .tab file, from the folder of this file";
-        value.refuse(format!("there is no {}", path.display()), help)
-    })
-}
-
-fn read_settings(table: &Value, app: &str, source: &Path) -> Option<Vec<(String, u32)>> {
-    // A mistake in the app's own file is reported there, once this one has been read.
-    let declared = Metadata::read(source).ok()?.settings;
-    let read = |value: Value| match declared.get(&value.name()) {
-        Some(&[least, most]) => Some((value.name(), value.integer(least..=most)?)),
-        None => {
-            let message = format!("`{app}` has no setting `{}`", value.name());
-            let known = names::suggest(&value.name(), declared.keys().map(String::as_str));
-            let new = "give its range under `[package.metadata.tockade.settings]` in the app's \
-                       Cargo.toml";
-            let help = match (declared.is_empty(), source.is_dir()) {
-                (false, true) if known.starts_with("use ") => format!("{known}, or {new}"),
-                (false, _) => known,
-                (true, true) => new.into(),
-                (true, false) => "this file declares none; a .tab from `tockade build` has those \
-                                  of its Cargo.toml"
-                    .into(),
-            };
-            value.report(mistake(value.key_place(), message).with_help(help));
-            None
-        }
-    };
-    Some(table.entries()?.into_iter().filter_map(read).collect())
-}
-
 fn entries<'a>(node: &mut Table<'a>, key: &'static str, limit: usize) -> Vec<Value<'a>> {
     node.optional(key).and_then(|table| at_most(limit, "a node", &table)).unwrap_or_default()
 }
@@ -408,16 +295,6 @@ pub(crate) fn at_most<'a>(limit: usize, owner: &str, table: &Value<'a>) -> Optio
         return None;
     }
     Some(entries)
-}
-
-/// The kernel finds an app's permissions and settings by name, so the manifest must hold it whole.
-pub(crate) fn manifest_name(value: &Value) -> String {
-    let name = value.name();
-    if name.len() > Name::MAX_BYTES {
-        let message = format!("this name can have {} bytes, not {}", Name::MAX_BYTES, name.len());
-        value.report(mistake(value.key_place(), message));
-    }
-    name
 }
 
 /// Nodes and devices lend their names to files, emulator commands and the page.
