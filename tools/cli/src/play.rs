@@ -40,6 +40,9 @@ pub struct Args {
     /// Whose wires they are [default: the main node]
     #[arg(long, value_name = "NODE", requires = "vcd")]
     vcd_node: Option<String>,
+    /// Let boards with Ethernet reach this port of 127.0.0.1. Repeat it for more
+    #[arg(long, value_name = "PORT")]
+    reach: Vec<u16>,
 }
 
 fn milliseconds(text: &str) -> Result<Duration, &'static str> {
@@ -66,6 +69,7 @@ pub fn main(args: Args) -> miette::Result<ExitCode> {
 
 fn play(args: &Args) -> miette::Result<Report> {
     let mut scenario = Scenario::load(&args.scenario)?;
+    scenario.open_ports.clone_from(&args.reach);
     if args.vcd.is_some() {
         let from = args.vcd_from_ms.unwrap_or_default();
         scenario.capture(args.vcd_node.as_deref(), from, args.vcd_to_ms)?;

@@ -56,6 +56,9 @@ pub struct Args {
     /// Boot the main node from this flash image. Neither it nor the kept flash is changed
     #[arg(long, value_name = "FILE")]
     image: Option<PathBuf>,
+    /// Let boards with Ethernet reach this port of 127.0.0.1. Repeat it for more
+    #[arg(long, value_name = "PORT")]
+    reach: Vec<u16>,
 }
 
 /// What the command line asks to run.
@@ -171,6 +174,7 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
         keeper.restore(store, exhibit)?;
     }
     let mut bench = Bench::new(&mut emulator, exhibit, keeper.firmware())?;
+    bench.open_ports(&args.reach);
     if let Some(gdb) = &mut gdb {
         gdb.start(bench.nodes()[gdb.node()].symbols().clone(), keeper.app_flash(gdb.node()))?;
     }

@@ -84,8 +84,11 @@ impl<M: EthernetMac> Link<M> {
         let now = context.now();
         if now >= self.next_step {
             self.next_step = now + STEP;
+            let was_up = matches!(self.state, State::Up(_));
             self.state = self.step();
             let is_down = !matches!(self.state, State::Up(_));
+            // A link that keeps coming back is never down for long enough to be reported.
+            context.shared.count("ethernet link drops", (was_up && is_down).into());
             if self.outage.persists(is_down, PATIENCE, now) || !is_down {
                 self.health.set(is_down.then_some(self.obstacle), context);
             }

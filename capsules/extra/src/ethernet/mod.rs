@@ -131,12 +131,13 @@ impl<M: EthernetMac> Capsule<Exhibit> for Ethernet<M> {
                 self.receives_left = ethernet::FRAMES_PER_PERIOD;
                 self.sends_left = ethernet::FRAMES_PER_PERIOD;
                 context.shared.count("ethernet frames dropped", mac.take_losses());
-                has_news |= !self.is_told && mac.has_received();
+                if !self.is_told && mac.has_received() {
+                    (self.is_told, has_news) = (true, true);
+                }
             }
             context.wake_at(self.period_ends);
         }
         if has_news {
-            self.is_told = true;
             context.upcall(owner, Driver::Ethernet, ethernet::UPCALL_NEWS, [0; 3]);
         }
     }

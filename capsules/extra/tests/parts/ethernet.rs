@@ -173,6 +173,9 @@ fn a_pulled_cable_is_told_to_the_app_at_once_and_to_the_console_if_it_lasts() {
     rig.mac.hardware().negotiated = Some(Mac::FULL_100);
     assert_eq!(rig.notices_in(100), ["ethernet: working again"]);
     assert_eq!((rig.app.take_upcalls().len(), rig.speed()), (1, 100));
+    rig.mac.arrive(&[1; 60]);
+    rig.harness.advance(2 * PERIOD_MS);
+    assert_eq!(rig.app.take_upcalls().len(), 1, "news of the link must not hide a frame");
     assert_eq!(rig.command(SEND, 60), Ok(Reply::Done));
 }
 
@@ -204,6 +207,8 @@ fn a_brief_drop_a_bus_error_or_a_frame_that_never_leaves_restarts_the_controller
         assert_eq!(rig.command(SEND, 60), Ok(Reply::Done));
         assert_eq!(rig.notices_in(1000), [""; 0]);
         assert_eq!(rig.mac.hardware().starts, 2);
+        let counters: Vec<_> = rig.harness.context(|context| context.shared.counters().collect());
+        assert_eq!(counters, [("ethernet link drops", 1)]);
         assert_eq!(rig.command(SEND, 60), Ok(Reply::Done));
     }
 }

@@ -96,6 +96,13 @@ impl<'a> Bench<'a> {
         Ok(Self { emulator, nodes, stations, ether: Ether::new(0), scene, cards, complaints })
     }
 
+    /// Lets boards with Ethernet reach these ports of this computer's loopback. They start with none.
+    pub fn open_ports(&mut self, ports: &[u16]) {
+        for node in &mut self.nodes {
+            node.parts().for_each(|(model, _)| model.open_ports(ports));
+        }
+    }
+
     /// What the cards held at the start.
     pub fn cards(&self) -> &Cards {
         &self.cards

@@ -105,6 +105,10 @@ impl Model for Ethernet {
         Some(tick_after(now) - now)
     }
 
+    fn open_ports(&mut self, ports: &[u16]) {
+        self.network.open_ports = ports.into();
+    }
+
     fn power(&mut self, at: Duration, on: bool, wires: &mut Wires) {
         wires.inputs.clear();
         if on {

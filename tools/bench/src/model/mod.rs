@@ -75,6 +75,9 @@ pub(crate) trait Model: Description + Send {
         Ok(())
     }
 
+    /// Lets a network's board reach these ports of this computer's loopback, and no others.
+    fn open_ports(&mut self, _ports: &[u16]) {}
+
     /// The node's supply was switched. It is first switched on at time zero.
     fn power(&mut self, _at: Duration, _on: bool, _wires: &mut Wires) {}
 

@@ -1,8 +1,8 @@
 //! A user-mode network for one board, which needs no root and no tap device.
 //!
 //! It has a router, which gives the board its address. The router stands for this computer: what the
-//! board sends to one of its ports goes to that port of [`HOST`]. Nothing that a board sends can
-//! choose another address for a socket here, and any other destination is refused.
+//! board sends to one of its ports goes to that port of [`HOST`], if the user has opened it. A board
+//! may be running a stranger's code, so every other destination is refused.
 
 mod dhcp;
 mod frames;
@@ -42,6 +42,8 @@ pub struct Network {
     tcp: tcp::Relay,
     udp: udp::Relay,
     dhcp: dhcp::Server,
+    /// The ports of [`HOST`] that the board may reach.
+    pub open_ports: Vec<u16>,
 }
 
 impl Network {
@@ -51,8 +53,8 @@ impl Network {
         router.update_ip_addrs(|all| all.extend([IpCidr::new(ROUTER.into(), PREFIX_BITS)]));
         // So that it answers a packet for another address with a refusal, and not with silence.
         router.set_any_ip(true);
-        let (tcp, udp, dhcp) = Default::default();
-        Self { router, queues, sockets: SocketSet::new(Vec::new()), tcp, udp, dhcp }
+        let (tcp, udp, dhcp, open_ports) = Default::default();
+        Self { router, queues, sockets: SocketSet::new(Vec::new()), tcp, udp, dhcp, open_ports }
     }
 
     /// The address that the board has been given.
@@ -94,6 +96,7 @@ impl Network {
             Ipv4Repr::parse(&packet, &ChecksumCapabilities::default()).ok()?;
         let (source, destination) = (&src_addr.into(), &dst_addr.into());
         let is_to_all = frame.dst_addr().is_broadcast();
+        let mut is_refused = dst_addr != ROUTER;
         match next_header {
             IpProtocol::Udp => {
                 let udp = UdpPacket::new_checked(packet.payload()).ok();
@@ -103,7 +106,9 @@ impl Network {
                 if udp.dst_port() == DHCP_SERVER_PORT && (is_to_all || dst_addr == ROUTER) {
                     self.queues.outgoing.extend(self.dhcp.answer(udp.payload()));
                     return None;
-                } else if dst_addr == ROUTER {
+                }
+                is_refused |= !self.open_ports.contains(&udp.dst_port());
+                if !is_refused {
                     self.udp.send(board, udp.dst_port(), udp.payload());
                     return None;
                 }
@@ -111,7 +116,8 @@ impl Network {
             IpProtocol::Tcp if dst_addr == ROUTER => {
                 let tcp = TcpPacket::new_checked(packet.payload()).ok();
                 let tcp = tcp.filter(|tcp| tcp.verify_checksum(source, destination))?;
-                if tcp.syn() && !tcp.ack() {
+                is_refused = !self.open_ports.contains(&tcp.dst_port());
+                if tcp.syn() && !tcp.ack() && !is_refused {
                     self.tcp.open(src_addr, &tcp, &mut self.sockets);
                 }
             }
@@ -123,7 +129,7 @@ impl Network {
         if !is_to_all {
             self.give_to_router(now, frame.as_ref());
         }
-        (!is_to_all && dst_addr != ROUTER).then_some(dst_addr)
+        (!is_to_all && is_refused).then_some(dst_addr)
     }
 
     fn give_to_router(&mut self, now: Duration, frame: &[u8]) {

@@ -66,6 +66,12 @@ impl Board {
 
     /// Runs until the connection is made or refused.
     fn connect(&mut self, to: Ipv4Addr, server: &TcpListener, own_port: u16) -> SocketHandle {
+        self.network.open_ports = vec![port_of(server)];
+        self.try_port(to, server, own_port)
+    }
+
+    /// The same, whether or not the port is open.
+    fn try_port(&mut self, to: Ipv4Addr, server: &TcpListener, own_port: u16) -> SocketHandle {
         let buffer = || SocketBuffer::new(vec![0; 4096]);
         let (mut socket, port) = (Socket::new(buffer(), buffer()), port_of(server));
         socket.connect(self.interface.context(), (to, port), own_port).unwrap();
@@ -199,8 +205,29 @@ fn a_connection_to_any_other_address_is_reset_and_reaches_no_socket() {
 }
 
 #[test]
+fn no_port_is_open_until_the_user_opens_it() {
+    let (mut board, server) = (Board::new(), listen());
+    let socket = board.try_port(ROUTER, &server, 50_000);
+    assert_eq!((board.tcp(socket).state(), &board.refused), (State::Closed, &vec![ROUTER]));
+    server.set_nonblocking(true).unwrap();
+    assert_eq!(server.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+
+    let (server, port) = udp_server();
+    let send = |network: &mut Network, bytes: &[u8]| {
+        network.accept(ms(0), &datagram(SENDER, Endpoint::router(port), bytes))
+    };
+    assert_eq!(send(&mut board.network, b"shut"), Err(ROUTER));
+    board.network.open_ports = vec![port];
+    assert_eq!(send(&mut board.network, b"open"), Ok(()));
+    let mut bytes = [0; 4];
+    server.recv(&mut bytes).unwrap();
+    assert_eq!(&bytes, b"open");
+}
+
+#[test]
 fn a_datagram_reaches_a_server_and_its_answers_come_back_if_they_fit_a_frame() {
     let (mut network, (server, port)) = (Network::new(), udp_server());
+    network.open_ports = vec![port];
     network.accept(ms(0), &datagram(SENDER, Endpoint::router(port), b"time?")).unwrap();
     let mut bytes = [0; 16];
     let (len, client) = server.recv_from(&mut bytes).unwrap();
@@ -217,6 +244,7 @@ fn a_datagram_reaches_a_server_and_its_answers_come_back_if_they_fit_a_frame() {
 #[test]
 fn a_datagram_for_any_other_address_reaches_no_socket() {
     let (mut network, (server, port)) = (Network::new(), udp_server());
+    network.open_ports = vec![port];
     let to = Endpoint { mac: ROUTER_MAC, socket: SocketAddrV4::new(ELSEWHERE, port) };
     assert_eq!(network.accept(ms(0), &datagram(SENDER, to, b"astray")), Err(ELSEWHERE));
     network.accept(ms(0), &datagram(SENDER, Endpoint::everyone(port), b"to all")).unwrap();

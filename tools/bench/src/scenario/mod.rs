@@ -54,6 +54,8 @@ pub struct Scenario {
     steps: Vec<Step>,
     /// With nothing in them yet.
     waves: Option<Waves>,
+    /// For [`Bench::open_ports`](crate::Bench::open_ports). A file, which anyone may have sent, opens none.
+    pub open_ports: Vec<u16>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

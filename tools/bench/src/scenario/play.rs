@@ -59,6 +59,7 @@ impl Scenario {
             snapshots: Vec::new(),
         };
         run.bench.seed(self.seed);
+        run.bench.open_ports(&self.open_ports);
         self.waves.clone().map_or(Ok(()), |waves| run.bench.capture(waves))?;
         let started = Instant::now();
         for step in &self.steps {

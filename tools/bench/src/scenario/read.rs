@@ -48,6 +48,7 @@ pub fn scenario(document: &Document, folder: &Path) -> Result<Scenario, Error> {
             image,
             patches,
             cards,
+            open_ports: Vec::new(),
             steps,
             waves: None,
         })

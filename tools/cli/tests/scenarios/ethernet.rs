@@ -28,6 +28,7 @@ impl Rig<'_> {
         let images = BUILDER.build(&exhibit, &Overrides::default()).unwrap();
         let mut emulator = emulator();
         let mut rig = Rig { bench: Bench::new(&mut emulator, &exhibit, images).unwrap(), server };
+        rig.bench.open_ports(&[rig.server.local_addr().unwrap().port()]);
         test(&mut rig);
 
         assert_eq!(rig.bench.complaints(), []);
