@@ -20,7 +20,7 @@ fn a_key_like_no_other_gets_the_list() {
     assert_eq!(
         mistakes("[nodes.main]\ngames = 1"),
         ["2:games | unknown key `games` | use `like`, `idle_s`, `loading`, `language`, `words`, \
-          `devices`, `console` or `apps`"]
+          `time_zone`, `hours`, `devices`, `console` or `apps`"]
     );
 }
 

@@ -115,7 +115,7 @@ fn no_line_of_help_or_of_an_audit_is_a_command_even_when_it_comes_back_late() {
     for line in [board.ask("help"), board.ask("audit word")].concat() {
         board.advance(1000);
         let answer = board.ask(&line);
-        let refusals = ["unknown command", "no process is called", " after it"];
+        let refusals = ["unknown command", "no process is called", " after it", "time was not set"];
         assert!(answer.len() == 1 && refusals.iter().any(|it| answer[0].contains(it)), "{line}");
     }
 }

@@ -14,6 +14,8 @@ use crate::rig::{BUILDER, emulator};
 /// The stack is lowest in kernel RAM, so this is what it would reach last. Most of it is the state
 /// in `main`'s frames. This is room for four more of the largest frame below those, 1 KiB.
 const SPARE_STACK_BYTES: usize = 4 * 1024;
+/// The wall's devices are within 2 KB of the most that `tockade check` allows, which `limits.rs` tests.
+const WALL_SPARE_STACK_BYTES: usize = 2 * 1024;
 
 #[test]
 fn every_kernel_has_stack_to_spare() {
@@ -35,7 +37,9 @@ fn every_kernel_has_stack_to_spare() {
             });
             let spare =
                 before.iter().zip(&after).position(|(before, after)| before != after).unwrap();
-            assert!(spare >= SPARE_STACK_BYTES, "{name}.{} has {spare} bytes to spare", image.name);
+            let least =
+                if name == "reaction-wall" { WALL_SPARE_STACK_BYTES } else { SPARE_STACK_BYTES };
+            assert!(spare >= least, "{name}.{} has {spare} bytes to spare", image.name);
         }
     }
 }

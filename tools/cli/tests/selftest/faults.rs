@@ -218,7 +218,7 @@ fn a_device_that_recovers_and_an_app_that_crashes_are_found() {
 #[test]
 fn a_damaged_game_is_found() {
     booth::with("balloons", |booth| {
-        let damage = Probe::Write { address: SLOTS[1].flash.start + 0x400, value: 0 };
+        let damage = Probe::Write { address: SLOTS[1].flash.start + 0x1000, value: 0 };
         booth.bench.probe("main", damage).unwrap();
         assert_problems(&booth.test("devices"), &["Fail apps: skipped balloons"]);
     });
