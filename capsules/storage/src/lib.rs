@@ -107,6 +107,8 @@ struct Inner<'a> {
 
 impl<'a> Storage<'a> {
     /// Reads the store and counts the boot. `kernel_flash` tells which build a panic was in.
+    // Inlined, this leaves 1.6 KB of copies in the board's frame, which never returns.
+    #[inline(never)]
     pub fn new(parts: Parts<'a>, boot: Boot, kernel_flash: &[u8]) -> Self {
         let Parts { flash, region, ledger, manifest, button, control } = parts;
         let mut store = Store::mount(flash, region);

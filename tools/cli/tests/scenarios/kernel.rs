@@ -15,7 +15,7 @@ use crate::rig::{BUILDER, emulator};
 /// in `main`'s frames. This is room for four more of the largest frame below those, 1 KiB.
 const SPARE_STACK_BYTES: usize = 4 * 1024;
 /// The wall's devices are within 2 KB of the most that `tockade check` allows, which `limits.rs` tests.
-const WALL_SPARE_STACK_BYTES: usize = 2 * 1024;
+const WALL_SPARE_STACK_BYTES: usize = 3 * 1024 + 512;
 
 #[test]
 fn every_kernel_has_stack_to_spare() {
