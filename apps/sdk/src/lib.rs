@@ -227,7 +227,8 @@ pub trait Game<C = Canvas, D: Devices = ()>: Sized + 'static {
 
     /// What the last update began to say. It takes the place of any other sound, even an older
     /// voice. Effects are dropped until it ends, and then the music comes back.
-    /// [`Input::is_speaking`] tells when that is.
+    /// [`Input::is_speaking`] tells when that is. A voice that is given in update after update
+    /// plays once.
     fn voice(&self) -> Option<Sound> {
         None
     }

@@ -91,7 +91,7 @@ where
         Ok(Self(Cabinet::open_for(CanvasOf::<W, H>::SIZE)?, PhantomData))
     }
 
-    #[inline(never)]
+    #[inline(never)] // In the game loop's large stack frame, this takes more flash.
     fn show(
         &mut self,
         canvas: &mut Self::Buffer,
@@ -297,9 +297,7 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
     }
 }
 
-// This and the like are kept out of `play`, where a stack frame of over 1 KiB would lengthen most of
-// their instructions.
-#[inline(never)]
+#[inline(never)] // In the game loop's large stack frame, this takes more flash.
 fn update<G: Game<C, D>, C, D: Devices>(game: &mut G, input: &mut Input<D>, is_demo: bool) {
     if let Some(demo) = G::DEMO.filter(|_| is_demo) {
         let Input { language, is_speaking, .. } = *input;
@@ -308,7 +306,7 @@ fn update<G: Game<C, D>, C, D: Devices>(game: &mut G, input: &mut Input<D>, is_d
     game.update(input);
 }
 
-#[inline(never)]
+#[inline(never)] // In the game loop's large stack frame, this takes more flash.
 fn draw<G: Game<C, D>, C, D: Devices>(game: &G, canvas: &mut C) {
     game.draw(canvas);
 }

@@ -115,7 +115,7 @@ impl Scores {
 
     /// Moves on by one step. `finals` is what the game says, and `is_quiet` that it is between
     /// plays and nobody is touching it.
-    #[inline(never)]
+    #[inline(never)] // In the game loop's large stack frame, this takes more flash.
     pub fn step(&mut self, input: &Input, finals: [Option<u32>; 2], is_quiet: bool) -> Turn {
         (self.tick, self.effect) = (self.tick.wrapping_add(1), None);
         self.stage_ms = self.stage_ms.wrapping_add(STEP_MS);

@@ -49,7 +49,7 @@ impl Easel {
         self.write_changes()
     }
 
-    #[inline(never)]
+    #[inline(never)] // In the game loop's large stack frame, this takes more flash.
     fn write_changes(&mut self) -> Result<(), ErrorCode> {
         let (old, new) = (&self.scenes[self.latest ^ 1], &self.scenes[self.latest]);
         let mut windows = Windows::default();

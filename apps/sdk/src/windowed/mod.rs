@@ -91,7 +91,7 @@ impl<G: WindowedGame> Frontend<G> for Tft {
         Ok(Self { cabinet: Cabinet::without_panel(), switches, is_picture_lost: true })
     }
 
-    #[inline(never)]
+    #[inline(never)] // In the game loop's large stack frame, this takes more flash.
     fn show(&mut self, easel: &mut Easel, contents: FrameContents<G>) -> Result<u32, ErrorCode> {
         if self.is_picture_lost {
             easel.forget();
