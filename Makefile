@@ -5,8 +5,9 @@ export EXHIBIT ?= arcade
 TOOLCHAIN := scripts/with-toolchain
 DEV       := scripts/with-toolchain --dev
 
-HOST_ONLY := tockade tockade-bench tockade-config tockade-harness tockade-image tockade-loader \
-             tockade-output tockade-panel tockade-selftest tockade-sound tockade-testbed
+HOST_ONLY := tockade tockade-bench tockade-config tockade-gallery tockade-harness tockade-image \
+             tockade-loader tockade-output tockade-panel tockade-remote tockade-selftest tockade-sound \
+             tockade-testbed
 FIRMWARE  := -Zbuild-std=core --target thumbv7em-none-eabi \
              --features tockade-nucleo-f429zi/wired,tockade-qemu-netduinoplus2/firmware \
              --workspace $(addprefix --exclude ,$(HOST_ONLY))

@@ -30,6 +30,7 @@ macro_rules! drivers {
     };
 }
 
+pub mod gallery;
 mod stored;
 mod table;
 

@@ -32,7 +32,7 @@ pub use needs::Shortfall;
 pub use place::{objection, place_round, reservation};
 pub use symbols::{CoreDump, Symbols};
 pub use tockade_config::Sources;
-pub use toolchain::{Toolchain, cache_folder, graphviz, tockloader_python};
+pub use toolchain::{Toolchain, cache_folder, graphviz, mosquitto, tockloader_python};
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
 pub enum Error {

@@ -1,5 +1,5 @@
-//! Finds the pinned Rust, Renode, tockloader and Graphviz, and runs them apart from the user's own
-//! settings.
+//! Finds the pinned Rust, Renode, tockloader, Graphviz and Mosquitto, and runs them apart from the
+//! user's own settings.
 
 use std::{
     env,
@@ -154,13 +154,29 @@ pub fn tockloader_python() -> Result<Command, Error> {
 
 /// Graphviz's `dot`, which is installed if need be.
 pub fn graphviz() -> Result<Command, Error> {
-    let prefix = prefix_for(&user_cache(), include_str!("../../../environment-wiring.yml"));
+    lone_program("Graphviz", "--wiring", include_str!("../../../environment-wiring.yml"), "bin/dot")
+}
+
+/// The MQTT broker, which is installed if need be.
+pub fn mosquitto() -> Result<Command, Error> {
+    let environment = include_str!("../../../environment-broker.yml");
+    lone_program("Mosquitto", "--broker", environment, "sbin/mosquitto")
+}
+
+/// A program with an environment to itself, which `scripts/with-toolchain` installs for `flag`.
+fn lone_program(
+    name: &'static str,
+    flag: &str,
+    environment: &str,
+    path: &str,
+) -> Result<Command, Error> {
+    let prefix = prefix_for(&user_cache(), environment);
     if !prefix.join(".installed").exists() {
-        install("Graphviz", &["--wiring"])?;
+        install(name, &[flag])?;
     }
-    let mut dot = Command::new(prefix.join("bin/dot"));
-    dot.env_remove("LD_LIBRARY_PATH");
-    Ok(dot)
+    let mut program = Command::new(prefix.join(path));
+    program.env_remove("LD_LIBRARY_PATH");
+    Ok(program)
 }
 
 /// Where `tockade` keeps what it could fetch or make again.

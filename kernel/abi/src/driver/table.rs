@@ -41,6 +41,7 @@ drivers! {
     Encoder = 0x8000_000F, "encoder", [0, 0, 0];
     Coin = 0x8000_0010, "coin", [0, 0, 0];
     Ethernet = 0x8000_0011, "ethernet", [1, 0, 1];
+    Gallery = 0x8000_0012, "gallery", [0, 0, 0];
 }
 
 /// What an app may use when the exhibit's file does not name it.

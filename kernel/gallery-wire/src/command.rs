@@ -1,0 +1,117 @@
+//! A command is `TKC1`, the board, the ticket, the action's number, its argument, and an Ed25519
+//! signature of all those.
+
+pub const MAGIC: [u8; 4] = *b"TKC1";
+pub const SIGNATURE_BYTES: usize = 64;
+/// This holds the loader's request to write a page, unless many of the page's bytes need escapes.
+pub const MAX_ARGUMENT_BYTES: usize = 576;
+const HEADER_BYTES: usize = MAGIC.len() + size_of::<BoardId>() + size_of::<Ticket>() + 1;
+pub const MAX_BYTES: usize = HEADER_BYTES + MAX_ARGUMENT_BYTES + SIGNATURE_BYTES;
+
+/// The chip's unique id.
+pub type BoardId = [u8; 12];
+
+/// A board obeys only a command that holds its current ticket, and then makes a new ticket. Tickets
+/// are random at each boot, so none comes round again, and nothing about them need be stored.
+pub type Ticket = [u8; 16];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Command<'a> {
+    pub board: BoardId,
+    pub ticket: Ticket,
+    pub action: Action<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action<'a> {
+    /// Once nobody is playing, as the console's `sleep`.
+    Sleep,
+    Wake,
+    Restart,
+    /// In percent of the exhibit's limit.
+    Volume(u8),
+    /// In percent of the exhibit's limit.
+    Brightness(u8),
+    /// Keeps the game of this name off the menu.
+    Hide(&'a str),
+    Show(&'a str),
+    /// Seconds since 1970 began, in UTC.
+    SetTime(u32),
+    /// The next part of a session with the loader, for an install, a removal or a backup.
+    Loader(&'a [u8]),
+}
+
+/// What became of a command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "messages", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "messages", serde(rename_all = "snake_case"))]
+pub enum Verdict {
+    Done,
+    // These five leave the ticket as it was.
+    NoKey,
+    Malformed,
+    OtherBoard,
+    StaleTicket,
+    BadSignature,
+    // The rest are for commands that were the gallery's, and so have used the ticket.
+    VisitorPlaying,
+    /// The service menu is open, or another client has the loader.
+    Busy,
+    NoSuchGame,
+    OutOfRange,
+}
+
+impl Verdict {
+    /// In the order of their numbers.
+    pub const ALL: [Self; 10] = [
+        Self::Done,
+        Self::NoKey,
+        Self::Malformed,
+        Self::OtherBoard,
+        Self::StaleTicket,
+        Self::BadSignature,
+        Self::VisitorPlaying,
+        Self::Busy,
+        Self::NoSuchGame,
+        Self::OutOfRange,
+    ];
+}
+
+impl<'a> Command<'a> {
+    /// Reads the bytes that come before the signature.
+    pub fn decode(signed: &'a [u8]) -> Option<Self> {
+        let (&board, rest) = signed.strip_prefix(&MAGIC)?.split_first_chunk()?;
+        let (&ticket, rest) = rest.split_first_chunk()?;
+        let action = match rest.split_first()? {
+            (_, argument) if argument.len() > MAX_ARGUMENT_BYTES => return None,
+            (1, []) => Action::Sleep,
+            (2, []) => Action::Wake,
+            (3, []) => Action::Restart,
+            (4, &[percent]) => Action::Volume(percent),
+            (5, &[percent]) => Action::Brightness(percent),
+            (6, name) => Action::Hide(str::from_utf8(name).ok()?),
+            (7, name) => Action::Show(str::from_utf8(name).ok()?),
+            (8, seconds) => Action::SetTime(u32::from_le_bytes(seconds.try_into().ok()?)),
+            (9, bytes) => Action::Loader(bytes),
+            _ => return None,
+        };
+        Some(Self { board, ticket, action })
+    }
+
+    /// Appends the bytes that are to be signed.
+    pub fn encode(&self, signed: &mut impl Extend<u8>) {
+        let (number, argument): (u8, &[u8]) = match self.action {
+            Action::Sleep => (1, &[]),
+            Action::Wake => (2, &[]),
+            Action::Restart => (3, &[]),
+            Action::Volume(percent) => (4, &[percent]),
+            Action::Brightness(percent) => (5, &[percent]),
+            Action::Hide(name) => (6, name.as_bytes()),
+            Action::Show(name) => (7, name.as_bytes()),
+            Action::SetTime(seconds) => (8, &seconds.to_le_bytes()),
+            Action::Loader(bytes) => (9, bytes),
+        };
+        let parts: [&[u8]; 5] = [&MAGIC, &self.board, &self.ticket, &[number], argument];
+        signed.extend(parts.into_iter().flatten().copied());
+    }
+}

@@ -1,0 +1,1 @@
+//! Watches and commands many exhibits through an MQTT broker.

@@ -1,0 +1,1 @@
+//! Signs commands for one board, and installs and backs up through them.
