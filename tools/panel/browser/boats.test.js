@@ -122,6 +122,8 @@ test("the referee's buttons stand a craft down, and end the match", async () => 
 test("a hard reset takes back a key that has touched only the helm", async () => {
   await touchKey("red");
   await advised("Now touch the red key to a free boat");
+  // A key that is still on the probe would be read again after the reset.
+  await helm("helm1").getByRole("button", { name: "red key", pressed: false }).waitFor();
   await referee("Hard reset");
   await advised("Touch the red or the blue key on helm1");
   assert.equal(await berth(1).isDisabled(), true);

@@ -57,7 +57,8 @@ impl Reader {
     /// The messages that bring the tab up to date.
     pub fn catch_up(&mut self, feed: &Feed) -> Vec<Message> {
         let Feed { sounds, strips, world, levels, status, banners, .. } = feed;
-        let latest = [sounds, strips, world, levels, status, banners];
+        // The inputs come before the world, so that a page never shows an effect before its cause.
+        let latest = [sounds, strips, levels, world, status, banners];
         self.seen.resize(latest.len(), None);
         self.versions.resize(feed.canvases.len(), Version::default());
         self.console_positions.resize(feed.consoles.len(), 0);
