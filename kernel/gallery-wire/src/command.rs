@@ -39,6 +39,8 @@ pub enum Action<'a> {
     SetTime(u32),
     /// The next part of a session with the loader, for an install, a removal or a backup.
     Loader(&'a [u8]),
+    /// Starts a trial of the game of this name or, during one, asks whether the game still runs.
+    Try(&'a str),
 }
 
 /// What became of a command.
@@ -59,11 +61,15 @@ pub enum Verdict {
     Busy,
     NoSuchGame,
     OutOfRange,
+    /// The game to be tried has crashed, has exited or cannot start.
+    GameFailed,
+    /// The game to be tried has exited because the board lacks a device that it needs.
+    LacksDevice,
 }
 
 impl Verdict {
     /// In the order of their numbers.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 12] = [
         Self::Done,
         Self::NoKey,
         Self::Malformed,
@@ -74,6 +80,8 @@ impl Verdict {
         Self::Busy,
         Self::NoSuchGame,
         Self::OutOfRange,
+        Self::GameFailed,
+        Self::LacksDevice,
     ];
 }
 
@@ -93,6 +101,7 @@ impl<'a> Command<'a> {
             (7, name) => Action::Show(str::from_utf8(name).ok()?),
             (8, seconds) => Action::SetTime(u32::from_le_bytes(seconds.try_into().ok()?)),
             (9, bytes) => Action::Loader(bytes),
+            (10, name) => Action::Try(str::from_utf8(name).ok()?),
             _ => return None,
         };
         Some(Self { board, ticket, action })
@@ -110,6 +119,7 @@ impl<'a> Command<'a> {
             Action::Show(name) => (7, name.as_bytes()),
             Action::SetTime(seconds) => (8, &seconds.to_le_bytes()),
             Action::Loader(bytes) => (9, bytes),
+            Action::Try(name) => (10, name.as_bytes()),
         };
         let parts: [&[u8]; 5] = [&MAGIC, &self.board, &self.ticket, &[number], argument];
         signed.extend(parts.into_iter().flatten().copied());
