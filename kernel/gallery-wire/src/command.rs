@@ -15,6 +15,15 @@ pub type BoardId = [u8; 12];
 /// are random at each boot, so none comes round again, and nothing about them need be stored.
 pub type Ticket = [u8; 16];
 
+/// Says which command an outcome is for.
+pub type CommandId = [u8; 8];
+
+/// The first bytes of the signature that ends `command`, or zeros if it is too short to have one.
+pub fn id(command: &[u8]) -> CommandId {
+    let signature = command.last_chunk::<SIGNATURE_BYTES>();
+    signature.and_then(|it| it.first_chunk()).copied().unwrap_or_default()
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Command<'a> {
     pub board: BoardId,
@@ -50,6 +59,7 @@ pub enum Action<'a> {
 pub enum Verdict {
     Done,
     // These five leave the ticket as it was.
+    /// The board has no key, or no random numbers to make tickets from.
     NoKey,
     Malformed,
     OtherBoard,
@@ -125,3 +135,6 @@ impl<'a> Command<'a> {
         signed.extend(parts.into_iter().flatten().copied());
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -22,10 +22,16 @@ pub const SET_TIME: u32 = 5;
 /// Hands over the first so many bytes of the buffer as a signed command. BUSY until the last one
 /// has its outcome.
 pub const SUBMIT: u32 = 6;
-/// Copies the [`Outcome`] of the last command. BUSY until it has one, and INVAL before any command.
+/// Copies the [`Outcome`] of the [`LATEST`] or the [`LATEST_AUTHENTIC`] command. INVAL if there has
+/// been no such command.
 pub const OUTCOME: u32 = 7;
 /// Moves the next message for the `loader` topic to the buffer, and returns its length, or 0.
 pub const LOADER_REPLY: u32 = 8;
+
+/// The last command that was submitted. [`OUTCOME`] is BUSY until it has been judged.
+pub const LATEST: u32 = 0;
+/// The last command that was the gallery's, so that no forgery can displace its outcome.
+pub const LATEST_AUTHENTIC: u32 = 1;
 
 pub const MAX_LOADER_REPLY_BYTES: usize = 640;
 
