@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, Ref, RefCell};
 use std::rc::Rc;
+use std::task::Poll;
 use std::{iter, mem};
 
 use tockade_abi::driver::gamepad::Reading;
@@ -10,8 +11,8 @@ use tockade_abi::driver::{frames, key_value, screen};
 use tockade_abi::syscall::{class, variant};
 use tockade_abi::time::{SECONDS_PER_DAY, Time};
 use tockade_abi::{Driver, ErrorCode};
-use tockade_capsules_core::Audits;
 use tockade_capsules_storage::Storage;
+use tockade_exhibit::Audits;
 use tockade_harness::Harness;
 use tockade_harness::fake::{Pin, Serial};
 use tockade_harness::tft::Glass;
@@ -240,7 +241,11 @@ impl Board {
 
     /// The app's plays in the audits, and how many of them were abandoned.
     pub fn plays(&self) -> (u32, u32) {
-        let from = |place| self.harness.context(|it| self.devices.storage.entry_from(place, it));
+        let storage = self.devices.storage;
+        let from = |place| match self.harness.context(|it| storage.entry_from(place, it)) {
+            Poll::Ready(found) => found,
+            Poll::Pending => None,
+        };
         let entries = iter::successors(from(0), |(place, _)| from(place + 1));
         let own =
             entries.map(|it| it.1).find(|it| it.kind == kind::GAME && it.name.as_str() == APP);

@@ -20,7 +20,7 @@ use tockade_stm32f4::flash::Flash;
 use tockade_stm32f4::gpio::{Input, Output, Pin, Pull, Speed};
 use tockade_stm32f4::rtc::Rtc;
 use tockade_stm32f4::usart::{Buffers, Uart, Usart};
-use tockade_stm32f4::{FLASH_INTERRUPTS, rcc, rng, watchdog};
+use tockade_stm32f4::{FLASH_INTERRUPTS, identity, rcc, rng, watchdog};
 
 use crate::last_run::LastRun;
 use crate::memory::Regions;
@@ -171,6 +171,7 @@ fn run_kernel(
     let clock = &*cortex_m::singleton!(: Clock = Clock::start()).expect("this runs once");
     let exhibit = Exhibit::new(manifest, clock, PROCESS_CONTROL);
     let mut kernel = Kernel::new(processor, clock, memory, status_table, exhibit, capsules);
+    kernel.context().shared.board_id = identity::unique_id();
     if apps_are_whole {
         Supervisor::new(kernel.context(), PROCESS_CONTROL).load_apps();
     }

@@ -19,11 +19,10 @@ mod writers;
 
 use tockade_abi::driver::{EXISTS, console};
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, TOCK_VERSION};
-use tockade_exhibit::{Apps, Context, DeviceCommand, Exhibit, Supervisor};
+use tockade_exhibit::{Apps, Audits, Context, DeviceCommand, Exhibit, Supervisor};
 use tockade_hil::Serial;
 use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessControl};
 
-pub use self::audit::Audits;
 use self::debug::DebugMessages;
 use self::readers::Readers;
 pub use self::selftest::SelfTest;

@@ -19,7 +19,7 @@ mod watchdog;
 pub use adc::Adc;
 pub use alarm::Alarm;
 pub use button::Buttons;
-pub use console::{Audits, Console, SelfTest};
+pub use console::{Console, SelfTest};
 pub use launcher::Launcher;
 pub use led::Leds;
 pub use rng::Rng;

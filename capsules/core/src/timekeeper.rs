@@ -6,7 +6,7 @@
 use core::mem;
 
 use tockade_abi::time::Time;
-use tockade_exhibit::{Context, Exhibit};
+use tockade_exhibit::{Context, Exhibit, Trouble};
 use tockade_hil::RealTimeClock;
 use tockade_kernel::{Capsule, Instant, Micros, Triggers};
 
@@ -18,7 +18,8 @@ const FAILURES_TO_REPORT: u8 = 40;
 const MOST_DRIFT_S: u32 = 10;
 
 const NAME: &str = "clock";
-const NO_CRYSTAL: &str = "its crystal is not running, so the time drifts and a reset loses it";
+const NO_CRYSTAL: Trouble =
+    Trouble("its crystal is not running, so the time drifts and a reset loses it");
 
 pub struct Timekeeper<R> {
     rtc: R,
@@ -45,11 +46,13 @@ impl<R: RealTimeClock> Timekeeper<R> {
 
     fn set(&mut self, time: Time, exhibit: &mut Exhibit) {
         self.needs_setting = !self.rtc.set(time);
-        let had_failed = self.failures >= FAILURES_TO_REPORT;
+        let was = self.trouble();
         self.failures = if self.needs_setting { self.failures.saturating_add(1) } else { 0 };
-        if had_failed != (self.failures >= FAILURES_TO_REPORT) {
-            exhibit.announce(NAME, if had_failed { "working again" } else { NO_CRYSTAL });
-        }
+        exhibit.report_health(NAME, was, self.trouble());
+    }
+
+    fn trouble(&self) -> Option<Trouble> {
+        (self.failures >= FAILURES_TO_REPORT).then_some(NO_CRYSTAL)
     }
 }
 

@@ -69,8 +69,13 @@ impl<P: InputPin> CoinAcceptor<P> {
         self.health.set(self.line.is_stuck().then_some(STUCK), context);
     }
 
+    fn end_play(&mut self, exhibit: &mut Exhibit) -> Option<Play> {
+        exhibit.purse.is_play_under_way = false;
+        self.play.take()
+    }
+
     fn charge_for_play(&mut self, exhibit: &mut Exhibit) {
-        if let Some(play) = self.play.take() {
+        if let Some(play) = self.end_play(exhibit) {
             exhibit.take_from_purse(play.pulses);
         }
     }
@@ -84,7 +89,7 @@ impl<P: InputPin> CoinAcceptor<P> {
             return;
         }
         if has_crashed || was_paused || exhibit.is_in_service() || exhibit.is_asleep() {
-            self.play = None;
+            self.end_play(exhibit);
         } else {
             self.charge_for_play(exhibit);
         }
@@ -140,6 +145,7 @@ impl<P: InputPin> Capsule<Exhibit> for CoinAcceptor<P> {
                 }
                 self.charge_for_play(exhibit);
                 self.play = Some(Play { game, pulses: credits * price, is_paused: false });
+                exhibit.purse.is_play_under_way = true;
             }
             coin::FINISH => self.finish(game, now, exhibit)?,
             // The service app runs alone.

@@ -142,10 +142,11 @@ impl<D: I2cDevice> Ds3231<D> {
     }
 
     fn report(&mut self, trouble: Option<Trouble>, context: &mut Context) {
-        if mem::take(&mut self.owes_report) && trouble.is_some() {
-            self.link.health.forget();
+        if mem::take(&mut self.owes_report) {
+            self.link.health.set_and_repeat(trouble, context);
+        } else {
+            self.link.health.set(trouble, context);
         }
-        self.link.health.set(trouble, context);
     }
 }
 
@@ -161,7 +162,8 @@ impl<D: I2cDevice> Capsule<Exhibit> for Ds3231<D> {
     fn service(&mut self, context: &mut Context) {
         let revision = context.shared.time_revision();
         if mem::replace(&mut self.revision, revision) != revision {
-            (self.is_superseded, self.owes_report) = (true, true);
+            self.is_superseded = true;
+            self.owes_report |= !context.shared.was_time_set_quietly();
         }
         while let Poll::Ready(outcome) = self.advance(context) {
             self.step = outcome.unwrap_or_else(|trouble| {

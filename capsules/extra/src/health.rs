@@ -1,11 +1,8 @@
-//! Tells the console when a device fails and when it recovers, once each.
+//! Reports when a device fails and when it recovers, once each.
 
 use tockade_exhibit::Context;
+pub use tockade_exhibit::Trouble;
 use tockade_kernel::{Instant, Micros};
-
-/// What is wrong with a device, in words for the console.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Trouble(pub &'static str);
 
 pub struct Health {
     device: &'static str,
@@ -25,17 +22,19 @@ impl Health {
         self.trouble
     }
 
-    /// Makes any trouble news again.
-    pub fn forget(&mut self) {
-        self.trouble = None;
+    /// Records the device's state, and reports it if it has changed.
+    pub fn set(&mut self, trouble: Option<Trouble>, context: &mut Context) {
+        let was = core::mem::replace(&mut self.trouble, trouble);
+        context.shared.report_health(self.device, was, trouble);
     }
 
-    /// Records the device's state, and tells the console if the state has changed.
-    pub fn set(&mut self, trouble: Option<Trouble>, context: &mut Context) {
-        if core::mem::replace(&mut self.trouble, trouble) != trouble {
-            context
-                .shared
-                .announce(self.device, trouble.map_or("working again", |Trouble(news)| news));
+    /// The same, but tells the console of a trouble even if that is old news.
+    pub fn set_and_repeat(&mut self, trouble: Option<Trouble>, context: &mut Context) {
+        match trouble {
+            Some(Trouble(news)) if trouble == self.trouble => {
+                context.shared.announce(self.device, news);
+            }
+            _ => self.set(trouble, context),
         }
     }
 }

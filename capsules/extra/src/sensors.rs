@@ -116,10 +116,13 @@ impl<A: AnalogInput, const N: usize> Sensors<A, N> {
         let lights = self.sensors.iter().filter(|it| matches!(it.role, Role::Light(..)));
         let brightest = lights.map(|it| it.counts).max().unwrap_or_default();
         for (index, sensor) in (0..).zip(&mut self.sensors) {
-            if let Role::Light(light, watch) = &mut sensor.role
-                && let Some(news) = watch.see(light, sensor.counts, brightest)
-            {
-                context.shared.announce_by_name(Driver::Sensors, index, news);
+            let Role::Light(light, watch) = &mut sensor.role else { continue };
+            let was = watch.trouble();
+            watch.see(light, sensor.counts, brightest);
+            if watch.trouble() != was {
+                let name = context.shared.device_name(Driver::Sensors, index);
+                let name = name.unwrap_or(Driver::Sensors.name());
+                context.shared.report_health(name, was, watch.trouble());
             }
         }
     }

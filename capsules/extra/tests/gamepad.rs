@@ -173,7 +173,7 @@ fn a_stick_parked_off_centre_reads_as_centred_until_it_is_moved() {
     harness.advance(100);
     assert_eq!(position(), [452, 2047]);
     assert_eq!(
-        harness.take_notices(),
+        harness.take_device_news(),
         ["stick 1 Y: stuck, so ignored", "stick 1 Y: working again"]
     );
 }

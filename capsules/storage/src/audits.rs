@@ -161,7 +161,7 @@ impl Inner<'_> {
     pub fn app_line(&mut self, process: App) -> Option<&mut Line> {
         let line = self.ledger.named(kind::GAME, &process.status().name)?;
         let Entry { flags, .. } = &mut line.entry;
-        *flags = flag::PRESENT;
+        *flags = flag::PRESENT | if line.cannot_save { flag::CANNOT_SAVE } else { 0 };
         if process.is_launcher() || process.is_service() {
             *flags |= flag::NOT_A_GAME;
         }

@@ -34,6 +34,8 @@ impl StoredData for Storage<'_> {
         let inner = &mut *self.0.borrow_mut();
         inner.store.adopt(receipt).map_err(|_| FlashError)?;
 
+        inner.set_trouble(None, context);
+
         // Whatever is in RAM belongs to the old data, and must not be saved over the new.
         inner.ledger.zero();
         inner.ledger.load(&inner.store);

@@ -29,8 +29,8 @@ use tockade_abi::driver::EXISTS;
 use tockade_abi::driver::service::Entry;
 use tockade_abi::manifest::Manifest;
 use tockade_abi::{Driver, DriverSet, ErrorCode, PROCESS_TABLE_LEN, Reply};
-use tockade_capsules_core::{Audits, Switch};
-use tockade_exhibit::{Apps, Context, Exhibit, Supervisor};
+use tockade_capsules_core::Switch;
+use tockade_exhibit::{Apps, Audits, Context, Exhibit, Supervisor};
 use tockade_hil::{Flash, InputPin};
 use tockade_kernel::{Capsule, Command, Instant, Micros, ProcessControl, ProcessId, Triggers};
 use tockade_store::{State, Store};
@@ -51,7 +51,7 @@ const DURING_AN_ERASE: Micros = Micros::from_millis(10);
 /// A board that keeps resetting sooner than this must not begin an erase each time.
 const UPTIME_BEFORE_ERASING_S: u32 = 10;
 
-/// One reference to this is the [`Capsule`], and another gives the console its [`Audits`].
+/// One reference to this is the [`Capsule`], and another gives others the [`Audits`].
 pub struct Storage<'a>(RefCell<Inner<'a>>);
 
 /// What the board lends to [`Storage`].
@@ -263,18 +263,16 @@ impl Capsule<Exhibit> for &Storage<'_> {
 }
 
 impl Audits for Storage<'_> {
-    fn entry_from(&self, place: usize, context: &mut Context) -> Option<(usize, Entry)> {
+    fn entry_from(&self, place: usize, context: &mut Context) -> Poll<Option<(usize, Entry)>> {
         let inner = &mut *self.0.borrow_mut();
         if place == 0 {
             inner.refresh(context);
         }
-        let place = inner.ledger.next_used(place)?;
-        Some((place, inner.ledger.lines().get(place)?.entry))
-    }
-
-    fn stored_from(&self, place: usize) -> Poll<Option<(usize, Entry)>> {
-        let inner = &mut *self.0.borrow_mut();
-        if inner.flash.is_busy() { Poll::Pending } else { Poll::Ready(inner.listed_from(place)) }
+        match inner.ledger.next_used(place) {
+            Some(place) => Poll::Ready(Some((place, inner.ledger.lines()[place].entry))),
+            None if inner.flash.is_busy() => Poll::Pending,
+            None => Poll::Ready(inner.listed_from(place, &context.shared.board_id)),
+        }
     }
 
     /// This does the writing itself, since a reset should not have to wait for the next tick.

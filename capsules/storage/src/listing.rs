@@ -10,14 +10,18 @@ use crate::{Inner, keys};
 /// A score table's position is the position of its app's line, plus this.
 const FIRST_SCORES: usize = LINES;
 const FIRST_NAME: usize = FIRST_SCORES + LINES;
-const FIRST_DAYS: usize = FIRST_NAME + 3;
+const BOARD_ID: usize = FIRST_NAME + 3;
+const FIRST_DAYS: usize = BOARD_ID + 1;
 
 type Found = Option<(usize, Entry)>;
 
 impl Inner<'_> {
     /// The first such entry at or after position `place`, with its position.
-    pub fn listed_from(&mut self, place: usize) -> Found {
-        self.scores_from(place).or_else(|| self.name_from(place)).or_else(|| self.days_from(place))
+    pub fn listed_from(&mut self, place: usize, board_id: &[u8]) -> Found {
+        self.scores_from(place)
+            .or_else(|| self.name_from(place))
+            .or_else(|| id_from(place, board_id))
+            .or_else(|| self.days_from(place))
     }
 
     fn scores_from(&mut self, place: usize) -> Found {
@@ -47,4 +51,10 @@ impl Inner<'_> {
         fill(entry.words.as_mut_bytes(), self.days().chunks(WORDS).nth(nth)?.as_bytes());
         Some((FIRST_DAYS + nth, entry))
     }
+}
+
+fn id_from(place: usize, board_id: &[u8]) -> Found {
+    let mut entry = Entry { kind: kind::BOARD_ID, ..Entry::new_zeroed() };
+    fill(entry.words.as_mut_bytes(), board_id);
+    (place <= BOARD_ID).then_some((BOARD_ID, entry))
 }

@@ -7,7 +7,7 @@
 use core::task::Poll;
 
 use tockade_abi::driver::service::{DayCount, board, coin, game, kind};
-use tockade_exhibit::{Apps, Context};
+use tockade_exhibit::{Apps, Context, Trouble};
 use tockade_store::{Error, State, record_bytes};
 use zerocopy::IntoBytes;
 
@@ -21,6 +21,9 @@ use crate::tally::{Roster, tag};
 /// A technician's changes come at a person's pace, and are neither held back nor charged.
 pub const NO_DEBT_LIMIT: u32 = u32::MAX;
 
+const NEWER: Trouble = Trouble("cannot save: a later release has written the store");
+const FAILED: Trouble = Trouble("cannot save: the flash or its supply has failed");
+
 /// The save that has been requested, and what is left to write besides the ledger's queued lines.
 #[derive(Default)]
 pub struct Saving {
@@ -33,7 +36,8 @@ pub struct Saving {
     /// Whether the copy of [`Inner::roster`] in flash is up to date.
     roster: SaveState,
     is_tally_queued: bool,
-    has_failed: bool,
+    /// Why the last save failed, if it did.
+    trouble: Option<Trouble>,
     /// A day that has left the board's line, and is not yet in the stored list of days.
     pub finished_day: Option<DayCount>,
 }
@@ -150,11 +154,7 @@ impl Inner<'_> {
         match self.write_queued_record() {
             Some(Ok(())) => return true,
             Some(Err(_)) => self.abandon_save(context),
-            None if self.saving.has_failed => {
-                self.saving.has_failed = false;
-                context.shared.announce("storage", "working again");
-            }
-            None => {}
+            None => self.set_trouble(None, context),
         }
         self.saving.is_under_way = false;
         false
@@ -187,14 +187,14 @@ impl Inner<'_> {
             *save_state = SaveState::Dirty;
         }
         self.saving.is_tally_queued = false;
-        if !core::mem::replace(&mut self.saving.has_failed, true) {
-            self.ledger.board().add(board::FAILED_SAVES, 1);
-            let news = match self.store.state() {
-                State::Newer => "cannot save: a later release has written the store",
-                _ => "cannot save: the flash or its supply has failed",
-            };
-            context.shared.announce("storage", news);
-        }
+        self.ledger.board().add(board::FAILED_SAVES, self.saving.trouble.is_none().into());
+        let trouble = if self.store.state() == State::Newer { NEWER } else { FAILED };
+        self.set_trouble(Some(trouble), context);
+    }
+
+    pub fn set_trouble(&mut self, trouble: Option<Trouble>, context: &mut Context) {
+        let was = core::mem::replace(&mut self.saving.trouble, trouble);
+        context.shared.report_health("storage", was, trouble);
     }
 }
 

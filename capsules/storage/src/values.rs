@@ -6,7 +6,7 @@ use tockade_abi::driver::key_value::{
     ADD, ALLOW_FOUND, ALLOW_KEY, ALLOW_VALUE, COLLECT_GARBAGE, DELETE, GET, MAX_KEY_BYTES,
     MAX_VALUE_BYTES, QUOTA_BYTES, SET, SLOW_REQUEST_MS, UPCALL_DONE, UPDATE,
 };
-use tockade_abi::driver::service::{board, game, kind};
+use tockade_abi::driver::service::{board, flag, game, kind};
 use tockade_abi::{Driver, ErrorCode};
 use tockade_exhibit::{Apps, Context};
 use tockade_kernel::{Activity, Command, Instant, Micros, ProcessId};
@@ -96,6 +96,7 @@ impl Inner<'_> {
             return;
         };
         if core::mem::replace(&mut app.cannot_save, outcome.is_err()) != outcome.is_err() {
+            app.entry.flags ^= flag::CANNOT_SAVE;
             self.ledger.board().add(board::FAILED_SAVES, outcome.is_err().into());
             context.shared.announce_for_app(caller, news);
         }

@@ -4,12 +4,14 @@ use heapless::{LinearMap, Vec};
 use tockade_abi::driver::session::RECOVERY_BYTES;
 use tockade_abi::manifest::Manifest;
 use tockade_abi::text::banner::Banners;
-use tockade_abi::{Driver, ErrorCode, PROCESS_TABLE_LEN};
+use tockade_abi::{ErrorCode, PROCESS_TABLE_LEN};
 use tockade_kernel::{Clock, Instant, Micros, ProcessControl, ProcessId};
 
 use crate::app::Record;
 use crate::notice::{Notice, Notices};
 use crate::sleep::Sleep;
+use crate::trouble::List;
+use crate::visitor::quiet_time;
 use crate::wall_clock::WallClock;
 use crate::{Inputs, Purse, Wear};
 
@@ -58,6 +60,8 @@ pub(crate) struct Summary {
 }
 
 pub struct Exhibit {
+    /// The chip's unique id, which names the board. The board fills it in at boot.
+    pub board_id: [u8; 12],
     pub inputs: Inputs,
     pub wear: Wear,
     pub purse: Purse,
@@ -86,6 +90,7 @@ pub struct Exhibit {
     pub(crate) deadline: Instant,
     pub(crate) faults: u32,
     pub(crate) notices: Notices,
+    pub(crate) troubles: Option<&'static mut dyn List>,
     /// Something has changed that other capsules must hear of.
     pub(crate) has_news: bool,
     /// How often a process has asked for its actuators to go to rest. The count wraps.
@@ -97,7 +102,8 @@ impl Exhibit {
     /// This takes a capability so that a capsule cannot replace the shared state with its own.
     pub fn new(manifest: &'static Manifest, clock: &'static dyn Clock, _: ProcessControl) -> Self {
         Self {
-            inputs: Inputs::default(),
+            board_id: [0; _],
+            inputs: Inputs::new(quiet_time(manifest.idle_s)),
             wear: Wear::default(),
             purse: Purse::default(),
             is_scan_dead: false,
@@ -115,6 +121,7 @@ impl Exhibit {
             deadline: Instant::NEVER,
             faults: 0,
             notices: Notices::default(),
+            troubles: None,
             has_news: false,
             rests: 0,
             counters: LinearMap::new(),
@@ -234,14 +241,9 @@ impl Exhibit {
 
 /// Messages for the technician at the console.
 impl Exhibit {
-    /// Reports a change in a device's health.
+    /// Reports an event. Something that stays wrong is for [`report_health`](Self::report_health).
     pub fn announce(&mut self, device: &'static str, news: &'static str) {
         self.post(Notice::Device { device, news });
-    }
-
-    /// The same for one of a driver's several devices, under its name in the exhibit's file.
-    pub fn announce_by_name(&mut self, driver: Driver, index: u32, news: &'static str) {
-        self.post(Notice::NamedDevice { driver, index, news });
     }
 
     /// Reports how a request of this process has fared.
@@ -249,11 +251,6 @@ impl Exhibit {
         if let Some(app) = self.record(process).map(|record| record.name) {
             self.post(Notice::App { app, news });
         }
-    }
-
-    /// Names a track, `(folder << 8) | file`, that the MP3 module's card lacks.
-    pub fn announce_missing_track(&mut self, track: u16) {
-        self.post(Notice::MissingTrack(track));
     }
 
     /// Sets one bit of [`Inputs::stuck`], and reports it if it has changed.

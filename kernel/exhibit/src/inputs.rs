@@ -1,7 +1,7 @@
 //! When visitors last worked a control, for the idle timers and for finding stuck inputs.
 
 use tockade_abi::manifest::MAX_DEVICES;
-use tockade_kernel::Instant;
+use tockade_kernel::{Instant, Micros};
 
 /// Tells one control from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,11 +15,14 @@ pub enum Control {
     Other,
 }
 
-#[derive(Default)]
 pub struct Inputs {
     latest: Option<(Control, Instant)>,
     /// The latest input from any control but the one in `latest`.
     latest_other: Option<Instant>,
+    /// Since when the control in `latest` has been the only one in use.
+    pub(crate) solo_since: Instant,
+    /// The controls are in use until they have been left alone for this long.
+    pub(crate) quiet_time: Micros,
     pub(crate) stuck: u128,
 }
 
@@ -28,8 +31,15 @@ impl Inputs {
     /// The bits below are for the Nucleo's button and as many more as a node can have.
     pub const FIRST_STICK_BIT: usize = 1 + MAX_DEVICES;
 
+    pub(crate) fn new(quiet_time: Micros) -> Self {
+        Self { latest: None, latest_other: None, solo_since: Instant(0), quiet_time, stuck: 0 }
+    }
+
     /// Someone has worked a control.
     pub fn note(&mut self, control: Control, now: Instant) {
+        if !self.are_in_use(now) || self.latest.is_some_and(|(latest, _)| latest != control) {
+            self.solo_since = now;
+        }
         self.latest_other = self.latest_besides(control);
         self.latest = Some((control, now));
     }
@@ -37,6 +47,10 @@ impl Inputs {
     /// The time of boot if there has been no input.
     pub fn latest(&self) -> Instant {
         self.latest.map_or(Instant(0), |(_, at)| at)
+    }
+
+    pub(crate) fn are_in_use(&self, now: Instant) -> bool {
+        self.latest.is_some_and(|(_, at)| now < at + self.quiet_time)
     }
 
     pub fn latest_besides(&self, control: Control) -> Option<Instant> {
@@ -49,5 +63,14 @@ impl Inputs {
     /// A bit for each input that is being ignored as stuck. Button n is bit n.
     pub fn stuck(&self) -> u128 {
         self.stuck
+    }
+
+    pub(crate) fn each_stuck(&self) -> impl Iterator<Item = usize> {
+        let mut left = self.stuck;
+        core::iter::from_fn(move || {
+            let input = (left != 0).then_some(left.trailing_zeros())?;
+            left &= left - 1;
+            Some(input as usize)
+        })
     }
 }

@@ -3,7 +3,7 @@
 //!
 //! | Type | Who can use it | For |
 //! |---|---|---|
-//! | [`Exhibit`] | Every capsule, as `context.shared` | Who has the display and the controls, the volume, wear, credits, the time, and messages for the console |
+//! | [`Exhibit`] | Every capsule, as `context.shared` | Who has the display and the controls, the volume, wear, credits, the time, troubles, and messages for the console |
 //! | [`Apps`] | A capsule with a [`ProcessControl`](tockade_kernel::ProcessControl) | Looking at every app |
 //! | [`Supervisor`] | The same | Starting and ending apps, and the technician's settings |
 
@@ -11,6 +11,7 @@
 #![forbid(unsafe_code)]
 
 mod app;
+mod audits;
 mod command;
 mod exhibit;
 mod inputs;
@@ -19,15 +20,19 @@ mod purse;
 mod restart;
 mod sleep;
 mod supervisor;
+mod trouble;
+mod visitor;
 mod wall_clock;
 mod wear;
 
 pub use app::{App, Apps, Pause};
+pub use audits::Audits;
 pub use command::{DeviceCommand, Printer};
 pub use exhibit::{Adjustments, Banner, Driving, Exhibit};
 pub use inputs::{Control, Inputs};
 pub use purse::Purse;
 pub use supervisor::{StartError, Supervisor};
+pub use trouble::{Listener, MOST_MISSING_TRACKS, Trouble, Troubles};
 pub use wear::Wear;
 
 /// The context that the kernel of an exhibit gives to its capsules.

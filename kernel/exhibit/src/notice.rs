@@ -3,12 +3,14 @@
 use core::fmt;
 
 use heapless::Vec;
-use tockade_abi::manifest::{Manifest, Name};
-use tockade_abi::{Driver, Span};
+use tockade_abi::Span;
+use tockade_abi::manifest::Name;
 use tockade_kernel::{FaultReport, ProcessTable, Skipped};
 
 use crate::Inputs;
 use crate::restart::Verdict;
+
+pub(crate) const STUCK: &str = "stuck, so ignored";
 
 /// A notice is kept as data until the console has room for its text, so that no restart waits for
 /// a UART. Each `Span` is where an app's name is in flash.
@@ -31,11 +33,6 @@ pub(crate) enum Notice {
     },
     Device {
         device: &'static str,
-        news: &'static str,
-    },
-    NamedDevice {
-        driver: Driver,
-        index: u32,
         news: &'static str,
     },
     App {
@@ -69,9 +66,7 @@ impl Notice {
                 Subject::Address(app.start)
             }
             Self::Skipped(skipped) => Subject::Address(skipped.address),
-            Self::Device { news, .. } | Self::NamedDevice { news, .. } | Self::App { news, .. } => {
-                Subject::News(news)
-            }
+            Self::Device { news, .. } | Self::App { news, .. } => Subject::News(news),
             Self::Stuck { input, .. } => Subject::Input(input),
             Self::MissingTrack(_) => Subject::MissingTrack,
             Self::Dropped(_) => Subject::Dropped,
@@ -79,16 +74,12 @@ impl Notice {
     }
 }
 
-/// A notice, and where to look up the names of apps and devices.
-pub(crate) struct Text<'a>(pub Notice, pub &'a ProcessTable, pub &'a Manifest);
+/// A notice, and where to look up the names of apps.
+pub(crate) struct Text<'a>(pub Notice, pub &'a ProcessTable);
 
 impl fmt::Display for Text<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = |span: &Span| match self.1.name_at(*span) {
-            "" => "unnamed",
-            // A long name must not crowd out the rest of the notice.
-            name => &name[..name.floor_char_boundary(Name::MAX_BYTES)],
-        };
+        let name = |span: &Span| app_name(self.1, *span);
         match &self.0 {
             Notice::Skipped(Skipped { address, name: app, reason }) => {
                 write!(
@@ -109,27 +100,43 @@ impl fmt::Display for Text<'_> {
                 write!(f, "{} exited with code {}{then}", name(app), code.cast_signed())
             }
             Notice::Device { device, news } => write!(f, "{device}: {news}"),
-            Notice::NamedDevice { driver, index, news } => {
-                let mut roles = self.2.roles.iter();
-                let role = roles.find(|it| it.driver == driver.number() && it.index == *index);
-                write!(f, "{}: {news}", role.map_or(driver.name(), |it| it.name.as_str()))
-            }
             Notice::App { app, news } => write!(f, "{}: {news}", name(app)),
             Notice::Stuck { input, is_stuck } => {
-                let news = if *is_stuck { "stuck, so ignored" } else { "working again" };
-                match input.checked_sub(Inputs::FIRST_STICK_BIT) {
-                    None => write!(f, "button {input}: {news}"),
-                    Some(axis) => {
-                        write!(f, "stick {} {}: {news}", axis / 2 + 1, ["X", "Y"][axis % 2])
-                    }
-                }
+                let news = if *is_stuck { STUCK } else { "working again" };
+                write!(f, "{}: {news}", InputName(*input))
             }
-            Notice::MissingTrack(track) => {
-                let [folder, file] = track.to_be_bytes().map(u32::from);
-                write!(f, "mp3: track {folder:02}/{file:03} is not on the card")
-            }
+            Notice::MissingTrack(track) => write!(f, "mp3: {}", MissingTrack(*track)),
             Notice::Dropped(count) => write!(f, "{count} more messages came too fast to print"),
         }
+    }
+}
+
+pub(crate) fn app_name(processes: &ProcessTable, name: Span) -> &str {
+    match processes.name_at(name) {
+        "" => "unnamed",
+        // A long name must not crowd out the rest of the notice.
+        name => &name[..name.floor_char_boundary(Name::MAX_BYTES)],
+    }
+}
+
+/// An input, by its bit in [`Inputs::stuck`].
+pub(crate) struct InputName(pub usize);
+
+impl fmt::Display for InputName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.checked_sub(Inputs::FIRST_STICK_BIT) {
+            None => write!(f, "button {}", self.0),
+            Some(axis) => write!(f, "stick {} {}", axis / 2 + 1, ["X", "Y"][axis % 2]),
+        }
+    }
+}
+
+pub(crate) struct MissingTrack(pub u16);
+
+impl fmt::Display for MissingTrack {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [folder, file] = self.0.to_be_bytes().map(u32::from);
+        write!(f, "track {folder:02}/{file:03} is not on the card")
     }
 }
 

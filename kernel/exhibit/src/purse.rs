@@ -10,6 +10,8 @@ pub struct Purse {
     pub stored: u32,
     /// More pulses may be about to come, so it is too soon to store a coin.
     pub is_coin_arriving: bool,
+    /// A game has spent credits on a play that it has not finished.
+    pub is_play_under_way: bool,
 }
 
 impl Purse {

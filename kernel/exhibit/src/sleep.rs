@@ -5,16 +5,12 @@
 
 use core::mem;
 
+use tockade_abi::time::Time;
 use tockade_kernel::{Instant, Micros, ProcessControl};
 
 use crate::Exhibit;
+use crate::visitor::LONGEST_VISIT;
 
-/// The wait for a visitor is the exhibit's `idle_s`, or this if that is longer or endless.
-const LONGEST_IDLE_S: u32 = 10 * 60;
-/// Time for an abandoned game to end by itself, and to save its scores and its audits.
-const WIND_DOWN_S: u32 = 5;
-/// A worn slider or a motor-turned encoder looks like a visitor who never leaves.
-const LONGEST_WAIT: Micros = Micros::from_millis(60 * 60 * 1000);
 /// Whoever wakes the exhibit out of hours means it to be used, but may forget it afterwards.
 const STAY_AFTER_WAKING: Micros = Micros::from_millis(60 * 60 * 1000);
 
@@ -55,8 +51,12 @@ impl Exhibit {
 
     /// Whether the opening hours say so. A board that does not know the time is open.
     pub fn is_closed(&self) -> bool {
+        self.time().is_some_and(|time| self.is_closed_at(time))
+    }
+
+    pub fn is_closed_at(&self, time: Time) -> bool {
         let hours = &self.manifest.hours;
-        hours.are_given() && self.local_time().is_some_and(|local| !hours.is_open_at(local))
+        hours.are_given() && !hours.is_open_at(self.time_zone().to_local(time))
     }
 
     /// Has the exhibit sleep until it next opens, as soon as nobody is playing.
@@ -118,12 +118,7 @@ impl Exhibit {
             Wait::ForVisitor => self.sleep.waiting_since,
             Wait::AfterWaking => self.sleep.waiting_since + STAY_AFTER_WAKING,
         };
-        let idle_s = match self.manifest.idle_s {
-            idle_s @ 1..LONGEST_IDLE_S => idle_s,
-            _ => LONGEST_IDLE_S,
-        };
-        let wait = Micros::from_millis(1000 * (idle_s + WIND_DOWN_S));
-        (start.max(self.inputs.latest()) + wait).min(start + LONGEST_WAIT)
+        (start.max(self.inputs.latest()) + self.inputs.quiet_time).min(start + LONGEST_VISIT)
     }
 
     pub(crate) fn begin_sleep(&mut self) {

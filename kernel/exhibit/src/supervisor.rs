@@ -141,10 +141,7 @@ impl<'a> Supervisor<'a> {
 
     /// The oldest message for the console. Messages name apps, whose names are in app flash.
     pub fn take_notice(&mut self) -> Option<impl fmt::Display> {
-        self.exhibit
-            .notices
-            .take()
-            .map(|notice| Text(notice, self.processes, self.exhibit.manifest))
+        self.exhibit.notices.take().map(|notice| Text(notice, self.processes))
     }
 }
 

@@ -14,6 +14,7 @@ const AGREEMENT_S: u32 = 1;
 pub(crate) struct WallClock {
     reading: Option<(Time, Instant)>,
     revision: u32,
+    was_set_quietly: bool,
 }
 
 impl Exhibit {
@@ -35,7 +36,17 @@ impl Exhibit {
     pub fn set_time(&mut self, time: Time) {
         self.take_reading(time);
         self.wall_clock.revision = self.wall_clock.revision.wrapping_add(1);
-        self.has_news = true;
+        (self.wall_clock.was_set_quietly, self.has_news) = (false, true);
+    }
+
+    /// The same, when nobody is there to be told how the clock chips fared.
+    pub fn set_time_quietly(&mut self, time: Time) {
+        self.set_time(time);
+        self.wall_clock.was_set_quietly = true;
+    }
+
+    pub fn was_time_set_quietly(&self) -> bool {
+        self.wall_clock.was_set_quietly
     }
 
     /// Changes with each [`set_time`](Self::set_time). It is 0 at boot.

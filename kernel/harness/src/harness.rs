@@ -1,13 +1,14 @@
 //! Boots a kernel, and lets time pass in it.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::iter;
 use std::rc::Rc;
 
 use tockade_abi::manifest::{Manifest, Name, NamedPolicy, Policy, Restart};
 use tockade_abi::map::{APP_FLASH, APP_RAM, SERVICE_SLOT};
 use tockade_abi::{DriverSet, Span, status, tbf};
-use tockade_exhibit::{Apps, Context, Exhibit, Supervisor};
+use tockade_exhibit::{Apps, Context, Exhibit, Supervisor, Troubles};
 use tockade_kernel::{Capsule, CapsuleEntry, Instant, Interrupts, Kernel, Memory, Micros, Region};
 use zerocopy::FromZeros;
 
@@ -139,7 +140,8 @@ impl Setup {
         let stage = Rc::new(Stage { clock, has_runtime, ..Stage::default() });
         let cpu = FakeCpu { stage: stage.clone(), allowed: None, fault: None };
         let (clock, table) = (&*leak(self.clock), leak(status::Table::new_zeroed()));
-        let exhibit = Exhibit::new(leak(self.manifest), clock, PROCESS_CONTROL);
+        let mut exhibit = Exhibit::new(leak(self.manifest), clock, PROCESS_CONTROL);
+        exhibit.list_troubles_in(leak(Troubles::default()));
         let drivers = self.capsules.iter().flat_map(|(capsule, _)| capsule.drivers()).collect();
         let entries = self.capsules.into_iter().map(|(it, own)| CapsuleEntry::new(it, own));
         let capsules = Vec::from_iter(entries).leak();
@@ -229,6 +231,33 @@ impl Harness {
         self.supervisor(|supervisor| {
             iter::from_fn(|| supervisor.take_notice().map(|it| it.to_string())).collect()
         })
+    }
+
+    /// What a gallery would be told is wrong now.
+    pub fn troubles(&self) -> Vec<String> {
+        let mut all = Vec::new();
+        self.apps(|apps| apps.tell_troubles(&mut |what, why| all.push(format!("{what}: {why}"))));
+        all
+    }
+
+    /// The notices of devices, which must agree with the [troubles](Self::troubles): the last word
+    /// on each device stands, unless it was `working again`.
+    #[track_caller]
+    pub fn take_device_news(&self) -> Vec<String> {
+        let (notices, troubles) = (self.take_notices(), self.troubles());
+        let is_about_health = |notice: &&String| {
+            !["restarted by itself", "is not on the card", " faulted: ", "exhibit: "]
+                .iter()
+                .any(|other| notice.contains(other))
+        };
+        let parts = notices.iter().filter(is_about_health).filter_map(|it| it.split_once(": "));
+        for (device, news) in BTreeMap::from_iter(parts) {
+            let of_device = troubles.iter().filter(is_about_health);
+            let standing = of_device.filter_map(|it| it.strip_prefix(device)?.strip_prefix(": "));
+            let expected = Some(news).filter(|&news| news != "working again");
+            assert_eq!(Vec::from_iter(standing), expected.as_slice(), "the troubles of {device}");
+        }
+        notices
     }
 
     pub fn sleep_time(&self) -> Micros {

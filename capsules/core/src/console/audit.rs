@@ -5,25 +5,12 @@
 
 use core::task::Poll;
 
-use tockade_abi::driver::service::Entry;
-use tockade_exhibit::Context;
+use tockade_exhibit::{Audits, Context};
 use tockade_kernel::Micros;
 
 use super::terminal::Text;
 
 const ERASE_POLL_PERIOD: Micros = Micros::from_millis(10);
-
-pub trait Audits {
-    /// The first entry at or after position `place`, with its position. Positions never change.
-    fn entry_from(&self, place: usize, context: &mut Context) -> Option<(usize, Entry)>;
-
-    /// The same for the entries that come after those, such as the high-score tables. They are read
-    /// from flash, so the result is pending during an erase.
-    fn stored_from(&self, place: usize) -> Poll<Option<(usize, Entry)>>;
-
-    /// Takes one step of saving every count, and is ready once that has ended, well or badly.
-    fn save_now(&self, context: &mut Context) -> Poll<()>;
-}
 
 /// Prints one line, and returns the position to continue from. Each line gives its own position and
 /// the next, so a client notices a lost line.
@@ -34,11 +21,7 @@ pub fn print_from(
     text: &mut Text,
     context: &mut Context,
 ) -> Option<usize> {
-    let found =
-        audits.map_or(Poll::Ready(None), |audits| match audits.entry_from(place, context) {
-            None => audits.stored_from(place),
-            entry => Poll::Ready(entry),
-        });
+    let found = audits.map_or(Poll::Ready(None), |audits| audits.entry_from(place, context));
     let Poll::Ready(found) = found else {
         context.wake_at(context.now() + ERASE_POLL_PERIOD);
         return Some(place);

@@ -2,11 +2,11 @@
 
 use core::mem;
 
-use tockade_exhibit::{Context, Control, DeviceCommand};
+use tockade_exhibit::{Audits, Context, Control, DeviceCommand};
 use tockade_hil::Serial;
 use tockade_kernel::{Instant, ProcessControl};
 
-use super::audit::{self, Audits};
+use super::audit;
 use super::commands;
 use super::editor::{Editor, Line};
 use super::keys::Keys;

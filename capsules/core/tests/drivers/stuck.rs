@@ -99,11 +99,11 @@ impl Rig {
 fn a_button_held_for_thirty_seconds_is_let_go_and_reported_and_that_is_no_input() {
     let rig = Rig::new();
     rig.hold(true, 29_900);
-    assert!(rig.reads_down() && rig.harness.take_notices().is_empty());
+    assert!(rig.reads_down() && rig.harness.take_device_news().is_empty());
     rig.hold(true, 1200);
     assert!(!rig.reads_down());
     assert_eq!(events(&rig.app), [[1, 1, 0], [1, 0, 0]]);
-    assert_eq!(rig.harness.take_notices(), [STUCK]);
+    assert_eq!(rig.harness.take_device_news(), [STUCK]);
     assert_eq!((rig.stuck_and_presses(), rig.idle_s()), ((0b10, 1), 31));
 }
 
@@ -123,7 +123,7 @@ fn one_that_was_masked_for_being_held_works_at_its_next_press() {
     assert_eq!(rig.idle_s(), 31);
     rig.tap(2);
     assert_eq!(events(&rig.app), [[1, 1, 0], [1, 0, 0]].repeat(2));
-    assert_eq!(rig.harness.take_notices(), [STUCK, WELL]);
+    assert_eq!(rig.harness.take_device_news(), [STUCK, WELL]);
     assert_eq!(rig.stuck_and_presses(), (0, 3));
 }
 
@@ -136,7 +136,7 @@ fn one_that_is_held_is_masked_only_once_the_other_controls_have_lain_still() {
     }
     rig.neighbour.set(false);
     rig.hold(true, 19_900);
-    assert!(rig.reads_down() && rig.harness.take_notices().is_empty());
+    assert!(rig.reads_down() && rig.harness.take_device_news().is_empty());
     rig.hold(true, 200);
     assert!(!rig.reads_down());
 }
@@ -187,7 +187,7 @@ fn an_even_chatter_is_masked_as_a_held_button_is_and_until_it_stops() {
         assert_eq!(rig.app.command(Button, COUNT_PRESSES, 1, 0), Ok(One(presses)));
         assert!(rig.idle_s() >= 60);
         rig.hold(false, 2010);
-        assert_eq!(rig.harness.take_notices(), [STUCK, WELL]);
+        assert_eq!(rig.harness.take_device_news(), [STUCK, WELL]);
     }
 }
 
@@ -206,14 +206,14 @@ fn tapping_at_a_human_rate_does_not_keep_a_masked_button_dead() {
     let rig = Rig::new();
     rig.rattle(40, 40, false);
     rig.tap(3);
-    assert_eq!(rig.harness.take_notices(), [STUCK, WELL]);
+    assert_eq!(rig.harness.take_device_news(), [STUCK, WELL]);
 }
 
 #[test]
 fn the_last_button_that_a_node_can_have_is_reported_as_a_button() {
     let rig = Rig::new();
     rig.harness.context(|context| context.shared.set_stuck(MAX_DEVICES, true));
-    assert_eq!(rig.harness.take_notices(), ["button 64: stuck, so ignored"]);
+    assert_eq!(rig.harness.take_device_news(), ["button 64: stuck, so ignored"]);
 }
 
 #[test]
@@ -231,7 +231,7 @@ fn one_that_pulses_slowly_is_masked_after_twenty_minutes_with_no_pause_and_no_co
     assert_eq!(rig.rattle(500, 21 * 60, false), Some(20 * 60));
     assert!(rig.idle_s() >= 60);
     rig.hold(false, 2000);
-    assert_eq!(rig.harness.take_notices(), [STUCK, WELL]);
+    assert_eq!(rig.harness.take_device_news(), [STUCK, WELL]);
     assert_eq!(rig.rattle(500, 21 * 60, true), None);
 }
 

@@ -167,8 +167,10 @@ fn a_dead_crystal_is_reported_only_once_the_time_is_set_and_the_time_runs_on() {
     board.ask("time 2027-05-01 12:00");
     assert_eq!(board.output_after(2 * MINUTE_MS).matches("its crystal is not running").count(), 1);
     assert_eq!(time(&board), utc([2027, 5, 1, 12, 2, 0]));
+    assert!(board.troubles().concat().starts_with("clock: its crystal is not running"));
     rtc.0.borrow_mut().runs_from = Instant(0);
     assert!(board.output_after(500).contains("clock: working again"));
+    assert_eq!(board.troubles(), [""; 0]);
     assert_eq!(rtc.read(), Some(time(&board)));
 }
 

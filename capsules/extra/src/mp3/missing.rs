@@ -4,17 +4,15 @@
 //! a track is missing only when it has been refused twice in a row.
 
 use heapless::Vec;
-use tockade_exhibit::Context;
+use tockade_exhibit::{Context, MOST_MISSING_TRACKS};
 
 use super::frame::Track;
-
-/// Any further tracks are only counted, so that no game can fill the console.
-const MOST_NAMED: usize = 8;
 
 #[derive(Default)]
 pub struct MissingTracks {
     refused_once: Option<Track>,
-    named: Vec<Track, MOST_NAMED>,
+    /// Any further tracks are only counted, so that no game can fill the console.
+    named: Vec<Track, MOST_MISSING_TRACKS>,
 }
 
 impl MissingTracks {
@@ -29,10 +27,25 @@ impl MissingTracks {
                 return false;
             }
             if self.named.push(track).is_ok() {
-                context.shared.announce_missing_track(track.number());
+                context.shared.report_track(track.number(), true);
             }
         }
         context.shared.count("mp3 tracks missing", 1);
         true
+    }
+
+    /// The card may have been changed while the module had no power.
+    pub fn note_found(&mut self, track: Track, context: &mut Context) {
+        if let Some(place) = self.named.iter().position(|&named| named == track) {
+            context.shared.report_track(self.named.swap_remove(place).number(), false);
+        }
+    }
+
+    /// The next card may have them all.
+    pub fn forget(&mut self, context: &mut Context) {
+        self.refused_once = None;
+        while let Some(track) = self.named.pop() {
+            context.shared.report_track(track.number(), false);
+        }
     }
 }

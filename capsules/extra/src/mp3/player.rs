@@ -126,7 +126,7 @@ impl Player {
             (Probing, Unable) if last_order != Some(Order::AskFileCount) => {}
             (Probing, FileCount(0) | Unable | NotFound) | (Probing | Ready(_), CardOut) => {
                 self.health.set(Some(NO_CARD), context);
-                self.missing = MissingTracks::default();
+                self.missing.forget(context);
                 self.enter(Settling, now + QUESTION_PERIOD);
             }
             (Ready(_), Booted) if !self.link.is_mute() => {
@@ -156,8 +156,14 @@ impl Player {
             (Ready(Deck::Playing(cue)), Ended | Status { is_playing: false })
                 if matches!(report, Ended) || was_asked =>
             {
+                if report == Ended {
+                    self.missing.note_found(cue.track(), context);
+                }
                 desired.note_ended(cue);
                 self.stage = Ready(Deck::Silent);
+            }
+            (Ready(Deck::Playing(cue)), Status { is_playing: true }) if was_asked => {
+                self.missing.note_found(cue.track(), context);
             }
             (Ready(Deck::Silent), Status { is_playing: true }) if was_asked => {
                 self.stage = Ready(Deck::Unknown);

@@ -4,6 +4,7 @@ use tockade_abi::settings;
 
 use super::light::Light;
 use super::{END_STOP, FULL_SCALE, SCANS_PER_SECOND};
+use crate::health::Trouble;
 
 const STUCK_SCANS: u32 = 30 * SCANS_PER_SECOND;
 
@@ -27,32 +28,38 @@ impl StuckWatch {
         Self { settings, resting_counts: 0, suspect_scans: 0, stuck: None }
     }
 
-    /// Returns a message for the console, if any. `brightest` is the node's highest sensor reading.
-    pub fn see(&mut self, light: &mut Light, counts: u16, brightest: u16) -> Option<&'static str> {
+    pub fn trouble(&self) -> Option<Trouble> {
+        self.stuck.map(|stuck| match stuck {
+            Stuck::Bright => Trouble("stuck bright"),
+            Stuck::Dark => Trouble("stuck dark"),
+        })
+    }
+
+    /// `brightest` is the node's highest sensor reading.
+    pub fn see(&mut self, light: &mut Light, counts: u16, brightest: u16) {
         if counts.abs_diff(self.resting_counts) > self.settings.dark_below {
             (self.resting_counts, self.suspect_scans) = (counts, 0);
-            if self.stuck.take()? == Stuck::Dark {
+            if self.stuck.take() == Some(Stuck::Dark) {
                 // The baseline sank meanwhile, so the room's usual light would now seem a laser.
                 light.retake_baseline();
             }
-            return Some("working again");
+            return;
         }
         if self.stuck.is_some() {
-            return None;
+            return;
         }
 
         let is_saturated = FULL_SCALE.saturating_sub(counts) <= self.settings.lit_above;
-        let (suspicion, news) = if light.is_lit() || is_saturated {
-            (Stuck::Bright, "stuck bright")
+        let suspicion = if light.is_lit() || is_saturated {
+            Stuck::Bright
         } else if counts <= END_STOP && brightest > self.settings.lit_above {
             // Zero is no fault if every sensor reads it, since the room may be dark.
-            (Stuck::Dark, "stuck dark")
+            Stuck::Dark
         } else {
             self.suspect_scans = 0;
-            return None;
+            return;
         };
         self.suspect_scans += 1;
         self.stuck = (self.suspect_scans >= STUCK_SCANS).then_some(suspicion);
-        self.stuck.and(Some(news))
     }
 }

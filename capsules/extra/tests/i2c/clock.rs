@@ -88,7 +88,7 @@ fn the_exhibit_takes_its_time_at_boot_and_again_each_minute() {
     chip.borrow_mut().registers[1] = 0x02;
     harness.advance(60_000);
     assert_eq!((time(&harness), chip.borrow().transfers), (Some(NOON.plus_seconds(120)), 4));
-    assert_eq!(harness.take_notices(), [""; 0]);
+    assert_eq!(harness.take_device_news(), [""; 0]);
 }
 
 #[test]
@@ -102,12 +102,12 @@ fn a_chip_that_has_stopped_or_holds_nonsense_is_not_believed_until_it_is_set() {
             changes.iter().for_each(|&(register, value)| chip.registers[register] = value);
         });
         harness.advance(5000);
-        assert_eq!(time(&harness), None);
+        assert_eq!((time(&harness), harness.troubles()), (None, vec![LOST.into()]));
         set_time(&harness, NOON);
         harness.advance(20);
         let registers = chip.borrow().registers;
         assert_eq!((&registers[..7], &registers[0x0E..]), (&NOON_REGISTERS[..], &[0x1C, 0][..]));
-        assert_eq!(harness.take_notices(), [LOST, "ds3231: working again"]);
+        assert_eq!(harness.take_device_news(), [LOST, "ds3231: working again"]);
     }
 }
 
@@ -132,7 +132,7 @@ fn a_time_that_is_set_while_it_is_unplugged_reaches_it_later() {
     chip.borrow_mut().is_unplugged = false;
     harness.advance(1000);
     assert_eq!(chip.borrow().registers[..3], [0x10, 0x00, 0x13]);
-    assert_eq!(harness.take_notices(), ["ds3231: not answering", "ds3231: working again"]);
+    assert_eq!(harness.take_device_news(), ["ds3231: not answering", "ds3231: working again"]);
 }
 
 #[test]
@@ -143,7 +143,7 @@ fn a_chip_that_stops_is_set_again_from_the_exhibits_time() {
     harness.advance(61_000);
     let registers = chip.borrow().registers;
     assert_eq!((&registers[..3], registers[STATUS]), (&[0x01, 0x01, 0x12][..], 0));
-    assert_eq!(harness.take_notices(), [LOST, "ds3231: working again"]);
+    assert_eq!(harness.take_device_news(), [LOST, "ds3231: working again"]);
 }
 
 #[test]
@@ -164,7 +164,20 @@ fn each_setting_that_does_not_reach_it_is_reported_once() {
     let (harness, _) = boot(|chip| chip.is_unplugged = true);
     for _ in 0..3 {
         harness.advance(5000);
-        assert_eq!(harness.take_notices(), ["ds3231: not answering"]);
+        assert_eq!(harness.take_device_news(), ["ds3231: not answering"]);
         set_time(&harness, NOON);
     }
+}
+
+#[test]
+fn a_time_servers_setting_reaches_it_and_repeats_no_news() {
+    let (harness, chip) = boot(|chip| chip.is_unplugged = true);
+    harness.advance(5000);
+    assert_eq!(harness.take_device_news(), ["ds3231: not answering"]);
+    harness.context(|context| context.shared.set_time_quietly(NOON.plus_seconds(3600)));
+    harness.advance(5000);
+    chip.borrow_mut().is_unplugged = false;
+    harness.advance(1000);
+    assert_eq!(harness.take_device_news(), ["ds3231: working again"]);
+    assert_eq!(chip.borrow().registers[2], 0x13);
 }

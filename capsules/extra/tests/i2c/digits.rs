@@ -68,8 +68,12 @@ fn what_was_shown_while_they_were_unplugged_appears_when_they_are_back() {
     pad.harness.advance(3000);
     pad.show([0x06, 0x5B, 0x4F, 0x66], true);
     pad.harness.advance(3000);
+    assert_eq!(pad.harness.troubles(), ["ht16k33: not answering"]);
     pad.bus().backpack = Backpack::default();
     pad.harness.advance(1010);
     assert_eq!(pad.bus().backpack.lit(), SCORE);
-    assert_eq!(pad.harness.take_notices(), ["ht16k33: not answering", "ht16k33: working again"]);
+    assert_eq!(
+        pad.harness.take_device_news(),
+        ["ht16k33: not answering", "ht16k33: working again"]
+    );
 }

@@ -21,7 +21,7 @@ fn readings_are_signed_1024ths_of_gravity() {
         pad.harness.advance(10);
         assert_eq!(pad.read(), Ok(tilt.map(i32::from)));
     }
-    assert!(pad.harness.take_notices().is_empty());
+    assert!(pad.harness.take_device_news().is_empty());
 }
 
 #[test]
@@ -46,7 +46,7 @@ fn one_bad_transfer_goes_unnoticed() {
     let pad = tilted();
     pad.bus().sensor.wire = Wire::Glitch;
     assert_eq!(pad.read(), Ok([0, -600, 830]));
-    assert!(pad.harness.take_notices().is_empty());
+    assert!(pad.harness.take_device_news().is_empty());
 }
 
 #[test]
@@ -61,13 +61,13 @@ fn a_lost_sensor_gives_zeros_then_errors_and_comes_back_by_itself() {
             assert_eq!(pad.read(), Err(ErrorCode::Off));
             pad.harness.advance(50);
         }
-        assert_eq!(pad.harness.take_notices(), ["mma8452q: not answering"]);
+        assert_eq!(pad.harness.take_device_news(), ["mma8452q: not answering"]);
 
         pad.bus().sensor.next_sample = None;
         pad.bus().sensor.wire = Wire::Sound;
         pad.harness.advance(300);
         assert_eq!(pad.read(), Ok([0, -600, 830]));
-        assert_eq!(pad.harness.take_notices(), ["mma8452q: working again"]);
+        assert_eq!(pad.harness.take_device_news(), ["mma8452q: working again"]);
     }
 }
 
@@ -81,7 +81,7 @@ fn a_sensor_that_falls_into_standby_gives_no_stale_tilt() {
     pad.harness.advance(300);
     assert_eq!(pad.read(), Ok([0, 600, 830]));
     let news = ["mma8452q: stopped measuring", "mma8452q: working again"];
-    assert_eq!(pad.harness.take_notices(), news);
+    assert_eq!(pad.harness.take_device_news(), news);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn another_chip_at_its_address_is_not_written_to() {
     pad.bus().sensor.identity = 0x68;
     pad.harness.advance(2000);
     assert_eq!((pad.read(), pad.bus().sensor.range), (Err(ErrorCode::Off), 2));
-    assert_eq!(pad.harness.take_notices(), ["mma8452q: another kind of chip has its address"]);
+    assert_eq!(pad.harness.take_device_news(), ["mma8452q: another kind of chip has its address"]);
 }
 
 #[test]
@@ -102,7 +102,7 @@ fn digits_that_jam_the_bus_do_not_stop_the_tilt() {
         pad.harness.advance(7);
         assert_eq!(pad.read(), Ok([0, -600, 830]));
     }
-    assert_eq!(pad.harness.take_notices(), ["ht16k33: not answering"]);
+    assert_eq!(pad.harness.take_device_news(), ["ht16k33: not answering"]);
 }
 
 #[test]

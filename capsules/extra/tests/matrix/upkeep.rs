@@ -62,11 +62,12 @@ fn a_scan_that_stops_is_restarted_and_is_only_called_dead_if_that_fails() {
     rig.restarts_needed.set(20);
     rig.harness.advance(200);
     assert!(is_dead());
+    assert_eq!(rig.harness.troubles(), ["panel: the scan had stopped; starting it again"]);
     rig.harness.advance(300);
     assert!(!is_dead());
     rig.harness.advance(1000);
     let news = ["panel: the scan had stopped; starting it again", "panel: working again"];
-    assert_eq!(rig.harness.take_notices(), news);
+    assert_eq!(rig.harness.take_device_news(), news);
 }
 
 #[test]

@@ -43,7 +43,7 @@ fn a_slow_clone_plays_every_sound_at_the_right_volume() {
         let mut rig = started(|rig| (rig.least_gap_ms, rig.answer_ms) = (least_gap_ms, answer_ms));
         assert!(rig.plays[0].0 < 3500 && rig.volume == LIMIT, "{:?}", rig.plays);
         assert!(slowest_effect_ms(&mut rig) < 1200);
-        assert_eq!(rig.harness.take_notices(), [""; 0]);
+        assert_eq!(rig.harness.take_device_news(), [""; 0]);
     }
 }
 
@@ -100,17 +100,20 @@ fn a_quick_module_that_noise_made_seem_slow_is_quick_again_within_a_minute_or_so
 fn a_module_that_counts_no_files_at_first_is_not_taken_for_one_with_no_card() {
     let mut rig = started(|rig| rig.priming_commands = 2);
     assert!(rig.plays[0].0 < 3000, "{:?}", rig.plays);
-    assert_eq!(rig.harness.take_notices(), [""; 0]);
+    assert_eq!(rig.harness.take_device_news(), [""; 0]);
     rig.reboot();
     rig.run(3000);
     assert_eq!(rig.playing(), Some(MUSIC));
-    assert_eq!(rig.harness.take_notices(), ["mp3: restarted by itself; check its power"]);
+    assert_eq!(rig.harness.take_device_news(), ["mp3: restarted by itself; check its power"]);
 }
 
 #[test]
 fn a_module_that_goes_on_counting_no_files_has_no_card() {
     let rig = started(|rig| rig.priming_commands = u32::MAX);
-    assert_eq!((rig.tracks(), rig.harness.take_notices()), (vec![], vec!["mp3: no card".into()]));
+    assert_eq!(
+        (rig.tracks(), rig.harness.take_device_news()),
+        (vec![], vec!["mp3: no card".into()])
+    );
 }
 
 #[test]
@@ -125,7 +128,7 @@ fn a_clone_that_never_answers_loops_its_music_and_returns_to_it_after_an_effect(
     rig.call(STOP_MUSIC, 0, 0);
     rig.run(4000);
     assert_eq!(rig.playing(), None);
-    assert_eq!(rig.harness.take_notices(), ["mp3: not answering"]);
+    assert_eq!(rig.harness.take_device_news(), ["mp3: not answering"]);
 }
 
 #[test]
@@ -142,6 +145,6 @@ fn a_module_whose_answers_come_back_is_quick_again_with_no_break_in_its_music() 
     rig.is_mute = false;
     rig.run(2500);
     assert_eq!(rig.tracks(), [MUSIC]);
-    assert_eq!(rig.harness.take_notices(), ["mp3: not answering", "mp3: working again"]);
+    assert_eq!(rig.harness.take_device_news(), ["mp3: not answering", "mp3: working again"]);
     assert!(slowest_effect_ms(&mut rig) < 100);
 }

@@ -46,8 +46,32 @@ fn a_missing_effect_is_named_once_and_the_music_goes_on() {
         rig.run(200);
         assert_eq!(rig.playing(), Some(MUSIC));
     }
-    assert_eq!(rig.harness.take_notices(), ["mp3: track 99/001 is not on the card"]);
+    assert_eq!(rig.harness.take_device_news(), ["mp3: track 99/001 is not on the card"]);
     assert_eq!(rig.tally("mp3 tracks missing"), 3);
+}
+
+#[test]
+fn a_missing_track_is_a_trouble_until_it_plays_or_the_card_is_changed() {
+    let mends: [fn(&mut Rig); 2] = [
+        |rig| {
+            rig.has_every_track = true;
+            rig.call(PLAY_EFFECT, MISSING, 0);
+        },
+        |rig| {
+            rig.set_card(false);
+            rig.run(100);
+            rig.set_card(true);
+        },
+    ];
+    for mend in mends {
+        let mut rig = Rig::with_music();
+        rig.call(PLAY_EFFECT, MISSING, 0);
+        rig.run(4000);
+        assert_eq!(rig.harness.troubles(), ["mp3: track 99/001 is not on the card"]);
+        mend(&mut rig);
+        rig.run(4000);
+        assert_eq!(rig.harness.troubles(), [""; 0]);
+    }
 }
 
 #[test]
@@ -70,11 +94,11 @@ fn music_comes_back_with_the_card_whether_or_not_the_module_tells_of_it() {
         rig.announces = announces;
         rig.set_card(false);
         play_on(&mut rig, 10);
-        assert_eq!(rig.harness.take_notices(), ["mp3: no card"]);
+        assert_eq!(rig.harness.take_device_news(), ["mp3: no card"]);
         rig.set_card(true);
         rig.run(1600);
         assert_eq!(rig.tracks(), [MUSIC, MUSIC]);
-        assert_eq!(rig.harness.take_notices(), ["mp3: working again"]);
+        assert_eq!(rig.harness.take_device_news(), ["mp3: working again"]);
     }
 }
 
@@ -84,7 +108,7 @@ fn a_board_that_starts_with_no_card_or_no_module_says_which() {
         let mut rig = Rig::cold(Mp3Module::Yx5300);
         (rig.has_card, rig.is_dead) = (false, is_dead);
         play_on(&mut rig, 30);
-        assert_eq!(rig.harness.take_notices(), [news]);
+        assert_eq!(rig.harness.take_device_news(), [news]);
     }
 }
 
@@ -96,7 +120,7 @@ fn a_module_that_resets_plays_again_and_is_announced_once() {
         rig.run(BOOT_MS + 600);
         assert_eq!((rig.playing(), rig.volume), (Some(MUSIC), LIMIT));
     }
-    assert_eq!(rig.harness.take_notices(), ["mp3: restarted by itself; check its power"]);
+    assert_eq!(rig.harness.take_device_news(), ["mp3: restarted by itself; check its power"]);
     assert_eq!(rig.tally("mp3 restarts"), 3);
 }
 
@@ -119,12 +143,12 @@ fn a_dead_module_that_comes_back_plays_the_music_of_the_moment() {
         (rig.is_dead, rig.announces) = (true, announces);
         play_on(&mut rig, 20);
         rig.call(PLAY_MUSIC, OTHER_MUSIC, 0);
-        assert_eq!(rig.harness.take_notices(), ["mp3: not answering"]);
+        assert_eq!(rig.harness.take_device_news(), ["mp3: not answering"]);
         rig.is_dead = false;
         rig.reboot();
         rig.run(6000);
         assert_eq!(rig.tracks()[..2], [MUSIC, OTHER_MUSIC]);
-        assert_eq!(rig.harness.take_notices(), ["mp3: working again"]);
+        assert_eq!(rig.harness.take_device_news(), ["mp3: working again"]);
     }
 }
 
@@ -154,7 +178,7 @@ fn after_a_megabyte_of_noise_the_next_good_frame_is_understood() {
     }
     rig.port.type_in([&noise[..], &report(0x3B, 2)].concat());
     rig.harness.advance_by(Micros(1040 * tockade_harness::fake::Serial::BYTE_TIME.0));
-    assert_eq!(rig.harness.take_notices(), ["mp3: no card"]);
+    assert_eq!(rig.harness.take_device_news(), ["mp3: no card"]);
     assert_eq!(rig.tally("mp3 bytes dropped"), 1025 * 1024);
     assert!(rig.plays.len() > 30, "the music looped meanwhile");
     assert_eq!(rig.game.status().restarts, 0);

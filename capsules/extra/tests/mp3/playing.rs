@@ -18,7 +18,7 @@ fn start_up_resets_selects_the_card_and_sets_the_volume_before_anything_plays() 
         assert_eq!(codes, [0x0C, 0x09, 0x48, 0x06, 0x43, 0x0F]);
         assert!(times[1] - times[0] >= BOOT_MS + 200 && times[2] - times[1] >= 200, "{times:?}");
         assert_eq!((rig.playing(), rig.volume), (Some(MUSIC), LIMIT));
-        assert!(rig.harness.take_notices().is_empty());
+        assert!(rig.harness.take_device_news().is_empty());
     }
 }
 
@@ -29,7 +29,7 @@ fn a_clone_that_never_announces_itself_still_plays() {
     rig.call(PLAY_MUSIC, MUSIC, 0);
     rig.run(4000);
     assert_eq!(rig.playing(), Some(MUSIC));
-    assert!(rig.harness.take_notices().is_empty());
+    assert!(rig.harness.take_device_news().is_empty());
 }
 
 #[test]
@@ -40,7 +40,11 @@ fn a_module_that_is_slow_from_cold_is_not_taken_for_one_with_no_card() {
         rig.say(boot_ms, 0x3F, 2);
         rig.call(PLAY_MUSIC, MUSIC, 0);
         rig.run(boot_ms + 1000);
-        assert_eq!((rig.playing(), rig.harness.take_notices()), (Some(MUSIC), vec![]), "{boot_ms}");
+        assert_eq!(
+            (rig.playing(), rig.harness.take_device_news()),
+            (Some(MUSIC), vec![]),
+            "{boot_ms}"
+        );
     }
 }
 

@@ -36,6 +36,7 @@ pub struct Rig {
 
     pub is_dead: bool,
     pub has_card: bool,
+    pub has_every_track: bool,
     pub announces: bool,
     pub is_mute: bool,
     /// It drops a command that follows another by less than this.
@@ -76,6 +77,7 @@ impl Rig {
             frames_taken: 0,
             is_dead: false,
             has_card: true,
+            has_every_track: false,
             announces: true,
             is_mute: false,
             least_gap_ms: 0,
@@ -199,7 +201,7 @@ impl Rig {
             0x16 => self.playing = None,
             0x19 => self.repeats = value == 0,
             0x0F | 0x42 | 0x48 if !self.has_card => self.say(25, 0x40, 1),
-            0x0F if u32::from(value) == MISSING => self.say(25, 0x40, 6),
+            0x0F if u32::from(value) == MISSING && !self.has_every_track => self.say(25, 0x40, 6),
             0x0F => {
                 assert!(self.volume <= LIMIT, "too loud at {} ms", self.now());
                 let length = if value >> 8 == 1 { EFFECT_MS } else { MUSIC_MS };

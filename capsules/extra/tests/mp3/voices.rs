@@ -136,7 +136,7 @@ fn a_missing_voice_is_named_and_ends_at_once() {
     let mut rig = Rig::with_music();
     rig.call(PLAY_VOICE, MISSING, 9000);
     assert!(wait_ms(&mut rig, |_| {}) < 200);
-    assert_eq!(rig.harness.take_notices(), ["mp3: track 99/001 is not on the card"]);
+    assert_eq!(rig.harness.take_device_news(), ["mp3: track 99/001 is not on the card"]);
 }
 
 #[test]
@@ -146,5 +146,5 @@ fn a_voice_is_not_blamed_for_the_missing_effect_before_it() {
     rig.run(5);
     rig.call(PLAY_VOICE, VOICE, 0);
     assert!(wait_ms(&mut rig, |_| {}) >= VOICE_MS);
-    assert_eq!(rig.harness.take_notices(), [""; 0]);
+    assert_eq!(rig.harness.take_device_news(), [""; 0]);
 }

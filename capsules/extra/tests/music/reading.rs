@@ -69,7 +69,7 @@ fn every_kind_of_sd_card_is_read_from_end_to_end() {
             assert_eq!(rig.read(first, count), Ok(()));
             assert!(!rig.card.borrow().is_selected);
         }
-        assert_eq!(rig.harness.take_notices(), [""; 0]);
+        assert_eq!(rig.harness.take_device_news(), [""; 0]);
     }
 }
 
@@ -96,7 +96,7 @@ fn an_empty_socket_is_reported_once_and_a_card_is_then_found() {
     rig.card.replace(Card::new(Kind::Standard));
     rig.open().unwrap();
     assert_eq!(rig.read(5, 1), Ok(()));
-    assert_eq!(rig.harness.take_notices(), ["sd-card: no card", WELL]);
+    assert_eq!(rig.harness.take_device_news(), ["sd-card: no card", WELL]);
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn a_card_that_is_pulled_at_any_point_of_a_read_gives_no_wrong_byte() {
         rig.card.replace(Card::new(Kind::High));
         rig.open().unwrap();
         assert_eq!(rig.read(9, 2), Ok(()));
-        assert_eq!(rig.harness.take_notices(), [PULLED, WELL]);
+        assert_eq!(rig.harness.take_device_news(), [PULLED, WELL]);
     }
 }
 
@@ -152,7 +152,7 @@ fn a_bad_block_is_reported_once_however_often_it_is_tried() {
     rig.card.borrow_mut().bad_block = None;
     rig.open().unwrap();
     assert_eq!(rig.read(7, 2), Ok(()));
-    assert_eq!(rig.harness.take_notices(), ["sd-card: a block cannot be read", WELL]);
+    assert_eq!(rig.harness.take_device_news(), ["sd-card: a block cannot be read", WELL]);
 }
 
 #[test]
@@ -163,7 +163,7 @@ fn a_card_that_is_not_sd_or_never_starts_is_given_up_on() {
         assert_eq!(rig.open(), Err(ErrorCode::NoSupport));
         assert!(rig.harness.now().0 < 2_100_000);
         assert_eq!(
-            rig.harness.take_notices(),
+            rig.harness.take_device_news(),
             ["sd-card: the card is of a kind that cannot be used"]
         );
     }
@@ -233,7 +233,7 @@ proptest! {
         let capsule = SdCard::new(Bus::new(&clock, &card, BUFFER_BYTES), Pin::default());
         let (harness, app) = boot(Setup::new(&clock).capsule(capsule));
         let outcome = request(&app, Driver::Card, OPEN, [0, 0]);
-        prop_assert_eq!(harness.take_notices().len(), usize::from(outcome.is_err()));
+        prop_assert_eq!(harness.take_device_news().len(), usize::from(outcome.is_err()));
         prop_assert!(harness.now().0 < 2_500_000);
     }
 }

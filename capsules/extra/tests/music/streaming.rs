@@ -86,7 +86,7 @@ fn files_arrive_whole_and_in_time_at_any_rate() {
             rig.play(&pattern(seed, len));
         }
         assert_eq!(rig.decoder.borrow().underruns, 0, "at {bytes_per_second} bytes a second");
-        assert_eq!(rig.harness.take_notices(), [""; 0]);
+        assert_eq!(rig.harness.take_device_news(), [""; 0]);
     }
 }
 
@@ -101,7 +101,7 @@ fn a_vs1003_gets_zeros_and_a_soft_reset_after_each_file_and_keeps_its_volume() {
         assert!(decoder.files.pop() == Some([&file[..], &[0; 2052]].concat()));
         assert_eq!((decoder.volume(), decoder.underruns), (0x1414, 0));
     }
-    assert_eq!(rig.harness.take_notices(), [""; 0]);
+    assert_eq!(rig.harness.take_device_news(), [""; 0]);
 }
 
 #[test]
@@ -189,7 +189,7 @@ fn a_stuck_decoder_is_reset_until_it_comes_back() {
     rig.harness.advance(1100);
     rig.play(&pattern(2, 5000));
     let news = ["vs1053: stuck, with DREQ low; resetting it", "vs1053: not answering", WELL];
-    assert_eq!(rig.harness.take_notices(), news);
+    assert_eq!(rig.harness.take_device_news(), news);
 }
 
 #[test]
@@ -203,7 +203,7 @@ fn a_dreq_that_sticks_high_in_play_is_noticed() {
     rig.set_fault(None);
     rig.harness.advance(1100);
     rig.play(&pattern(2, 5000));
-    assert_eq!(rig.harness.take_notices(), [GREEDY, WELL]);
+    assert_eq!(rig.harness.take_device_news(), [GREEDY, WELL]);
 }
 
 #[test]
@@ -213,7 +213,7 @@ fn that_is_noticed_however_slowly_the_app_supplies_bytes() {
     rig.decoder.borrow_mut().find_sound();
     rig.set_fault(Some(Fault::DreqHigh));
     assert_eq!(rig.trickle(120_000, 20_000), Err(ErrorCode::Fail));
-    assert_eq!(rig.harness.take_notices(), [GREEDY]);
+    assert_eq!(rig.harness.take_device_news(), [GREEDY]);
 }
 
 #[test]
@@ -223,7 +223,7 @@ fn that_is_noticed_between_files_that_are_too_short_to_test_it() {
     rig.set_fault(Some(Fault::DreqHigh));
     let play = |_| rig.write(&pattern(1, 5000)).and_then(|()| rig.request(FINISH, 0));
     assert!((0..10).try_for_each(play).is_err());
-    assert_eq!(rig.harness.take_notices(), [GREEDY]);
+    assert_eq!(rig.harness.take_device_news(), [GREEDY]);
 }
 
 #[test]
@@ -233,7 +233,7 @@ fn an_app_that_cannot_keep_up_is_not_taken_for_that() {
         rig.harness.advance(100);
         rig.decoder.borrow_mut().find_sound();
         assert_eq!(rig.trickle(4 * supplied, supplied), Ok(()));
-        assert_eq!(rig.harness.take_notices(), [""; 0]);
+        assert_eq!(rig.harness.take_device_news(), [""; 0]);
     }
 }
 
@@ -255,7 +255,7 @@ fn neither_a_long_tag_nor_the_fastest_sound_is_taken_for_that() {
             rig.decoder.borrow_mut().find_sound();
         }
         assert_eq!(rig.write(&pattern(1, 1_200_000)), Ok(()));
-        assert_eq!(rig.harness.take_notices(), [""; 0]);
+        assert_eq!(rig.harness.take_device_news(), [""; 0]);
     }
 }
 
@@ -269,7 +269,10 @@ fn a_brown_out_is_noticed_and_the_app_is_told_even_if_it_was_not_waiting() {
     assert_eq!(rig.write(&[0]), Err(ErrorCode::Fail));
     rig.play(&pattern(2, 5000));
     assert_eq!(rig.decoder.borrow().volume(), 0x1414);
-    assert_eq!(rig.harness.take_notices(), ["vs1053: had lost its settings; resetting it", WELL]);
+    assert_eq!(
+        rig.harness.take_device_news(),
+        ["vs1053: had lost its settings; resetting it", WELL]
+    );
 }
 
 #[test]
@@ -281,7 +284,7 @@ fn a_missing_decoder_or_a_dreq_that_is_always_high_is_reported_once() {
         rig.set_fault(None);
         rig.harness.advance(1100);
         rig.play(&pattern(2, 5000));
-        assert_eq!(rig.harness.take_notices(), [news, WELL]);
+        assert_eq!(rig.harness.take_device_news(), [news, WELL]);
     }
 }
 

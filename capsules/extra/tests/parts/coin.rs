@@ -123,9 +123,25 @@ fn a_stuck_line_buys_nothing_until_it_has_settled_again() {
     rig.pulse(1, 300, 100);
     rig.pulse(1, 50, 50);
     assert_eq!((rig.credits(), rig.call(IS_STUCK, 0)), (0, Ok(Reply::One(1))));
+    assert_eq!(rig.harness.troubles(), ["coin: its line is stuck, so coins give no credit"]);
     rig.harness.advance(1000);
     rig.pulse(1, 50, 50);
     assert_eq!((rig.credits(), rig.call(IS_STUCK, 0)), (1, Ok(Reply::One(0))));
+    assert_eq!(rig.harness.troubles(), [""; 0]);
+}
+
+#[test]
+fn a_paid_play_is_a_visitors_until_it_is_finished_or_its_game_crashes() {
+    let ends: [fn(&Rig); 2] = [|rig| _ = rig.call(FINISH, 0), |rig| rig.game().crash()];
+    for end in ends {
+        let rig = Rig::in_a_paid_play();
+        let is_playing = || rig.harness.context(|context| context.shared.is_visitor_playing());
+        rig.harness.advance(70_000);
+        assert!(is_playing());
+        end(&rig);
+        rig.harness.advance(10);
+        assert!(!is_playing());
+    }
 }
 
 #[test]

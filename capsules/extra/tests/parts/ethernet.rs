@@ -62,7 +62,7 @@ impl Rig {
 
     fn notices_in(&self, millis: u32) -> Vec<String> {
         self.harness.advance(millis);
-        self.harness.take_notices()
+        self.harness.take_device_news()
     }
 }
 

@@ -153,7 +153,7 @@ fn a_short_is_reported_once_whether_or_not_an_app_is_reading() {
                 is_reading.then(|| read(&game));
                 harness.advance(100);
             }
-            assert_eq!(harness.take_notices(), news.as_slice());
+            assert_eq!(harness.take_device_news(), news.as_slice());
         }
     }
 }
@@ -169,6 +169,6 @@ fn a_key_that_never_reads_is_reported_until_one_does() {
     ] {
         contact.set(touching);
         harness.advance(3000);
-        assert_eq!(harness.take_notices(), news.as_slice());
+        assert_eq!(harness.take_device_news(), news.as_slice());
     }
 }

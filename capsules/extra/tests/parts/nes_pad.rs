@@ -126,7 +126,7 @@ fn an_unplugged_pad_is_reported_once_but_a_moment_of_bad_contact_is_not() {
         (false, 20, Some("nes-pad: working again")),
     ] {
         rig.joypad.is_unplugged.set(is_unplugged);
-        assert_eq!(rig.hold(0, millis).harness.take_notices(), news.as_slice());
+        assert_eq!(rig.hold(0, millis).harness.take_device_news(), news.as_slice());
     }
 }
 
@@ -136,7 +136,7 @@ fn a_shorted_data_wire_is_ignored_and_reported_once() {
     assert_eq!(rig.hold(0xFF, 1000).read(), (0, 0, 0, 0));
     assert_eq!(rig.hold(KEY_B, 10).read(), (0, 0, B, B));
     let news = ["nes-pad: its data wire is held low, so it is ignored", "nes-pad: working again"];
-    assert_eq!(rig.harness.take_notices(), news);
+    assert_eq!(rig.harness.take_device_news(), news);
 }
 
 #[test]
@@ -146,7 +146,7 @@ fn a_jammed_key_is_masked_the_others_work_on_and_so_does_its_next_press() {
     assert_eq!(rig.hold(KEY_START, 2000).hold(KEY_START | KEY_A, 10).read(), (0, 0, A, A));
     assert_eq!(rig.hold(0, 40).hold(KEY_START, 10).read(), (0, 0, START, START));
     let news = ["nes-pad: a button is stuck, so ignored", "nes-pad: working again"];
-    assert_eq!(rig.harness.take_notices(), news);
+    assert_eq!(rig.harness.take_device_news(), news);
 }
 
 #[test]
@@ -155,7 +155,7 @@ fn a_player_who_runs_right_and_taps_for_minutes_is_not_masked() {
     for _ in 0..1000 {
         assert_eq!(rig.hold(RIGHT | KEY_A, 60).hold(RIGHT, 60).read(), (2047, 0, 0, A));
     }
-    assert!(rig.harness.take_notices().is_empty());
+    assert!(rig.harness.take_device_news().is_empty());
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn a_turbo_key_fires_for_minutes_while_the_player_steers_and_is_masked_if_left_o
         for pulse in 0..2000 {
             assert_eq!(fire([LEFT, RIGHT][pulse / 50 % 2]).read().3, A);
         }
-        assert!(rig.harness.take_notices().is_empty());
+        assert!(rig.harness.take_device_news().is_empty());
         (0..1000).for_each(|_| _ = fire(0).read());
         assert_eq!(fire(0).read().3, 0);
     }
@@ -179,6 +179,6 @@ fn a_chattering_key_of_the_cross_is_masked_within_seconds_and_the_opposite_key_w
         rig.hold(LEFT, 20).read();
         rig.hold(0, 20).read();
     }
-    assert_eq!(rig.harness.take_notices(), ["nes-pad: a button is stuck, so ignored"]);
+    assert_eq!(rig.harness.take_device_news(), ["nes-pad: a button is stuck, so ignored"]);
     assert_eq!(rig.hold(LEFT | RIGHT, 20).read(), (2047, 0, 0, 0));
 }

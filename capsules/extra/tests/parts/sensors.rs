@@ -134,11 +134,11 @@ fn a_stuck_sensor_is_reported_once_by_name_and_then_its_recovery() {
     for (counts, news) in [(2 * DARK, "bright"), (4095, "bright"), (0, "dark")] {
         let rig = Rig::new();
         rig.shine([DARK, counts, DARK], 29_900);
-        assert_eq!(rig.harness.take_notices(), [""; 0]);
+        assert_eq!(rig.harness.take_device_news(), [""; 0]);
         rig.shine([DARK, counts, DARK], 300_000);
-        assert_eq!(rig.harness.take_notices(), [format!("light2: stuck {news}")]);
+        assert_eq!(rig.harness.take_device_news(), [format!("light2: stuck {news}")]);
         rig.shine([DARK; 3], 60_000);
-        assert_eq!(rig.harness.take_notices(), ["light2: working again"]);
+        assert_eq!(rig.harness.take_device_news(), ["light2: working again"]);
     }
 }
 
@@ -147,10 +147,10 @@ fn a_sensor_whose_baseline_is_full_scale_is_stuck_but_a_dark_or_bright_room_is_n
     let rig = Rig::new();
     rig.shine([0; 3], 60_000);
     rig.shine([3000; 3], 60_000);
-    assert_eq!(rig.harness.take_notices(), [""; 0]);
+    assert_eq!(rig.harness.take_device_news(), [""; 0]);
     rig.game.command(Driver::Sensors, RETAKE_BASELINES, 0, 0).unwrap();
     assert_eq!(rig.shine([3000, 4095, 3000], 31_000), NONE);
-    assert_eq!(rig.harness.take_notices(), ["light2: stuck bright"]);
+    assert_eq!(rig.harness.take_device_news(), ["light2: stuck bright"]);
 }
 
 #[test]

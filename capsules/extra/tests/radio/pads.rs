@@ -349,15 +349,15 @@ fn a_pad_that_stays_silent_is_reported_once_unless_the_main_radio_is_to_blame() 
     let unheard = |pad| format!("{pad}: not heard; check the pad's power, its radio and its range");
     let main = Main::stream();
     main.harness.advance(9000);
-    assert_eq!(main.harness.take_notices(), [""; 0]);
+    assert_eq!(main.harness.take_device_news(), [""; 0]);
     main.harness.advance(60_000);
-    assert_eq!(main.harness.take_notices(), [unheard("radio-pad")]);
+    assert_eq!(main.harness.take_device_news(), [unheard("radio-pad")]);
     (0..5).for_each(|_| main.hear([0x3E]));
-    assert_eq!(main.harness.take_notices(), ["radio-pad: working again"]);
+    assert_eq!(main.harness.take_device_news(), ["radio-pad: working again"]);
 
     main.module.state().is_dead = true;
     main.harness.advance(60_000);
-    let notices = main.harness.take_notices();
+    let notices = main.harness.take_device_news();
     assert!(
         matches!(&notices[..], [line] if line.starts_with("xbee: not answering")),
         "{notices:?}"
@@ -365,5 +365,5 @@ fn a_pad_that_stays_silent_is_reported_once_unless_the_main_radio_is_to_blame() 
 
     let main = Main::polled();
     main.harness.advance(11_000);
-    assert_eq!(main.harness.take_notices(), ["radio-pad 1", "radio-pad 2"].map(unheard));
+    assert_eq!(main.harness.take_device_news(), ["radio-pad 1", "radio-pad 2"].map(unheard));
 }

@@ -18,7 +18,7 @@ fn a_new_module_costs_two_guard_times_and_one_write_of_its_flash() {
         assert!((2000..2400).contains(&node.ms_until_working()));
         let module = node.module.state();
         assert_eq!((&module.flash, module.flash_writes), (&configured(mode), 1));
-        assert_eq!(node.harness.take_notices(), [""; 0]);
+        assert_eq!(node.harness.take_device_news(), [""; 0]);
     }
 }
 
@@ -29,7 +29,7 @@ fn a_module_that_has_its_settings_is_ready_at_once_and_is_not_written() {
         assert!(node.ms_until_working() < 170);
         node.harness.advance(120_000);
         assert_eq!(node.module.state().flash_writes, 0);
-        assert_eq!((node.module.take_sent(), node.harness.take_notices()), (vec![], vec![]));
+        assert_eq!((node.module.take_sent(), node.harness.take_device_news()), (vec![], vec![]));
     }
 }
 
@@ -87,7 +87,7 @@ fn a_channel_that_a_pro_module_refuses_is_named() {
         node.harness.advance(60_000);
         let notice = format!("xbee: refuses channel {channel}; a PRO takes 12 to 23");
         assert_eq!(
-            (node.harness.take_notices(), node.module.state().flash_writes),
+            (node.harness.take_device_news(), node.module.state().flash_writes),
             (vec![notice], 0)
         );
     }
@@ -106,11 +106,11 @@ fn a_module_that_dies_is_reported_once_and_looked_for_until_it_is_back() {
         let node = Node::ready(mode);
         node.module.state().is_dead = true;
         node.harness.advance(600_000);
-        assert_eq!(node.harness.take_notices(), [SILENT]);
+        assert_eq!(node.harness.take_device_news(), [SILENT]);
         assert_eq!(node.send(b"?"), Err(ErrorCode::Off));
         node.module.state().is_dead = false;
         assert!(node.ms_until_working() < 2500);
-        assert_eq!(node.harness.take_notices(), [WELL]);
+        assert_eq!(node.harness.take_device_news(), [WELL]);
     }
 }
 
@@ -120,7 +120,7 @@ fn a_module_that_refuses_a_setting_is_reported_once_and_never_saved() {
     module.state().refuses = Some("CH");
     let node = Node::boot(Api, module);
     node.harness.advance(60_000);
-    let notices = node.harness.take_notices();
+    let notices = node.harness.take_device_news();
     assert_eq!(notices, ["xbee: refuses its settings; is it an 802.15.4 module?"]);
     assert_eq!((node.send(b"?"), node.module.state().flash_writes), (Err(ErrorCode::Off), 0));
 }
@@ -158,7 +158,7 @@ fn a_module_that_keeps_losing_its_settings_gets_them_back_but_is_written_once() 
         }
         assert_eq!(node.module.state().flash_writes, 1);
         let forgetful = "xbee: had lost its settings or its baud rate; check its power";
-        assert_eq!(node.harness.take_notices(), [forgetful, WELL].repeat(3));
+        assert_eq!(node.harness.take_device_news(), [forgetful, WELL].repeat(3));
     }
 }
 
@@ -215,10 +215,10 @@ fn a_module_at_a_rate_that_is_never_tried_is_reported_for_its_rate() {
             node.harness.advance(500);
         }
         let garbled = "xbee: its bytes arrive garbled; set its baud rate to 9600";
-        assert_eq!(node.harness.take_notices(), [garbled]);
+        assert_eq!(node.harness.take_device_news(), [garbled]);
         node.module.brown_out_to(factory());
         node.ms_until_working();
-        assert_eq!(node.harness.take_notices(), [WELL]);
+        assert_eq!(node.harness.take_device_news(), [WELL]);
     }
 }
 
@@ -238,7 +238,7 @@ fn a_radio_that_only_sends_is_never_checked_in_play_and_loses_no_byte_to_a_check
             node.harness.advance(5);
         }
         assert_eq!(node.module.state().knocks_answered, 1 + checks);
-        assert_eq!((node.module.take_sent(), node.harness.take_notices()), (stream, vec![]));
+        assert_eq!((node.module.take_sent(), node.harness.take_device_news()), (stream, vec![]));
     }
 }
 
@@ -248,8 +248,8 @@ fn a_radio_that_only_sends_is_reported_when_it_dies() {
     node.harness.advance(300);
     node.module.state().is_dead = true;
     node.harness.advance(15_000);
-    assert_eq!(node.harness.take_notices(), [SILENT]);
+    assert_eq!(node.harness.take_device_news(), [SILENT]);
     node.module.state().is_dead = false;
     node.ms_until_working();
-    assert_eq!(node.harness.take_notices(), [WELL]);
+    assert_eq!(node.harness.take_device_news(), [WELL]);
 }

@@ -14,7 +14,7 @@ fn it_is_set_up_and_cleared_before_the_backlight_comes_on() {
     let parameters = &rig.glass.chip.borrow().parameters;
     // Each parameter has its own address. These are the last of a gamma curve and of the page's key.
     assert_eq!([0xD633, 0xF004, 0x3600].map(|address| parameters[&address]), [0x6D, 0, 0]);
-    assert_eq!(rig.harness.take_notices(), [""; 0]);
+    assert_eq!(rig.harness.take_device_news(), [""; 0]);
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn a_module_with_only_the_chips_own_id_works_and_is_left_on_page_0() {
     rig.harness.advance(2000);
     rig.glass.assert_shows(|_, _| BLACK);
     assert_eq!(rig.glass.chip.borrow().parameters[&0xF004], 0);
-    assert_eq!(rig.harness.take_notices(), [""; 0]);
+    assert_eq!(rig.harness.take_device_news(), [""; 0]);
 }
 
 #[test]
@@ -38,7 +38,7 @@ fn after_a_power_cut_of_its_own_the_canvas_comes_back_with_no_help() {
     rig.glass.assert_shows(only(magnified([3, 4, 5, 6]), RED));
     assert!(rig.glass.chip.borrow().is_inverted);
     let news = ["nt35510: had lost its settings; starting it again", "nt35510: working again"];
-    assert_eq!(rig.harness.take_notices(), news);
+    assert_eq!(rig.harness.take_device_news(), news);
 }
 
 #[test]
@@ -73,12 +73,16 @@ fn a_game_keeps_its_pace_with_no_display_and_has_it_when_it_is_plugged_in() {
         rig.fill([0, 0, 10, 10], RED);
         assert_eq!(rig.show(), [0, 0]);
     }
+    assert_eq!(rig.harness.troubles(), ["nt35510: not answering"]);
     rig.glass.chip.borrow_mut().is_unplugged = false;
     assert!((0..50).any(|_| rig.show()[1] == REDRAW));
     rig.fill([0, 0, 10, 10], RED);
     rig.harness.advance(300);
     rig.glass.assert_shows(only([0, 0, 10, 10], RED));
-    assert_eq!(rig.harness.take_notices(), ["nt35510: not answering", "nt35510: working again"]);
+    assert_eq!(
+        rig.harness.take_device_news(),
+        ["nt35510: not answering", "nt35510: working again"]
+    );
 }
 
 #[test]

@@ -189,7 +189,7 @@ fn the_audit_command_prints_every_entry_while_an_app_goes_on_printing() {
     let number = |word| u32::from_str_radix(word, 16).unwrap();
     let lines: Vec<Vec<_>> = lines.map(|line| line.split(' ').map(number).collect()).collect();
     let places: Vec<_> = lines.iter().map(|line| [line[0], line[1]]).collect();
-    assert_eq!(places, [[0, 1], [1, 2], [2, 19], [19, 20], [20, 21], [21, 0]]);
+    assert_eq!(places, [[0, 1], [1, 2], [2, 19], [19, 20], [20, 21], [21, 196], [196, 0]]);
     let entry = |line: &Vec<u32>| Entry::from_line(line[2..].try_into().unwrap()).unwrap();
     assert_eq!(entry(&lines[4]), board.entry(kind::SERVO, "gate"));
     assert!(said.split("AUDIT k3y: ").skip(1).all(|rest| rest.contains("no line end")), "{said}");

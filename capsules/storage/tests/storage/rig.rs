@@ -10,9 +10,10 @@ use tockade_abi::driver::service::Entry;
 use tockade_abi::manifest::{Manifest, Name, Policy, Restart, Role};
 use tockade_abi::map::STORAGE_FLASH;
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, Span, settings};
-use tockade_capsules_core::{Audits, Buttons, Console, Switch};
+use tockade_capsules_core::{Buttons, Console, Switch};
 use tockade_capsules_extra::coin::CoinAcceptor;
 use tockade_capsules_storage::{Ledger, Parts, Storage};
+use tockade_exhibit::Audits;
 use tockade_harness::fake::{Pin, Serial};
 use tockade_harness::flash::FakeFlash;
 use tockade_harness::{App, Clock, Harness, Setup, Tbf};
@@ -148,11 +149,8 @@ impl Board {
     pub fn entries(&self, kind: u16) -> Vec<Entry> {
         let mut place = 0;
         let all = std::iter::from_fn(|| {
-            let in_ledger = self.context(|context| self.storage.entry_from(place, context));
-            let (at, entry) = in_ledger.or_else(|| match self.storage.stored_from(place) {
-                Poll::Ready(found) => found,
-                Poll::Pending => None,
-            })?;
+            let found = self.context(|context| self.storage.entry_from(place, context));
+            let Poll::Ready(Some((at, entry))) = found else { return None };
             place = at + 1;
             Some(entry)
         });

@@ -255,6 +255,7 @@ fn a_later_releases_store_is_never_touched() {
     game.app.crash();
     board.advance(61 * MINUTE_MS);
     assert_eq!(board.entry(kind::BOARD, "").flags, flag::STORE_IS_NEWER);
+    assert_eq!(board.troubles(), ["storage: cannot save: a later release has written the store"]);
     assert_eq!((board.entries(kind::CRASH).len(), board.flash.operations()), (1, 0));
 }
 
@@ -273,4 +274,11 @@ fn dead_flash_fails_writes_and_is_reported() {
     for news in ["game: cannot save: the store has failed", "storage: cannot save: the flash"] {
         assert_eq!(said.matches(news).count(), 1, "{said}");
     }
+    assert_eq!(board.troubles(), ["storage: cannot save: the flash or its supply has failed"]);
+
+    // It was only a dip in the supply.
+    board.flash.cut_at(u64::MAX, 0);
+    board.advance(70 * MINUTE_MS);
+    assert!(board.serial.take_text().contains("storage: working again"));
+    assert_eq!(board.troubles(), [""; 0]);
 }

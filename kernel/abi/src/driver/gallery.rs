@@ -17,7 +17,7 @@ pub const ENTRY: u32 = 3;
 /// Copies the nth standing [`Fault`]. INVAL past the last.
 pub const FAULT: u32 = 4;
 /// Sets the clock from a time server's seconds since 1970. NOSUPPORT unless the exhibit's file
-/// names a time server.
+/// names a time server, INVAL for a time out of range, and BUSY if the clock may not be moved yet.
 pub const SET_TIME: u32 = 5;
 /// Hands over the first so many bytes of the buffer as a signed command. BUSY until the last one
 /// has its outcome.
@@ -83,7 +83,7 @@ pub mod state {
     pub const OUT_OF_ORDER: u8 = 4;
 }
 
-/// Something that is wrong now. Both texts are the console's.
+/// Something that is wrong now, in words for the technician.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, FromBytes, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]
 pub struct Fault {

@@ -171,8 +171,8 @@ pub mod service {
         pub const CRASH: u16 = 6;
         /// The coin acceptor, number 0, with the words in [`coin`](super::coin). The store uses 7 and 8.
         pub const COIN: u16 = 9;
-        /// Ten [`DayCount`](super::DayCount)s, the oldest first, or zeros. Only the console's `audit`
-        /// gives these, and the kinds below.
+        /// Ten [`DayCount`](super::DayCount)s, the oldest first, or zeros. The service app
+        /// cannot read these, or the kinds below.
         pub const DAYS: u16 = 10;
         /// A copy of an app's high-score table, with the words in [`scores`](super::scores).
         pub const SCORES: u16 = 0x80;
@@ -180,6 +180,8 @@ pub mod service {
         pub const EXHIBIT: u16 = 0x81;
         pub const NODE: u16 = 0x82;
         pub const FIRMWARE: u16 = 0x83;
+        /// The first three words are the chip's unique id, as they are in its memory.
+        pub const BOARD_ID: u16 = 0x84;
     }
 
     pub mod flag {
@@ -195,6 +197,8 @@ pub mod service {
         pub const STORE_FAILED: u16 = 1 << 4;
         /// On the board's entry: a later release wrote the store, so it is neither read nor changed.
         pub const STORE_IS_NEWER: u16 = 1 << 5;
+        /// The app's latest write failed or was refused.
+        pub const CANNOT_SAVE: u16 = 1 << 6;
         /// On the board's entry: player 1's X is masked. Its Y is next, and so on to player 4's.
         pub const FIRST_STUCK_STICK: u16 = 1 << 8;
     }

@@ -7,14 +7,17 @@ use tockade_kernel::AppFlashWrite;
 use super::Supervisor;
 use crate::app::Record;
 use crate::notice::Notice;
+use crate::trouble::Change;
 
 impl Supervisor<'_> {
     /// Reads the apps from flash afresh, and starts those that run from power-on. The console is
     /// told why any app cannot run.
     pub fn load_apps(&mut self) {
         let (manifest, exhibit) = (self.exhibit.manifest, &mut *self.exhibit);
+        exhibit.change_troubles(Change::AppsForgotten);
         self.processes.load_apps(&|name| manifest.policy(name).drivers, &mut |skipped| {
             exhibit.post(Notice::Skipped(skipped));
+            exhibit.change_troubles(Change::Skipped(skipped));
         });
         exhibit.records.clear();
         for process in self.processes.all() {
@@ -38,6 +41,7 @@ impl Supervisor<'_> {
             self.truncate(0);
             self.exhibit.notices.drop_all();
         }
+        self.exhibit.change_troubles(Change::AppsForgotten);
         self.processes.unload_apps(capability)
     }
 
