@@ -5,12 +5,12 @@ use core::fmt::Write;
 use core::mem;
 
 use tockade_exhibit::{Context, Exhibit};
-use tockade_hil::{Flash, Serial};
+use tockade_hil::Flash;
 use tockade_kernel::{AppFlashWrite, Capsule, Instant, Micros, ProcessControl};
 
 use crate::commit::Commit;
 use crate::halt::{Halt, Step};
-use crate::port::Port;
+use crate::line::{Line, Printer};
 use crate::reply::Reply;
 use crate::staging::Staging;
 use crate::store::StoredData;
@@ -20,6 +20,12 @@ use crate::wire::{self, Code, Decoder, ESCAPE, Request};
 /// tockloader gives up on a reply after 1.5 s.
 const REPLY_US: u32 = 1_150_000;
 const CLIENT_TIMEOUT_US: u32 = 5_000_000;
+/// A gallery needs time to notice a lost message and to try again.
+const REMOTE_TIMEOUT_US: u32 = 20_000_000;
+/// This much takes about 20 ms. Apps may be driving motors while a client asks for a long CRC.
+const CRC_BYTES_AT_ONCE: u32 = 16 * 1024;
+/// A visitor may be playing, and must not notice a backup.
+const REMOTE_CRC_BYTES_AT_ONCE: u32 = 256;
 /// Newly started apps read their scores from bank 2, and an erase there would delay them.
 const ERASE_DELAY_US: u32 = 3_000_000;
 /// With no client, erases are this far apart, so that storage can answer a game in between.
@@ -44,7 +50,7 @@ pub struct Parts<'a> {
 
 /// The board must list this capsule before the console and storage. The loader then sees each
 /// received byte first, and gets the flash first when an erase ends.
-pub struct Loader<'a, S> {
+pub struct Loader<'a, L> {
     /// The request being processed. Later bytes wait in the port's queue.
     request: Option<Request>,
     /// The request was acknowledged before its work was done, to beat the client's timeout.
@@ -62,14 +68,14 @@ pub struct Loader<'a, S> {
     is_allowed: bool,
     /// When a request last began or ended. The value wraps, which at worst lengthens one wait.
     last_activity_us: u32,
-    port: &'a Port<S>,
+    line: &'a L,
     reply: Reply,
     transfer: Transfer<'a>,
     decoder: Decoder,
 }
 
-impl<'a, S: Serial> Loader<'a, S> {
-    pub fn new(port: &'a Port<S>, parts: Parts<'a>) -> Self {
+impl<'a, L: Line> Loader<'a, L> {
+    pub fn new(line: &'a L, parts: Parts<'a>) -> Self {
         let mut staging = Staging::new(parts.flash, parts.staging);
         let commit = Commit::read_journal(&mut staging);
         Self {
@@ -82,7 +88,7 @@ impl<'a, S: Serial> Loader<'a, S> {
             next_erase_step: Instant(0),
             is_allowed: parts.is_allowed,
             last_activity_us: 0,
-            port,
+            line,
             reply: Reply::default(),
             transfer: Transfer::new(
                 staging,
@@ -111,14 +117,14 @@ impl<'a, S: Serial> Loader<'a, S> {
     fn run_protocol(&mut self, context: &mut Context) -> Step {
         loop {
             if !self.reply.is_sent() {
-                if self.port.room() < 2 {
+                if self.line.room() < 2 {
                     return Ok(());
                 }
                 self.send_some(context)?;
             } else if let Some(request) = self.request {
                 self.process(request, context)?;
-            } else if let Some(byte) = self.port.receive() {
-                if self.port.is_taken() {
+            } else if let Some(byte) = self.line.receive() {
+                if self.line.is_taken() {
                     self.decode(byte, context)
                 } else {
                     self.watch_for_client(byte, context)
@@ -131,11 +137,11 @@ impl<'a, S: Serial> Loader<'a, S> {
 
     fn send_some(&mut self, context: &Context) -> Step {
         if let Some(code) = self.reply.code.take() {
-            self.port.send(&[ESCAPE, code as u8]);
+            self.line.send(&[ESCAPE, code as u8]);
         } else {
             self.transfer.wait_until_readable()?;
             let byte = self.reply.take_byte(|at| self.transfer.byte(context, at));
-            self.port.send(wire::escaped(&byte));
+            self.line.send(wire::escaped(&byte));
         }
         Ok(())
     }
@@ -144,11 +150,11 @@ impl<'a, S: Serial> Loader<'a, S> {
     fn watch_for_client(&mut self, byte: u8, context: &Context) {
         let follows_escape = mem::replace(&mut self.follows_prefix, byte == ESCAPE);
         if follows_escape && wire::begins_exchange(byte) {
-            self.port.set_taken(true);
+            self.line.set_taken(true);
             self.decoder.restart_after_escape();
             self.decode(byte, context);
         } else if byte != ESCAPE {
-            self.port.pass_on(byte);
+            self.line.pass_on(byte);
         }
     }
 
@@ -231,12 +237,25 @@ impl<'a, S: Serial> Loader<'a, S> {
                 transfer.note_read(span.start);
                 self.reply.read(span)
             }
-            Request::Crc => self.reply.crc(transfer.crc(context, span)?),
+            Request::Crc => {
+                let at_once = if self.line.is_remote() {
+                    REMOTE_CRC_BYTES_AT_ONCE
+                } else {
+                    CRC_BYTES_AT_ONCE
+                };
+                self.reply.crc(transfer.crc(context, span, at_once)?)
+            }
             Request::WritePage | Request::ErasePage => {
                 match transfer.progress.refusal {
                     Some(refusal) => Err(refusal),
                     None if !self.is_allowed => Err(Halt::LoadingOff),
                     None if !self.has_handshake => Err(Halt::Unfinished),
+                    // The first write suspends the apps in this same call, so no game starts between.
+                    None if !(transfer.has_written()
+                        || self.line.may_interrupt(&context.shared)) =>
+                    {
+                        Err(Halt::Objection)
+                    }
                     None if request == Request::ErasePage => transfer.erase(context, span.start),
                     None => transfer.write(context, span.start, self.decoder.page()),
                 }?;
@@ -263,9 +282,9 @@ impl<'a, S: Serial> Loader<'a, S> {
         if transfer.progress.refusal.is_none()
             && (transfer.has_written() || transfer.is_committing())
         {
-            let outcome = transfer.finish(context);
+            let outcome = transfer.finish(context, self.line.is_remote());
             // Bytes were lost while the CPU was stalled, so discard the rest. A client pings again.
-            while self.port.receive().is_some() {}
+            while self.line.receive().is_some() {}
             match outcome {
                 Ok(is_committed) => is_done = is_committed,
                 Err(Halt::Wait) => return Err(Halt::Wait),
@@ -279,37 +298,45 @@ impl<'a, S: Serial> Loader<'a, S> {
 
     /// Prints the transfer's result, if there is one, and returns the port to the console.
     fn end_session(&mut self, is_done: bool) {
-        let (mut port, progress) = (self.port, &self.transfer.progress);
+        let (line, progress) = (self.line, &self.transfer.progress);
         let has_timed_out =
             mem::take(&mut self.has_unreported_timeout) || self.transfer.has_written();
         if is_done || has_timed_out || progress.refusal.is_some() {
-            port.send(b"\r\nloader: ");
+            line.send(b"\r\nloader: ");
             match progress.refusal {
-                None if is_done => port.send(b"done"),
-                None => port.send(b"timed out; nothing changed"),
+                None if is_done => line.send(b"done"),
+                None => line.send(b"timed out; nothing changed"),
                 Some(halt) => {
-                    port.send(b"refused: ");
+                    line.send(b"refused: ");
                     if halt.blames_an_app() {
-                        write!(port, "the app at {:#010x}: ", progress.review.address()).ok();
+                        write!(Printer(line), "the app at {:#010x}: ", progress.review.address())
+                            .ok();
                     }
                     if let (Halt::Unloadable, Some(skip_reason)) =
                         (halt, progress.review.skip_reason)
                     {
-                        write!(port, "{skip_reason}").ok();
+                        write!(Printer(line), "{skip_reason}").ok();
                     }
-                    port.send(halt.reason().as_bytes())
+                    let reason =
+                        if halt == Halt::Objection { line.objection() } else { halt.reason() };
+                    line.send(reason.as_bytes())
                 }
             };
-            port.send(b"\r\n");
+            line.send(b"\r\n");
         }
-        self.port.set_taken(false);
+        // A client on the cable may resume after a pause, with a picture that the gallery has outdated.
+        self.has_handshake &= !line.is_remote();
+        line.set_taken(false);
         (self.follows_prefix, self.needs_erase) = (false, true);
     }
 
     /// Between requests: times out a silent client, and erases sectors for the next transfer.
     fn run_idle_tasks(&mut self, context: &mut Context) -> Step {
         let idle_us = self.idle_us(context);
-        if self.port.is_taken() && idle_us >= CLIENT_TIMEOUT_US {
+        let timeout_us = if self.line.is_remote() { REMOTE_TIMEOUT_US } else { CLIENT_TIMEOUT_US };
+        if self.line.is_taken() && idle_us >= timeout_us {
+            // The rest of a reply must not reach the next client.
+            self.reply = Reply::default();
             self.end_session(false);
             // A client that has only read keeps its session: it may be prompting its user.
             if self.transfer.has_written() || self.transfer.progress.refusal.is_some() {
@@ -317,9 +344,9 @@ impl<'a, S: Serial> Loader<'a, S> {
                 self.transfer.clear(context);
             }
         }
-        if !self.transfer.has_written() && (self.port.is_taken() || idle_us >= ERASE_DELAY_US) {
+        if !self.transfer.has_written() && (self.line.is_taken() || idle_us >= ERASE_DELAY_US) {
             // One step checks the sector that was erased last, and the next begins another erase.
-            if !self.port.is_taken() && context.now() < self.next_erase_step {
+            if !self.line.is_taken() && context.now() < self.next_erase_step {
                 return Err(Halt::Wait);
             }
             self.next_erase_step = context.now() + BETWEEN_ERASES;
@@ -332,17 +359,18 @@ impl<'a, S: Serial> Loader<'a, S> {
     fn poll(&mut self, context: &mut Context) {
         let is_waiting =
             self.run_protocol(context).and_then(|()| self.run_idle_tasks(context)).is_err();
+        self.line.tend(self.request.is_none() && self.reply.is_sent(), context);
         let can_go_on = is_waiting && !self.transfer.draft.staging.flash.is_busy();
         let period_us = if can_go_on { WORK_PERIOD_US } else { WATCH_PERIOD_US };
         context.wake_at(Instant(context.now().0 + u64::from(period_us)));
     }
 }
 
-impl<S: Serial> Capsule<Exhibit> for Loader<'_, S> {
+impl<L: Line> Capsule<Exhibit> for Loader<'_, L> {
     fn service(&mut self, context: &mut Context) {
         // The common case is no client and no work, which returns from this loop.
-        while self.request.is_none() && !self.port.is_taken() {
-            match self.port.receive() {
+        while self.request.is_none() && !self.line.is_taken() {
+            match self.line.receive() {
                 Some(byte) => self.watch_for_client(byte, context),
                 None if self.needs_erase => break,
                 None => return,

@@ -11,6 +11,8 @@ pub enum Halt {
     /// The flash is busy, or the step has used its share of CPU time. This is not an error.
     Wait,
     LoadingOff,
+    /// The [`Line`](crate::Line) has the reason.
+    Objection,
     Outside,
     Garbled,
     Unfinished,
@@ -34,7 +36,7 @@ impl Halt {
 
     pub fn reason(self) -> &'static str {
         match self {
-            Self::Wait | Self::Unloadable => "",
+            Self::Wait | Self::Objection | Self::Unloadable => "",
             Self::LoadingOff => "loading is switched off",
             Self::Outside => "a write was outside the app area",
             Self::Garbled => "a request was garbled",

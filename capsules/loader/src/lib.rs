@@ -14,6 +14,7 @@ mod capsule;
 mod commit;
 mod draft;
 mod halt;
+mod line;
 mod list;
 mod port;
 mod reply;
@@ -24,5 +25,6 @@ mod transfer;
 pub mod wire;
 
 pub use capsule::{Loader, Parts};
+pub use line::Line;
 pub use port::{Lent, Port};
 pub use store::StoredData;

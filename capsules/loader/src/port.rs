@@ -1,10 +1,11 @@
 //! Shares the serial port. The loader sees every byte first, and passes on those for the console.
 
 use core::cell::{Cell, RefCell};
-use core::fmt;
 
 use heapless::Deque;
 use tockade_hil::Serial;
+
+use crate::Line;
 
 pub struct Port<S> {
     is_taken: Cell<bool>,
@@ -30,43 +31,32 @@ impl<S: Serial> Port<S> {
     pub fn lend(&self) -> Lent<'_, S> {
         Lent(self)
     }
+}
 
-    pub(crate) fn is_taken(&self) -> bool {
+impl<S: Serial> Line for Port<S> {
+    fn is_taken(&self) -> bool {
         self.is_taken.get()
     }
 
-    pub(crate) fn set_taken(&self, is_taken: bool) {
+    fn set_taken(&self, is_taken: bool) {
         self.is_taken.set(is_taken);
     }
 
-    pub(crate) fn room(&self) -> usize {
+    fn room(&self) -> usize {
         self.serial.borrow().room()
     }
 
-    pub(crate) fn send(&self, bytes: &[u8]) -> usize {
-        self.serial.borrow_mut().send(bytes)
+    fn send(&self, bytes: &[u8]) {
+        self.serial.borrow_mut().send(bytes);
     }
 
-    pub(crate) fn receive(&self) -> Option<u8> {
+    fn receive(&self) -> Option<u8> {
         self.serial.borrow_mut().receive()
     }
 
-    /// Queues a byte for the console. If the queue is full the byte is lost, as in a UART.
-    pub(crate) fn pass_on(&self, byte: u8) {
+    /// If the console's queue is full the byte is lost, as in a UART.
+    fn pass_on(&self, byte: u8) {
         self.typed.borrow_mut().push_back(byte).ok();
-    }
-}
-
-impl<S: Serial> fmt::Write for &Port<S> {
-    fn write_str(&mut self, text: &str) -> fmt::Result {
-        self.send(text.as_bytes());
-        Ok(())
-    }
-
-    /// The loader prints only ASCII, so no UTF-8 encoding is needed.
-    fn write_char(&mut self, character: char) -> fmt::Result {
-        self.send(&[character as u8]);
-        Ok(())
     }
 }
 
@@ -80,7 +70,7 @@ impl<S: Serial> Serial for Lent<'_, S> {
     }
 
     fn send(&mut self, bytes: &[u8]) -> usize {
-        if self.0.is_taken() { bytes.len() } else { self.0.send(bytes) }
+        if self.0.is_taken() { bytes.len() } else { self.0.serial.borrow_mut().send(bytes) }
     }
 
     fn is_idle(&self) -> bool {

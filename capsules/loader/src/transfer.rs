@@ -32,8 +32,6 @@ const MAX_RETRIES: u8 = 60;
 const PERCENT_SENT: u32 = 90;
 const PAGES_AT_HALF_WAY: u32 = 24;
 const PERCENT_COMMITTING: u8 = 95;
-/// This much takes about 20 ms. Apps may be driving motors while a client asks for a long CRC.
-const MAX_CRC_BYTES_AT_ONCE: u32 = 16 * 1024;
 
 static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 
@@ -138,11 +136,12 @@ impl<'a> Transfer<'a> {
         }
     }
 
-    pub fn crc(&mut self, context: &Context, span: Span) -> Step<u32> {
+    /// Goes on for at most `bytes_at_once`.
+    pub fn crc(&mut self, context: &Context, span: Span, bytes_at_once: u32) -> Step<u32> {
         self.wait_until_readable()?;
         self.progress.is_mid_object &= !self.draft.is_sent(offset_of(span.start));
         let (mut digest, from) = self.progress.crc.take().unwrap_or((CRC.digest(), span.start));
-        let to = span.end().min(from + MAX_CRC_BYTES_AT_ONCE);
+        let to = span.end().min(from + bytes_at_once);
         for address in from..to {
             digest.update(&[self.byte(context, address)]);
         }
@@ -220,7 +219,9 @@ impl<'a> Transfer<'a> {
 
     /// Reviews and commits the draft, and restarts the apps. Returns whether app flash now holds
     /// the draft, which is false only for a stale commit that was found at boot.
-    pub fn finish(&mut self, context: &mut Context) -> Step<bool> {
+    ///
+    /// Only a client that is at the exhibit wakes it.
+    pub fn finish(&mut self, context: &mut Context, is_remote: bool) -> Step<bool> {
         Supervisor::new(context, self.control).set_loading(Some(PERCENT_COMMITTING));
         if !self.is_committing() {
             self.review(context)?;
@@ -241,7 +242,9 @@ impl<'a> Transfer<'a> {
         }
         let outcome = self.commit(context);
         if outcome != Err(Halt::Wait) {
-            Supervisor::new(context, self.control).load_apps();
+            let stays_asleep = is_remote && context.shared.is_asleep();
+            let mut supervisor = Supervisor::new(context, self.control);
+            if stays_asleep { supervisor.read_apps() } else { supervisor.load_apps() }
         }
         outcome
     }

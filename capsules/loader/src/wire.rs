@@ -8,7 +8,7 @@ pub const PAGE_BYTES: usize = 512;
 const ADDRESS_BYTES: usize = 4;
 const LONGEST_PAYLOAD: usize = ADDRESS_BYTES + PAGE_BYTES;
 
-mod command {
+pub mod command {
     /// No client sends this command. The byte appears when the last client vanished just after an
     /// `FC`, and the next client's `00 FC 05` follows.
     pub const NONE: u8 = 0x00;

@@ -157,6 +157,11 @@ impl Exhibit {
         (self.purse.owed, self.has_news) = (self.purse.owed.saturating_sub(pulses), true);
     }
 
+    /// Has the capsules serviced before any process runs, for one that has work for another.
+    pub fn alert_capsules(&mut self) {
+        self.has_news = true;
+    }
+
     /// Whether the technician's service app is open.
     pub fn is_in_service(&self) -> bool {
         self.summary.is_in_service

@@ -17,7 +17,7 @@ const APP_BYTES: usize = 512;
 pub struct Life<'a> {
     harness: &'a Harness,
     serial: Serial,
-    loader: RefCell<Loader<'a, Serial>>,
+    loader: RefCell<Loader<'a, Port<Serial>>>,
     pub flash: &'a FakeFlash,
 }
 

@@ -10,9 +10,14 @@ use crate::notice::Notice;
 use crate::trouble::Change;
 
 impl Supervisor<'_> {
-    /// Reads the apps from flash afresh, and starts those that run from power-on. The console is
-    /// told why any app cannot run.
+    /// [Reads the apps](Self::read_apps), and starts those that run from power-on.
     pub fn load_apps(&mut self) {
+        self.read_apps();
+        self.boot_at_power_on();
+    }
+
+    /// Reads the apps from flash afresh. The console is told why any app cannot run.
+    pub fn read_apps(&mut self) {
         let (manifest, exhibit) = (self.exhibit.manifest, &mut *self.exhibit);
         exhibit.change_troubles(Change::AppsForgotten);
         self.processes.load_apps(&|name| manifest.policy(name).drivers, &mut |skipped| {
@@ -32,7 +37,6 @@ impl Supervisor<'_> {
             apps.iter().position(|app| app.flash().start == manifest.foreground_address);
         exhibit.first_game = by_name.or(by_address);
         self.summarise();
-        self.boot_at_power_on();
     }
 
     /// Ends and forgets every app, and lends their flash to be rewritten.
