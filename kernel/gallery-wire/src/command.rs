@@ -75,11 +75,13 @@ pub enum Verdict {
     GameFailed,
     /// The game to be tried has exited because the board lacks a device that it needs.
     LacksDevice,
+    /// The loader's session is over, or the gallery has believed a reply that the board did not send.
+    OutOfStep,
 }
 
 impl Verdict {
     /// In the order of their numbers.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
         Self::Done,
         Self::NoKey,
         Self::Malformed,
@@ -92,6 +94,7 @@ impl Verdict {
         Self::OutOfRange,
         Self::GameFailed,
         Self::LacksDevice,
+        Self::OutOfStep,
     ];
 }
 

@@ -10,3 +10,4 @@ pub mod command;
 #[cfg(feature = "messages")]
 pub mod message;
 pub mod topic;
+pub mod tunnel;

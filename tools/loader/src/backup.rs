@@ -38,9 +38,19 @@ impl Backup {
     /// Reads a board while its games go on running. Also returns a sentence about each app
     /// that was left out, because it would make a board refuse the whole backup.
     pub fn take(cable: &mut dyn Cable) -> Result<(Self, Vec<String>), Error> {
+        Self::take_with_progress(cable, |_| {})
+    }
+
+    /// As [`take`](Self::take). `progress` is given a percentage, which falls if a part is read again.
+    pub fn take_with_progress(
+        cable: &mut dyn Cable,
+        mut progress: impl FnMut(u8),
+    ) -> Result<(Self, Vec<String>), Error> {
+        let mut report = |bytes| progress((100 * bytes / (STORE_WINDOW.len + APP_FLASH.len)) as u8);
         let (board, half, app_flash) = Session::read_only(cable, |session| {
             let board = open_store(session)?;
-            Ok((board, session.copy(STORE_WINDOW)?, session.copy(APP_FLASH)?))
+            let half = session.copy(STORE_WINDOW, &mut report)?;
+            Ok((board, half, session.copy(APP_FLASH, |bytes| report(STORE_WINDOW.len + bytes))?))
         })?;
         Self::of_flash(board, &app_flash, &half)
     }
@@ -145,7 +155,9 @@ impl Backup {
 fn open_store(session: &mut Session) -> Result<String, Error> {
     match session.ask(Request::OpenStore) {
         Err(Error::Reply(code::UNKNOWN)) => Err(Error::NoBackups),
-        reply => reply.and_then(|_| Ok(nameplate::decode(&session.copy(nameplate::FLASH)?))),
+        reply => {
+            reply.and_then(|_| Ok(nameplate::decode(&session.copy(nameplate::FLASH, |_| {})?)))
+        }
     }
 }
 

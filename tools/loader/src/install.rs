@@ -94,12 +94,27 @@ impl Install {
     /// Reports that the board has lost power or been reset. If it had been told to commit, it may
     /// finish at its next boot, so further steps ask it what its flash holds.
     pub fn interrupt(&mut self) {
-        self.is_in_doubt |= matches!(self.state, State::Judging { fault: None, .. });
+        self.is_in_doubt |= self.is_committing();
         self.link = Link::new(PATIENCE);
         match self.state {
             State::Over(_) => {}
             _ if self.is_in_doubt => self.state = State::New,
             _ => self.state = State::Over(Err(Error::Interrupted)),
+        }
+    }
+
+    /// Whether the last step told the board to commit.
+    pub fn is_committing(&self) -> bool {
+        matches!(self.state, State::Judging { fault: None, .. })
+    }
+
+    /// An install that writes nothing, and only finds out whether this one's change was made.
+    pub fn inquiry(&self) -> Self {
+        Self {
+            place: self.place,
+            crc: self.crc,
+            is_in_doubt: true,
+            ..Self::of(self.change.clone())
         }
     }
 
@@ -231,7 +246,7 @@ impl Install {
                 self.ask(Request::Crc(self.place), now, State::Checking)
             }
             Change::Install(_) => self.settle(false, now),
-            Change::Uninstall(_) => self.settle(!is_listed, now),
+            Change::Uninstall(ref name) => self.settle(layout.find(name).is_none(), now),
         }
     }
 

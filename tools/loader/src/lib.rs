@@ -81,6 +81,9 @@ pub enum Error {
     NotAPort(PathBuf),
     #[error("another `tockade` is using {}", .0.display())]
     Busy(PathBuf),
+    #[error("the board is busy with its gallery, which is installing a game or taking a backup")]
+    #[diagnostic(help("try again in a minute"))]
+    BusyWithGallery,
     #[error("cannot {verb} {}", path.display())]
     Io { verb: &'static str, path: PathBuf, source: io::Error },
 }

@@ -1,6 +1,6 @@
 //! One request at a time, and how long to wait for its reply.
 
-use std::{mem, time::Duration};
+use std::{collections::VecDeque, mem, time::Duration};
 
 use crate::{
     Error,
@@ -9,12 +9,16 @@ use crate::{
 
 /// A board that is starting, or finishing a commit, misses pings.
 const PING_EVERY: Duration = Duration::from_millis(500);
+/// What a board says in place of a pong, while its gallery has the loader.
+const BUSY: &[u8] = b"loader: busy with the gallery";
 
 #[derive(Debug)]
 pub(crate) struct Link {
     patience: Duration,
     asked: Option<Asked>,
     decoder: Decoder,
+    /// The latest text, up to the length of [`BUSY`].
+    recent: VecDeque<u8>,
     /// For the board.
     pub output: Vec<u8>,
     /// What the board has sent besides replies.
@@ -30,8 +34,8 @@ struct Asked {
 
 impl Link {
     pub fn new(patience: Duration) -> Self {
-        let (output, text) = Default::default();
-        Self { patience, asked: None, decoder: Decoder::default(), output, text }
+        let (recent, output, text) = Default::default();
+        Self { patience, asked: None, decoder: Decoder::default(), recent, output, text }
     }
 
     pub fn ask(&mut self, request: Request, now: Duration) {
@@ -46,7 +50,16 @@ impl Link {
             // With nothing asked, only late pongs can come between the lines of text.
             let request = self.asked.as_ref().map_or(&Request::Ping, |asked| &asked.request);
             match self.decoder.push(request, byte) {
-                Some(Decoded::Text(byte)) => self.text.push(byte),
+                Some(Decoded::Text(byte)) => {
+                    self.text.push(byte);
+                    if self.recent.len() == BUSY.len() {
+                        self.recent.pop_front();
+                    }
+                    self.recent.push_back(byte);
+                    if self.asked.is_some() && self.recent == BUSY {
+                        return Err(Error::BusyWithGallery);
+                    }
+                }
                 Some(Decoded::Reply(it)) if self.asked.take().is_some() => reply = Some(it),
                 _ => {}
             }

@@ -60,12 +60,14 @@ impl<'a> Session<'a> {
 
     /// Reads `span` until the copy has the CRC that the board gives for all of it. So a byte that
     /// the line spoils, or a record that a game stores meanwhile, only costs another pass.
-    pub fn copy(&mut self, span: Span) -> Result<Vec<u8>, Error> {
+    /// `progress` is told how many bytes each pass has covered.
+    pub fn copy(&mut self, span: Span, mut progress: impl FnMut(u32)) -> Result<Vec<u8>, Error> {
         let mut copy = vec![ERASED; span.len as usize];
         for _ in 0..COPY_ATTEMPTS {
             let addresses = (span.start..).step_by(CHUNK_BYTES);
             for (chunk, address) in copy.chunks_mut(CHUNK_BYTES).zip(addresses) {
                 self.refresh(address, chunk)?;
+                progress(address - span.start);
             }
             if self.holds(span.start, &copy)? {
                 return Ok(copy);
