@@ -6,9 +6,8 @@ mod report;
 
 use std::{path::PathBuf, process::ExitCode, time::Duration};
 
-use crc::{CRC_32_ISO_HDLC, Crc};
 use miette::IntoDiagnostic;
-use tockade_abi::{driver::service::Entry, map::KERNEL_FLASH};
+use tockade_abi::driver::service::Entry;
 use tockade_config::Exhibit;
 use tockade_image::{Builder, Overrides, Toolchain};
 use tockade_loader::{Port, find_port};
@@ -67,7 +66,7 @@ pub fn table(entries: &[Entry]) -> String {
     render::table(&Report::new(entries))
 }
 
-/// Gives a crash a line only from a build whose very code it happened in.
+/// Builds the exhibit only if past builds leave a crash without its line.
 fn find_sources(
     crashes: &mut [Crash],
     exhibit: Option<&Exhibit>,
@@ -83,15 +82,7 @@ fn find_sources(
             let (Some(pc), Some(build), None) = (crash.pc, crash.build, &crash.source) else {
                 continue;
             };
-            let is_it = |code: &[u8]| Crc::<u32>::new(&CRC_32_ISO_HDLC).checksum(code) == build.0;
-            crash.source = match &crash.app {
-                Some(app) => builder.locate(app, pc.0, is_it),
-                None => images
-                    .iter()
-                    .find(|image| is_it(&image.flash[..KERNEL_FLASH.len as usize]))
-                    .filter(|_| (KERNEL_FLASH.start..KERNEL_FLASH.end()).contains(&pc.0))
-                    .and_then(|image| image.symbols.locate(pc.0)),
-            };
+            crash.source = builder.locate_crash(crash.app.as_deref(), pc.0, build.0, images);
         }
     };
     find(crashes, &[]);

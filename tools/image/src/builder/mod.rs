@@ -1,6 +1,7 @@
 //! Makes an exhibit's images.
 
 mod apps;
+mod crashes;
 mod preview;
 #[cfg(test)]
 mod tests;
@@ -273,15 +274,6 @@ impl Builder {
             symbols.reread(area, flash.get(offset..offset + area.len as usize).unwrap_or_default());
         }
         symbols
-    }
-
-    /// The source line of `address`, in whichever past build of `app` has a binary that `is_it`.
-    pub fn locate(&self, app: &str, address: u32, is_it: impl Fn(&[u8]) -> bool) -> Option<String> {
-        let mut builds = self.compiler.past_builds(app);
-        let tbf =
-            builds.find_map(|it| it.variant_round(address).filter(|tbf| is_it(tbf.code())))?;
-        let program = Program::of_app(Span::new(tbf.flash_start?, tbf.flash_bytes()), tbf.elf?)?;
-        Symbols::new(&self.compiler, vec![program]).locate(address)
     }
 
     fn assemble(
