@@ -88,8 +88,8 @@ public sealed class Chip
     public IReadOnlyList<GpioPort> Ports { get; }
     public IReadOnlyList<Peripheral> Peripherals => peripherals;
 
-    /// Its place among the nodes.
-    public int Index => index;
+    /// The two words that tell it from other chips. The bench chooses them.
+    public (uint Low, uint Middle) UniqueId { get; set; }
 
     public bool Powered => powered;
 
@@ -125,6 +125,7 @@ public sealed class Chip
         (StuckSlave, ScanFault, Defect) = (null, ScanFault.None, Defect.None);
         keptZero = zeroed;
         powerUps = 0;
+        UniqueId = ((uint)index, 0);
     }
 
     public void Power(bool on)

@@ -40,15 +40,15 @@ public sealed class DebugSupport(Chip chip) : Peripheral(chip, "DBGMCU", null)
     protected override void Write(long offset, uint value) => UnknownRegister(offset);
 }
 
-/// The nodes' chips come from one wafer, and differ only in their place on it (RM0090 section 39.1).
+/// The chip's 96-bit unique id (RM0090 section 39.1). The last word is part of a lot number.
 public sealed class UniqueId(Chip chip) : Peripheral(chip, "UID", null)
 {
     public override void Reset() { }
 
     protected override uint Read(long offset) => offset switch
     {
-        0 => 0x0021_0030 + (uint)Chip.Index,
-        4 => 0x3436_5113,
+        0 => Chip.UniqueId.Low,
+        4 => Chip.UniqueId.Middle,
         _ => 0x3037_3533,
     };
 

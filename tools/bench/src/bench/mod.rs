@@ -93,7 +93,21 @@ impl<'a> Bench<'a> {
         }
         let scene = Scene::of(exhibit, &nodes);
         let (stations, complaints) = Default::default();
-        Ok(Self { emulator, nodes, stations, ether: Ether::new(0), scene, cards, complaints })
+        let mut bench =
+            Self { emulator, nodes, stations, ether: Ether::new(0), scene, cards, complaints };
+        bench.name_chips(&exhibit.title);
+        Ok(bench)
+    }
+
+    /// Gives each node's chip a unique id that depends only on `seed` and on the node's name. The
+    /// seed starts as the exhibit's title, so that a scenario repeats on any computer. Firmware reads
+    /// the id as it boots.
+    pub fn name_chips(&mut self, seed: &str) {
+        const HASH: crc::Crc<u64> = crc::Crc::<u64>::new(&crc::CRC_64_XZ);
+        for (index, node) in self.nodes.iter().enumerate() {
+            let id = HASH.checksum(format!("{seed}/{}", node.name()).as_bytes());
+            self.emulator.send(self.emulator.now(), index, Input::UniqueId(id));
+        }
     }
 
     /// Lets boards with Ethernet reach these ports of this computer's loopback. They start with none.

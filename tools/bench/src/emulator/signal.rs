@@ -65,6 +65,8 @@ pub enum Input {
     Frame { len: u16 },
     /// A frame arrives back to back from now on.
     Flood { len: u16 },
+    /// Replaces the first eight bytes of the chip's unique id.
+    UniqueId(u64),
     /// Acts as a debug probe would.
     Probe(Probe),
 }

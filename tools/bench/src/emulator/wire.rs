@@ -93,6 +93,7 @@ fn encode(input: Input) -> (u8, u32, u32) {
         }
         Input::Frame { len } => (24, 0, len.into()),
         Input::Flood { len } => (25, 0, len.into()),
+        Input::UniqueId(id) => (26, id as u32, (id >> 32) as u32),
     }
 }
 

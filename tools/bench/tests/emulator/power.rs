@@ -1,5 +1,7 @@
 //! Power, reset, several nodes, and runs that repeat.
 
+use std::collections::HashSet;
+
 use stm32_metapac::metadata::METADATA;
 use tockade_abi::map::{APP_RAM, FLASH_BANK_1, KERNEL_RAM};
 use tockade_abi::status;
@@ -61,6 +63,30 @@ fn nodes_keep_time_together_and_share_nothing() {
         first[0] != third[0] && first[1] != third[1],
         "their garbage and random numbers differ"
     );
+}
+
+#[test]
+fn a_reset_or_a_power_cut_keeps_the_unique_id_and_repeats_no_random_number() {
+    const UNIQUE_ID: u32 = 0x1FFF_7A10;
+    let mut firmware = Firmware::at_full_speed();
+    firmware.record_at(UNIQUE_ID).record_at(UNIQUE_ID + 4).enable("RNG").write("RNG.CR", "RNGEN");
+    for _ in 0..8 {
+        firmware.wait("RNG.SR", "DRDY").record("RNG.DR");
+    }
+    let mut emulator = shared_emulator();
+    emulator.load(&[&firmware.image()]).unwrap();
+    let (reset, cut) = ([Input::Reset(ResetCause::Pin)], [false, true].map(Input::Power));
+    let starts: [&[Input]; 5] = [&[Input::UniqueId(7 << 32 | 9)], &reset, &cut, &cut, &reset];
+    let mut numbers = HashSet::<u32>::new();
+    for inputs in starts {
+        let now = emulator.now();
+        inputs.iter().for_each(|&input| emulator.send(now, 0, input));
+        emulator.run_until(now + us(3000), &mut ()).unwrap();
+        let records = firmware::records(&mut emulator, 0);
+        assert_eq!(records[..2], [9, 7]);
+        numbers.extend(&records[2..]);
+    }
+    assert_eq!(numbers.len(), 5 * 8);
 }
 
 #[test]

@@ -49,6 +49,7 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
         FramePiece,
         Frame,
         Flood,
+        UniqueId,
     }
 
     /// Returns when the bench hangs up.
@@ -170,6 +171,7 @@ public sealed class Bridge(BinaryReader requests, BinaryWriter replies)
             Input.FramePiece => () => chip.Ethernet.Gather(target | ((ulong)value << 32)),
             Input.Frame => () => chip.Ethernet.Arrive((int)value),
             Input.Flood => () => chip.Ethernet.Flood((int)value),
+            Input.UniqueId => () => chip.UniqueId = (target, value),
             Input.Hang => chip.Time.StopCore,
             Input.Panic => chip.Panic,
             Input.CutPower => () => chip.Flash.CutPowerDuring(target, seed: value),
