@@ -4,6 +4,7 @@ mod devices;
 
 use cortex_m::peripheral::SCB;
 use heapless::Vec;
+use tockade_abi::driver::NETWORK_DRIVERS;
 use tockade_abi::manifest::Manifest;
 use tockade_abi::{settings, status};
 use tockade_capsules_core::{
@@ -62,7 +63,7 @@ impl Board {
         let regions = unsafe { Regions::take() };
         let last_run = LastRun::take();
         rcc::start(ST_LINK_CLOCK_HZ);
-        let processor = Processor::new(core.SCB, core.MPU, &regions.apps);
+        let processor = Processor::new(core.SCB, core.MPU, &regions.apps.flash);
         let (to_send, received) =
             cortex_m::singleton!(: ([u8; 256], [u8; 1024]) = ([0; _], [0; _]))
                 .expect("this runs once");
@@ -172,8 +173,10 @@ fn run_kernel(
     let exhibit = Exhibit::new(manifest, clock, PROCESS_CONTROL);
     let mut kernel = Kernel::new(processor, clock, memory, status_table, exhibit, capsules);
     kernel.context().shared.board_id = identity::unique_id();
+    let mut supervisor = Supervisor::new(kernel.context(), PROCESS_CONTROL);
+    supervisor.start_background_app(NETWORK_DRIVERS);
     if apps_are_whole {
-        Supervisor::new(kernel.context(), PROCESS_CONTROL).load_apps();
+        supervisor.load_apps();
     }
     kernel.run_for_ever()
 }

@@ -5,10 +5,10 @@ use core::ptr::with_exposed_provenance_mut as pointer;
 use tockade_abi::Span;
 use tockade_abi::map::{
     APP_FLASH, APP_RAM, ATTRIBUTES_FLASH, DMA_RAM, ETHERNET_RAM, KERNEL_FLASH, KERNEL_RAM,
-    MANIFEST_FLASH, SERVICE_FLASH, STAGING_FLASH, STORAGE_FLASH,
+    MANIFEST_FLASH, NETWORK_FLASH, SERVICE_FLASH, STAGING_FLASH, STORAGE_FLASH,
 };
 use tockade_abi::status::{TABLE_ADDRESS, Table};
-use tockade_kernel::{Memory, Region};
+use tockade_kernel::{Flash, Memory, Ram, Region};
 use tockade_stm32f4::ethernet::Rings;
 
 const _: () = assert!(size_of::<Table>() as u32 <= KERNEL_RAM.end() - TABLE_ADDRESS);
@@ -41,16 +41,12 @@ impl Regions {
                 manifest: &*pointer(MANIFEST_FLASH.start as usize),
                 attributes: &*pointer(ATTRIBUTES_FLASH.start as usize),
                 apps: Memory {
-                    app_flash: Region {
-                        address: APP_FLASH.start,
-                        bytes: &mut *bytes_at(APP_FLASH),
+                    flash: Flash {
+                        installed: region_mut(APP_FLASH),
+                        built_in: region(SERVICE_FLASH),
+                        background: region(NETWORK_FLASH),
                     },
-                    built_in_flash: Region {
-                        address: SERVICE_FLASH.start,
-                        bytes: &*bytes_at(SERVICE_FLASH),
-                    },
-                    ram: Region { address: APP_RAM.start, bytes: &mut *bytes_at(APP_RAM) },
-                    reserved_ram: Span::default(),
+                    ram: Ram::new(region_mut(APP_RAM)),
                 },
                 storage: &mut *pointer(STORAGE_FLASH.start as usize),
                 staging: &mut *pointer(STAGING_FLASH.start as usize),
@@ -62,11 +58,25 @@ impl Regions {
 
     /// Takes Ethernet's RAM away from the apps.
     pub fn take_ethernet_ram(&mut self) -> Rings {
-        assert!(core::mem::replace(&mut self.apps.reserved_ram, ETHERNET_RAM).len == 0);
-        // SAFETY: the line above lets this happen once. The kernel has not been given `apps` yet,
-        // and neither it nor a process will touch what is reserved there.
+        self.apps.ram.take(ETHERNET_RAM);
+        // SAFETY: the line above panics the second time. It has also dropped the only reference to
+        // that RAM, so neither the kernel nor a process can reach it.
         unsafe { Rings::new() }
     }
+}
+
+/// # Safety
+/// `span` must be memory that never changes.
+unsafe fn region(span: Span) -> Region<&'static [u8]> {
+    // SAFETY: the caller has promised that.
+    Region { address: span.start, bytes: unsafe { &*bytes_at(span) } }
+}
+
+/// # Safety
+/// `span` must be memory that nothing else refers to.
+unsafe fn region_mut(span: Span) -> Region<&'static mut [u8]> {
+    // SAFETY: the caller has promised that.
+    Region { address: span.start, bytes: unsafe { &mut *bytes_at(span) } }
 }
 
 fn bytes_at(span: Span) -> *mut [u8] {

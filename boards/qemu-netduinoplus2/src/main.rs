@@ -25,7 +25,9 @@ use tockade_abi::{Span, status};
 use tockade_capsules_core::{Alarm, Console};
 use tockade_cortex_m::Processor;
 use tockade_exhibit::{Exhibit, Supervisor};
-use tockade_kernel::{CapsuleEntry, Interrupts, Kernel, Memory, ProcessControl, Region};
+use tockade_kernel::{
+    CapsuleEntry, Flash, Interrupts, Kernel, Memory, ProcessControl, Ram, Region,
+};
 use zerocopy::FromZeros;
 
 use crate::clock::Clock;
@@ -43,10 +45,9 @@ fn main() -> ! {
     let (manifest, app_flash, ram) =
         unsafe { (claim(MANIFEST_FLASH), claim(APP_FLASH), claim(APP_RAM)) };
     let manifest = Manifest::read(manifest.bytes).expect("the image has a manifest");
-    let built_in_flash = Region { address: 0, bytes: &[][..] };
-    let memory = Memory { app_flash, built_in_flash, ram, reserved_ram: Default::default() };
+    let memory = Memory { flash: Flash::new(app_flash), ram: Ram::new(ram) };
 
-    let processor = Processor::new(core.SCB, core.MPU, &memory);
+    let processor = Processor::new(core.SCB, core.MPU, &memory.flash);
     let clock = &*singleton!(: Clock = Clock::start(core.SYST)).expect("this runs once");
     let status = singleton!(: status::Table = FromZeros::new_zeroed()).expect("this runs once");
     let exhibit = Exhibit::new(manifest, clock, PROCESS_CONTROL);

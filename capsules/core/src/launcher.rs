@@ -29,22 +29,22 @@ impl Capsule<Exhibit> for Launcher {
     }
 
     fn command(&mut self, command: Command, context: &mut Context) -> Result<Reply, ErrorCode> {
-        let Command { caller, number, arguments: [index, as_demo], .. } = command;
+        let Command { caller, number, arguments: [nth, as_demo], .. } = command;
+        let apps = Apps::new(context, self.control);
+        let index = apps.index_of_nth(nth);
         Ok(match number {
             EXISTS => Reply::Done,
-            launcher::COUNT => Reply::One(Apps::new(context, self.control).count() as u32),
-            launcher::DESCRIBE => {
-                Reply::One(describe(index as usize, caller, context, self.control)?)
-            }
+            launcher::COUNT => Reply::One(apps.in_front().count() as u32),
+            launcher::DESCRIBE => Reply::One(describe(index, caller, context, self.control)?),
             launcher::LAUNCH => {
                 let boot = if as_demo == 1 { Supervisor::boot_as_demo } else { Supervisor::boot };
-                boot(&mut Supervisor::new(context, self.control), index as usize).map_err(
-                    |error| match error {
+                boot(&mut Supervisor::new(context, self.control), index).map_err(|error| {
+                    match error {
                         StartError::NoSuchProcess => ErrorCode::Invalid,
                         StartError::AlreadyAlive => ErrorCode::Already,
                         StartError::RamInUse { .. } => ErrorCode::NoMemory,
-                    },
-                )?;
+                    }
+                })?;
                 Reply::Done
             }
             launcher::END_GAME => {
@@ -60,8 +60,9 @@ impl Capsule<Exhibit> for Launcher {
     }
 
     fn service(&mut self, context: &mut Context) {
-        let is_resident =
-            Apps::new(context, self.control).iter().any(|it| it.is_resident() && !it.is_launcher());
+        let is_resident = Apps::new(context, self.control)
+            .in_front()
+            .any(|it| it.is_resident() && !it.is_launcher());
         if core::mem::replace(&mut self.game_was_resident, is_resident)
             && !is_resident
             && let Some(launcher) = context.shared.foreground()

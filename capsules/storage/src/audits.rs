@@ -117,7 +117,10 @@ impl Inner<'_> {
             words[crash::TIME] = context.shared.time().map_or(0, |time| time.0);
             let is_new = self.ledger.log_crash(&process.status().name, words);
             self.count(process, game::CRASHES, times);
-            self.request_save(if is_new { CRASH_DEBT_LIMIT } else { COUNT_DEBT_LIMIT });
+            // Strangers can crash the background app, so its crashes wait for the next routine save.
+            if !process.is_background() {
+                self.request_save(if is_new { CRASH_DEBT_LIMIT } else { COUNT_DEBT_LIMIT });
+            }
         }
     }
 
@@ -162,7 +165,7 @@ impl Inner<'_> {
         let line = self.ledger.named(kind::GAME, &process.status().name)?;
         let Entry { flags, .. } = &mut line.entry;
         *flags = flag::PRESENT | if line.cannot_save { flag::CANNOT_SAVE } else { 0 };
-        if process.is_launcher() || process.is_service() {
+        if process.is_launcher() || !process.is_installed() {
             *flags |= flag::NOT_A_GAME;
         }
         if process.status().state == State::SetAside {

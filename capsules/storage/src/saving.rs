@@ -115,8 +115,12 @@ impl Inner<'_> {
 
     /// Returns the bytes to be charged.
     fn queue_brief_save(&mut self, context: &Context) -> u32 {
-        let apps = Apps::new(context, self.control).iter().filter(|process| !process.is_service());
-        let apps = apps.map(|process| tag(kind::GAME, &process.status().name));
+        let apps = Apps::new(context, self.control);
+        let background = apps.processes().background().map(|it| tag(kind::GAME, &it.status().name));
+        let apps = apps
+            .iter()
+            .filter(|process| process.is_installed())
+            .map(|process| tag(kind::GAME, &process.status().name));
         let roles = self.manifest.roles.iter();
         let devices = roles.filter_map(|role| Some(tag(counted_as(role)?, &role.name)));
         let roster = Roster::new(apps.chain(devices));
@@ -129,7 +133,8 @@ impl Inner<'_> {
         for line in self.ledger.named_lines() {
             let needs_record = match self.roster.contains(line.tag) {
                 true => self.saving.roster == SaveState::Queued,
-                false => line.save_state == SaveState::Dirty,
+                // The background app's line can change at any time, so it waits for a full save.
+                false => line.save_state == SaveState::Dirty && Some(line.tag) != background,
             };
             if needs_record {
                 line.queue();

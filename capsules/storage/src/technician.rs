@@ -59,8 +59,8 @@ impl Inner<'_> {
         if !Apps::new(context, self.control).get(caller.index()).is_some_and(is_service) {
             return Err(ErrorCode::NoDevice);
         }
-        let app =
-            Apps::new(context, self.control).get(first as usize).filter(|it| !is_service(*it));
+        let index = Apps::new(context, self.control).index_of_nth(first);
+        let app = Apps::new(context, self.control).get(index).filter(|it| it.is_installed());
         let app = app.ok_or(ErrorCode::Invalid);
         let answer = |bytes: &[u8], context: &mut Context| {
             let buffer = context.read_write(caller, Driver::Service, service::ALLOW_ANSWER);
@@ -89,7 +89,7 @@ impl Inner<'_> {
             }
             service::NOW_US => return Ok(Reply::One(context.now().0 as u32)),
             service::START_ON_LEAVING => {
-                self.start_on_leaving = Some(app.and(Ok(first as usize))?);
+                self.start_on_leaving = Some(app.and(Ok(index))?);
                 return Ok(Reply::Done);
             }
             service::RESET_SCORES if self.purge.is_some() => return Err(ErrorCode::Busy),
@@ -110,7 +110,7 @@ impl Inner<'_> {
             }
             service::HIDE if second <= 1 && app.is_ok_and(|app| !app.is_launcher()) => {
                 self.app_line(app?).ok_or(ErrorCode::Busy)?.set(game::HIDDEN, second);
-                Supervisor::new(context, self.control).set_hidden(first as usize, second == 1);
+                Supervisor::new(context, self.control).set_hidden(index, second == 1);
             }
             service::ADJUST | service::HIDE => return Err(ErrorCode::Invalid),
             _ => return Err(ErrorCode::NoSupport),
@@ -125,8 +125,9 @@ impl Inner<'_> {
             (kind::BOARD, 0) => Some(self.ledger.board()),
             (kind::SETTINGS, 0) => Some(self.ledger.settings()),
             (kind::CRASH, age) => self.ledger.crash(age),
-            (kind::GAME, index) => {
-                self.app_line(Apps::new(context, self.control).get(index as usize)?)
+            (kind::GAME, nth) => {
+                let apps = Apps::new(context, self.control);
+                self.app_line(apps.get(apps.index_of_nth(nth))?)
             }
             (kind, index) => {
                 let is_meant = |role: &&Role| role.index == index && counted_as(role) == Some(kind);

@@ -39,10 +39,16 @@ pub use self::table::*;
 
 pub type DriverSet = EnumSet<Driver>;
 
-/// The service app has every driver but the one that would make it a launcher.
+/// The service app has every driver but those that would make it a launcher or the network app.
 pub const SERVICE_DRIVERS: DriverSet = {
-    const LAUNCHER: DriverSet = enum_set!(Driver::Launcher);
-    enumset::enum_set_complement!(LAUNCHER)
+    const WITHHELD: DriverSet = enum_set!(Driver::Launcher | Driver::Gallery);
+    enumset::enum_set_complement!(WITHHELD)
+};
+
+/// The network app faces strangers, so it has nothing that a visitor can see, hear or touch.
+pub const NETWORK_DRIVERS: DriverSet = {
+    use Driver::*;
+    enum_set!(Ethernet | Gallery | Alarm | Console | Debug | Rng | Session)
 };
 
 /// A *slot* is where a process puts one upcall function or one shared buffer for a driver.

@@ -30,5 +30,8 @@ pub const TOCK_VERSION: (u16, u16) = (2, 2);
 
 /// How many apps a kernel holds: one for each flash slot.
 pub const MAX_PROCESSES: usize = 8;
-/// Those, and the service app.
-pub const PROCESS_TABLE_LEN: usize = MAX_PROCESSES + 1;
+/// Whether the kernel can run a built-in app behind the others. That takes a kibibyte of its RAM,
+/// so a board must ask for it. The host has RAM to spare.
+pub const HAS_BACKGROUND: bool = cfg!(any(feature = "background", not(target_os = "none")));
+/// The installed apps, the service app and any background app.
+pub const PROCESS_TABLE_LEN: usize = MAX_PROCESSES + 1 + HAS_BACKGROUND as usize;

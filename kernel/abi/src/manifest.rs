@@ -177,6 +177,8 @@ impl Name {
     /// The most that `elf2tab` fits in the usual 128-byte header.
     pub const MAX_BYTES: usize = 48;
 
+    pub const EMPTY: Self = Self([0; _]);
+
     /// A longer name is cut short.
     pub fn new(name: &str) -> Self {
         let len = name.floor_char_boundary(Self::MAX_BYTES);

@@ -10,13 +10,18 @@ pub const FLASH_BANK_1: Span = Span::new(0x0800_0000, 1024 * KIB);
 pub const KERNEL_FLASH: Span = Span::new(0x0800_0000, 192 * KIB);
 /// The service app, which comes with the kernel and takes no slot.
 pub const SERVICE_FLASH: Span = Span::new(KERNEL_FLASH.end(), SLOT_FLASH_BYTES);
+/// A networked node's [`Settings`](crate::driver::gallery::Settings). They hold a password, so they
+/// are outside the flash that the loader's clients can read.
+pub const NETWORK_SETTINGS_FLASH: Span = Span::new(SERVICE_FLASH.end(), 4 * KIB);
 /// Holds the [`Manifest`](crate::manifest::Manifest).
-pub const MANIFEST_FLASH: Span = Span::new(0x0803_9000, 18 * KIB);
+pub const MANIFEST_FLASH: Span = Span::new(NETWORK_SETTINGS_FLASH.end(), 18 * KIB);
 /// Describes the board to the loader's clients, and ends with Tock's kernel attributes.
 pub const ATTRIBUTES_FLASH: Span = Span::new(APP_FLASH.start - 8 * KIB, 8 * KIB);
 const _: () = assert!(MANIFEST_FLASH.end() <= ATTRIBUTES_FLASH.start);
 /// Starts where `tockloader` expects apps.
 pub const APP_FLASH: Span = Span::new(0x0804_0000, 256 * KIB);
+/// A networked node's network app. It has a sector to itself, so it can run through an install.
+pub const NETWORK_FLASH: Span = Span::new(APP_FLASH.end(), 128 * KIB);
 /// Scores, settings and audits: the five small sectors of bank 2.
 pub const STORAGE_FLASH: Span = Span::new(FLASH_BANK_1.end(), 128 * KIB);
 /// Where the loader gathers changes: the seven large sectors of bank 2.
@@ -68,6 +73,15 @@ pub const SERVICE_SLOT: Slot = Slot { flash: SERVICE_FLASH, ram: SLOTS[1].ram };
 /// The RAM that a node with Ethernet keeps from its apps, for DMA. It is the end of the block of
 /// slots 3 and 6, and so on another port of the bus matrix than the scan's frames.
 pub const ETHERNET_RAM: Span = Span::new(SLOTS[3].ram.end() - 8 * KIB, 8 * KIB);
+
+/// Where a networked node keeps its `gallery` capsule. An app's RAM is a power of two, so this costs
+/// slots 3 and 6 nothing more than [`ETHERNET_RAM`] does.
+pub const GALLERY_RAM: Span = Span::new(ETHERNET_RAM.start - 8 * KIB, 8 * KIB);
+
+/// The network app has half of the block of slots 2 and 5. A game of the usual size needs only the
+/// other half, so it still fits every slot.
+pub const NETWORK_SLOT: Slot =
+    Slot { flash: NETWORK_FLASH, ram: Span::new(SLOTS[2].ram.end() - 16 * KIB, 16 * KIB) };
 
 /// The number and the span of the flash sector that holds `address`.
 pub const fn sector(address: u32) -> Option<(u8, Span)> {

@@ -8,8 +8,9 @@ use crate::manifest::Name;
 /// The last kibibyte of kernel RAM.
 pub const TABLE_ADDRESS: u32 = crate::map::KERNEL_RAM.end() - 1024;
 
-/// In flash order, with [`State::Absent`] for unused entries.
-pub type Table = [Status; crate::PROCESS_TABLE_LEN];
+/// In the order of the process table, with [`State::Absent`] for unused entries. It has room for
+/// the service app and a background app in every kernel, so that a probe can read any of them.
+pub type Table = [Status; crate::MAX_PROCESSES + 2];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, FromZeros, IntoBytes, Immutable, KnownLayout)]
 #[repr(C)]

@@ -37,8 +37,8 @@ pub(crate) struct Candidate<'f> {
     pub address: u32,
     /// The RAM that the board has for all apps.
     pub app_ram: Span,
-    /// The part of that which no app can have.
-    pub reserved_ram: Span,
+    /// The parts of that which a device and the background app have.
+    pub reserved_ram: [Span; 2],
 }
 
 impl Candidate<'_> {
@@ -64,7 +64,7 @@ impl Candidate<'_> {
         let bytes = self.header.ram_block_bytes();
         let ram = self.fixed_ram().or_else(|| self.free_block(bytes, find_taken));
         let ram = ram.ok_or(SkipReason::NoRam { bytes })?;
-        if ram.overlaps(self.reserved_ram) {
+        if self.find_reserved_in(ram).is_some() {
             return Err(SkipReason::RamReserved);
         }
         let flash = Span::new(self.address, total_bytes);
@@ -107,12 +107,15 @@ impl Candidate<'_> {
         Span::new(self.address + offset.unwrap_or(0) as u32, part.len() as u32)
     }
 
+    fn find_reserved_in(&self, block: Span) -> Option<Span> {
+        self.reserved_ram.iter().copied().find(|reserved| reserved.overlaps(block))
+    }
+
     /// The lowest free block of RAM that is aligned to an eighth of its size. An MPU region has
     /// eight subregions, so that alignment lets the MPU cover the block exactly.
     fn free_block(&self, bytes: u32, find_taken: &dyn Fn(Span) -> Option<Span>) -> Option<Span> {
         let mut block = Span::new(self.app_ram.start, bytes);
-        let reserved = |block| Some(self.reserved_ram).filter(|it| it.overlaps(block));
-        while let Some(taken) = find_taken(block).or(reserved(block)) {
+        while let Some(taken) = find_taken(block).or(self.find_reserved_in(block)) {
             block.start = taken.end().checked_next_multiple_of(bytes / 8)?;
         }
         self.app_ram.contains(block).then_some(block)

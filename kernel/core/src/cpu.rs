@@ -5,7 +5,7 @@ use tockade_abi::{ErrorCode, Reply, Span};
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use crate::{Fault, Interrupts};
+use crate::{Fault, Interrupts, Region};
 
 pub trait Cpu {
     /// The settings of the memory protection unit (MPU) for one process.
@@ -15,7 +15,7 @@ pub trait Cpu {
     fn can_protect(flash: Span, ram: Span) -> bool;
 
     /// Settings that let a process read and execute exactly `flash`, and read and write exactly
-    /// `ram`. `None` if the MPU cannot do that, or if the spans are not memory meant for apps.
+    /// `ram`. `None` if the MPU cannot do that, or if the flash is not meant for apps.
     fn mpu_config(&self, flash: Span, ram: Span) -> Option<Self::MpuConfig>;
 
     /// Applies `config` to every later [`run`](Self::run).
@@ -24,8 +24,8 @@ pub trait Cpu {
     /// Runs a process, unprivileged, from the [`Frame`] at its stack pointer until it traps. If an
     /// interrupt has not been [taken](Self::take_interrupts) yet, the process traps at once.
     ///
-    /// `app_ram` is all of app RAM. It is borrowed because the process changes its own part of it.
-    fn run(&mut self, registers: &mut Registers, app_ram: &mut [u8]) -> Trap;
+    /// `app_ram` includes the process's RAM. It is borrowed because the process changes that part.
+    fn run(&mut self, registers: &mut Registers, app_ram: Region<&mut [u8]>) -> Trap;
 
     /// What went wrong, after a run that ended in [`Trap::Fault`].
     fn take_fault(&mut self) -> Fault;

@@ -164,7 +164,8 @@ impl<C: Cpu, S: ProcessPolicy> syscall::Host for Kernel<'_, '_, C, S> {
     #[inline(always)]
     fn run(&mut self, index: usize) -> Trap {
         let (process, memory) = self.context.processes.process_and_memory(index);
-        self.cpu.run(&mut process.registers, memory.ram.bytes)
+        let app_ram = memory.ram.bank_at(process.ram().start);
+        self.cpu.run(&mut process.registers, app_ram)
     }
 
     #[inline(always)]

@@ -40,7 +40,7 @@ pub use context::Context;
 pub use fault::{Fault, FaultKind, FaultReport, Stack};
 pub use grant::Grant;
 pub use kernel::Kernel;
-pub use memory::{Memory, Region};
+pub use memory::{Flash, Memory, Ram, Region};
 pub use policy::{Exit, ProcessPolicy};
 pub use process::{Activity, Process, ProcessId};
 pub use scheduler::TIME_SLICE;

@@ -227,7 +227,7 @@ impl Process {
 
     /// An app's header may list the drivers and commands that the app will use. If the header has
     /// such a list, the app is held to it.
-    pub(crate) fn has_declared(&self, flash: Flash, driver: u32, command: Option<u32>) -> bool {
+    pub(crate) fn has_declared(&self, flash: &Flash, driver: u32, command: Option<u32>) -> bool {
         let is_listed = |list| Permissions(flash.bytes(list).as_chunks().0).allow(driver, command);
         self.layout.permissions.is_none_or(is_listed)
     }

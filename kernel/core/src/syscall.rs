@@ -52,7 +52,7 @@ pub(crate) fn run_until_handback(host: &mut dyn Host, index: usize) -> Handback 
             Trap::Fault => return Handback::ProcessorFault,
         };
         let (process, memory) = host.table().process_and_memory(index);
-        let (ram, flash) = memory.split();
+        let Memory { ram, flash } = memory;
         let Some(frame) = process.frame_below_break(ram) else { return BAD_STACK };
         process.count_system_call();
 

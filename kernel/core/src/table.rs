@@ -8,11 +8,12 @@ use heapless::Vec;
 use tockade_abi::driver::SlotKind;
 use tockade_abi::status::{self, State, Status};
 use tockade_abi::tbf::{self, Header};
-use tockade_abi::{Driver, DriverSet, MAX_PROCESSES, PROCESS_TABLE_LEN, Span};
+use tockade_abi::{Driver, DriverSet, HAS_BACKGROUND, MAX_PROCESSES, PROCESS_TABLE_LEN, Span};
 use zerocopy::FromZeros;
 
 use crate::admission::{CanProtect, Candidate, Layout};
 use crate::cpu::Frame;
+use crate::scheduler::Schedulable;
 use crate::{AppFlashWrite, Fault, FaultKind, FaultReport, Memory, Process, ProcessId, SkipReason};
 
 pub struct ProcessTable {
@@ -27,6 +28,8 @@ pub struct ProcessTable {
     runs: u32,
     generation: u32,
     is_paused: bool,
+    /// Whether the first entry is the background app.
+    has_background: bool,
     /// Whether the table has changed since the capsules were last serviced.
     pub(crate) has_changed: bool,
 }
@@ -56,25 +59,40 @@ impl ProcessTable {
         Self {
             memory,
             processes: Vec::new(),
-            spare_statuses: status_table.iter_mut().rev().collect(),
+            spare_statuses: status_table[..PROCESS_TABLE_LEN].iter_mut().rev().collect(),
             board_drivers,
             can_protect,
             runs: 0,
             generation: 0,
             is_paused: false,
+            has_background: false,
             has_changed: true,
         }
     }
 
-    /// Replaces the table with the apps in app flash, and starts none of them. `drivers_of` says
-    /// which drivers an app of that name may use.
+    /// Makes the [background app](crate::Flash::background) the first entry of an empty table, for
+    /// good. Returns whether there is such an app that can run.
+    pub fn load_background_app(&mut self, drivers: DriverSet) -> bool {
+        let flash = &self.memory.flash.background;
+        if HAS_BACKGROUND
+            && self.processes.is_empty()
+            && let Ok(Some(layout)) = self.admit_alone(flash.bytes, flash.address)
+        {
+            self.push(layout, &|_| drivers);
+            self.has_background = true;
+        }
+        self.has_background
+    }
+
+    /// Replaces all but the background app with the apps in app flash, and starts none of them.
+    /// `drivers_of` says which drivers an app of that name may use.
     pub fn load_apps(
         &mut self,
         drivers_of: &dyn Fn(&str) -> DriverSet,
         on_skip: &mut dyn FnMut(Skipped),
     ) {
-        self.truncate(0);
-        let mut next = Some(self.memory.app_flash.address);
+        self.truncate(self.first_installed());
+        let mut next = Some(self.memory.flash.installed.address);
         while let Some(address) = next {
             match self.admit_installed(address) {
                 Ok(Some(layout)) => self.push(layout, drivers_of),
@@ -85,19 +103,19 @@ impl ProcessTable {
         }
     }
 
-    /// Adds the [built-in app](Memory::built_in_flash) at the end of the table, and returns its
-    /// index. The app may share its RAM with any other.
+    /// Adds the [built-in app](crate::Flash::built_in) at the end of the table, and returns its
+    /// index. The app may share its RAM with any installed app.
     pub fn load_built_in_app(&mut self, drivers: DriverSet) -> Option<usize> {
-        let flash = &self.memory.built_in_flash;
+        let flash = &self.memory.flash.built_in;
         let layout = self.admit_alone(flash.bytes, flash.address).ok()??;
         let index = self.processes.len();
         self.push(layout, &|_| drivers);
         self.processes.get(index).and(Some(index))
     }
 
-    /// Ends and forgets every process from index `len` on.
+    /// Ends and forgets every process from index `len` on, except the background app.
     pub fn truncate(&mut self, len: usize) {
-        while self.processes.len() > len
+        while self.processes.len() > len.max(self.first_installed())
             && let Some(Process { status, .. }) = self.processes.pop()
         {
             status.zero();
@@ -106,15 +124,15 @@ impl ProcessTable {
         (self.generation, self.has_changed) = (self.generation.wrapping_add(1), true);
     }
 
-    /// Lends app flash to be rewritten. Every process is ended first, so none can run from it.
+    /// Lends app flash to be rewritten. Its apps are ended first, so none can run from it.
     pub fn unload_apps(&mut self, _: AppFlashWrite) -> &mut [u8] {
-        if !self.processes.is_empty() {
-            self.truncate(0);
+        if self.processes.len() > self.first_installed() {
+            self.truncate(self.first_installed());
         }
-        self.memory.app_flash.bytes
+        self.memory.flash.installed.bytes
     }
 
-    /// Whether the app at the start of `bytes` could run at `address`, if it were the only app.
+    /// Whether the app at the start of `bytes` could run at `address`, if no other were installed.
     pub fn check_app(&self, bytes: &[u8], address: u32) -> Result<(), SkipReason> {
         self.admit_alone(bytes, address).map(drop)
     }
@@ -132,7 +150,7 @@ impl ProcessTable {
         let app = self.candidate(&header, bytes, address);
         let layout = if !header.enabled {
             Err(SkipReason::Disabled)
-        } else if self.processes.len() == MAX_PROCESSES {
+        } else if self.processes.len() == self.first_installed() + MAX_PROCESSES {
             Err(SkipReason::TableFull)
         } else {
             app.admit(self.can_protect, &|block| self.find_ram_taken_in(block))
@@ -149,14 +167,15 @@ impl ProcessTable {
     }
 
     fn candidate<'f>(&self, header: &'f Header, bytes: &'f [u8], address: u32) -> Candidate<'f> {
-        let (app_ram, reserved_ram) = (self.memory.ram.span(), self.memory.reserved_ram);
-        Candidate { header, bytes, address, app_ram, reserved_ram }
+        let background_ram = self.background().map(Process::ram).unwrap_or_default();
+        let reserved_ram = [self.memory.ram.gap(), background_ram];
+        Candidate { header, bytes, address, app_ram: self.memory.ram.span(), reserved_ram }
     }
 
     /// Finds RAM in `block` that another app needs. An app that was linked for a fixed address has
     /// first claim to its RAM, even if it comes later in flash.
     fn find_ram_taken_in(&self, block: Span) -> Option<Span> {
-        let first = self.memory.app_flash.address;
+        let first = self.memory.flash.installed.address;
         let addresses = core::iter::successors(Some(first), |&address| self.entry_after(address));
         let fixed_ram = |address| {
             let bytes = self.app_flash_from(address);
@@ -169,7 +188,7 @@ impl ProcessTable {
     }
 
     fn app_flash_from(&self, address: u32) -> &[u8] {
-        let offset = address - self.memory.app_flash.address;
+        let offset = address - self.memory.flash.installed.address;
         self.app_flash().get(offset as usize..).unwrap_or_default()
     }
 
@@ -234,21 +253,36 @@ impl ProcessTable {
         }
     }
 
-    /// While the table is paused, no process runs.
+    /// While the table is paused, only the background app runs.
     pub fn set_paused(&mut self, is_paused: bool) {
         (self.is_paused, self.has_changed) = (is_paused, true);
     }
 
-    pub(crate) fn schedulable(&mut self) -> &mut [Process] {
-        if self.is_paused { &mut [] } else { &mut self.processes }
+    pub(crate) fn schedulable(&mut self) -> Schedulable<'_> {
+        let first = self.first_installed();
+        let is_background_ready = self.background().is_some_and(Process::is_runnable);
+        let end = if self.is_paused { first } else { self.processes.len() };
+        Schedulable { processes: &mut self.processes[..end], first, is_background_ready }
     }
 }
 
 /// Looking things up.
 impl ProcessTable {
-    /// Every app, alive or not: the installed apps in the order of flash, then the built-in app.
+    /// Every app, alive or not: the background app, the installed apps in the order of flash, and
+    /// then the built-in app.
     pub fn all(&self) -> &[Process] {
         &self.processes
+    }
+
+    /// The index at which the installed apps begin: 1 behind a background app, or else 0.
+    #[inline]
+    pub fn first_installed(&self) -> usize {
+        (HAS_BACKGROUND && self.has_background).into()
+    }
+
+    #[inline]
+    pub fn background(&self) -> Option<&Process> {
+        self.processes.first().filter(|_| self.first_installed() > 0)
     }
 
     /// A number that changes whenever an app joins or leaves the table.
@@ -257,7 +291,7 @@ impl ProcessTable {
     }
 
     pub fn app_flash(&self) -> &[u8] {
-        self.memory.app_flash.bytes
+        self.memory.flash.installed.bytes
     }
 
     /// A part of an app, such as its [binary](Process::binary).

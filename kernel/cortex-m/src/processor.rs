@@ -1,7 +1,8 @@
 //! The kernel's [`Cpu`] trait, on an ARMv7-M processor.
 //!
 //! The trait's methods are safe, so no use of them may give a process any of the kernel's memory.
-//! A [`Processor`] is told once which memory is for apps, and refuses to map anything else.
+//! A [`Processor`] is told once which flash is for apps, and refuses to map any other. It runs a
+//! process only if the caller lends it the RAM that is mapped.
 
 use core::ptr;
 use core::sync::atomic::Ordering;
@@ -11,7 +12,7 @@ use cortex_m::peripheral::{MPU, SCB};
 use cortex_m::{asm, interrupt};
 use tockade_abi::Span;
 use tockade_kernel::cpu::{Cpu, Registers, Trap};
-use tockade_kernel::{Fault, Interrupts, Memory};
+use tockade_kernel::{self as kernel, Fault, Flash, Interrupts};
 
 use crate::fault::FaultStatus;
 use crate::mpu::{self, REGIONS, Region};
@@ -25,18 +26,19 @@ const MPU_PRIVILEGED_DEFAULT: u32 = 1 << 2;
 pub struct Processor {
     scb: SCB,
     mpu: MPU,
-    app_flash: [Span; 2],
-    app_ram: Span,
+    app_flash: [Span; 3],
+    /// The RAM that the MPU now lets a process change.
+    mapped_ram: Span,
 }
 
-/// Regions that lie wholly in the memory for apps. Only a [`Processor`] can make one.
-pub struct MpuConfig([Region; REGIONS]);
+/// Regions, and the RAM that they cover. Only a [`Processor`] can make one.
+pub struct MpuConfig([Region; REGIONS], Span);
 
 impl Processor {
     /// The FPU stays off, as it is after reset. No frame holds its state, and using it faults.
     ///
-    /// Processes can be given the flash and the RAM of `memory`, and nothing else.
-    pub fn new(mut scb: SCB, mpu: MPU, memory: &Memory) -> Self {
+    /// Processes can be given no other flash than this.
+    pub fn new(mut scb: SCB, mpu: MPU, flash: &Flash) -> Self {
         for fault in [Exception::MemoryManagement, Exception::BusFault, Exception::UsageFault] {
             scb.enable(fault);
         }
@@ -45,10 +47,13 @@ impl Processor {
             scb.set_priority(SystemHandler::SVCall, priority::SVC);
             scb.set_priority(SystemHandler::PendSV, priority::PEND_SV);
         }
-        let app_flash = [span_of(memory.app_flash.bytes), span_of(memory.built_in_flash.bytes)];
-        let mut processor = Self { scb, mpu, app_flash, app_ram: span_of(memory.ram.bytes) };
-        let no_access = mpu::regions(Span::default(), Span::default());
-        processor.configure_mpu(&MpuConfig(no_access.expect("empty spans need no region")));
+        let Flash { installed, built_in, background } = flash;
+        let app_flash =
+            [span_of(installed.bytes), span_of(built_in.bytes), span_of(background.bytes)];
+        let none = Span::default();
+        let mut processor = Self { scb, mpu, app_flash, mapped_ram: none };
+        let no_access = mpu::regions(none, none).expect("empty spans need no region");
+        processor.configure_mpu(&MpuConfig(no_access, none));
         processor
     }
 }
@@ -66,8 +71,7 @@ impl Cpu for Processor {
 
     fn mpu_config(&self, flash: Span, ram: Span) -> Option<MpuConfig> {
         let is_app_flash = self.app_flash.iter().any(|region| region.contains(flash));
-        let is_for_apps = is_app_flash && self.app_ram.contains(ram);
-        mpu::regions(flash, ram).filter(|_| is_for_apps).map(MpuConfig)
+        mpu::regions(flash, ram).filter(|_| is_app_flash).map(|regions| MpuConfig(regions, ram))
     }
 
     fn configure_mpu(&mut self, config: &MpuConfig) {
@@ -83,13 +87,14 @@ impl Cpu for Processor {
         }
         asm::dsb();
         asm::isb();
+        self.mapped_ram = config.1;
     }
 
-    fn run(&mut self, registers: &mut Registers, app_ram: &mut [u8]) -> Trap {
-        assert!(span_of(app_ram) == self.app_ram, "the caller must have all of app RAM to lend");
+    fn run(&mut self, registers: &mut Registers, app_ram: kernel::Region<&mut [u8]>) -> Trap {
+        assert!(span_of(app_ram.bytes).contains(self.mapped_ram), "the caller must lend that RAM");
         // SAFETY: the MPU has been on since `new`, with only an `MpuConfig` in it. So the process
-        // can write nothing but app RAM, and the caller has just lent all of that.
-        match unsafe { switch::run(registers, app_ram.as_mut_ptr()) } {
+        // can write nothing but `mapped_ram`, and the caller has just lent all of that.
+        match unsafe { switch::run(registers, app_ram.bytes.as_mut_ptr()) } {
             class @ ..cause::INTERRUPT => Trap::SystemCall(class as u8),
             cause::INTERRUPT => Trap::Interrupt,
             _ => Trap::Fault,

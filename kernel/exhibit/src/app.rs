@@ -7,7 +7,7 @@ use tockade_abi::driver::session::RECOVERY_BYTES;
 use tockade_abi::label::Label;
 use tockade_abi::manifest::Policy;
 use tockade_abi::status::State;
-use tockade_abi::{Driver, Span};
+use tockade_abi::{Driver, HAS_BACKGROUND, Span};
 use tockade_kernel::{FaultReport, Instant, Micros, Process, ProcessControl, ProcessTable};
 
 use crate::restart::BackOff;
@@ -34,11 +34,19 @@ pub(crate) struct Heartbeat {
     next_within: Micros,
 }
 
+/// Where an app comes from, which decides the rules that it runs under.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Installed,
+    Service,
+    Background,
+}
+
 pub(crate) struct Record {
     /// Where the app's name is in flash.
     pub name: Span,
     pub policy: Policy,
-    pub is_service: bool,
+    pub role: Role,
     /// An app with a label is a game, which the launcher shows with a title and an icon.
     has_label: bool,
     pub is_demo: bool,
@@ -54,11 +62,11 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub fn new(process: &Process, processes: &ProcessTable, policy: Policy) -> Self {
+    pub fn new(process: &Process, processes: &ProcessTable, policy: Policy, role: Role) -> Self {
         Self {
             name: process.name_in_flash(),
             policy,
-            is_service: false,
+            role,
             has_label: Label::find(processes.bytes(process.binary())).is_some(),
             is_demo: false,
             is_hidden: false,
@@ -74,6 +82,10 @@ impl Record {
 
     pub fn is_launcher(&self) -> bool {
         self.policy.drivers.contains(Driver::Launcher)
+    }
+
+    pub fn is_background(&self) -> bool {
+        HAS_BACKGROUND && self.role == Role::Background
     }
 
     /// Returns when the next heartbeat is due. A visitor is waiting to see a game that has just
@@ -119,7 +131,17 @@ impl App<'_> {
     }
 
     pub fn is_service(self) -> bool {
-        self.record.is_service
+        self.record.role == Role::Service
+    }
+
+    /// Whether the app runs behind the others, whatever they do, and never has the foreground.
+    pub fn is_background(self) -> bool {
+        self.record.is_background()
+    }
+
+    /// Whether the app is in app flash, and so did not come with the kernel.
+    pub fn is_installed(self) -> bool {
+        self.record.role == Role::Installed
     }
 
     /// Whether the launcher started the app to play itself. A restart does not change that.
@@ -205,13 +227,24 @@ impl<'a> Apps<'a> {
         pairs.map(|(process, record)| App { process, record })
     }
 
+    /// Every app that can have the foreground, which is all but the background app.
+    pub fn in_front(self) -> impl Iterator<Item = App<'a>> {
+        self.iter().filter(|app| !app.is_background())
+    }
+
+    /// The index of the `nth` app [in front](Self::in_front). Drivers number the apps that way.
+    pub fn index_of_nth(self, nth: u32) -> usize {
+        self.processes.first_installed().saturating_add(nth as usize)
+    }
+
     /// The title and icon that a game has for the launcher's menu.
     pub fn label(self, index: usize) -> Option<&'a Label> {
         Label::find(self.processes.bytes(self.processes.all().get(index)?.binary()))
     }
 
-    /// How many faults there have been since boot. The count wraps.
+    /// How many faults there have been since boot, the background app's too. The count wraps.
     pub fn faults(self) -> u32 {
-        self.exhibit.faults
+        let behind = self.processes.background().map_or(0, |process| process.status().faults);
+        self.exhibit.faults.wrapping_add(behind)
     }
 }

@@ -147,7 +147,7 @@ impl Exhibit {
         self.loading_percent.is_some()
     }
 
-    /// Faults of all processes since boot. The count wraps.
+    /// Faults since boot of the apps that visitors can see. The count wraps.
     pub fn faults(&self) -> u32 {
         self.faults
     }

@@ -1,20 +1,23 @@
 //! Starts and ends apps by the exhibit's rules. An app is named by its index in the process table.
 //!
 //! With a launcher, only the launcher starts at power-on, and one game runs at a time beside it.
-//! With no launcher, every app starts. The service app runs alone.
+//! With no launcher, every app starts. The service app runs alone. None of these rules concerns
+//! the [background] app.
 
+mod background;
 mod faults;
 mod loading;
 mod sleeping;
 
 use core::fmt;
+use core::ops::Range;
 
 use tockade_abi::ErrorCode;
 use tockade_abi::manifest::Name;
 use tockade_abi::status::State;
 use tockade_kernel::{Exit, Fault, Instant, ProcessControl, ProcessPolicy, ProcessTable};
 
-use crate::app::Record;
+use crate::app::{Record, Role};
 use crate::exhibit::Summary;
 use crate::notice::{Notice, Text};
 use crate::{Adjustments, App, Apps, Context, Exhibit};
@@ -83,6 +86,10 @@ impl<'a> Supervisor<'a> {
         if self.apps().get(index).ok_or(StartError::NoSuchProcess)?.is_alive() {
             return Err(StartError::AlreadyAlive);
         }
+        if self.app(index).is_background() {
+            self.start(index);
+            return Ok(());
+        }
         self.close_service();
         if self.exhibit.is_asleep() {
             self.boot_at_power_on();
@@ -112,7 +119,7 @@ impl<'a> Supervisor<'a> {
         Ok(())
     }
 
-    /// Ends every app but a launcher.
+    /// Ends every app in front but a launcher.
     pub fn end_games(&mut self) {
         self.retire_each(|app| !app.is_launcher());
     }
@@ -129,7 +136,8 @@ impl<'a> Supervisor<'a> {
 
     /// Takes a game off the launcher's menu, or puts the game back.
     pub fn set_hidden(&mut self, index: usize, is_hidden: bool) {
-        if let Some(game) = self.exhibit.records.get_mut(index).filter(|it| !it.is_launcher()) {
+        let record = self.exhibit.records.get_mut(index);
+        if let Some(game) = record.filter(|it| !it.is_launcher() && !it.is_background()) {
             game.is_hidden = is_hidden;
         }
     }
@@ -150,7 +158,7 @@ impl Supervisor<'_> {
     fn boot_at_power_on(&mut self) {
         self.exhibit.end_sleep();
         let has_launcher = self.is_launcher_installed();
-        for index in 0..self.apps().count() {
+        for index in self.indices_in_front() {
             if self.app(index).is_launcher() == has_launcher
                 && let Err(other) = self.make_way_and_start(index)
             {
@@ -181,6 +189,9 @@ impl Supervisor<'_> {
     }
 
     fn exit(&mut self, index: usize, Exit { code, wants_restart }: Exit) {
+        if self.app(index).is_background() {
+            return self.restart_after_exit(index, code);
+        }
         let record = self.record(index);
         record.exit_code = Some(code);
         record.recovery_data.clear();
@@ -207,6 +218,7 @@ impl Supervisor<'_> {
         let launcher = self.apps().iter().position(is_ended_launcher);
         if let Some(launcher) = launcher
             && !self.app(ended).is_launcher()
+            && !self.app(ended).is_background()
             && !self.exhibit.is_in_service()
             && self.is_idle()
         {
@@ -218,9 +230,9 @@ impl Supervisor<'_> {
         self.exhibit.records.iter().any(Record::is_launcher)
     }
 
-    /// Whether no app is running or about to be restarted.
+    /// Whether no app in front is running or about to be restarted.
     fn is_idle(&self) -> bool {
-        !self.apps().iter().any(App::is_resident)
+        !self.apps().in_front().any(App::is_resident)
     }
 }
 
@@ -259,7 +271,7 @@ impl Supervisor<'_> {
     }
 
     fn retire_each(&mut self, is_to_end: fn(App) -> bool) {
-        for index in 0..self.apps().count() {
+        for index in self.indices_in_front() {
             if self.app(index).is_resident() && is_to_end(self.app(index)) {
                 self.retire(index);
             }
@@ -270,17 +282,25 @@ impl Supervisor<'_> {
         let apps = self.apps();
         let rank =
             |app: &App| (app.is_launcher(), Some(app.id().index()) != self.exhibit.first_game);
-        let owner = apps.iter().filter(|app| app.is_resident()).min_by_key(rank);
+        let owner = apps.in_front().filter(|app| app.is_resident()).min_by_key(rank);
         let foreground = owner.filter(|app| app.is_alive() && !self.exhibit.is_loading());
         let summary = Summary {
             foreground: foreground.map(|app| app.id()),
             is_foreground_stopped: foreground.is_some_and(App::is_stopped),
             has_launcher: apps.iter().any(|app| app.is_launcher() && !app.is_withheld()),
-            is_in_service: self.exhibit.records.last().is_some_and(|last| last.is_service),
+            is_in_service: self
+                .exhibit
+                .records
+                .last()
+                .is_some_and(|last| last.role == Role::Service),
             is_out_of_order: owner.is_none()
-                && (apps.count() == 0 || apps.iter().any(App::has_failed)),
+                && (self.indices_in_front().is_empty() || apps.in_front().any(App::has_failed)),
         };
         self.exhibit.summary = summary;
+    }
+
+    fn indices_in_front(&self) -> Range<usize> {
+        self.processes.first_installed()..self.apps().count()
     }
 
     fn now(&self) -> Instant {

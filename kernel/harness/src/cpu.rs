@@ -10,7 +10,7 @@ use tockade_abi::syscall::{class, memop, yield_kind};
 use tockade_abi::{Driver, Span};
 use tockade_cortex_m::mpu;
 use tockade_kernel::cpu::{Cpu, Frame, Registers, Trap};
-use tockade_kernel::{Fault, Instant, Interrupts, Micros};
+use tockade_kernel::{Fault, Instant, Interrupts, Micros, Region};
 use zerocopy::FromBytes;
 
 use crate::tbf::code;
@@ -66,13 +66,14 @@ pub struct Return {
 pub struct Machine<'a> {
     /// `sp` is the address of the frame.
     pub registers: &'a mut Registers,
-    app_ram: &'a mut [u8],
+    app_ram: Region<&'a mut [u8]>,
 }
 
 impl Machine<'_> {
-    /// Any of app RAM, as a debugger would see it.
+    /// Any of app RAM on its side of what a device has, as a debugger would see it.
     pub fn memory(&mut self, span: Span) -> &mut [u8] {
-        &mut self.app_ram[(span.start - APP_RAM.start) as usize..][..span.len as usize]
+        let Region { address, bytes } = &mut self.app_ram;
+        &mut bytes[(span.start - *address) as usize..][..span.len as usize]
     }
 
     pub fn frame(&mut self) -> &mut Frame {
@@ -190,7 +191,7 @@ impl Cpu for FakeCpu {
     }
 
     /// Hands control back to the test with a spurious interrupt, which services no capsule.
-    fn run(&mut self, registers: &mut Registers, app_ram: &mut [u8]) -> Trap {
+    fn run(&mut self, registers: &mut Registers, app_ram: Region<&mut [u8]>) -> Trap {
         let (flash, ram) = self.allowed.expect("the MPU is configured before a process runs");
         assert!(
             ram.contains(Span::new(registers.sp, Frame::BYTES)),

@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use std::iter;
 use std::rc::Rc;
 
+use tockade_abi::driver::NETWORK_DRIVERS;
 use tockade_abi::manifest::{Manifest, Name, NamedPolicy, Policy, Restart};
-use tockade_abi::map::{APP_FLASH, APP_RAM, SERVICE_SLOT};
+use tockade_abi::map::{APP_FLASH, APP_RAM, NETWORK_SLOT, SERVICE_SLOT};
 use tockade_abi::{DriverSet, Span, status, tbf};
 use tockade_exhibit::{Apps, Context, Exhibit, Supervisor, Troubles};
-use tockade_kernel::{Capsule, CapsuleEntry, Instant, Interrupts, Kernel, Memory, Micros, Region};
+use tockade_kernel::{
+    Capsule, CapsuleEntry, Flash, Instant, Interrupts, Kernel, Memory, Micros, Ram, Region,
+};
 use zerocopy::FromZeros;
 
 use crate::cpu::{FakeCpu, Stage};
@@ -23,10 +26,11 @@ pub struct Setup {
     clock: Clock,
     flash: Vec<u8>,
     service_flash: Vec<u8>,
+    background_flash: Vec<u8>,
     manifest: Manifest,
     capsules: Vec<(&'static mut dyn Capsule<Exhibit>, Interrupts)>,
     has_runtime: bool,
-    reserved_ram: Span,
+    reserved_ram: Option<Span>,
 }
 
 impl Setup {
@@ -35,10 +39,11 @@ impl Setup {
             clock: clock.clone(),
             flash: Vec::new(),
             service_flash: Vec::new(),
+            background_flash: Vec::new(),
             manifest: Manifest::new(Policy::default()),
             capsules: Vec::new(),
             has_runtime: true,
-            reserved_ram: Span::default(),
+            reserved_ram: None,
         }
     }
 
@@ -100,13 +105,19 @@ impl Setup {
         Self { has_runtime: false, ..self }
     }
 
-    pub fn reserve_ram(self, reserved_ram: Span) -> Self {
-        Self { reserved_ram, ..self }
+    pub fn reserve_ram(self, ram: Span) -> Self {
+        Self { reserved_ram: Some(ram), ..self }
     }
 
     pub fn service_app(self, app: Tbf) -> Self {
         let app = app.fixed_at(SERVICE_SLOT.flash.start, SERVICE_SLOT.ram.start);
         Self { service_flash: app.bytes(), ..self }
+    }
+
+    /// It has the network app's place and its drivers.
+    pub fn background_app(self, app: Tbf) -> Self {
+        let app = app.fixed_at(NETWORK_SLOT.flash.start, NETWORK_SLOT.ram.start);
+        Self { background_flash: app.bytes(), ..self }
     }
 
     pub fn manifest(mut self, change: impl FnOnce(&mut Manifest)) -> Self {
@@ -126,16 +137,23 @@ impl Setup {
     /// With app flash that the test has made, and no apps loaded from it yet.
     pub fn boot_on(mut self, flash: &'static mut [u8]) -> Harness {
         self.service_flash.resize(SERVICE_SLOT.flash.len as usize, 0xFF);
-        let memory = Memory {
-            app_flash: Region { address: APP_FLASH.start, bytes: flash },
-            built_in_flash: Region {
+        let flash = Flash {
+            installed: Region { address: APP_FLASH.start, bytes: flash },
+            built_in: Region {
                 address: SERVICE_SLOT.flash.start,
                 bytes: self.service_flash.leak(),
             },
-            // RAM does not come up as zeros.
-            ram: Region { address: APP_RAM.start, bytes: vec![0xA5; APP_RAM.len as usize].leak() },
-            reserved_ram: self.reserved_ram,
+            background: Region {
+                address: NETWORK_SLOT.flash.start,
+                bytes: self.background_flash.leak(),
+            },
         };
+        // RAM does not come up as zeros.
+        let bytes = vec![0xA5; APP_RAM.len as usize].leak();
+        let mut memory = Memory { flash, ram: Ram::new(Region { address: APP_RAM.start, bytes }) };
+        if let Some(reserved) = self.reserved_ram {
+            memory.ram.take(reserved);
+        }
         let (clock, has_runtime) = (self.clock.clone(), self.has_runtime);
         let stage = Rc::new(Stage { clock, has_runtime, ..Stage::default() });
         let cpu = FakeCpu { stage: stage.clone(), allowed: None, fault: None };
@@ -146,7 +164,9 @@ impl Setup {
         let entries = self.capsules.into_iter().map(|(it, own)| CapsuleEntry::new(it, own));
         let capsules = Vec::from_iter(entries).leak();
         let kernel = Kernel::new(cpu, clock, memory, table, exhibit, capsules);
-        Harness { kernel: Rc::new(RefCell::new(kernel)), stage, drivers }
+        let harness = Harness { kernel: Rc::new(RefCell::new(kernel)), stage, drivers };
+        harness.supervisor(|supervisor| supervisor.start_background_app(NETWORK_DRIVERS));
+        harness
     }
 }
 

@@ -1,6 +1,9 @@
 //! `tockade check`: says whether an exhibit can be built.
 
-use tockade_abi::{Span, map::SLOTS};
+use tockade_abi::{
+    Span,
+    map::{SLOTS, Slot},
+};
 use tockade_bench::Cards;
 use tockade_config::{Exhibit, names};
 use tockade_image::{Builder, Toolchain, kib};
@@ -14,7 +17,7 @@ pub fn report(exhibit: &Exhibit) -> miette::Result<String> {
     for node in &exhibit.nodes {
         let devices = count(node.devices.len(), "device");
         report += &format!("{}: {devices}, {}\n", node.name, count(node.apps.len(), "app"));
-        if let Some(left) = ram_left(node.reserved_ram()) {
+        if let Some(left) = ram_left(&node.reserved_ram()) {
             report += &format!("{}: {left}\n", node.name);
         }
     }
@@ -22,14 +25,18 @@ pub fn report(exhibit: &Exhibit) -> miette::Result<String> {
 }
 
 /// What apps can still have in the slots whose RAM a device has taken some of.
-fn ram_left(reserved: Span) -> Option<String> {
-    let slots = || SLOTS.iter().enumerate().filter(|(_, slot)| slot.ram.overlaps(reserved));
-    // An app's block is a power of two.
-    let left = 1 << (reserved.start - slots().next()?.1.ram.start).checked_ilog2()?;
+fn ram_left(reserved: &[Span]) -> Option<String> {
+    let room = |slot: &Slot| {
+        let taken = reserved.iter().find(|taken| taken.overlaps(slot.ram))?;
+        // An app's block is a power of two.
+        Some(1 << (taken.start - slot.ram.start).checked_ilog2()?)
+    };
+    let slots = SLOTS.iter().enumerate().filter(|(_, slot)| room(slot).is_some());
+    let left = SLOTS.iter().filter_map(room).min()?;
     Some(format!(
         "Ethernet takes {} of app RAM, so an app in slot {} must need under {}",
-        kib(reserved.len),
-        names::either(slots().map(|(number, _)| number)),
+        kib(reserved.iter().map(|taken| taken.len).sum()),
+        names::either(slots.map(|(number, _)| number)),
         kib(left)
     ))
 }
@@ -48,6 +55,11 @@ mod tests {
         let left =
             "Ethernet takes 8 KiB of app RAM, so an app in slot 3 or 6 must need under 16 KiB";
         assert!(report(&exhibit).unwrap().contains(&format!("\nmain: {left}\n")));
-        assert_eq!(ram_left(Span::default()), None);
+        assert_eq!(ram_left(&[]), None);
+
+        let networked = "nodes.main.devices.net = { kind = 'ethernet', broker = 'hub' }";
+        let report = report(&Exhibit::parse("test", networked).unwrap()).unwrap();
+        let left = "32 KiB of app RAM, so an app in slot 2, 3, 5 or 6 must need under 16 KiB";
+        assert!(report.contains(left), "{report}");
     }
 }

@@ -14,6 +14,9 @@ use crate::{
     names,
 };
 
+/// The app that comes with the kernel of a [networked](crate::Node::network) node.
+pub const NETWORK_APP: &str = "network";
+
 pub const RESTART_POLICIES: [(&str, Restart); 3] =
     [("back-off", Restart::BackOff), ("always", Restart::Always), ("never", Restart::Never)];
 
@@ -41,7 +44,12 @@ pub enum Grant {
 }
 
 impl App {
-    pub(crate) fn read(value: &Value, known: &[AppSource], folder: &Path) -> Option<Self> {
+    pub(crate) fn read(
+        value: &Value,
+        known: &[AppSource],
+        folder: &Path,
+        is_networked: bool,
+    ) -> Option<Self> {
         let name = manifest_name(value);
         let built_in = known.iter().find(|app| app.name == name);
         if built_in.is_none() && value.peek("path").is_none() {
@@ -49,8 +57,12 @@ impl App {
             let message = format!("unknown app `{name}`");
             value.report(mistake(value.key_place(), message).with_help(help));
         }
+        if name == NETWORK_APP && (is_networked || value.peek("path").is_none()) {
+            let message = format!("`{name}` is the name of an app that comes with the kernel");
+            let help = "a node has that app, unlisted, if its `ethernet` device names a `broker`";
+            value.report(mistake(value.key_place(), message).with_help(help));
+        }
         value.table(|keys| {
-            let all: Vec<_> = Driver::ALL.iter().map(|&driver| (driver.name(), driver)).collect();
             let mut policy = Policy::default();
             if name == Driver::Launcher.name() {
                 let drivers: Vec<_> = policy.drivers.iter().chain([Driver::Launcher]).collect();
@@ -59,7 +71,7 @@ impl App {
             let mut grant = Grant::AsDeclared;
             keys.set("drivers", &mut policy.drivers, |list| {
                 grant = Grant::AsListed(list.key_place());
-                Some(DriverSet::from_iter(list.list(|driver| driver.choice("driver", &all))?))
+                Some(DriverSet::from_iter(list.list(|it| read_driver(&it, is_networked))?))
             });
             keys.set("restart", &mut policy.restart, |restart| {
                 restart.choice("restart policy", &RESTART_POLICIES)
@@ -89,6 +101,21 @@ impl App {
     /// A launcher alone starts at boot, and runs the node's other apps one at a time.
     pub fn is_launcher(&self) -> bool {
         self.policy.drivers.contains(Driver::Launcher)
+    }
+}
+
+fn read_driver(value: &Value, is_networked: bool) -> Option<Driver> {
+    let all: Vec<_> = Driver::ALL.iter().map(|&driver| (driver.name(), driver)).collect();
+    match value.choice("driver", &all)? {
+        Driver::Gallery => value.refuse(
+            "only the network app can have the `gallery` driver",
+            "a node has that app if its `ethernet` device names a `broker`",
+        ),
+        Driver::Ethernet if is_networked => value.refuse(
+            "the network app has this node's `ethernet` driver, which serves one app",
+            "take it off this list, or take `broker` off the device",
+        ),
+        driver => Some(driver),
     }
 }
 

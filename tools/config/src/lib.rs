@@ -23,7 +23,7 @@ mod sources;
 
 use std::{io, path::PathBuf};
 
-pub use app::{App, Grant, RESTART_POLICIES};
+pub use app::{App, Grant, NETWORK_APP, RESTART_POLICIES};
 pub use chip::{AdcUnit, Pacer, Pin, Port};
 pub use console::Console;
 pub use exhibit::Exhibit;

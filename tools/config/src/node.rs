@@ -7,7 +7,7 @@ use std::path::Path;
 use miette::LabeledSpan;
 use tockade_abi::{
     Driver, MAX_PROCESSES, Span,
-    driver::led,
+    driver::{gallery, led},
     manifest::{
         AppSetting, MAX_APP_SETTINGS, MAX_DEVICES, Manifest, Name, NamedPolicy, Policy, Role,
     },
@@ -75,7 +75,9 @@ impl Node {
             let device_places = devices.iter().map(|it| (it.name(), it.key_place())).collect();
             let devices = read_devices(&devices, &mut claims);
             let apps = entries(keys, "apps", MAX_PROCESSES);
-            let apps = folder.map(|it| read_apps(&apps, known_apps, it)).unwrap_or_default();
+            let is_networked = network_of(&devices).is_some();
+            let apps = folder.map(|it| read_apps(&apps, known_apps, it, is_networked));
+            let apps = apps.unwrap_or_default();
             Some(Self {
                 name,
                 idle_s,
@@ -100,9 +102,14 @@ impl Node {
         self.devices.iter().find_map(|device| device.kind.part().resolution())
     }
 
-    /// The part of app RAM that one of its devices has. It may be empty.
-    pub fn reserved_ram(&self) -> Span {
-        self.devices.iter().find_map(|device| device.kind.part().app_ram()).unwrap_or_default()
+    /// The parts of app RAM that its devices have.
+    pub fn reserved_ram(&self) -> Vec<Span> {
+        self.devices.iter().flat_map(|device| device.kind.part().app_ram()).collect()
+    }
+
+    /// The settings of a *networked* node: one that names a broker, and so has the network app.
+    pub fn network(&self) -> Option<&gallery::Settings> {
+        network_of(&self.devices)
     }
 
     pub fn has_card_slot(&self, slot: CardSlot) -> bool {
@@ -206,6 +213,13 @@ impl HouseRules {
     }
 }
 
+fn network_of(devices: &[Device]) -> Option<&gallery::Settings> {
+    devices.iter().find_map(|device| match &device.kind {
+        Kind::Ethernet(ethernet) => ethernet.network.as_deref(),
+        _ => None,
+    })
+}
+
 fn read_devices(values: &[Value], claims: &mut Claims) -> Vec<Device> {
     let read = values.iter().filter_map(|value| Some((Device::read(value, claims)?, value)));
     let (devices, values): (Vec<_>, Vec<_>) = read.unzip();
@@ -247,9 +261,11 @@ fn check_ram(devices: &[Device], values: &[&Value]) {
     }
 }
 
-fn read_apps(values: &[Value], known: &[AppSource], folder: &Path) -> Vec<App> {
-    let apps: Vec<_> =
-        values.iter().filter_map(|it| Some((App::read(it, known, folder)?, it))).collect();
+fn read_apps(values: &[Value], known: &[AppSource], folder: &Path, is_networked: bool) -> Vec<App> {
+    let apps: Vec<_> = values
+        .iter()
+        .filter_map(|it| Some((App::read(it, known, folder, is_networked)?, it)))
+        .collect();
     let mut launchers = apps.iter().filter(|(app, _)| app.is_launcher());
     if let (Some((_, first)), Some((_, second))) = (launchers.next(), launchers.next()) {
         report_second("app with the `launcher` driver", second, first);

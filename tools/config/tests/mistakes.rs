@@ -336,3 +336,81 @@ fn one_of_several_nodes_needs_controls_or_hours_of_its_own() {
     let mended = format!("{file}hours = '10:00-18:00'\n[nodes.door]\nlike = 'wall'");
     assert!(Exhibit::parse("test", &mended).is_ok());
 }
+
+/// The first public key of RFC 8032's tests.
+const KEY: &str = "d75a980182b10ab7d54bfed3c964073a0ee172f3daa62325af021a68f707511a";
+
+fn with_ethernet(keys: &str) -> String {
+    format!("[nodes.main]\ndevices.net = {{ kind = 'ethernet', {keys} }}\n")
+}
+
+#[test]
+fn a_networks_keys_mean_the_same_however_they_are_typed_and_change_no_wiring() {
+    let node = |keys: &str| Exhibit::parse("test", &with_ethernet(keys)).unwrap().nodes.remove(0);
+    let fixed = "address = '10.1.0.9/16', router = '10.1.0.1', dns = '9.9.9.9'";
+    let rest = format!("username = 'Wall', password = ' P w ', {fixed}");
+    let clean =
+        node(&format!("broker = 'hub.org', time_server = '10.2.0.1:12', key = '{KEY}', {rest}"));
+    let (first, last) = (KEY[..9].to_uppercase(), &KEY[9..]);
+    let messy = format!(
+        "broker = ' Hub.ORG. : 1883 ', time_server = '10.2.0.1:12 ', key = ' {first} {last}'"
+    );
+    assert_eq!(node(&format!("{messy}, {rest}")).network(), clean.network());
+
+    let it = clean.network().unwrap();
+    let texts = [&it.broker, &it.time_server, &it.username, &it.password].map(|it| it.as_str());
+    assert_eq!(texts, ["hub.org", "10.2.0.1", "Wall", " P w "]);
+    assert_eq!((it.broker_port, it.time_server_port, it.prefix_bits), (1883, 12, 16));
+    assert_eq!([it.address, it.router, it.dns], [[10, 1, 0, 9], [10, 1, 0, 1], [9; 4]]);
+    assert_eq!([it.key[0], it.key[31]], [0xD7, 0x1A]);
+    assert_eq!(node("broker = '10.0.2.2'").wiring_code(), clean.wiring_code());
+}
+
+#[test]
+fn a_networks_mistake_is_marked_with_its_cause() {
+    let (weak, mistyped) = (format!("01{}", "0".repeat(62)), KEY.replace("d75a", "d57a"));
+    let fixed = "address = '10.0.0.5/24'";
+    for (keys, marked, cause) in [
+        ("broker = '127.0.0.1:1883'", "'127.0.0.1:1883'", "10.0.2.2"),
+        ("broker = 'LocalHost'", "'LocalHost'", "10.0.2.2"),
+        ("broker = 'mqtts://hub'", "'mqtts://hub'", "URL"),
+        ("broker = '[::1]:1883'", "'[::1]:1883'", "IPv4"),
+        ("broker = 'hub:70000'", "'hub:70000'", "1 to 65535"),
+        ("broker = 'my hub'", "'my hub'", "not a host's name"),
+        ("broker = ''", "''", "not a host's name"),
+        ("broker = 'pi.local'", "'pi.local'", "its address"),
+        ("broker = '10.0.2.256'", "'10.0.2.256'", "four numbers"),
+        (&format!("key = '{KEY}'"), "key", "needs `broker`"),
+        ("broker = 'hub', key = 'abc'", "'abc'", "64 hexadecimal digits"),
+        (&format!("broker = 'hub', key = '{weak}'"), "'01", "not an Ed25519"),
+        (&format!("broker = 'hub', key = '{mistyped}'"), "'d57a", "not an Ed25519"),
+        ("broker = 'hub', password = 'x'", "password", "needs `username`"),
+        ("broker = 'hub', username = ''", "''", "1 to 48 bytes"),
+        ("broker = 'hub', router = '10.0.0.1'", "router", "needs `address`"),
+        ("broker = 'hub', address = '10.0.0.5'", "'10.0.0.5'", "`10.0.0.5/24`"),
+        ("broker = 'hub', address = '10.0.0.0/24'", "'10.0.0.0/24'", "first and last"),
+        (&format!("broker = 'hub', {fixed}"), "broker", "needs `dns`"),
+        (&format!("broker = '10.0.1.1', {fixed}"), "broker", "needs `router`"),
+        (
+            &format!("broker = '10.0.0.1', {fixed}, router = '10.0.1.1'"),
+            "'10.0.1.1'",
+            "another host",
+        ),
+    ] {
+        let found = mistakes(&with_ethernet(keys));
+        let is_it = |it: &String| it.starts_with(&format!("2:{marked}")) && it.contains(cause);
+        assert!(matches!(&found[..], [only] if is_it(only)), "{keys}: {found:?}");
+    }
+}
+
+#[test]
+fn no_listed_app_can_stand_in_for_the_network_app() {
+    let [plain, networked] = ["", "broker = 'hub'"].map(with_ethernet);
+    let found = |node: &str, app: &str| mistakes(&format!("{node}apps.{app}")).concat();
+    assert_eq!(found(&plain, "net-echo.drivers = ['ethernet']"), "");
+    assert!(found(&networked, "net-echo.drivers = ['ethernet']").contains("serves one app"));
+    for node in [&plain, &networked] {
+        assert!(found(node, "net-echo.drivers = ['gallery']").contains("only the network app"));
+        assert!(found(node, "network = {}").contains("comes with the kernel"));
+    }
+}

@@ -1,6 +1,8 @@
 //! The records just below the apps, which tell a loader's client about the board. They are Tock's
 //! kernel attributes: read downwards, each has a length, a type and a value.
 
+use std::iter;
+
 use tockade_abi::{
     Span, TOCK_VERSION,
     map::{APP_FLASH, APP_RAM, KERNEL_FLASH},
@@ -30,7 +32,7 @@ pub fn encode(
     kernel_bytes: u32,
     display: Option<[u32; 2]>,
     inventory: Span,
-    reserved_ram: Span,
+    reserved_ram: &[Span],
 ) -> Vec<u8> {
     let (major, minor) = TOCK_VERSION;
     let tocks = [
@@ -39,8 +41,7 @@ pub fn encode(
         (kind::APP_RAM, [APP_RAM.start, APP_RAM.len]),
     ];
     let inventory = (kind::INVENTORY, [inventory.start, inventory.len]);
-    let Span { start, len } = reserved_ram;
-    let reserved_ram = (len > 0).then_some((kind::RESERVED_RAM, [start, len]));
+    let reserved_ram = reserved_ram.iter().map(|it| (kind::RESERVED_RAM, [it.start, it.len]));
     let own = [inventory]
         .into_iter()
         .chain(reserved_ram)
@@ -55,31 +56,38 @@ pub fn encode(
 
 /// The width and height of the display, if the bytes of [`FLASH`] give them.
 pub fn display(bytes: &[u8]) -> Option<[u32; 2]> {
-    find(kind::DISPLAY, bytes)
+    values(kind::DISPLAY, bytes).next()
 }
 
 /// Where the board's [`Inventory`](crate::Inventory) is. An older kernel has none.
 pub fn inventory(bytes: &[u8]) -> Option<Span> {
-    let [start, len] = find(kind::INVENTORY, bytes)?;
+    let [start, len] = values(kind::INVENTORY, bytes).next()?;
     (start == inventory::FLASH.start && len <= inventory::FLASH.len).then(|| Span::new(start, len))
 }
 
-/// The part of app RAM that a device has. It is empty if the bytes of [`FLASH`] give none.
-pub fn reserved_ram(bytes: &[u8]) -> Span {
-    find(kind::RESERVED_RAM, bytes).map(|[start, len]| Span::new(start, len)).unwrap_or_default()
+/// The parts of app RAM that devices have, as the bytes of [`FLASH`] give them.
+pub fn reserved_ram(bytes: &[u8]) -> Vec<Span> {
+    let spans = values(kind::RESERVED_RAM, bytes).map(|[start, len]| Span::new(start, len));
+    let mut spans = Vec::from_iter(spans);
+    spans.reverse();
+    spans
 }
 
-fn find(wanted: u16, bytes: &[u8]) -> Option<[u32; 2]> {
-    let mut rest = bytes.strip_suffix(END)?;
-    loop {
-        let (below, &[kind @ .., l0, l1]) = rest.split_last_chunk::<4>()?;
-        let start = below.len().checked_sub(u16::from_le_bytes([l0, l1]).into())?;
-        if u16::from_le_bytes(kind) == wanted {
-            let (&[first, second], []) = below[start..].as_chunks() else { return None };
-            return Some([first, second].map(u32::from_le_bytes));
+/// The value of each record of this type, from the highest down.
+fn values(wanted: u16, bytes: &[u8]) -> impl Iterator<Item = [u32; 2]> {
+    let mut rest = bytes.strip_suffix(END).unwrap_or_default();
+    iter::from_fn(move || {
+        loop {
+            let (below, &[kind @ .., l0, l1]) = rest.split_last_chunk::<4>()?;
+            let value;
+            (rest, value) =
+                below.split_at(below.len().checked_sub(u16::from_le_bytes([l0, l1]).into())?);
+            if u16::from_le_bytes(kind) == wanted {
+                let (&[first, second], []) = value.as_chunks() else { return None };
+                return Some([first, second].map(u32::from_le_bytes));
+            }
         }
-        rest = &below[..start];
-    }
+    })
 }
 
 #[cfg(test)]
@@ -90,7 +98,7 @@ mod tests {
     fn a_record_is_read_back_unless_there_is_none_or_it_is_cut() {
         let listed = Span::new(inventory::FLASH.start, 700);
         for size in [None, Some([128, 32])] {
-            let bytes = encode(90_000, size, listed, Span::default());
+            let bytes = encode(90_000, size, listed, &[]);
             let flash = [&[0xFF; 58], &bytes[..]].concat();
             assert_eq!((display(&flash), inventory(&flash)), (size, Some(listed)));
             assert!((1..=bytes.len()).all(|cut| inventory(&bytes[cut..]).is_none()));
@@ -99,8 +107,10 @@ mod tests {
 
     #[test]
     fn reserved_ram_is_read_back_beside_a_display() {
-        for reserved in [Span::default(), Span::new(APP_RAM.start, 512)] {
-            let bytes = encode(90_000, Some([64, 64]), Span::default(), reserved);
+        for reserved in
+            [vec![], vec![Span::new(APP_RAM.start, 512), Span::new(APP_RAM.end() - 64, 64)]]
+        {
+            let bytes = encode(90_000, Some([64, 64]), Span::default(), &reserved);
             assert_eq!((reserved_ram(&bytes), display(&bytes)), (reserved, Some([64, 64])));
         }
     }

@@ -8,7 +8,7 @@ use std::{
 };
 
 use tockade_abi::map::{SLOTS, Slot};
-use tockade_config::{AppSource, Sources};
+use tockade_config::{AppSource, Node, Sources};
 
 use crate::{
     Error, Game, Toolchain, cache, cannot,
@@ -20,8 +20,15 @@ use crate::{
 const TARGET: &str = "thumbv7em-none-eabi";
 const TARGET_SPEC: &str = "boards/nucleo-f429zi/thumbv7em-none-eabi.json";
 const KERNEL_SOURCES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "boards", "capsules", "kernel"];
-const APP_SOURCES: [&str; 6] =
-    ["Cargo.toml", "Cargo.lock", TARGET_SPEC, "apps", "kernel/abi", "kernel/pad-wire"];
+const APP_SOURCES: [&str; 7] = [
+    "Cargo.toml",
+    "Cargo.lock",
+    TARGET_SPEC,
+    "apps",
+    "kernel/abi",
+    "kernel/gallery-wire",
+    "kernel/pad-wire",
+];
 /// What is built depends on the flags in these files too.
 const RECIPE: [&str; 4] = [
     include_str!("compile.rs"),
@@ -54,12 +61,13 @@ const APP_SCRIPT: &str = "apps/platform/app.ld";
 const FALSE_ALARM: &str = "failed to compute checksum, omitting it from dep-info";
 
 /// This program writes what the kernel reads, so both must be built from the same version of these.
-const SHARED_LAYOUTS: [(&str, &str); 8] = {
+const SHARED_LAYOUTS: [(&str, &str); 9] = {
     macro_rules! layouts {
         ($($file:literal),*) => { [$(($file, include_str!(concat!("../../../kernel/abi/src/", $file)))),*] };
     }
     layouts!(
         "driver.rs",
+        "driver/gallery.rs",
         "manifest.rs",
         "map.rs",
         "schedule.rs",
@@ -111,19 +119,22 @@ pub(crate) struct Compiler {
 }
 
 impl Compiler {
-    /// The ELF of the kernel with this wiring.
-    pub fn kernel(&self, wiring: &str) -> Result<PathBuf, Error> {
+    /// The ELF of the kernel for this node, and for every other that is wired alike.
+    pub fn kernel(&self, node: &Node) -> Result<PathBuf, Error> {
         for (file, ours) in SHARED_LAYOUTS {
             let path = self.sources.root().join("kernel/abi/src").join(file);
             if fs::read_to_string(&path).map_err(cannot("read", &path))? != ours {
                 return Err(Error::Stale(path));
             }
         }
-        let entry = self.cached("kernel", "kernels", &KERNEL_SOURCES, wiring, |entry| {
+        let features = if node.network().is_some() { "wired,networked" } else { "wired" };
+        let wiring = &node.wiring_code();
+        let variant = format!("{features}\n{wiring}");
+        let entry = self.cached("kernel", "kernels", &KERNEL_SOURCES, &variant, |entry| {
             let wiring_file = self.folder.join("wiring").join(cache::key(wiring) + ".rs");
             cache::write(&wiring_file, wiring.as_bytes())?;
             let mut cargo = self.cargo(Target::Board, "build", "kernel", &KERNEL_FLAGS);
-            cargo.args(["-p", "tockade-nucleo-f429zi", "--features", "wired", "--bin", "kernel"]);
+            cargo.args(["-p", "tockade-nucleo-f429zi", "--features", features, "--bin", "kernel"]);
             cargo.env("TOCKADE_WIRING", wiring_file);
             eprintln!("    Building the kernel");
             run("the kernel", cargo)?;
@@ -144,9 +155,9 @@ impl Compiler {
             cargo.arg("--manifest-path").arg(folder.join("Cargo.toml")).args(["--bin", name]);
             eprintln!("    Building {name}");
             run(name, cargo)?;
-            self.link_all(&Linked { name: name.clone(), folder: entry.to_owned() }, folder, None)
+            self.link_all(&Linked::app(name, entry), folder, None)
         })?;
-        Ok(Linked { name: name.clone(), folder })
+        Ok(Linked::app(name, &folder))
     }
 
     /// The same for a game, and the compiler's warnings. If it fits at `wanted`, no other slot is
@@ -160,7 +171,7 @@ impl Compiler {
         let read = |path: PathBuf| fs::read(&path).map_err(cannot("read", &path));
         let inputs = [read(self.output("app", name))?, read(self.sources.root().join(APP_SCRIPT))?];
         let key = cache::key((inputs, wanted, RECIPE));
-        let linked = |folder: &Path| Linked { name: name.clone(), folder: folder.to_owned() };
+        let linked = |folder: &Path| Linked::game(name, folder);
         let entry = cache::get(
             &self.folder.join("games").join(name),
             &self.folder.join("game.lock"),
@@ -230,10 +241,12 @@ impl Compiler {
     /// Every build of an app or a game that is still kept, the latest first.
     pub fn past_builds(&self, name: &str) -> impl Iterator<Item = Linked> {
         // The name may be from a stranger's header, and becomes part of a path.
-        let kinds = ["games", "apps"].into_iter().filter(|_| Game::check_name(name).is_ok());
-        let entries =
-            kinds.flat_map(move |kind| cache::entries(&self.folder.join(kind).join(name)));
-        entries.map(|folder| Linked { name: name.to_owned(), folder })
+        let entries = |kind: &str| match Game::check_name(name) {
+            Ok(()) => cache::entries(&self.folder.join(kind).join(name)),
+            Err(_) => Vec::new(),
+        };
+        let games = entries("games").into_iter().map(|folder| Linked::game(name, &folder));
+        games.chain(entries("apps").into_iter().map(|folder| Linked::app(name, &folder)))
     }
 
     fn debug_build(&self, game: &str) -> Option<DebugBuild> {

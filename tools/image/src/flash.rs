@@ -5,7 +5,7 @@ use elf::{ElfBytes, abi::PT_LOAD, endian::LittleEndian};
 use tockade_abi::{
     Span,
     manifest::{Identity, Manifest, Name},
-    map::{APP_FLASH, FLASH_BANK_1, KERNEL_FLASH, MANIFEST_FLASH, SERVICE_FLASH},
+    map::{APP_FLASH, FLASH_BANK_1, KERNEL_FLASH, MANIFEST_FLASH},
     tbf,
 };
 use zerocopy::IntoBytes;
@@ -52,10 +52,6 @@ impl Flash {
         self.put(nameplate::FLASH.start, &nameplate::encode(title, node));
     }
 
-    pub fn put_service(&mut self, tbf: &[u8]) {
-        self.put(SERVICE_FLASH.start, tbf);
-    }
-
     /// Takes each TBF and its address, lowest first, and chains them with padding.
     pub fn put_apps<'a>(&mut self, apps: impl Iterator<Item = (u32, &'a [u8])>) {
         let mut next = APP_FLASH.start;
@@ -72,7 +68,7 @@ impl Flash {
         &mut self,
         display: Option<[u32; 2]>,
         inventory: &Inventory,
-        reserved_ram: Span,
+        reserved_ram: &[Span],
     ) {
         let text = inventory.encode();
         let span = Span::new(inventory::FLASH.start, text.len() as u32);
@@ -81,7 +77,7 @@ impl Flash {
         self.put(APP_FLASH.start - bytes.len() as u32, &bytes);
     }
 
-    fn put(&mut self, address: u32, bytes: &[u8]) {
+    pub fn put(&mut self, address: u32, bytes: &[u8]) {
         self.bytes[(address - FLASH_BANK_1.start) as usize..][..bytes.len()].copy_from_slice(bytes);
     }
 }

@@ -9,8 +9,9 @@ use std::{
 
 use tockade_abi::{
     Span,
-    map::{APP_FLASH, APP_RAM, SERVICE_SLOT, SLOT_FLASH_BYTES, SLOTS, Slot},
+    map::{APP_FLASH, APP_RAM, NETWORK_SLOT, SERVICE_SLOT, SLOT_FLASH_BYTES, SLOTS, Slot},
 };
+use tockade_config::NETWORK_APP;
 
 use crate::{Error, cache, kib, package::Tbf};
 
@@ -30,9 +31,26 @@ const SOURCE_FILE: &str = "source";
 pub(crate) struct Linked {
     pub name: String,
     pub folder: PathBuf,
+    /// The one place of an app that comes with the kernel.
+    home: Option<Slot>,
 }
 
 impl Linked {
+    /// A build of an app among the sources.
+    pub fn app(name: &str, folder: &Path) -> Self {
+        let home = match name {
+            SERVICE => Some(SERVICE_SLOT),
+            NETWORK_APP => Some(NETWORK_SLOT),
+            _ => None,
+        };
+        Self { home, ..Self::game(name, folder) }
+    }
+
+    /// A build of a user's game, which goes in the slots whatever its name.
+    pub fn game(name: &str, folder: &Path) -> Self {
+        Self { name: name.to_owned(), folder: folder.to_owned(), home: None }
+    }
+
     pub fn elf(&self, slot: Slot) -> PathBuf {
         self.folder.join(format!("{:08x}-{:x}.elf", slot.flash.start, slot.ram.len))
     }
@@ -85,7 +103,7 @@ impl Linked {
         if !variants.is_empty() {
             return Ok(Ok(variants));
         }
-        let owner = if self.name == SERVICE { "it has" } else { "apps have" };
+        let owner = if self.home.is_some() { "it has" } else { "apps have" };
         Ok(Err(self.excess(self.area().len, owner)?))
     }
 
@@ -124,12 +142,12 @@ impl Linked {
         Ok(format!("it needs {}", needed.join("; it also needs ")))
     }
 
-    fn slots(&self) -> &'static [Slot] {
-        if self.name == SERVICE { &[SERVICE_SLOT] } else { &SLOTS }
+    fn slots(&self) -> &[Slot] {
+        if self.home.is_some() { self.home.as_slice() } else { &SLOTS }
     }
 
     fn area(&self) -> Span {
-        if self.name == SERVICE { SERVICE_SLOT.flash } else { APP_FLASH }
+        self.home.map_or(APP_FLASH, |slot| slot.flash)
     }
 }
 

@@ -56,7 +56,7 @@ pub(crate) fn place<'a>(
     apps: &'a [Vec<Tbf>],
     orders: &[Order],
     running: Running,
-    reserved: Span,
+    reserved: &[Span],
 ) -> Result<Vec<Placed<'a>>, Misfit> {
     if apps.len() > MAX_PROCESSES {
         let reason = format!("a node holds {MAX_PROCESSES} apps, not {}", apps.len());
@@ -89,12 +89,12 @@ pub fn place_round(
     all.splice(second..second, guests.iter().map(|&guest| vec![guest.clone()]));
     let running = if has_launcher { Running::FirstAndOneOther } else { Running::All };
     // A built image offers only those variants that keep out of its reserved RAM.
-    let placed = place(&all, &[Order::Any], running, Span::default()).ok()?;
+    let placed = place(&all, &[Order::Any], running, &[]).ok()?;
     Some(placed.into_iter().map(|app| (app.flash.start, app.tbf.clone())).collect())
 }
 
 /// The variants that could run alone, in order of preference.
-fn usable(variants: &[Tbf], reserved: Span) -> Result<Vec<&Tbf>, String> {
+fn usable<'a>(variants: &'a [Tbf], reserved: &[Span]) -> Result<Vec<&'a Tbf>, String> {
     let objection = |tbf: &Tbf| objection(tbf).or_else(|| reservation(tbf, reserved));
     let mut usable: Vec<_> = variants.iter().filter(|tbf| objection(tbf).is_none()).collect();
     // Slot 0 is for an app that runs beside all the others, so it is the last resort.
@@ -131,8 +131,9 @@ pub fn objection(tbf: &Tbf) -> Option<String> {
 }
 
 /// Why a binary cannot run on a board that has given `reserved` to a device.
-pub fn reservation(tbf: &Tbf, reserved: Span) -> Option<String> {
-    let ram = fixed_ram(tbf).filter(|ram| ram.overlaps(reserved))?;
+pub fn reservation(tbf: &Tbf, reserved: &[Span]) -> Option<String> {
+    let ram = fixed_ram(tbf)?;
+    let reserved = reserved.iter().find(|reserved| reserved.overlaps(ram))?;
     Some(format!("its RAM at {ram} overlaps that of a device, at {reserved}"))
 }
 
@@ -154,7 +155,7 @@ struct Search<'s, 'a> {
     apps: &'s [Vec<&'a Tbf>],
     order: Order,
     running: Running,
-    reserved: Span,
+    reserved: &'s [Span],
     placed: Vec<Placed<'a>>,
     steps: u32,
 }
@@ -164,7 +165,7 @@ impl<'s, 'a> Search<'s, 'a> {
         apps: &'s [Vec<&'a Tbf>],
         order: Order,
         running: Running,
-        reserved: Span,
+        reserved: &'s [Span],
     ) -> Option<Vec<Placed<'a>>> {
         // Those that can go anywhere fill the gaps that the others leave, largest first.
         let mut turns: Vec<_> = (0..apps.len()).collect();
@@ -222,7 +223,8 @@ impl<'s, 'a> Search<'s, 'a> {
     fn share_out_ram(&self) -> Option<Vec<Placed<'a>>> {
         let mut placed = self.placed.clone();
         placed.sort_by_key(|app| app.flash.start);
-        let mut taken: Vec<_> = placed.iter().map(|app| app.ram).chain([self.reserved]).collect();
+        let mut taken: Vec<_> = placed.iter().map(|app| app.ram).collect();
+        taken.extend(self.reserved);
         for app in placed.iter_mut().filter(|app| app.tbf.ram_start.is_none()) {
             let bytes = app.tbf.ram_block_bytes;
             app.ram = first_free(Span::new(APP_RAM.start, bytes), bytes / 8, &taken);

@@ -55,8 +55,8 @@ pub struct Layout {
     pub display: Option<[u32; 2]>,
     /// Its devices and permissions, if it says.
     pub inventory: Option<Inventory>,
-    /// The part of app RAM that a device has. It may be empty.
-    pub reserved_ram: Span,
+    /// The parts of app RAM that devices have.
+    pub reserved_ram: Vec<Span>,
 }
 
 impl Layout {
@@ -94,7 +94,7 @@ impl Layout {
             return Err(refuse(format!("{}. {HOW_TO_APPLY}", Shortfall::explain(&shortfalls))));
         }
         let old_start = old.map(|old| old.flash.start);
-        let mut tbf = choose(app, is_launcher, old_start, &others, self.reserved_ram)
+        let mut tbf = choose(app, is_launcher, old_start, &others, &self.reserved_ram)
             .map_err(refuse)?
             .clone();
         if is_launcher || old.is_some_and(|old| old.sticky) {
@@ -136,7 +136,7 @@ fn choose<'a>(
     is_launcher: bool,
     old_start: Option<u32>,
     others: &[&Installed],
-    reserved_ram: Span,
+    reserved_ram: &[Span],
 ) -> Result<&'a Tbf, String> {
     if others.len() >= MAX_PROCESSES {
         return Err(format!("the board has {MAX_PROCESSES} apps already; uninstall one"));

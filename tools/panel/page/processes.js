@@ -6,7 +6,8 @@ import { createUninstaller } from "./uninstall.js";
 
 const COLUMNS = ["Process", "State", "System calls", "Faults", "Restarts"];
 const ALIVE = ["running", "yielded", "stopped"];
-const LAUNCHER = "launcher";
+/** The apps that run beside a game. */
+const NOT_GAMES = ["launcher", "network"];
 const SET_ASIDE = "It crashed too often, so the launcher does not offer it";
 
 /**
@@ -46,7 +47,7 @@ export function createProcessTable(send) {
       rows.forEach((row, index) => row.show(processes[index]));
       const started = processes.filter(({ state }) => hasStarted(state));
       const game =
-        started.find(({ name }) => name !== LAUNCHER) ?? started.at(0) ?? processes.at(0);
+        started.find(({ name }) => !NOT_GAMES.includes(name)) ?? started.at(-1) ?? processes.at(0);
       shortcut.root.hidden = !game;
       if (game) shortcut.show(game);
       empty.hidden = rows.length > 0;

@@ -19,7 +19,7 @@ pub fn list(text: &mut Text, context: &Context, control: ProcessControl) {
     text.line(format_args!("#  {:width$}  state       restarts  faults    syscalls", "name"));
     for (index, process) in processes.iter().enumerate() {
         let Status { state, restarts, faults, syscalls, .. } = process.status();
-        let (name, state, place) = (process.name(), state.name(), place(process, context));
+        let (name, state, place) = (process.name(), state.name(), place(process, context, control));
         text.line(format_args!(
             "{index}  {name:width$}  {state:10}{restarts:10} {faults:7} {syscalls:11}{place}"
         ));
@@ -48,7 +48,11 @@ pub fn process(index: usize, text: &mut Text, context: &Context, control: Proces
     let Some(process) = Apps::new(context, control).get(index) else { return };
     let (status, policy) = (process.status(), process.policy());
     field(text, "name", &process.name());
-    field(text, "state", &format_args!("{}{}", status.state.name(), place(&process, context)));
+    field(
+        text,
+        "state",
+        &format_args!("{}{}", status.state.name(), place(&process, context, control)),
+    );
     if let Activity::YieldedFor { driver, slot } = process.activity() {
         field(text, "waiting for", &format_args!("driver {driver:#x}, upcall {slot}"));
     }
@@ -91,8 +95,13 @@ pub fn process(index: usize, text: &mut Text, context: &Context, control: Proces
     }
 }
 
-fn place(process: &Process, context: &Context) -> &'static str {
-    if context.shared.foreground() == Some(process.id()) { "  foreground" } else { "" }
+fn place(process: &Process, context: &Context, control: ProcessControl) -> &'static str {
+    let background = context.processes(control).background().map(Process::id);
+    match Some(process.id()) {
+        id if id == context.shared.foreground() => "  foreground",
+        id if id == background => "  background",
+        _ => "",
+    }
 }
 
 fn field(text: &mut Text, label: &str, value: &dyn fmt::Display) {

@@ -1,7 +1,7 @@
 //! Apps' output. Each app in turn has the port for one line, even one made of several writes.
 
 use tockade_abi::driver::console;
-use tockade_abi::{Driver, ErrorCode, MAX_PROCESSES};
+use tockade_abi::{Driver, ErrorCode};
 use tockade_exhibit::Context;
 use tockade_hil::Serial;
 use tockade_kernel::{Grant, Instant, Micros, ProcessId};
@@ -40,8 +40,7 @@ impl Writers {
 
     /// Says whether any app has something to write.
     pub fn start_turn(&mut self, context: &mut Context) -> bool {
-        let place =
-            |process: ProcessId| process.index().wrapping_sub(self.next_index) % MAX_PROCESSES;
+        let place = |process: ProcessId| process.index().wrapping_sub(self.next_index);
         let mut first = None;
         self.writes.each(context, |process, write, _| {
             if write.is_some() && first.is_none_or(|first| place(process) < place(first)) {

@@ -4,7 +4,7 @@ use tockade_abi::ErrorCode;
 use tockade_abi::status::State;
 use tockade_kernel::{Fault, FaultKind, Instant, Micros};
 
-use super::Supervisor;
+use super::{Supervisor, background};
 use crate::Pause;
 use crate::app::START_UP;
 use crate::notice::Notice;
@@ -34,9 +34,9 @@ impl Supervisor<'_> {
             // The data may be what makes the app crash.
             record.recovery_data.clear();
         }
-        let app = record.name;
+        let (app, is_seen) = (record.name, !record.is_background());
         self.exhibit.post(Notice::Faulted { app, report, verdict });
-        self.exhibit.faults = self.exhibit.faults.wrapping_add(1);
+        self.exhibit.faults = self.exhibit.faults.wrapping_add(is_seen.into());
         self.end(index, state);
 
         match verdict {
@@ -57,7 +57,14 @@ impl Supervisor<'_> {
         // A hung app was last healthy at its last heartbeat.
         let last_heartbeat = record.heartbeat.filter(|_| kind == FaultKind::Hung);
         let run = last_heartbeat.map_or(now, |heartbeat| heartbeat.at) - record.started_at;
-        if kind == FaultKind::Hung && run < START_UP && has_launcher && !record.is_launcher() {
+        if record.is_background() {
+            background::never_set_aside(record.back_off.note_fault(
+                record.policy.restart,
+                kind,
+                run,
+            ))
+        } else if kind == FaultKind::Hung && run < START_UP && has_launcher && !record.is_launcher()
+        {
             // A restart would hang again, and a visitor would have to wait through each try.
             record.back_off.give_up(record.policy.restart)
         } else {
@@ -70,6 +77,7 @@ impl Supervisor<'_> {
     pub(super) fn do_what_is_due(&mut self) {
         self.exhibit.deadline = Instant::NEVER;
         if self.exhibit.is_loading() {
+            self.exhibit.deadline = self.keep_background_going();
             return;
         }
         if self.apps().iter().any(|app| app.is_service() && !app.is_alive()) {
@@ -93,7 +101,7 @@ impl Supervisor<'_> {
     pub(super) fn fall_back_on_a_game(&mut self) {
         let has_lost_launcher = self.is_launcher_installed() && !self.exhibit.has_launcher();
         self.exhibit.needs_next_game = has_lost_launcher && !self.is_idle();
-        let game = self.apps().iter().position(|app| !app.is_withheld());
+        let game = self.apps().iter().position(|app| !app.is_withheld() && !app.is_background());
         if let Some(game) = game.filter(|_| has_lost_launcher && self.is_idle()) {
             self.boot(game).ok();
         }

@@ -1,4 +1,4 @@
-//! Falling asleep ends every app, and waking starts the apps as at power-on. Each capsule already
+//! Falling asleep ends every app in front, and waking starts them as at power-on. Each capsule
 //! puts its device to rest when its process ends, so only the displays need to know of sleep.
 
 use tockade_kernel::Instant;

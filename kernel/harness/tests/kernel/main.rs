@@ -1,5 +1,6 @@
 //! The kernel, as processes and capsules meet it.
 
+mod background;
 mod faults;
 mod format;
 mod lifecycle;

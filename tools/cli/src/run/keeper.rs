@@ -7,13 +7,13 @@ use std::time::Duration;
 use tockade_abi::Span;
 use tockade_abi::map::{APP_FLASH, FLASH, STORAGE_FLASH};
 use tockade_bench::{Bench, Error, Firmware};
-use tockade_config::{App, Exhibit};
+use tockade_config::{App, Exhibit, NETWORK_APP};
 use tockade_image::{Builder, NodeImage};
 
 use super::merge::{Build, ERASED};
 use super::store::{Kept, Store};
 
-/// The process table is empty while the loader rewrites the apps, and also when there are none.
+/// No installed app is in the process table while the loader rewrites them, or when there are none.
 /// A flash that rests for longer than an erase takes tells the two apart.
 const SETTLING_TIME: Duration = Duration::from_secs(3);
 
@@ -129,7 +129,7 @@ impl tockade_panel::Keeper for FlashKeeper {
         // A commit that was cut is left out, since only this run's staging area could finish it.
         if !node.is_settled
             && (bench.now() > node.resting_since + SETTLING_TIME
-                || !bench.processes(&name)?.is_empty())
+                || bench.processes(&name)?.iter().any(|app| app.name != NETWORK_APP))
         {
             node.is_settled = true;
             has_new_apps = node.reread(bench, APP_FLASH)?;

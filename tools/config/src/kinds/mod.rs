@@ -153,8 +153,8 @@ pub(crate) trait Part {
     fn ram(&self) -> Ram;
 
     /// The RAM that the device takes from apps.
-    fn app_ram(&self) -> Option<Span> {
-        None
+    fn app_ram(&self) -> Vec<Span> {
+        Vec::new()
     }
 
     /// Writes the lines of the kernel's wiring that make the device's capsule.

@@ -111,7 +111,7 @@ impl Builder {
                         or for four if the first needs under 16 KiB";
             (Running::All, help)
         };
-        let placed = place(&apps, OWN_ORDERS, running, node.reserved_ram())
+        let placed = place(&apps, OWN_ORDERS, running, &node.reserved_ram())
             .map_err(|cause| exhibit.document.mistakes(vec![misfit(cause).with_help(help)]))?;
         Ok(placed.into_iter().map(|it| self.settle(it, &apps, node)).collect())
     }
@@ -137,7 +137,7 @@ impl Builder {
             }
         }
         let placed =
-            place(&apps, GUEST_ORDERS, Running::All, node.reserved_ram()).map_err(refuse)?;
+            place(&apps, GUEST_ORDERS, Running::All, &node.reserved_ram()).map_err(refuse)?;
         let is_first = |it: &&Placed| it.is_among(&apps[0]);
         manifest.foreground_address = placed.iter().find(is_first).map_or(0, |it| it.flash.start);
         Ok(placed.into_iter().map(|it| self.settle(it, &apps, node)).collect())
@@ -146,7 +146,7 @@ impl Builder {
     fn settle(&self, placed: Placed, apps: &Variants, node: &Node) -> (PlacedApp, Tbf) {
         let Placed { tbf, flash, ram } = placed;
         let mut variants = apps.iter().find(|it| placed.is_among(it)).cloned().unwrap_or_default();
-        variants.retain(|tbf| reservation(tbf, node.reserved_ram()).is_none());
+        variants.retain(|tbf| reservation(tbf, &node.reserved_ram()).is_none());
         let elf = tbf.elf.clone().or_else(|| self.elf_of(tbf));
         (PlacedApp { name: tbf.name.clone(), flash, ram, elf, variants }, tbf.clone())
     }

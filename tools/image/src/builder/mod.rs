@@ -16,13 +16,16 @@ use std::{
 use tockade_abi::{
     Span,
     manifest::{Manifest, Policy, Restart},
-    map::{APP_FLASH, FLASH_BANK_1, KERNEL_FLASH, SERVICE_FLASH},
+    map::{
+        APP_FLASH, FLASH_BANK_1, KERNEL_FLASH, NETWORK_FLASH, NETWORK_SETTINGS_FLASH, SERVICE_FLASH,
+    },
 };
 use tockade_config::{
-    Exhibit, Node, Sources,
+    Exhibit, NETWORK_APP, Node, Sources,
     metadata::{Metadata, SettingRanges},
 };
 use tockade_output::{Ledger, OnEdit};
+use zerocopy::IntoBytes;
 
 use crate::{
     Error, Game, Inventory, Symbols, Toolchain, cache, cache_folder, cannot,
@@ -156,27 +159,27 @@ impl Builder {
         let images = exhibit.nodes.iter().map(|node| {
             let is_main = node.name == exhibit.main_node().name;
             let guests = overrides.apps.as_deref().filter(|_| is_main);
-            let kernel = || self.compiler.kernel(&node.wiring_code());
+            let kernel = || self.compiler.kernel(node);
             let mut manifest = node.manifest();
-            let (apps, service, kernel) = if let Some(paths) = guests {
+            let (apps, built_in, kernel) = if let Some(paths) = guests {
                 manifest.apps = Manifest::new(Policy::default()).apps;
                 let (apps, kernel) = (self.guests(paths, node, &mut manifest)?, kernel()?);
-                (apps, self.variants(SERVICE)?, kernel)
+                (apps, self.built_in_apps(node)?, kernel)
             } else {
                 thread::scope(|scope| {
                     let kernel = scope.spawn(kernel);
                     let apps = self.own_apps(exhibit, node, &mut manifest);
-                    let service = self.variants(SERVICE);
+                    let built_in = self.built_in_apps(node);
                     // Its error first, since stale sources fail the apps too and it says why.
                     let kernel = kernel.join().unwrap_or_else(|it| panic::resume_unwind(it))?;
-                    Ok::<_, Error>((apps?, service?, kernel))
+                    Ok::<_, Error>((apps?, built_in?, kernel))
                 })?
             };
             if let Some(restart) = overrides.restart {
                 manifest.guest.restart = restart;
                 manifest.apps.iter_mut().for_each(|app| app.policy.restart = restart);
             }
-            self.assemble(&exhibit.title, node, kernel, &manifest, &service[0], &apps)
+            self.assemble(&exhibit.title, node, kernel, &manifest, &built_in, &apps)
         });
         images.collect()
     }
@@ -269,11 +272,18 @@ impl Builder {
         let folder = self.compiler.sources.root().into();
         let kernel = Program { flash: KERNEL_FLASH, elf: image.kernel_elf.clone(), folder };
         let mut symbols = Symbols::new(&self.compiler, vec![kernel]);
-        for area in [SERVICE_FLASH, APP_FLASH] {
+        for area in [SERVICE_FLASH, APP_FLASH, NETWORK_FLASH] {
             let offset = (area.start - FLASH_BANK_1.start) as usize;
             symbols.reread(area, flash.get(offset..offset + area.len as usize).unwrap_or_default());
         }
         symbols
+    }
+
+    /// The apps that come with a node's kernel, each with the flash that is kept for it.
+    fn built_in_apps(&self, node: &Node) -> Result<Vec<(Span, Tbf)>, Error> {
+        let network = node.network().map(|_| (NETWORK_FLASH, NETWORK_APP));
+        let apps = [(SERVICE_FLASH, SERVICE)].into_iter().chain(network);
+        apps.map(|(area, name)| Ok((area, self.variants(name)?.swap_remove(0)))).collect()
     }
 
     fn assemble(
@@ -282,7 +292,7 @@ impl Builder {
         node: &Node,
         kernel_elf: PathBuf,
         manifest: &Manifest,
-        service: &Tbf,
+        built_in: &[(Span, Tbf)],
         apps: &[(PlacedApp, Tbf)],
     ) -> Result<NodeImage, Error> {
         let elf = fs::read(&kernel_elf).map_err(cannot("read", &kernel_elf))?;
@@ -290,14 +300,19 @@ impl Builder {
             .map_err(|output| Error::Build { what: "the kernel".into(), output })?;
         flash.put_manifest(manifest, title, &node.name);
         flash.put_nameplate(title, &node.name);
-        flash.put_attributes(node.display(), &Inventory::of(node, manifest), node.reserved_ram());
-        flash.put_service(&service.bytes);
+        flash.put_attributes(node.display(), &Inventory::of(node, manifest), &node.reserved_ram());
+        if let Some(settings) = node.network() {
+            flash.put(NETWORK_SETTINGS_FLASH.start, settings.as_bytes());
+        }
+        for (area, tbf) in built_in {
+            flash.put(area.start, &tbf.bytes);
+        }
         flash.put_apps(apps.iter().map(|(app, tbf)| (app.flash.start, tbf.bytes.as_slice())));
 
         let root = self.compiler.sources.root();
         let kernel = Program { flash: KERNEL_FLASH, elf: kernel_elf.clone(), folder: root.into() };
         let elves = apps.iter().map(|(app, _)| (app.flash, app.elf.clone()));
-        let programs = elves.chain([(SERVICE_FLASH, service.elf.clone())]);
+        let programs = elves.chain(built_in.iter().map(|(area, tbf)| (*area, tbf.elf.clone())));
         let programs = programs.filter_map(|(flash, elf)| Program::of_app(flash, elf?));
         Ok(NodeImage {
             name: node.name.clone(),

@@ -24,7 +24,7 @@ fn board() -> Layout {
     let node = exhibit.main_node();
     let listed = [vec![b'\n'; 4050], Inventory::of(node, &node.manifest()).encode()].concat();
     let span = Span::new(inventory::FLASH.start, listed.len() as u32);
-    let attributes = attributes::encode(0, node.display(), span, node.reserved_ram());
+    let attributes = attributes::encode(0, node.display(), span, &node.reserved_ram());
 
     let mut image = vec![0xFF; (APP_FLASH.start - FLASH.start) as usize - attributes.len()];
     image[(span.start - FLASH.start) as usize..][..listed.len()].copy_from_slice(&listed);

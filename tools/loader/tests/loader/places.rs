@@ -104,7 +104,7 @@ proptest! {
 #[test]
 fn a_game_goes_past_a_slot_whose_ram_a_device_has() {
     let mut layout = with(&["launcher", "a", "b"]);
-    layout.reserved_ram = ETHERNET_RAM;
+    layout.reserved_ram = vec![ETHERNET_RAM];
     assert_eq!(slot(&mut layout, &game("c")), Ok(4));
     let in_slot_3 = |ram_bytes| app([Tbf::new("d").in_slot(3).with_ram(ram_bytes)]).unwrap();
     assert!(slot(&mut layout, &in_slot_3(16 * 1024)).unwrap_err().contains("that of a device"));

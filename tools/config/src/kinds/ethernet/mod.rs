@@ -1,0 +1,55 @@
+//! The Nucleo's own Ethernet socket.
+
+mod network;
+
+use tockade_abi::{
+    Span,
+    driver::gallery,
+    map::{ETHERNET_RAM, GALLERY_RAM, NETWORK_SLOT},
+};
+
+use super::prelude::*;
+use crate::nucleo;
+
+/// What the network app's entries in the kernel's tables take.
+const NETWORK_APP_BYTES: usize = 1280;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ethernet {
+    /// Only for a node that names a broker, and so has the network app.
+    pub network: Option<Box<gallery::Settings>>,
+}
+
+impl Part for Ethernet {
+    /// No other device can have its pins, so it claims none.
+    fn read(keys: &mut Table, _: &mut Claims) -> Option<Self> {
+        Some(Self { network: network::read(keys).map(Box::new) })
+    }
+
+    fn is_sole(&self) -> bool {
+        true
+    }
+
+    fn ram(&self) -> Ram {
+        let for_app = self.network.as_ref().map_or(0, |_| NETWORK_APP_BYTES);
+        Ram::borrowed(128 + for_app, "capsules::ethernet::Ethernet<chip::ethernet::Mac>")
+    }
+
+    fn app_ram(&self) -> Vec<Span> {
+        let with_gallery = Span::new(GALLERY_RAM.start, GALLERY_RAM.len + ETHERNET_RAM.len);
+        self.network.as_ref().map_or(vec![ETHERNET_RAM], |_| vec![NETWORK_SLOT.ram, with_gallery])
+    }
+
+    fn code(&self, index: usize, code: &mut Code) {
+        let pins = format!("[{}]", nucleo::ETHERNET.map(take).join(", "));
+        code.board_device("ethernet", index, &[pins]);
+    }
+
+    fn sheet(&self, sheet: &mut Sheet) {
+        sheet.buy(1, Component::extra("Ethernet cable").with("Cat 5e or better"));
+        sheet.note(
+            "Plug the network into the Nucleo's own socket, CN14. Leave jumpers JP6 and JP7 fitted: \
+             without them the link comes up, but no frame passes.",
+        );
+    }
+}
