@@ -62,8 +62,9 @@ lint:
 	$(DEV) cargo clippy --locked --workspace --all-targets -- -D warnings
 	$(DEV) cargo clippy --locked --workspace --test '*' -- -D warnings
 	for wiring in "$$PWD"/tools/config/tests/expected/*.rs; do \
+	    more=$$(grep -q board.ethernet "$$wiring" && echo tockade-nucleo-f429zi/networked); \
 	    RUSTC_BOOTSTRAP=1 TOCKADE_WIRING="$$wiring" \
-	        $(DEV) cargo clippy --locked $(FIRMWARE) -- -D warnings || exit; \
+	        $(DEV) cargo clippy --locked $(FIRMWARE) --features "$$more" -- -D warnings || exit; \
 	done
 	RUSTC_BOOTSTRAP=1 $(DEV) cargo clippy --locked -Zbuild-std=core --target wasm32v1-none \
 	    -p wide-demo -p tockade-sdk -p tockade-platform -- -D warnings

@@ -1,6 +1,8 @@
 //! The Nucleo's own parts, and the drivers that every exhibit has.
 
 mod devices;
+#[cfg(feature = "networked")]
+mod network;
 
 use cortex_m::peripheral::SCB;
 use heapless::Vec;
@@ -31,13 +33,14 @@ const ST_LINK_CLOCK_HZ: u32 = 8_000_000;
 pub const CONSOLE_PORT: Uart = Uart::Usart3;
 const CONSOLE_BAUD: u32 = 115_200;
 const STANDARD_CAPSULES: usize = 12;
+const CAPSULES: usize = STANDARD_CAPSULES + DEVICE_CAPSULES + cfg!(feature = "networked") as usize;
 
 // SAFETY: this is the board, and it hands these only to the capsules below that need them.
 const PROCESS_CONTROL: ProcessControl = unsafe { ProcessControl::new() };
 // SAFETY: as above.
 const APP_FLASH_WRITE: AppFlashWrite = unsafe { AppFlashWrite::new() };
 
-type Capsules<'c> = Vec<CapsuleEntry<'c, Exhibit>, { STANDARD_CAPSULES + DEVICE_CAPSULES }>;
+type Capsules<'c> = Vec<CapsuleEntry<'c, Exhibit>, CAPSULES>;
 
 pub struct Board {
     processor: Processor,
@@ -93,6 +96,8 @@ impl Board {
         devices: [&mut dyn Capsule<Exhibit>; DEVICE_CAPSULES],
     ) -> ! {
         let Self { processor, last_run, manifest, regions, user_button, .. } = self;
+        #[cfg(feature = "networked")]
+        let (mut network, regions) = network::Network::new(regions);
         let flash = &Flash::start();
         let ledger = cortex_m::singleton!(: Ledger = Ledger::default()).expect("this runs once");
         let parts = storage::Parts {
@@ -147,6 +152,8 @@ impl Board {
         capsules.extend(standard.map(|capsule| CapsuleEntry::new(capsule, own)));
         // The cast shortens each device's lifetime to that of the standard capsules.
         capsules.extend(devices.map(|it| CapsuleEntry::new(it as &mut dyn Capsule<_>, !own)));
+        #[cfg(feature = "networked")]
+        capsules.extend([CapsuleEntry::new(network.gallery(manifest, &storage), own)]);
         run_kernel(
             processor,
             regions.apps,
@@ -154,6 +161,8 @@ impl Board {
             regions.status_table,
             &mut capsules,
             apps_are_whole,
+            #[cfg(feature = "networked")]
+            network.troubles(),
         )
     }
 }
@@ -168,11 +177,14 @@ fn run_kernel(
     status_table: &'static mut status::Table,
     capsules: &mut Capsules,
     apps_are_whole: bool,
+    #[cfg(feature = "networked")] troubles: &'static mut tockade_exhibit::Troubles,
 ) -> ! {
     let clock = &*cortex_m::singleton!(: Clock = Clock::start()).expect("this runs once");
     let exhibit = Exhibit::new(manifest, clock, PROCESS_CONTROL);
     let mut kernel = Kernel::new(processor, clock, memory, status_table, exhibit, capsules);
     kernel.context().shared.board_id = identity::unique_id();
+    #[cfg(feature = "networked")]
+    kernel.context().shared.list_troubles_in(troubles);
     let mut supervisor = Supervisor::new(kernel.context(), PROCESS_CONTROL);
     supervisor.start_background_app(NETWORK_DRIVERS);
     if apps_are_whole {

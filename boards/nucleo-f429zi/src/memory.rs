@@ -18,6 +18,8 @@ pub struct Regions {
     pub kernel: &'static [u8; KERNEL_FLASH.len as usize],
     pub manifest: &'static [u8; MANIFEST_FLASH.len as usize],
     pub attributes: &'static [u8; ATTRIBUTES_FLASH.len as usize],
+    #[cfg(feature = "networked")]
+    pub network_settings: &'static tockade_abi::driver::gallery::Settings,
     pub apps: Memory,
     pub storage: &'static mut [u8; STORAGE_FLASH.len as usize],
     pub staging: &'static mut [u8; STAGING_FLASH.len as usize],
@@ -40,6 +42,10 @@ impl Regions {
                 kernel: &*pointer(KERNEL_FLASH.start as usize),
                 manifest: &*pointer(MANIFEST_FLASH.start as usize),
                 attributes: &*pointer(ATTRIBUTES_FLASH.start as usize),
+                #[cfg(feature = "networked")]
+                network_settings: &*pointer(
+                    tockade_abi::map::NETWORK_SETTINGS_FLASH.start as usize,
+                ),
                 apps: Memory {
                     flash: Flash {
                         installed: region_mut(APP_FLASH),

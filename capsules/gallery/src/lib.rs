@@ -48,7 +48,7 @@ impl<'a> Gallery<'a> {
     }
 
     fn is_network_app(&self, caller: ProcessId, context: &Context) -> bool {
-        Apps::new(context, self.control).get(caller.index()).is_some_and(|app| !app.is_service())
+        Apps::new(context, self.control).get(caller.index()).is_some_and(|app| app.is_background())
     }
 }
 

@@ -1,0 +1,63 @@
+//! The kernel's side of a networked node. Its state is too big for the stack, so it lives in app
+//! RAM that no app could use.
+
+use core::mem::{self, MaybeUninit};
+
+use tockade_abi::driver::gallery::Settings;
+use tockade_abi::manifest::Manifest;
+use tockade_abi::map::GALLERY_RAM;
+use tockade_capsules_gallery::{Gallery, Parts};
+use tockade_capsules_storage::Storage;
+use tockade_exhibit::Troubles;
+use tockade_stm32f4::supply;
+
+use super::PROCESS_CONTROL;
+use crate::memory::Regions;
+
+const _: () = assert!(size_of::<(Gallery, Troubles)>() + PADDING <= GALLERY_RAM.len as usize);
+/// The most that aligning those values can waste.
+const PADDING: usize = 16;
+
+pub struct Network {
+    settings: &'static Settings,
+    free_ram: &'static mut [u8],
+}
+
+impl Network {
+    /// Ethernet must have taken its RAM already.
+    pub fn new(mut regions: Regions) -> (Self, Regions) {
+        let free_ram = regions.apps.ram.take(GALLERY_RAM);
+        (Self { settings: regions.network_settings, free_ram }, regions)
+    }
+
+    /// Out of line, so that the stack in which the capsule is built is free afterwards.
+    #[inline(never)]
+    pub fn gallery<'a>(
+        &mut self,
+        manifest: &'a Manifest,
+        storage: &'a Storage,
+    ) -> &'a mut Gallery<'a> {
+        let parts = Parts {
+            settings: self.settings,
+            manifest,
+            audits: storage,
+            is_supply_low: supply::is_low,
+            control: PROCESS_CONTROL,
+        };
+        self.room().write(Gallery::new(parts))
+    }
+
+    #[inline(never)]
+    pub fn troubles(&mut self) -> &'static mut Troubles {
+        self.room().write(Troubles::default())
+    }
+
+    fn room<'a, T>(&mut self) -> &'a mut MaybeUninit<T> {
+        let free = mem::take(&mut self.free_ram);
+        let padding = free.as_ptr().align_offset(align_of::<T>());
+        let room;
+        (room, self.free_ram) = free[padding..].split_at_mut(size_of::<T>());
+        // SAFETY: these bytes have the size and alignment of a `T`, and are ours alone for ever.
+        unsafe { &mut *room.as_mut_ptr().cast() }
+    }
+}
