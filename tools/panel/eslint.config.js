@@ -1,4 +1,4 @@
-// Lint rules for the page and for the tests that drive it.
+// Lint rules for the front panel's page, the gallery's, and the tests that drive them.
 
 import js from "@eslint/js";
 import globals from "globals";
@@ -6,6 +6,6 @@ import globals from "globals";
 export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-shadow": "error", "prefer-const": "error" } },
-  { files: ["page/**", "browser/**"], languageOptions: { globals: globals.browser } },
-  { files: ["browser/**"], languageOptions: { globals: globals.node } },
+  { files: ["**/page/**", "**/browser/**"], languageOptions: { globals: globals.browser } },
+  { files: ["**/browser/**"], languageOptions: { globals: globals.node } },
 ];

@@ -1,0 +1,5 @@
+//! Embeds the page again when a file is added to it.
+
+fn main() {
+    println!("cargo::rerun-if-changed=page");
+}

@@ -1,0 +1,1 @@
+../../panel/page/dom.js
