@@ -7,7 +7,7 @@ DEV       := scripts/with-toolchain --dev
 
 HOST_ONLY := tockade tockade-bench tockade-config tockade-gallery tockade-harness tockade-image \
              tockade-loader tockade-output tockade-panel tockade-remote tockade-selftest tockade-sound \
-             tockade-testbed
+             tockade-testbed tockade-web
 FIRMWARE  := -Zbuild-std=core --target thumbv7em-none-eabi \
              --features tockade-nucleo-f429zi/wired,tockade-qemu-netduinoplus2/firmware \
              --workspace $(addprefix --exclude ,$(HOST_ONLY))

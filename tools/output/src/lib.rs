@@ -12,6 +12,7 @@ mod ledger;
 mod output;
 mod place;
 mod seal;
+mod text;
 
 use std::{
     io,
@@ -22,6 +23,7 @@ pub use ledger::{Ledger, OnEdit};
 pub use output::Output;
 pub use place::{is_draft, lock_folder};
 pub use seal::{Seal, SealWriter};
+pub use text::{csv_row, printable};
 
 #[derive(Debug, thiserror::Error, miette::Diagnostic)]
 pub enum Error {
