@@ -30,6 +30,7 @@ pub use devices::{Cards, Station};
 pub use model::{
     Audio, Channel, Control, Description, NO_FAULT, Operation, Playback, Playing, ScanFigures,
 };
+pub use network::Network;
 pub use node::Node;
 pub use picture::Picture;
 pub use scenario::{Failure, NodeReport, Recorder, Report, Scenario, Snapshot};

@@ -41,7 +41,7 @@ impl Server {
             requested_ip: None,
             parameter_request_list: None,
             max_size: None,
-            dns_servers: None,
+            dns_servers: Some([ROUTER].into_iter().collect()),
             ..asked
         };
         let mut bytes = vec![0; answer.buffer_len()];

@@ -5,6 +5,7 @@
 //! may be running a stranger's code, so every other destination is refused.
 
 mod dhcp;
+mod dns;
 mod frames;
 mod tcp;
 #[cfg(test)]
@@ -22,7 +23,7 @@ use smoltcp::wire::{
     IpProtocol, Ipv4Packet, Ipv4Repr, TcpPacket, UdpPacket,
 };
 
-use self::frames::{Endpoint, Queues};
+use self::frames::{Endpoint, Queues, datagram};
 pub use self::frames::{longest_broadcast, shortest_broadcast};
 
 /// The only address that a socket is ever opened to.
@@ -44,6 +45,12 @@ pub struct Network {
     dhcp: dhcp::Server,
     /// The ports of [`HOST`] that the board may reach.
     pub open_ports: Vec<u16>,
+}
+
+impl Default for Network {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl Network {
@@ -105,6 +112,12 @@ impl Network {
                 let board = Endpoint { mac: frame.src_addr(), socket };
                 if udp.dst_port() == DHCP_SERVER_PORT && (is_to_all || dst_addr == ROUTER) {
                     self.queues.outgoing.extend(self.dhcp.answer(udp.payload()));
+                    return None;
+                }
+                if udp.dst_port() == dns::PORT && dst_addr == ROUTER {
+                    let frame = |it: Vec<u8>| datagram(Endpoint::router(dns::PORT), board, &it);
+                    let answer = dns::answer(udp.payload());
+                    self.queues.outgoing.extend(answer.map(frame));
                     return None;
                 }
                 is_refused |= !self.open_ports.contains(&udp.dst_port());

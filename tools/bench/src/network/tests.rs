@@ -10,7 +10,7 @@ use smoltcp::iface::SocketHandle;
 use smoltcp::socket::dhcpv4;
 use smoltcp::socket::tcp::{Socket, SocketBuffer, State};
 
-use super::frames::{MAX_DATAGRAM_BYTES, datagram};
+use super::frames::MAX_DATAGRAM_BYTES;
 use super::*;
 use crate::devices::testing::{ms, seeded};
 
@@ -254,8 +254,30 @@ fn a_datagram_for_any_other_address_reaches_no_socket() {
     assert_eq!(&bytes[..len], b"first");
 }
 
+#[test]
+fn dns_knows_the_router_by_one_name_in_any_case_and_knows_no_other() {
+    let ask = |name: &[u8], kind: u8| {
+        let query = [&[0xAB, 0xCD, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0], name, &[0, kind, 0, 1]].concat();
+        let response = dns::answer(&query).unwrap();
+        assert_eq!(response[..2], query[..2]);
+        (response[3], response[7], response.ends_with(&ROUTER.octets()))
+    };
+    assert_eq!(ask(b"\x04Host\x07TOCKADE\x04test\0", 1), (0, 1, true));
+    assert_eq!(ask(b"\x04host\x07tockade\x04test\0", 28), (0, 0, false));
+    assert_eq!(ask(b"\x05other\x04test\0", 1), (3, 0, false));
+}
+
 proptest! {
     #![proptest_config(seeded())]
+
+    #[test]
+    fn any_dns_query_gets_one_frame_at_most(question in vec(any::<u8>(), 0..1460)) {
+        let query = [&[0, 0, 1, 0, 0, 1, 0, 0, 0, 0, 0, 0], &question[..]].concat();
+        let mut network = Network::new();
+        let frame = datagram(SENDER, Endpoint::router(dns::PORT), &query);
+        prop_assert_eq!(network.accept(ms(0), &frame), Ok(()));
+        prop_assert!(matches!(&network.poll(ms(0))[..], [] | [_]));
+    }
 
     /// No frame here is for the router's own ports, so none can open a socket.
     #[test]
