@@ -24,7 +24,9 @@ pub const APP_DEBT_STEP: u32 = 512;
 
 /// A play or a repeated crash is saved at once while the kernel's debt is under this.
 pub const COUNT_DEBT_LIMIT: u32 = 8 * 1024;
-/// The same limit for a boot or a new crash. It is higher, so a flood of plays cannot delay those.
+/// The same limit for a setting that the gallery changes. It is higher, so plays cannot delay that.
+pub const SETTING_DEBT_LIMIT: u32 = 10 * 1024;
+/// The same for a boot or a new crash, which neither plays nor settings can delay.
 pub const CRASH_DEBT_LIMIT: u32 = 12 * 1024;
 /// The same for the console's `reset`, which must be able to save after a flood of crashes too.
 pub const RESET_DEBT_LIMIT: u32 = 16 * 1024;

@@ -15,6 +15,7 @@ mod deleting;
 mod keys;
 mod ledger;
 mod listing;
+mod preferences;
 mod saving;
 mod tally;
 mod technician;

@@ -1,6 +1,6 @@
 //! The service app's driver, and the button that opens it.
 
-use tockade_abi::driver::service::{self, game, kind, settings};
+use tockade_abi::driver::service::{self, kind};
 use tockade_abi::manifest::Role;
 use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_exhibit::{Adjustments, App, Apps, Context, Supervisor};
@@ -38,15 +38,6 @@ impl Inner<'_> {
                 Supervisor::new(context, self.control).open_service();
             }
         }
-    }
-
-    pub fn apply_settings(&mut self, context: &mut Context) {
-        let words = &self.ledger.settings().entry.words;
-        let less = |word: usize, least: u32| (100 - words[word].min(100 - least)) as u8;
-        Supervisor::new(context, self.control).adjust(Adjustments {
-            volume_percent: less(settings::QUIETER, 0),
-            brightness_percent: less(settings::DIMMER, service::LEAST_BRIGHTNESS),
-        });
     }
 
     pub fn service_command(
@@ -101,18 +92,9 @@ impl Inner<'_> {
                 self.purge_requester = Some(caller);
                 return Ok(Reply::Done);
             }
-            service::ADJUST
-                if first <= 100 && matches!(second, service::LEAST_BRIGHTNESS..=100) =>
-            {
-                self.ledger.settings().set(settings::QUIETER, 100 - first);
-                self.ledger.settings().set(settings::DIMMER, 100 - second);
-                self.apply_settings(context);
-            }
-            service::HIDE if second <= 1 && app.is_ok_and(|app| !app.is_launcher()) => {
-                self.app_line(app?).ok_or(ErrorCode::Busy)?.set(game::HIDDEN, second);
-                Supervisor::new(context, self.control).set_hidden(index, second == 1);
-            }
-            service::ADJUST | service::HIDE => return Err(ErrorCode::Invalid),
+            service::ADJUST => self.adjust(first, second, context)?,
+            service::HIDE if second <= 1 => self.set_hidden(index, second == 1, context)?,
+            service::HIDE => return Err(ErrorCode::Invalid),
             _ => return Err(ErrorCode::NoSupport),
         }
         self.request_save(NO_DEBT_LIMIT);
