@@ -128,6 +128,11 @@ impl Board {
             console.add_command(command);
         }
 
+        #[allow(unused_mut, reason = "only a networked node draws on it here")]
+        let mut entropy = rng::Rng::start();
+        #[cfg(feature = "networked")]
+        let gallery = network.gallery(manifest, &storage, &mut entropy);
+
         let [green, blue, red] = self.leds;
         let standard: [&mut dyn Capsule<Exhibit>; STANDARD_CAPSULES] = [
             // The watchdog is first, so that it is fed before another capsule stalls on an erase.
@@ -143,7 +148,7 @@ impl Board {
             &mut Adc::new(analog_inputs),
             &mut Launcher::new(PROCESS_CONTROL),
             &mut Session::new(manifest),
-            &mut Rng::new(rng::Rng::start()),
+            &mut Rng::new(entropy),
         ];
         let mut capsules = Capsules::new();
         // Only the standard capsules have the console's port and the flash, and no other interrupt
@@ -153,7 +158,7 @@ impl Board {
         // The cast shortens each device's lifetime to that of the standard capsules.
         capsules.extend(devices.map(|it| CapsuleEntry::new(it as &mut dyn Capsule<_>, !own)));
         #[cfg(feature = "networked")]
-        capsules.extend([CapsuleEntry::new(network.gallery(manifest, &storage), own)]);
+        capsules.extend([CapsuleEntry::new(gallery, own)]);
         run_kernel(
             processor,
             regions.apps,

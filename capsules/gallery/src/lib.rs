@@ -5,25 +5,39 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+mod actions;
+mod gate;
 mod reports;
+mod signature;
+mod tickets;
 mod time_limit;
 
 use tockade_abi::driver::gallery::{self, Settings};
 use tockade_abi::driver::{EXISTS, ethernet};
 use tockade_abi::manifest::Manifest;
+use tockade_abi::time::Time;
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply};
-use tockade_exhibit::{Apps, Audits, Context, Exhibit};
+use tockade_exhibit::{Apps, Audits, Context, Exhibit, Preferences};
+use tockade_gallery_wire::command::{Action, Verdict};
+use tockade_hil::Entropy;
 use tockade_kernel::{Capsule, Command, ProcessControl, ProcessId, Triggers};
 use zerocopy::IntoBytes;
 
+use self::actions::Actions;
+pub use self::gate::Gate;
 use self::reports::Reports;
 use self::time_limit::TimeLimit;
+
+/// On the console.
+const NAME: &str = "gallery";
 
 /// What the board lends to the [`Gallery`].
 pub struct Parts<'a> {
     pub settings: &'a Settings,
     pub manifest: &'a Manifest,
     pub audits: &'a dyn Audits,
+    pub preferences: &'a dyn Preferences,
+    pub reset: fn() -> !,
     pub is_supply_low: fn() -> bool,
     pub control: ProcessControl,
 }
@@ -33,17 +47,25 @@ pub struct Gallery<'a> {
     control: ProcessControl,
     reports: Reports<'a>,
     time_limit: TimeLimit,
+    gate: Gate,
+    actions: Actions<'a>,
+    /// Who submitted the last command.
+    listener: Option<ProcessId>,
 }
 
 impl<'a> Gallery<'a> {
     /// The board must also give the exhibit a [list of troubles](Exhibit::list_troubles_in).
-    pub fn new(parts: Parts<'a>) -> Self {
-        let Parts { settings, manifest, audits, is_supply_low, control } = parts;
+    pub fn new(parts: Parts<'a>, entropy: &mut dyn Entropy) -> Self {
+        let Parts { settings, manifest, audits, preferences, reset, is_supply_low, control } =
+            parts;
         Self {
             settings,
             control,
             reports: Reports { identity: &manifest.identity, audits, is_supply_low, control },
             time_limit: TimeLimit::default(),
+            gate: Gate::new(&settings.key, entropy),
+            actions: Actions::new(audits, preferences, reset, control),
+            listener: None,
         }
     }
 
@@ -70,7 +92,7 @@ impl Capsule<Exhibit> for Gallery<'_> {
             EXISTS => Ok(Reply::Done),
             gallery::SETTINGS => reply_with(self.settings.as_bytes(), caller, context),
             gallery::STATUS => {
-                let status = self.reports.status([0; _], context);
+                let status = self.reports.status(self.gate.ticket(), context);
                 reply_with(status.as_bytes(), caller, context)
             }
             gallery::ENTRY => {
@@ -84,7 +106,37 @@ impl Capsule<Exhibit> for Gallery<'_> {
             gallery::SET_TIME if !self.settings.time_server.as_str().is_empty() => {
                 self.time_limit.set_time(argument, context).and(Ok(Reply::Done))
             }
+            gallery::SUBMIT => {
+                let buffer = context.read_write(caller, Driver::Ethernet, ethernet::ALLOW_FRAME);
+                self.gate.submit(buffer.get(..argument as usize).ok_or(ErrorCode::Size)?)?;
+                self.listener = Some(caller);
+                context.wake_at(context.now());
+                Ok(Reply::Done)
+            }
+            gallery::OUTCOME => {
+                reply_with(self.gate.outcome(argument)?.as_bytes(), caller, context)
+            }
             _ => Err(ErrorCode::NoSupport),
+        }
+    }
+
+    fn service(&mut self, context: &mut Context) {
+        let actions = &mut self.actions;
+        let has_outcome = self.gate.service(context, |action, context| match action {
+            _ if actions.is_restarting() => Verdict::Busy,
+            Action::Sleep => actions.sleep(context),
+            Action::Wake => actions.wake(context),
+            Action::Restart => actions.restart(context),
+            Action::Volume(percent) => actions.set_volume(percent, context),
+            Action::Brightness(percent) => actions.set_brightness(percent, context),
+            Action::Hide(game) => actions.set_hidden(game, true, context),
+            Action::Show(game) => actions.set_hidden(game, false, context),
+            Action::SetTime(seconds) => actions.set_time(Time(seconds), context),
+            Action::Loader(_) | Action::Try(_) => Verdict::Busy,
+        });
+        self.actions.service(context);
+        if has_outcome && let Some(app) = self.listener {
+            context.upcall(app, Driver::Ethernet, ethernet::UPCALL_NEWS, [0; _]);
         }
     }
 }

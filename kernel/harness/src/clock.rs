@@ -36,8 +36,8 @@ impl Clock {
         InterruptLine { clock: self.clone(), number: state.lines }
     }
 
-    /// For hardware that keeps the CPU waiting. Interrupts on the way are taken late.
-    pub(crate) fn skip_to(&self, later: Instant) {
+    /// For hardware or a capsule that keeps the CPU. Interrupts on the way are taken late.
+    pub fn skip_to(&self, later: Instant) {
         self.0.borrow_mut().now = later;
     }
 

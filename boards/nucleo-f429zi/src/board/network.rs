@@ -9,9 +9,10 @@ use tockade_abi::map::GALLERY_RAM;
 use tockade_capsules_gallery::{Gallery, Parts};
 use tockade_capsules_storage::Storage;
 use tockade_exhibit::Troubles;
+use tockade_hil::Entropy;
 use tockade_stm32f4::supply;
 
-use super::PROCESS_CONTROL;
+use super::{PROCESS_CONTROL, reset};
 use crate::memory::Regions;
 
 const _: () = assert!(size_of::<(Gallery, Troubles)>() + PADDING <= GALLERY_RAM.len as usize);
@@ -36,15 +37,18 @@ impl Network {
         &mut self,
         manifest: &'a Manifest,
         storage: &'a Storage,
+        entropy: &mut dyn Entropy,
     ) -> &'a mut Gallery<'a> {
         let parts = Parts {
             settings: self.settings,
             manifest,
             audits: storage,
+            preferences: storage,
+            reset,
             is_supply_low: supply::is_low,
             control: PROCESS_CONTROL,
         };
-        self.room().write(Gallery::new(parts))
+        self.room().write(Gallery::new(parts, entropy))
     }
 
     #[inline(never)]

@@ -30,6 +30,7 @@ fn each_action_has_the_bytes_that_the_docs_give() {
         (Action::Show("pong"), b"\x07pong"),
         (Action::SetTime(0x0403_0201), &[8, 1, 2, 3, 4]),
         (Action::Loader(&[0xFC, 1]), &[9, 0xFC, 1]),
+        (Action::Try("pong"), b"\x0Apong"),
     ];
     for (action, bytes) in table {
         assert_eq!(
@@ -81,6 +82,7 @@ proptest! {
             Action::Show(&name),
             Action::SetTime(number),
             Action::Loader(&bytes),
+            Action::Try(&name),
         ] {
             let command = Command { board, ticket, action };
             let signed = encoded(command);
