@@ -12,6 +12,7 @@ mod fleet;
 mod folder;
 mod history;
 mod intake;
+pub mod jobs;
 mod link;
 mod rows;
 mod server;
@@ -37,6 +38,7 @@ pub use crate::link::{BrokerAddress, MQTT_PORT};
 
 use crate::chore::Chore;
 use crate::history::History;
+use crate::jobs::Jobs;
 use crate::server::Door;
 use crate::view::Access;
 
@@ -80,6 +82,7 @@ pub struct Gallery {
     // These end in this order, so that the last save has every message and none of the ending's own.
     _announcement: File,
     runtime: Runtime,
+    _job_chores: [Chore; 2],
     _chores: [Chore; 2],
     saver: Arc<Saver>,
     broker: Option<Broker>,
@@ -123,8 +126,8 @@ impl Gallery {
         let runtime = runtime.map_err(Error::Server)?;
         runtime.spawn(link::run(fleet.clone(), broker_address, broker_password));
         let access = door.access();
-        let jobs = axum::Router::new();
-        let router = server::router(fleet.clone(), jobs, door, names);
+        let (jobs, job_chores) = Jobs::run(fleet.clone(), key, &folder);
+        let router = server::router(fleet.clone(), jobs.router(), door, names);
         tockade_web::serve(&runtime, listener, router).map_err(Error::Server)?;
         Ok(Self {
             fleet,
@@ -132,6 +135,7 @@ impl Gallery {
             access,
             _announcement: folder.announce(address)?,
             runtime,
+            _job_chores: job_chores,
             _chores: chores,
             saver,
             broker,

@@ -7,4 +7,4 @@ mod health;
 mod history;
 mod intake;
 mod server;
-mod site;
+pub mod site;
