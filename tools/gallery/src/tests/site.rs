@@ -35,6 +35,8 @@ impl Site {
         let key = DataFolder::at(self.folder.path()).key().unwrap();
         let mut board = Board::new(number, exhibit, Some(key.public()));
         board.status.uptime_s = 3600;
+        // Otherwise the gallery would set its clock, and use up a ticket in mid-test.
+        board.status.time = jiff::Timestamp::now().as_second().try_into().ok();
         let board = self.simulation.add(board);
         self.wait(board.id(), |it| it.summary.health == Health::Up && !it.wear.is_empty());
         board

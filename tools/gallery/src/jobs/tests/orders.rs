@@ -118,7 +118,8 @@ fn a_bad_request_starts_nothing() {
 fn through_the_server_and_a_real_broker_a_board_gets_the_time_and_restarts() {
     let site = Site::start(|_| {});
     let board = site.add(1, "Arcade");
-    site.wait(board.id(), |board| board.time.is_some());
+    board.change(|board| board.status.time = None);
+    until(|| board.read().status.time.is_some());
     let request = format!(r#"{{"action": "restart", "boards": ["{}"]}}"#, board.id());
     let job: Job = serde_json::from_str(&site.ask("POST /api/jobs", &[], &request).1).unwrap();
     until(|| site.get(&format!("/api/jobs/{}", job.id)).contains("Restarted"));
