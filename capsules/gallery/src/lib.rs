@@ -11,6 +11,7 @@ mod reports;
 mod signature;
 mod tickets;
 mod time_limit;
+mod trial;
 
 use tockade_abi::driver::gallery::{self, Settings};
 use tockade_abi::driver::{EXISTS, ethernet};
@@ -27,6 +28,7 @@ use self::actions::Actions;
 pub use self::gate::Gate;
 use self::reports::Reports;
 use self::time_limit::TimeLimit;
+use self::trial::Trial;
 
 /// On the console.
 const NAME: &str = "gallery";
@@ -49,6 +51,7 @@ pub struct Gallery<'a> {
     time_limit: TimeLimit,
     gate: Gate,
     actions: Actions<'a>,
+    trial: Trial,
     /// Who submitted the last command.
     listener: Option<ProcessId>,
 }
@@ -65,6 +68,7 @@ impl<'a> Gallery<'a> {
             time_limit: TimeLimit::default(),
             gate: Gate::new(&settings.key, entropy),
             actions: Actions::new(audits, preferences, reset, control),
+            trial: Trial::new(control),
             listener: None,
         }
     }
@@ -122,19 +126,27 @@ impl Capsule<Exhibit> for Gallery<'_> {
 
     fn service(&mut self, context: &mut Context) {
         let actions = &mut self.actions;
-        let has_outcome = self.gate.service(context, |action, context| match action {
-            _ if actions.is_restarting() => Verdict::Busy,
-            Action::Sleep => actions.sleep(context),
-            Action::Wake => actions.wake(context),
-            Action::Restart => actions.restart(context),
-            Action::Volume(percent) => actions.set_volume(percent, context),
-            Action::Brightness(percent) => actions.set_brightness(percent, context),
-            Action::Hide(game) => actions.set_hidden(game, true, context),
-            Action::Show(game) => actions.set_hidden(game, false, context),
-            Action::SetTime(seconds) => actions.set_time(Time(seconds), context),
-            Action::Loader(_) | Action::Try(_) => Verdict::Busy,
+        let has_outcome = self.gate.service(context, |action, context| {
+            // The end of a trial may put the exhibit back to sleep, which must not undo a later order.
+            if !matches!(action, Action::Try(_)) {
+                self.trial.end(context);
+            }
+            match action {
+                _ if actions.is_restarting() => Verdict::Busy,
+                Action::Sleep => actions.sleep(context),
+                Action::Wake => actions.wake(context),
+                Action::Restart => actions.restart(context),
+                Action::Volume(percent) => actions.set_volume(percent, context),
+                Action::Brightness(percent) => actions.set_brightness(percent, context),
+                Action::Hide(game) => actions.set_hidden(game, true, context),
+                Action::Show(game) => actions.set_hidden(game, false, context),
+                Action::SetTime(seconds) => actions.set_time(Time(seconds), context),
+                Action::Loader(_) => Verdict::Busy,
+                Action::Try(game) => self.trial.ask(game, context),
+            }
         });
         self.actions.service(context);
+        self.trial.service(context);
         if has_outcome && let Some(app) = self.listener {
             context.upcall(app, Driver::Ethernet, ethernet::UPCALL_NEWS, [0; _]);
         }

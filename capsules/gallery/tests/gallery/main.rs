@@ -7,3 +7,4 @@ mod gate;
 mod reports;
 mod rig;
 mod time;
+mod trial;
