@@ -175,6 +175,8 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
     }
     let mut bench = Bench::new(&mut emulator, exhibit, keeper.firmware())?;
     bench.open_ports(&args.reach);
+    // Runs that share their kept flash are the same boards, and no others are.
+    bench.name_chips(&subject.store()?.name());
     if let Some(gdb) = &mut gdb {
         gdb.start(bench.nodes()[gdb.node()].symbols().clone(), keeper.app_flash(gdb.node()))?;
     }

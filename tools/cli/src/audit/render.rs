@@ -134,8 +134,12 @@ pub fn csv(report: &Report) -> String {
 
 /// Whose audits these are.
 fn names(report: &Report) -> impl Iterator<Item = (&'static str, &String)> {
-    let names =
-        [("exhibit", &report.exhibit), ("node", &report.node), ("firmware", &report.firmware)];
+    let names = [
+        ("board", &report.board),
+        ("exhibit", &report.exhibit),
+        ("node", &report.node),
+        ("firmware", &report.firmware),
+    ];
     names.into_iter().filter_map(|(label, name)| Some((label, name.as_ref()?)))
 }
 
@@ -238,6 +242,7 @@ mod tests {
             entry(kind::SETTINGS, 0, "", &[20]),
             entry(kind::CRASH, 0, "", &[1, 12, 0, 1, 0, 0, 0, 0, 1, 1_809_172_800]),
             entry(kind::EXHIBIT, 0, "=Foyer\n", &[]),
+            entry(kind::BOARD_ID, 0, "", &[0x0021_003A, 0x3436_5113, 0x3037_3533]),
             entry(kind::NODE, 0, "main", &[]),
             entry(kind::DAYS, 0, "", &[20_939 << 16 | 5, 20_940 << 16 | 80, 20_939 << 16 | 2]),
             entry(kind::CRASH, 0, "snake", &[2, 41, 75, 2, 7, 0x0804_8120, 0x1FFF_FFF0, 9, 3]),
@@ -260,6 +265,7 @@ mod tests {
         let expected = "\
 2 saves have failed since boot, so scores or counts may be lost.
 
+board         3a0021001351363433353730
 exhibit       =Foyer\\n
 node          main
 powered for   25:01:01
@@ -302,6 +308,7 @@ pc 0x08048120 (src/main.rs:9), stack overflowed
     fn so_has_the_csv() {
         let csv = csv(&museum());
         for row in [
+            "board,board,3a0021001351363433353730,,,,,,,,,,,,,,,,",
             "board,exhibit,'=Foyer\\n,,,,,,,,,,,,,,,,",
             "day,2027-05-01,7,,,,,,,,,,,,,,,,",
             "crash,,1,,,,,1,watchdog reset,12,,,,,,,,,2027-05-01T12:00:00Z",

@@ -13,7 +13,8 @@ use zerocopy::IntoBytes;
 
 #[derive(Default, Serialize)]
 pub struct Report {
-    /// An older kernel gives none of these three.
+    /// The chip's unique id, in hex. An older kernel may give none of these four.
+    pub board: Option<String>,
     pub exhibit: Option<String>,
     pub node: Option<String>,
     pub firmware: Option<String>,
@@ -127,6 +128,10 @@ impl Report {
                 kind::SETTINGS => {
                     report.volume_percent = 100_u32.saturating_sub(words[settings::QUIETER]);
                     report.brightness_percent = 100_u32.saturating_sub(words[settings::DIMMER]);
+                }
+                kind::BOARD_ID => {
+                    let id = words[..3].as_bytes().iter().map(|byte| format!("{byte:02x}"));
+                    report.board = Some(id.collect());
                 }
                 kind::EXHIBIT => report.exhibit = Some(name),
                 kind::NODE => report.node = Some(name),

@@ -82,6 +82,11 @@ impl Store {
         &self.folder
     }
 
+    /// No other exhibit's store has the same.
+    pub fn name(&self) -> String {
+        self.folder.file_name().unwrap_or_default().display().to_string()
+    }
+
     /// If not, this run can only read.
     pub fn is_ours(&self) -> bool {
         self.writer.is_some()
@@ -189,6 +194,7 @@ mod tests {
         assert!(first.is_ours() && !second.is_ours() && namesake.is_ours());
         assert!(second.load("main").unwrap() == Some(kept(1)));
         assert!(namesake.load("main").unwrap().is_none());
+        assert!(first.name() == second.name() && first.name() != namesake.name());
         for (store, score) in [(first, 2), (second, 3), (namesake, 4)] {
             store.save("main", &kept(score));
         }

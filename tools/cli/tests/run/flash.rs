@@ -45,11 +45,15 @@ fn ask_on_pty(run: &Run, line: &str, wanted: &str) -> String {
     lines.find(|line| line.contains(wanted)).unwrap()
 }
 
-/// The count of starts in the exhibit's audits, which are in its storage.
-fn boots(home: &TempDir) -> u64 {
+fn audits(home: &TempDir) -> Value {
     let output = tockade(home).args(["audit", "--format", "json"]).output().unwrap();
     assert!(output.status.success(), "{output:?}");
-    serde_json::from_slice::<Value>(&output.stdout).unwrap()["boots"][0]["count"].as_u64().unwrap()
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// The count of starts in the exhibit's audits, which are in its storage.
+fn boots(home: &TempDir) -> u64 {
+    audits(home)["boots"][0]["count"].as_u64().unwrap()
 }
 
 /// A crash's registers and the counts of system calls would differ after the least difference.
@@ -79,6 +83,8 @@ fn games_and_scores_outlive_a_kill_until_a_fresh_start_and_such_a_run_replays() 
     let mut first = start(&home, &[]);
     install_witness(&first);
     assert_eq!(boots(&home), 1);
+    let board = audits(&home)["board"].as_str().unwrap().to_owned();
+    assert!(board.len() == 24 && board.ends_with("33353730"), "{board}");
     let kept = Path::new(first.news[1].strip_prefix("Flash is kept in ").unwrap());
     assert!(kept.starts_with(&home));
     let has_witness = |file: Vec<u8>| file.windows(15).any(|it| it == b"witness: intact");
@@ -103,6 +109,7 @@ fn games_and_scores_outlive_a_kill_until_a_fresh_start_and_such_a_run_replays() 
 
     let third = start(&home, &["--fresh"]);
     assert_eq!((guests(&third).len(), boots(&home)), (0, 1));
+    assert_eq!(audits(&home)["board"], board, "it is the same board");
 }
 
 #[test]
