@@ -104,6 +104,7 @@ pub struct Serial {
     arrived: InterruptLine,
     sending: Rc<RefCell<Wire>>,
     receiving: Rc<RefCell<Wire>>,
+    reception: Rc<Cell<hil::Reception>>,
 }
 
 /// Bytes, each with the time at which it has crossed.
@@ -137,6 +138,7 @@ impl Serial {
             arrived: clock.interrupt_line(),
             sending: Rc::default(),
             receiving: Rc::default(),
+            reception: Rc::default(),
         }
     }
 
@@ -145,6 +147,12 @@ impl Serial {
         for &byte in bytes.as_ref() {
             self.arrived.raise_at(self.receiving.borrow_mut().put(byte, self.clock.now()));
         }
+    }
+
+    /// The receiver has just made this of the line.
+    pub fn note_reception(&self, reception: hil::Reception) {
+        self.reception.set(reception);
+        self.arrived.raise_at(self.clock.now());
     }
 
     /// What has crossed the wire since the last call.
@@ -184,6 +192,10 @@ impl hil::Serial for Serial {
 
     fn take_losses(&mut self) -> u32 {
         0
+    }
+
+    fn take_reception(&mut self) -> hil::Reception {
+        self.reception.take()
     }
 
     fn set_baud(&mut self, _baud: u32) {}

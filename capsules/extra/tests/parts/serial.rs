@@ -5,6 +5,7 @@ use tockade_abi::{Driver, ErrorCode, Reply};
 use tockade_capsules_extra::serial::SerialPort;
 use tockade_harness::fake::Serial;
 use tockade_harness::{App, Clock, Harness, Setup};
+use tockade_hil::Reception;
 
 use crate::boot;
 
@@ -58,4 +59,17 @@ fn bytes_are_for_the_foreground_and_never_reach_its_next_run() {
     wire.type_in("new");
     harness.advance(1);
     assert_eq!(read_all(&game), b"new");
+}
+
+#[test]
+fn garbled_bytes_are_a_trouble_until_the_line_has_been_clean_for_a_second() {
+    let (harness, _, wire) = rig();
+    for (clean, garbled, news) in [
+        (0, 2, "serial: bytes arrive garbled; check the sender's baud rate"),
+        (4, 0, "serial: working again"),
+    ] {
+        wire.note_reception(Reception { clean, garbled });
+        harness.advance(1100);
+        assert_eq!(harness.take_device_news(), [news]);
+    }
 }
