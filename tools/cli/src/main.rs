@@ -7,6 +7,7 @@ mod build;
 mod card;
 mod check;
 mod flash;
+mod gallery;
 mod loader;
 mod new;
 mod play;
@@ -27,6 +28,7 @@ use clap::Parser;
 use miette::{Context, IntoDiagnostic, MietteHandlerOpts};
 use tockade_config::Exhibit;
 use tockade_image::{Builder, Game, Toolchain};
+use tockade_output::printable;
 
 #[derive(Parser)]
 #[command(version, about)]
@@ -61,6 +63,8 @@ enum Command {
     Backup(backup::BackupArgs),
     /// Replace a running board's games, scores, settings and audits with a backup's
     Restore(backup::RestoreArgs),
+    /// Watch and command every exhibit on the network, from one page
+    Gallery(gallery::Args),
     /// Measure the arcade image in the emulator, beside the best figures known elsewhere
     Bench(bench::Args),
 }
@@ -103,6 +107,7 @@ fn main() -> miette::Result<ExitCode> {
         Command::Selftest(args) => selftest::main(args),
         Command::Backup(args) => backup::backup(args),
         Command::Restore(args) => backup::restore(args),
+        Command::Gallery(args) => gallery::main(args),
         Command::Bench(args) => bench::main(args),
     }
 }
@@ -115,13 +120,4 @@ fn print(text: &str) -> miette::Result<ExitCode> {
         }
         _ => Ok(ExitCode::SUCCESS),
     }
-}
-
-/// Text from a board or a file, with whatever does not print spelt out, as in `\u{1b}`.
-fn printable(text: &str) -> String {
-    let show = |it: char| match it {
-        '\'' | '"' | '\\' => it.to_string(),
-        _ => it.escape_debug().to_string(),
-    };
-    text.chars().map(show).collect()
 }

@@ -302,7 +302,7 @@ pub fn catch_signals() -> io::Result<Arc<AtomicBool>> {
     Ok(stop)
 }
 
-fn open_browser(url: &str) {
+pub fn open_browser(url: &str) {
     let mut opener = Command::new(OPENER);
     opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     // In a group of its own, a browser that this starts is spared our Ctrl-C.

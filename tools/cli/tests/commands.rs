@@ -1,6 +1,9 @@
-//! `check`, `build`, `flash` and `wiring`, run from a folder outside the checkout.
+//! `check`, `build`, `flash`, `wiring` and `gallery`, run from a folder outside the checkout.
 
-use std::{fs, path::Path, process::Command};
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{fs, path::Path, thread};
 
 /// The exit code, output and errors of a command, in a folder that holds `my.toml`.
 fn tockade<const N: usize>(arguments: [&str; N], file: &str) -> (Option<i32>, String, String) {
@@ -61,5 +64,45 @@ fn a_mistake_stops_every_command_and_shows_its_line() {
         let (code, output, errors) = tockade([command, "my.toml"], file);
         assert_eq!((code, output.as_str()), (Some(1), ""));
         assert!(errors.contains("my.toml:2:17") && errors.contains("`button`?"), "{errors}");
+    }
+}
+
+#[test]
+fn a_gallery_has_its_folder_to_itself_and_its_broker_dies_with_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let data = folder.path().to_str().unwrap();
+    let start = ["gallery", "--data", data, "--port", "0", "--broker-port", "0", "--no-open"];
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tockade"));
+    let mut gallery = command.args(start).stdout(Stdio::piped()).spawn().unwrap();
+    let mut news = BufReader::new(gallery.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let page = news.next().unwrap();
+
+    let (second, key) = (tockade(start, ""), tockade(["gallery", "key", "--data", data], ""));
+    let children = fs::read_to_string(format!("/proc/{0}/task/{0}/children", gallery.id()));
+    gallery.kill().unwrap();
+    gallery.wait().unwrap();
+
+    assert!(second.2.contains(page.strip_prefix("Page    ").unwrap()), "{second:?}");
+    let key: toml::Table = key.1.parse().unwrap();
+    assert_eq!(key["key"].as_str().unwrap().len(), 64);
+    // A process that has ended has no program, whether or not it has been reaped.
+    let broker = format!("/proc/{}/cmdline", children.unwrap().trim().parse::<u32>().unwrap());
+    let began = Instant::now();
+    while fs::read(&broker).is_ok_and(|program| !program.is_empty()) {
+        assert!(began.elapsed() < Duration::from_secs(60), "Mosquitto is still running");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+#[test]
+fn a_gallery_takes_no_password_from_its_command_line() {
+    let (code, _, errors) =
+        tockade(["gallery", "--data", ".", "--broker", "me:sesame@localhost"], "");
+    assert!(code == Some(1) && errors.contains("a password goes in a file"), "{errors}");
+    assert!(!errors.contains("sesame"), "{errors}");
+    for (file, why) in [("\u{feff}1234567\r\n", "fewer than 8"), ("\n", "on one line")] {
+        let (code, _, errors) =
+            tockade(["gallery", "--data", ".", "--password-file", "my.toml"], file);
+        assert!(code == Some(1) && errors.contains(why), "{errors}");
     }
 }

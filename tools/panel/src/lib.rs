@@ -11,7 +11,6 @@ mod feed;
 mod files;
 mod film;
 mod gdb;
-mod guard;
 mod jobs;
 mod layout;
 mod live;

@@ -6,18 +6,18 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
+use axum::Router;
 use axum::extract::{DefaultBodyLimit, Path, State, WebSocketUpgrade};
 use axum::http::{StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
-use axum::{Router, middleware};
 use include_dir::{Dir, include_dir};
+use tockade_web::{Guard, Hosts};
 use tokio::runtime::Runtime;
 use tokio::sync::watch;
 
 use crate::feed::Feed;
 use crate::files::{self, MAX_TAB_BYTES};
-use crate::guard::guard;
 use crate::layout::Layout;
 use crate::protocol::TabId;
 use crate::remote::Remote;
@@ -59,18 +59,15 @@ impl Server {
             .route("/install/{node}/{file_name}", post(files::install))
             .route("/gif/{from_ms}", post(files::gif))
             .route("/scenario", post(files::scenario))
-            .fallback(get(asset))
+            .fallback(get(async |uri: Uri| tockade_web::asset(&PAGE, &uri)))
             .layer(DefaultBodyLimit::max(MAX_TAB_BYTES))
-            .layer(middleware::from_fn_with_state(listener.local_addr()?.port(), guard))
             .with_state(Arc::new(shared));
+        let hosts = Hosts::Loopback { port: listener.local_addr()?.port() };
+        let router = Guard { page: "The front panel", hosts }.around(router);
 
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-        listener.set_nonblocking(true)?;
-        let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
-        // Without this, a small update can wait 40 ms for the one before it to be acknowledged.
-        let listener = axum::serve::ListenerExt::tap_io(listener, |tcp| _ = tcp.set_nodelay(true));
-        runtime.spawn(axum::serve(listener, router).into_future());
+        tockade_web::serve(&runtime, listener, router)?;
         Ok(Self { feed, runtime })
     }
 
@@ -101,23 +98,5 @@ async fn sound(State(shared): State<Arc<Shared>>, Path(address): Path<Address>) 
         }
         Ok(None) => StatusCode::NOT_FOUND.into_response(),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-    }
-}
-
-async fn asset(uri: Uri) -> Response {
-    let path = match uri.path().trim_start_matches('/') {
-        "" => "index.html",
-        path => path,
-    };
-    let media_type = match path.rsplit('.').next() {
-        Some("html") => "text/html; charset=utf-8",
-        Some("js") => "text/javascript; charset=utf-8",
-        Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        _ => "application/octet-stream",
-    };
-    match PAGE.get_file(path) {
-        Some(file) => ([(header::CONTENT_TYPE, media_type)], file.contents()).into_response(),
-        None => StatusCode::NOT_FOUND.into_response(),
     }
 }

@@ -2,6 +2,7 @@
 //! be able to command either.
 
 use tockade_bench::HighScore;
+use tockade_output::csv_row;
 
 use super::report::{App, Button, Crash, Report};
 
@@ -68,7 +69,7 @@ pub fn csv(report: &Report) -> String {
     let mut row = |start: [String; 4], skipped: usize, rest: &[String]| {
         let mut row = [&start, &*vec![String::new(); skipped], rest].concat();
         row.resize(COLUMNS.len(), String::new());
-        text += &(row.iter().map(|cell| csv_cell(cell)).collect::<Vec<_>>().join(",") + "\r\n");
+        text += &csv_row(row);
     };
     for (label, name) in names(report) {
         row(cells([&"board", &label, name, &""]), 0, &[]);
@@ -199,16 +200,6 @@ fn columns<const N: usize>(titles: [&str; N], rows: impl Iterator<Item = [String
         format!("\n{}", padded.collect::<String>().trim_end())
     };
     if rows.len() == 1 { String::new() } else { rows.iter().map(line).collect::<String>() + "\n" }
-}
-
-fn csv_cell(text: &str) -> String {
-    // In some languages a spreadsheet starts a cell after each semicolon.
-    let defused = text.split(';').map(|part| {
-        let is_formula = part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
-        format!("{}{part}", if is_formula { "'" } else { "" })
-    });
-    let text = defused.collect::<Vec<_>>().join(";");
-    if text.contains([',', '"']) { format!("\"{}\"", text.replace('"', "\"\"")) } else { text }
 }
 
 #[cfg(test)]
