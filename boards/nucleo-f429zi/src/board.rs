@@ -118,7 +118,12 @@ impl Board {
             control: PROCESS_CONTROL,
             flash_write: APP_FLASH_WRITE,
         };
-        let mut loader = Loader::new(&port, parts);
+        let line = &port;
+        #[cfg(feature = "networked")]
+        let tunnel = network.tunnel();
+        #[cfg(feature = "networked")]
+        let line = &tunnel.beside(line);
+        let mut loader = Loader::new(line, parts);
         loader.serve_backups_of(&storage);
         let apps_are_whole = !loader.has_commit_to_finish();
         let mut console = Console::new(port.lend(), reset, PROCESS_CONTROL);
@@ -131,7 +136,7 @@ impl Board {
         #[allow(unused_mut, reason = "only a networked node draws on it here")]
         let mut entropy = rng::Rng::start();
         #[cfg(feature = "networked")]
-        let gallery = network.gallery(manifest, &storage, &mut entropy);
+        let gallery = network.gallery(manifest, &storage, tunnel, &mut entropy);
 
         let [green, blue, red] = self.leds;
         let standard: [&mut dyn Capsule<Exhibit>; STANDARD_CAPSULES] = [

@@ -12,6 +12,7 @@ mod signature;
 mod tickets;
 mod time_limit;
 mod trial;
+mod tunnel;
 
 use tockade_abi::driver::gallery::{self, Settings};
 use tockade_abi::driver::{EXISTS, ethernet};
@@ -29,6 +30,7 @@ pub use self::gate::Gate;
 use self::reports::Reports;
 use self::time_limit::TimeLimit;
 use self::trial::Trial;
+pub use self::tunnel::{Junction, Tunnel};
 
 /// On the console.
 const NAME: &str = "gallery";
@@ -39,6 +41,8 @@ pub struct Parts<'a> {
     pub manifest: &'a Manifest,
     pub audits: &'a dyn Audits,
     pub preferences: &'a dyn Preferences,
+    /// The board must give its other end to the loader.
+    pub tunnel: &'a Tunnel,
     pub reset: fn() -> !,
     pub is_supply_low: fn() -> bool,
     pub control: ProcessControl,
@@ -52,6 +56,7 @@ pub struct Gallery<'a> {
     gate: Gate,
     actions: Actions<'a>,
     trial: Trial,
+    tunnel: &'a Tunnel,
     /// Who submitted the last command.
     listener: Option<ProcessId>,
 }
@@ -59,8 +64,16 @@ pub struct Gallery<'a> {
 impl<'a> Gallery<'a> {
     /// The board must also give the exhibit a [list of troubles](Exhibit::list_troubles_in).
     pub fn new(parts: Parts<'a>, entropy: &mut dyn Entropy) -> Self {
-        let Parts { settings, manifest, audits, preferences, reset, is_supply_low, control } =
-            parts;
+        let Parts {
+            settings,
+            manifest,
+            audits,
+            preferences,
+            tunnel,
+            reset,
+            is_supply_low,
+            control,
+        } = parts;
         Self {
             settings,
             control,
@@ -69,6 +82,7 @@ impl<'a> Gallery<'a> {
             gate: Gate::new(&settings.key, entropy),
             actions: Actions::new(audits, preferences, reset, control),
             trial: Trial::new(control),
+            tunnel,
             listener: None,
         }
     }
@@ -120,6 +134,14 @@ impl Capsule<Exhibit> for Gallery<'_> {
             gallery::OUTCOME => {
                 reply_with(self.gate.outcome(argument)?.as_bytes(), caller, context)
             }
+            gallery::LOADER_REPLY => {
+                let buffer = context.read_write(caller, Driver::Ethernet, ethernet::ALLOW_FRAME);
+                let len = self.tunnel.take_piece(buffer)?;
+                if len > 0 {
+                    context.shared.alert_capsules();
+                }
+                Ok(Reply::One(len as u32))
+            }
             _ => Err(ErrorCode::NoSupport),
         }
     }
@@ -141,13 +163,14 @@ impl Capsule<Exhibit> for Gallery<'_> {
                 Action::Hide(game) => actions.set_hidden(game, true, context),
                 Action::Show(game) => actions.set_hidden(game, false, context),
                 Action::SetTime(seconds) => actions.set_time(Time(seconds), context),
-                Action::Loader(_) => Verdict::Busy,
+                Action::Loader(request) => self.tunnel.accept(request, context),
                 Action::Try(game) => self.trial.ask(game, context),
             }
         });
         self.actions.service(context);
         self.trial.service(context);
-        if has_outcome && let Some(app) = self.listener {
+        let has_news = self.tunnel.take_news() || has_outcome;
+        if has_news && let Some(app) = self.listener {
             context.upcall(app, Driver::Ethernet, ethernet::UPCALL_NEWS, [0; _]);
         }
     }

@@ -213,7 +213,7 @@ impl<'a, L: Line> Loader<'a, L> {
     ) -> Step<Option<Code>> {
         let (transfer, span) = (&mut self.transfer, self.decoder.span());
         if matches!(request, Request::Attribute | Request::Read)
-            && !(is_due || transfer.has_written())
+            && !(is_due || transfer.has_written() || self.line.is_remote())
         {
             // A client reads before it writes. Delaying the reads gives time to erase the log.
             transfer.draft.staging.prepare_ahead(1)?;
@@ -344,9 +344,11 @@ impl<'a, L: Line> Loader<'a, L> {
                 self.transfer.clear(context);
             }
         }
-        if !self.transfer.has_written() && (self.line.is_taken() || idle_us >= ERASE_DELAY_US) {
+        // Erases hold up a game's storage, and a remote client has no timeout that they must beat.
+        let is_urgent = self.line.is_taken() && !self.line.is_remote();
+        if !self.transfer.has_written() && (is_urgent || idle_us >= ERASE_DELAY_US) {
             // One step checks the sector that was erased last, and the next begins another erase.
-            if !self.line.is_taken() && context.now() < self.next_erase_step {
+            if !is_urgent && context.now() < self.next_erase_step {
                 return Err(Halt::Wait);
             }
             self.next_erase_step = context.now() + BETWEEN_ERASES;

@@ -34,6 +34,7 @@ pub struct Link<'a> {
     /// The board's uptime has fallen since the latest command was signed.
     pub has_restarted: bool,
     latest: Sent,
+    earlier: HashSet<CommandId>,
     pub reply: Reply,
 }
 
@@ -45,6 +46,8 @@ struct Sent {
     is_done: bool,
     stale_copies: usize,
     refusal: Option<Verdict>,
+    /// An earlier command was answered after this one, which a board never does.
+    is_answered_early: bool,
 }
 
 impl Sent {
@@ -68,6 +71,7 @@ impl<'a> Link<'a> {
             uptime_s: 0,
             has_restarted: false,
             latest: Sent::default(),
+            earlier: HashSet::new(),
             reply: Reply::default(),
         }
     }
@@ -98,6 +102,7 @@ impl<'a> Link<'a> {
     pub fn send(&mut self, action: Action) -> Result<Verdict, Error> {
         let ticket = self.ticket.ok_or(Error::Lost)?;
         let signed = self.key.sign(&Command { board: self.board, ticket, action });
+        self.earlier.insert(self.latest.id);
         self.latest = Sent { id: command::id(&signed), ..Sent::default() };
         self.has_restarted = false;
         loop {
@@ -129,9 +134,10 @@ impl<'a> Link<'a> {
         self.latest.is_done
     }
 
-    /// Whether anyone has said that it was not. Every copy but the first is bound to be stale.
+    /// Whether there is any sign that it was not. Every copy but the first is bound to be stale.
     pub fn is_disputed(&self) -> bool {
-        self.latest.refusal.is_some() || self.latest.stale_copies >= self.latest.copies
+        let Sent { refusal, stale_copies, copies, is_answered_early, .. } = self.latest;
+        refusal.is_some() || stale_copies >= copies || is_answered_early
     }
 
     /// Listens until `is_met`, or for at most `limit`.
@@ -167,10 +173,14 @@ impl<'a> Link<'a> {
                 self.note_ticket(&status.ticket, false);
             }
             Heard::Outcome(outcome) => {
-                let is_latest = CommandId::from_hex(&outcome.command) == Ok(self.latest.id);
+                let Ok(id) = CommandId::from_hex(&outcome.command) else { return };
+                let is_latest = id == self.latest.id;
                 self.note_ticket(&outcome.ticket, is_latest);
                 match outcome.verdict {
-                    _ if !is_latest => {}
+                    _ if !is_latest => {
+                        self.latest.is_answered_early |=
+                            self.is_done() && self.earlier.contains(&id);
+                    }
                     Verdict::Done => self.latest.is_done = true,
                     Verdict::StaleTicket => self.latest.stale_copies += 1,
                     refusal => self.latest.refusal = Some(refusal),

@@ -6,7 +6,7 @@ use core::mem::{self, MaybeUninit};
 use tockade_abi::driver::gallery::Settings;
 use tockade_abi::manifest::Manifest;
 use tockade_abi::map::GALLERY_RAM;
-use tockade_capsules_gallery::{Gallery, Parts};
+use tockade_capsules_gallery::{Gallery, Parts, Tunnel};
 use tockade_capsules_storage::Storage;
 use tockade_exhibit::Troubles;
 use tockade_hil::Entropy;
@@ -15,9 +15,10 @@ use tockade_stm32f4::supply;
 use super::{PROCESS_CONTROL, reset};
 use crate::memory::Regions;
 
-const _: () = assert!(size_of::<(Gallery, Troubles)>() + PADDING <= GALLERY_RAM.len as usize);
+const _: () =
+    assert!(size_of::<(Tunnel, Gallery, Troubles)>() + PADDING <= GALLERY_RAM.len as usize);
 /// The most that aligning those values can waste.
-const PADDING: usize = 16;
+const PADDING: usize = 24;
 
 pub struct Network {
     settings: &'static Settings,
@@ -37,6 +38,7 @@ impl Network {
         &mut self,
         manifest: &'a Manifest,
         storage: &'a Storage,
+        tunnel: &'a Tunnel,
         entropy: &mut dyn Entropy,
     ) -> &'a mut Gallery<'a> {
         let parts = Parts {
@@ -44,11 +46,17 @@ impl Network {
             manifest,
             audits: storage,
             preferences: storage,
+            tunnel,
             reset,
             is_supply_low: supply::is_low,
             control: PROCESS_CONTROL,
         };
         self.room().write(Gallery::new(parts, entropy))
+    }
+
+    #[inline(never)]
+    pub fn tunnel(&mut self) -> &'static Tunnel {
+        self.room().write(Tunnel::default())
     }
 
     #[inline(never)]

@@ -14,7 +14,7 @@ use tockade_abi::map::STORAGE_FLASH;
 use tockade_abi::status::State;
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, Span, settings};
 use tockade_capsules_core::Switch;
-use tockade_capsules_gallery::{Gallery, Parts};
+use tockade_capsules_gallery::{Gallery, Parts, Tunnel};
 use tockade_capsules_storage::{self as storage, Ledger, Storage};
 use tockade_exhibit::{Context, Exhibit};
 use tockade_harness::fake::{Entropy, Pin};
@@ -129,6 +129,7 @@ impl Cabinet {
             manifest,
             audits: storage,
             preferences: storage,
+            tunnel: leak(Tunnel::default()),
             reset: || panic::resume_unwind(Box::new(Reset)),
             is_supply_low: || IS_SUPPLY_LOW.get(),
             control: PROCESS_CONTROL,
