@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use tockade_abi::panel::Panel;
 
-use crate::{Console, Device, Node, Pin, nucleo};
+use crate::{Console, Device, Node, Pin, kinds::Ethernet, nucleo};
 
 /// The kernel's RAM that one device takes.
 ///
@@ -127,7 +127,10 @@ impl Node {
         let mut checks = BTreeSet::new();
         for (index, device) in self.devices.iter().enumerate() {
             device.kind.part().code(index, &mut code);
-            let Ram { bytes, sizes } = device.kind.part().ram();
+            let Ram { mut bytes, sizes } = device.kind.part().ram();
+            if self.network().is_some() && device.kind.part().resolution().is_some() {
+                bytes += Ethernet::SCREEN_GRANT_BYTES;
+            }
             checks.extend(sizes.iter().map(|size| format!("    assert!({size} <= {bytes});\n")));
         }
         let capsules = code.capsules.iter().map(|capsule| match capsule {

@@ -11,13 +11,17 @@ use tockade_abi::{
 use super::prelude::*;
 use crate::nucleo;
 
-/// What the network app's entries in the kernel's tables take.
-const NETWORK_APP_BYTES: usize = 1280;
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ethernet {
     /// Only for a node that names a broker, and so has the network app.
     pub network: Option<Box<gallery::Settings>>,
+}
+
+impl Ethernet {
+    /// Of the devices' capsules, only a screen's has state for each process.
+    pub(crate) const SCREEN_GRANT_BYTES: usize = 128;
+    /// What the network app's entries in the kernel's tables take.
+    const NETWORK_APP_BYTES: usize = 1216 + Self::SCREEN_GRANT_BYTES;
 }
 
 impl Part for Ethernet {
@@ -31,7 +35,7 @@ impl Part for Ethernet {
     }
 
     fn ram(&self) -> Ram {
-        let for_app = self.network.as_ref().map_or(0, |_| NETWORK_APP_BYTES);
+        let for_app = self.network.as_ref().map_or(0, |_| Self::NETWORK_APP_BYTES);
         Ram::borrowed(128 + for_app, "capsules::ethernet::Ethernet<chip::ethernet::Mac>")
     }
 
