@@ -14,7 +14,7 @@ use tockade_gallery_wire::message::{self, Audits, Fault, State};
 
 use self::health::{Absence, Lately, Presence};
 #[cfg(test)]
-pub use self::health::{COMEBACK_S, SILENCE_S};
+pub use self::health::{COMEBACK_S, SILENCE_S, WILL_S};
 use crate::count::{Count, Origin};
 use crate::intake::{self, Message, Slot, Status, Topic};
 use crate::rows::{Rows, Stored};

@@ -98,3 +98,26 @@ async fn guard(State(guard): State<Arc<Guard>>, request: Request, next: Next) ->
     }
     response
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_answers_only_at_its_own_hosts() {
+        let (own, shared) = (Hosts::Loopback { port: 80 }, Hosts::AddressesAnd(vec!["A.org".into()]));
+        for (host, expected) in [
+            ("127.0.0.1:80", [true, true]),
+            ("localhost", [true, true]),
+            ("localhost:81", [false, true]),
+            ("192.0.2.1:80", [false, true]),
+            ("[::1]", [false, true]),
+            ("a.org:443", [false, true]),
+            ("b.a.org", [false, false]),
+            ("127.0.0.1.b.org:80", [false, false]),
+            ("", [false, false]),
+        ] {
+            assert_eq!([own.check(host).is_ok(), shared.check(host).is_ok()], expected, "{host}");
+        }
+    }
+}

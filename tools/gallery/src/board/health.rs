@@ -11,6 +11,9 @@ use crate::view::{Event, Health, Reason, Time};
 pub const SILENCE_S: u32 = 90;
 /// How long a board has to find the broker again.
 pub const COMEBACK_S: u32 = 60;
+/// A broker that is told to stop first publishes every board's last will. So a will counts only if the
+/// broker is still there this long after.
+pub const WILL_S: u32 = 2;
 /// How long a crash or an unexpected reset needs attention.
 const RECENT_S: Time = 24 * 60 * 60;
 /// How long a board may be in its service menu, or loading, before it needs attention.
@@ -22,7 +25,11 @@ pub enum Presence {
     /// Nothing has said, since the gallery reached the broker.
     #[default]
     Awaited,
+    /// As `Awaited`, for a board that was there when the broker went.
+    Expected,
     Online,
+    /// Its last will came at this time, and is not believed yet.
+    Leaving(Time),
     Offline,
 }
 
@@ -49,8 +56,12 @@ impl Board {
 
     pub(super) fn track_presence(&mut self, message: &Message, retained: bool, now: Time) {
         match (message, retained) {
-            (Message::Online(false), false) => self.leave(Absence::Disconnected, Some(now)),
-            (Message::Online(false), true) => self.leave(Absence::Disconnected, None),
+            (Message::Online(false), _) => match self.presence {
+                Presence::Online => (self.presence, self.silent_s) = (Presence::Leaving(now), 0),
+                // The broker may have kept the will that it published as it stopped.
+                Presence::Expected | Presence::Leaving(_) => {}
+                Presence::Awaited | Presence::Offline => self.leave(Absence::Disconnected, None),
+            },
             // A broker that restarts can bring back `true` for a board that has gone. It is believed
             // until the board has been silent for too long, and after that only the board is.
             (Message::Online(true), true) if self.record.absence != Some(Absence::Silent) => {
@@ -82,7 +93,11 @@ impl Board {
     }
 
     pub fn lose_broker(&mut self) {
-        (self.presence, self.silent_s) = (Presence::Awaited, 0);
+        self.silent_s = 0;
+        self.presence = match self.presence {
+            Presence::Expected | Presence::Online | Presence::Leaving(_) => Presence::Expected,
+            Presence::Awaited | Presence::Offline => Presence::Awaited,
+        };
     }
 
     /// A second has passed in which the gallery had its broker.
@@ -90,7 +105,10 @@ impl Board {
         self.silent_s = self.silent_s.saturating_add(1);
         match self.presence {
             Presence::Online if self.silent_s >= SILENCE_S => self.leave(Absence::Silent, None),
-            Presence::Awaited if self.silent_s >= COMEBACK_S => {
+            Presence::Leaving(at) if self.silent_s >= WILL_S => {
+                self.leave(Absence::Disconnected, Some(at));
+            }
+            Presence::Awaited | Presence::Expected if self.silent_s >= COMEBACK_S => {
                 self.leave(self.record.absence.unwrap_or(Absence::NotBack), None);
             }
             _ => {}
@@ -115,9 +133,10 @@ impl Board {
     /// Works out the board's health, and records any change. `key` is the gallery's, in hex.
     pub fn assess(&mut self, key: &str, now: Time) -> (Health, Vec<Reason>) {
         self.record.lately.retain(|_, it| now - it.last < RECENT_S);
+        let is_there = matches!(self.presence, Presence::Online | Presence::Leaving(_));
         if let Some(absence) = self.record.absence {
             return (Health::Down, vec![standing(absence.text())]);
-        } else if !self.is_online() || self.status().is_none() {
+        } else if !is_there || self.status().is_none() {
             return (Health::Unknown, vec![standing("waiting to hear from it")]);
         }
 

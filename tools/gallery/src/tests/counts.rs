@@ -139,7 +139,7 @@ impl Museum {
             // Nobody can know of counts that a board loses before it has reported them.
             Step::PowerCut => {
                 self.catch_up();
-                self.desk.say("online", "false");
+                self.desk.hear_will();
                 self.board = self.flash.clone();
                 self.catch_up();
             }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use rumqttc::{AsyncClient, EventLoop, MqttOptions};
 use tempfile::TempDir;
 
+use crate::board::WILL_S;
 use crate::history::History;
 use crate::intake::path;
 use crate::simulated::Board;
@@ -98,6 +99,12 @@ impl Desk {
     /// A live message under one of [`foyer`]'s topics.
     pub fn say(&self, topic: &str, payload: &str) {
         self.fleet.take(&path(foyer().id, topic), payload.as_bytes(), false);
+    }
+
+    /// [`foyer`]'s last will comes, and is believed.
+    pub fn hear_will(&self) {
+        self.say("online", "false");
+        self.listen(WILL_S);
     }
 
     pub fn foyer(&self) -> Details {

@@ -7,6 +7,7 @@ use tockade_remote::{Channel, Heard};
 
 use super::desk::{Desk, START, foyer};
 use crate::board::{COMEBACK_S, SILENCE_S};
+use crate::intake::path;
 use crate::simulated::Board;
 use crate::view::Health::{Asleep, Attention, Down, Unknown, Up};
 use crate::view::{Access, Health};
@@ -34,7 +35,7 @@ fn each_change_is_dated_and_kept() {
     desk.listen(10);
     desk.hear(&board);
     assert_eq!(desk.foyer().summary.since, START + 10);
-    desk.say("online", "false");
+    desk.hear_will();
     desk.save();
 
     desk.skip(1000);
@@ -89,6 +90,28 @@ fn a_board_that_does_not_come_back_is_down_since_it_was_last_heard() {
     desk.listen(1);
     desk.assert_foyer(Down, &["it has not come back to the broker"]);
     assert_eq!(desk.foyer().summary.since, START + 30);
+}
+
+#[test]
+fn the_wills_of_a_broker_that_is_stopping_bring_no_board_down() {
+    let (mut desk, board) = up();
+    desk.say("online", "false");
+    desk.listen(1);
+    desk.fleet.lose_broker("it hung up".into());
+    desk.connect();
+    desk.fleet.take(&path(board.id, "online"), b"false", true);
+    desk.listen(20);
+    desk.hear(&board);
+    assert_eq!((desk.foyer().summary.since, healths(&desk)), (START, vec![Up]));
+}
+
+#[test]
+fn a_will_from_while_the_gallery_was_off_is_believed() {
+    let (mut desk, board) = up();
+    desk.save();
+    let desk = desk.restart();
+    desk.fleet.take(&path(board.id, "online"), b"false", true);
+    desk.assert_foyer(Down, &[GONE]);
 }
 
 #[test]
@@ -209,7 +232,7 @@ fn a_list_can_hold_only_what_has_changed() {
     desk.hear(&other);
     assert_eq!((first.boards.len(), list(Some(first.revision)).boards.len()), (2, 0));
 
-    desk.say("online", "false");
+    desk.hear_will();
     let second = list(Some(first.revision));
     assert_eq!((second.complete, second.boards), (false, vec![desk.foyer().summary]));
     desk.fleet.forget(foyer().id).unwrap();

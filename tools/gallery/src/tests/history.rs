@@ -59,7 +59,7 @@ fn a_forgotten_board_leaves_nothing() {
     board.play("snake", "2027-05-01", 4);
     desk.hear(&board);
     desk.save();
-    desk.say("online", "false");
+    desk.hear_will();
     desk.fleet.forget(board.id).unwrap();
     desk.save();
     assert_eq!(desk.restart().fleet.ids(), []);

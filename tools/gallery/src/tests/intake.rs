@@ -77,7 +77,7 @@ fn there_is_a_limit_to_each_kind_of_row() {
         board.crash(&format!("game {number}"), number);
         board.wear[0].name = format!("button {number}");
         desk.hear(&board);
-        desk.say("online", "false");
+        desk.hear_will();
     }
     desk.save();
     let desk = desk.restart();
@@ -127,7 +127,7 @@ proptest! {
             payload.splice(at..=at, text.bytes());
             desk.fleet.take(&path, &payload, retained);
         }
-        desk.say("online", "false");
+        desk.hear_will();
         desk.save();
         let before = desk.foyer();
         prop_assert_eq!(desk.restart().foyer(), before);
