@@ -3,6 +3,8 @@
 //! Everything goes at QoS 0. TCP already delivers it unless the connection breaks, and the next
 //! connection publishes everything again.
 
+mod transport;
+
 use core::fmt::{self, Write};
 use core::task::Poll;
 
@@ -17,11 +19,12 @@ use tockade_abi::driver::gallery::Settings;
 use tockade_gallery_wire::command::{self, BoardId};
 use tockade_gallery_wire::{message, topic};
 
+use self::transport::Transport;
 use crate::json::{self, Text};
 use crate::notices::Notice;
 use crate::stack::Stream;
 
-/// Of a whole packet. The broker is told, and drops a longer one without sending it.
+/// Of a whole packet. A longer one is dropped.
 pub const MAX_INCOMING_BYTES: usize = 768;
 const MAX_TOPIC_BYTES: usize = 48;
 /// The fixed header, the topic and its length, and the length of no properties.
@@ -105,7 +108,7 @@ impl Buffers {
 }
 
 pub struct Link<'s, 'b, 'a> {
-    connection: Connection<'s, 'b, Stream<'s, 'a>>,
+    connection: Connection<'s, 'b, Transport<'s, 'a>>,
     /// What each of the board's topics begins with.
     prefix: String<MAX_TOPIC_BYTES>,
 }
@@ -116,7 +119,7 @@ impl<'s, 'b, 'a> Link<'s, 'b, 'a> {
         stream: Stream<'s, 'a>,
         board: &BoardId,
     ) -> Result<Self, Notice> {
-        match with_timeout(HANDSHAKE_TIME, session.connect(stream)).await {
+        match with_timeout(HANDSHAKE_TIME, session.connect(Transport::new(stream))).await {
             Ok(Ok(connection)) => Ok(Self { connection, prefix: full_name(board, "") }),
             Ok(Err(Error::Peer(PeerError::Rejected(reason)))) => Err(match reason {
                 ReasonCode::BadUsernameOrPassword | ReasonCode::NotAuthorized => {

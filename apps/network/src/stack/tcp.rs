@@ -3,7 +3,7 @@
 use core::net::SocketAddrV4;
 
 use embassy_time::{Duration, with_timeout};
-use embedded_io_async::{ErrorKind, ErrorType, Read, Write};
+use embedded_io_async::ErrorKind;
 use smoltcp::socket::tcp::{Socket, SocketBuffer, State};
 use smoltcp::time;
 
@@ -76,40 +76,32 @@ impl Stream<'_, '_> {
         socket.set_timeout(Some(LONGEST_SILENCE));
         Some(())
     }
+
+    /// As [`read_now`](Self::read_now), but the bytes stay.
+    pub fn peek(&self, buffer: &mut [u8]) -> Result<usize, ErrorKind> {
+        let inner = &mut *self.0.0.borrow_mut();
+        // Unlike a read, smoltcp's peek does not say that the connection has ended.
+        let is_over = !inner.tcp().may_recv();
+        inner.tcp().peek_slice(buffer).ok().filter(|_| !is_over).ok_or(ErrorKind::ConnectionReset)
+    }
+
+    /// Gives 0 if there is nothing to read yet.
+    pub fn read_now(&self, buffer: &mut [u8]) -> Result<usize, ErrorKind> {
+        self.0.0.borrow_mut().tcp().recv_slice(buffer).or(Err(ErrorKind::ConnectionReset))
+    }
+
+    /// Waits until there is room for some of the bytes.
+    pub async fn write(&self, bytes: &[u8]) -> Result<usize, ErrorKind> {
+        let written = until(|| {
+            let len = self.0.0.borrow_mut().tcp().send_slice(bytes);
+            (len != Ok(0) || bytes.is_empty()).then_some(len.or(Err(ErrorKind::ConnectionReset)))
+        });
+        with_timeout(WRITE_TIME, written).await.unwrap_or(Err(ErrorKind::TimedOut))
+    }
 }
 
 impl Drop for Stream<'_, '_> {
     fn drop(&mut self) {
         self.0.0.borrow_mut().tcp().abort();
-    }
-}
-
-impl ErrorType for Stream<'_, '_> {
-    type Error = ErrorKind;
-}
-
-impl Read for Stream<'_, '_> {
-    fn read(&mut self, buffer: &mut [u8]) -> impl Future<Output = Result<usize, ErrorKind>> {
-        until(|| moved(self.0.0.borrow_mut().tcp().recv_slice(buffer), buffer.len()))
-    }
-}
-
-impl Write for Stream<'_, '_> {
-    async fn write(&mut self, bytes: &[u8]) -> Result<usize, ErrorKind> {
-        let room = until(|| moved(self.0.0.borrow_mut().tcp().send_slice(bytes), bytes.len()));
-        with_timeout(WRITE_TIME, room).await.unwrap_or(Err(ErrorKind::TimedOut))
-    }
-
-    /// The end of the round sends all that was written in it, in as few frames as it can.
-    async fn flush(&mut self) -> Result<(), ErrorKind> {
-        Ok(())
-    }
-}
-
-/// `None` if a read or a write has to wait.
-fn moved<E>(outcome: Result<usize, E>, wanted: usize) -> Option<Result<usize, ErrorKind>> {
-    match outcome {
-        Ok(0) if wanted > 0 => None,
-        outcome => Some(outcome.or(Err(ErrorKind::ConnectionReset))),
     }
 }
