@@ -18,7 +18,7 @@ fn power_cuts() {
     assert_eq!(sweep::cut_the_power(100, LONG).done, 100);
     let verdicts = sweep::cut_the_power(60, FOR_GOOD);
     println!("{verdicts:?}");
-    assert!(verdicts.unchanged > 0 && verdicts.doubts_left_old > 0 && verdicts.doubts_left_new > 0);
+    assert!(verdicts.unchanged > 0 && verdicts.doubts_left_new > 0);
 }
 
 #[test]

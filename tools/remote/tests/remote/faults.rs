@@ -38,7 +38,7 @@ fn an_install_outlasts_a_power_cut() {
 }
 
 #[test]
-fn the_power_stays_off() {
+fn power_that_stays_off_leaves_the_old_game_or_the_new() {
     let verdicts = sweep::cut_the_power(8, FOR_GOOD);
     assert!(verdicts.unchanged > 0 && verdicts.doubts_left_new > 0, "{verdicts:?}");
 }
