@@ -246,16 +246,13 @@ impl<'a, L: Line> Loader<'a, L> {
                 self.reply.crc(transfer.crc(context, span, at_once)?)
             }
             Request::WritePage | Request::ErasePage => {
+                // The first write suspends the apps in this same call, so no game can start between.
+                let may_write = transfer.has_written() || self.line.may_interrupt(&context.shared);
                 match transfer.progress.refusal {
                     Some(refusal) => Err(refusal),
                     None if !self.is_allowed => Err(Halt::LoadingOff),
                     None if !self.has_handshake => Err(Halt::Unfinished),
-                    // The first write suspends the apps in this same call, so no game starts between.
-                    None if !(transfer.has_written()
-                        || self.line.may_interrupt(&context.shared)) =>
-                    {
-                        Err(Halt::Objection)
-                    }
+                    None if !may_write => Err(Halt::Objection),
                     None if request == Request::ErasePage => transfer.erase(context, span.start),
                     None => transfer.write(context, span.start, self.decoder.page()),
                 }?;
@@ -324,7 +321,7 @@ impl<'a, L: Line> Loader<'a, L> {
             };
             line.send(b"\r\n");
         }
-        // A client on the cable may resume after a pause, with a picture that the gallery has outdated.
+        // A cable client that resumes after a pause would not know what the gallery has changed.
         self.has_handshake &= !line.is_remote();
         line.set_taken(false);
         (self.follows_prefix, self.needs_erase) = (false, true);
