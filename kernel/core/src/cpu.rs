@@ -5,7 +5,7 @@ use tockade_abi::{ErrorCode, Reply, Span};
 use zerocopy::little_endian::U32;
 use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout, Unaligned};
 
-use crate::{Fault, Interrupts, Region};
+use crate::{Fault, Interrupts, Ram};
 
 pub trait Cpu {
     /// The settings of the memory protection unit (MPU) for one process.
@@ -24,8 +24,8 @@ pub trait Cpu {
     /// Runs a process, unprivileged, from the [`Frame`] at its stack pointer until it traps. If an
     /// interrupt has not been [taken](Self::take_interrupts) yet, the process traps at once.
     ///
-    /// `app_ram` includes the process's RAM. It is borrowed because the process changes that part.
-    fn run(&mut self, registers: &mut Registers, app_ram: Region<&mut [u8]>) -> Trap;
+    /// `app_ram` is all of app RAM. It is borrowed because the process changes its own part of it.
+    fn run(&mut self, registers: &mut Registers, app_ram: &mut Ram) -> Trap;
 
     /// What went wrong, after a run that ended in [`Trap::Fault`].
     fn take_fault(&mut self) -> Fault;

@@ -164,8 +164,7 @@ impl<C: Cpu, S: ProcessPolicy> syscall::Host for Kernel<'_, '_, C, S> {
     #[inline(always)]
     fn run(&mut self, index: usize) -> Trap {
         let (process, memory) = self.context.processes.process_and_memory(index);
-        let app_ram = memory.ram.bank_at(process.ram().start);
-        self.cpu.run(&mut process.registers, app_ram)
+        self.cpu.run(&mut process.registers, &mut memory.ram)
     }
 
     #[inline(always)]

@@ -31,6 +31,14 @@ impl<B: AsRef<[u8]>> Region<B> {
     }
 }
 
+impl Region<&'static mut [u8]> {
+    #[inline]
+    fn get_mut(&mut self, span: Span) -> Option<&mut [u8]> {
+        let offsets = self.offsets(span);
+        self.bytes.get_mut(offsets)
+    }
+}
+
 /// App RAM. A device may take a part from the middle, so it is two banks with a gap between them.
 pub struct Ram([Region<&'static mut [u8]>; 2]);
 
@@ -57,6 +65,20 @@ impl Ram {
         taken
     }
 
+    /// The bytes below the gap, and those above it.
+    #[inline]
+    pub fn banks(&mut self) -> [&mut [u8]; 2] {
+        let [low, high] = &mut self.0;
+        [low.bytes, high.bytes]
+    }
+
+    /// `None` unless `span` lies wholly in one bank.
+    #[inline]
+    pub fn get_mut(&mut self, span: Span) -> Option<&mut [u8]> {
+        let [low, high] = &mut self.0;
+        low.get_mut(span).or_else(|| high.get_mut(span))
+    }
+
     /// From the first byte to the last, with the gap.
     pub(crate) fn span(&self) -> Span {
         Span::new(self.0[0].address, self.0[1].span().end() - self.0[0].address)
@@ -65,12 +87,6 @@ impl Ram {
     pub(crate) fn gap(&self) -> Span {
         let start = self.0[0].span().end();
         Span::new(start, self.0[1].address - start)
-    }
-
-    /// The bank that holds `address`, if either does.
-    pub(crate) fn bank_at(&mut self, address: u32) -> Region<&mut [u8]> {
-        let Region { address, bytes } = &mut self.0[self.side_of(address)];
-        Region { address: *address, bytes }
     }
 
     /// The exception frame at `sp`, if all of the frame lies in `within`.
@@ -83,17 +99,7 @@ impl Ram {
     }
 
     fn get(&self, span: Span) -> Option<&[u8]> {
-        self.0[self.side_of(span.start)].get(span)
-    }
-
-    fn get_mut(&mut self, span: Span) -> Option<&mut [u8]> {
-        let bank = self.bank_at(span.start);
-        let offsets = bank.offsets(span);
-        bank.bytes.get_mut(offsets)
-    }
-
-    fn side_of(&self, address: u32) -> usize {
-        (address >= self.0[1].address).into()
+        self.0[0].get(span).or_else(|| self.0[1].get(span))
     }
 }
 

@@ -12,7 +12,7 @@ use cortex_m::peripheral::{MPU, SCB};
 use cortex_m::{asm, interrupt};
 use tockade_abi::Span;
 use tockade_kernel::cpu::{Cpu, Registers, Trap};
-use tockade_kernel::{self as kernel, Fault, Flash, Interrupts};
+use tockade_kernel::{Fault, Flash, Interrupts, Ram};
 
 use crate::fault::FaultStatus;
 use crate::mpu::{self, REGIONS, Region};
@@ -90,11 +90,14 @@ impl Cpu for Processor {
         self.mapped_ram = config.1;
     }
 
-    fn run(&mut self, registers: &mut Registers, app_ram: kernel::Region<&mut [u8]>) -> Trap {
-        assert!(span_of(app_ram.bytes).contains(self.mapped_ram), "the caller must lend that RAM");
+    fn run(&mut self, registers: &mut Registers, app_ram: &mut Ram) -> Trap {
+        let [low, high] = app_ram.banks();
+        let holds_it = |bank: &[u8]| span_of(bank).contains(self.mapped_ram);
+        let bank = if holds_it(low) { low } else { high };
+        assert!(holds_it(bank), "the caller must have the process's RAM to lend");
         // SAFETY: the MPU has been on since `new`, with only an `MpuConfig` in it. So the process
         // can write nothing but `mapped_ram`, and the caller has just lent all of that.
-        match unsafe { switch::run(registers, app_ram.bytes.as_mut_ptr()) } {
+        match unsafe { switch::run(registers, bank.as_mut_ptr()) } {
             class @ ..cause::INTERRUPT => Trap::SystemCall(class as u8),
             cause::INTERRUPT => Trap::Interrupt,
             _ => Trap::Fault,

@@ -10,7 +10,7 @@ use tockade_abi::syscall::{class, memop, yield_kind};
 use tockade_abi::{Driver, Span};
 use tockade_cortex_m::mpu;
 use tockade_kernel::cpu::{Cpu, Frame, Registers, Trap};
-use tockade_kernel::{Fault, Instant, Interrupts, Micros, Region};
+use tockade_kernel::{Fault, Instant, Interrupts, Micros, Ram};
 use zerocopy::FromBytes;
 
 use crate::tbf::code;
@@ -66,14 +66,13 @@ pub struct Return {
 pub struct Machine<'a> {
     /// `sp` is the address of the frame.
     pub registers: &'a mut Registers,
-    app_ram: Region<&'a mut [u8]>,
+    app_ram: &'a mut Ram,
 }
 
 impl Machine<'_> {
-    /// Any of app RAM on its side of what a device has, as a debugger would see it.
+    /// Any of app RAM, as a debugger would see it.
     pub fn memory(&mut self, span: Span) -> &mut [u8] {
-        let Region { address, bytes } = &mut self.app_ram;
-        &mut bytes[(span.start - *address) as usize..][..span.len as usize]
+        self.app_ram.get_mut(span).expect("it is app RAM")
     }
 
     pub fn frame(&mut self) -> &mut Frame {
@@ -191,7 +190,7 @@ impl Cpu for FakeCpu {
     }
 
     /// Hands control back to the test with a spurious interrupt, which services no capsule.
-    fn run(&mut self, registers: &mut Registers, app_ram: Region<&mut [u8]>) -> Trap {
+    fn run(&mut self, registers: &mut Registers, app_ram: &mut Ram) -> Trap {
         let (flash, ram) = self.allowed.expect("the MPU is configured before a process runs");
         assert!(
             ram.contains(Span::new(registers.sp, Frame::BYTES)),
