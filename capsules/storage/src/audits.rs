@@ -40,7 +40,7 @@ impl Ledger {
         }
         let is_crash = matches!(boot.cause, Cause::Panic | Cause::Watchdog);
         if is_crash {
-            self.log_crash(&Name::new_zeroed(), words);
+            self.log_crash(&Name::new_zeroed(), words, false);
         }
         self.board().add(board::BOOTS + boot.cause as usize, 1);
         is_crash
@@ -115,10 +115,12 @@ impl Inner<'_> {
             (words[crash::BUILD], words[crash::TIMES]) = (fault_history.build, times);
             (words[crash::BOOT], words[crash::UPTIME_S]) = (self.ledger.boots(), self.uptime_s);
             words[crash::TIME] = context.shared.time().map_or(0, |time| time.0);
-            let is_new = self.ledger.log_crash(&process.status().name, words);
+            // Strangers may be able to crash the background app at will. So its crashes in a row
+            // share one line of the log, and wait for the next routine save.
+            let is_background = process.is_background();
+            let is_new = self.ledger.log_crash(&process.status().name, words, is_background);
             self.count(process, game::CRASHES, times);
-            // Strangers can crash the background app, so its crashes wait for the next routine save.
-            if !process.is_background() {
+            if !is_background {
                 self.request_save(if is_new { CRASH_DEBT_LIMIT } else { COUNT_DEBT_LIMIT });
             }
         }

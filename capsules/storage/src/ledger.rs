@@ -211,11 +211,18 @@ impl Ledger {
     }
 
     /// Logs a crash, and returns whether it is new. A repeat of the latest crash only raises a
-    /// count, so that a crash loop does not push the other crashes out of the log.
-    pub(crate) fn log_crash(&mut self, app: &Name, mut words: [u32; WORDS]) -> bool {
+    /// count, so that a crash loop does not push the other crashes out of the log. With
+    /// `are_all_alike`, any crash of the same app is a repeat, and the latest details are kept.
+    pub(crate) fn log_crash(
+        &mut self,
+        app: &Name,
+        mut words: [u32; WORDS],
+        are_all_alike: bool,
+    ) -> bool {
         const WHAT: core::ops::Range<usize> = crash::CAUSE..crash::TIMES;
         let latest = self.crash(0).map(|line| line.entry);
-        let repeated = latest.filter(|it| it.name == *app && it.words[WHAT] == words[WHAT]);
+        let repeated =
+            latest.filter(|it| it.name == *app && (are_all_alike || it.words[WHAT] == words[WHAT]));
         match repeated {
             Some(it) => {
                 words[crash::TIMES] = words[crash::TIMES].saturating_add(it.words[crash::TIMES]);

@@ -61,6 +61,19 @@ fn a_word_comes_whole_or_not_at_all() {
 }
 
 #[test]
+fn the_launcher_sees_nothing_of_the_background_app() {
+    let setup = setup().background_app(Tbf::new("net")).apps(&["menu", "game"]).trust("menu");
+    let harness = setup.boot();
+    let [menu, game] = ["menu", "game"].map(|name| harness.app(name));
+    assert_eq!(menu.command(Driver::Launcher, launcher::COUNT, 0, 0), Ok(Reply::One(2)));
+    menu.subscribe(Driver::Launcher, launcher::UPCALL_RETURNED);
+    menu.command(Driver::Launcher, launcher::LAUNCH, 1, 0).unwrap();
+    assert!(is_in_front(&harness, &game));
+    game.exit(0, 0);
+    assert_eq!(menu.take_upcalls().len(), 1);
+}
+
+#[test]
 fn only_the_launcher_runs_at_boot_and_then_one_game_at_a_time() {
     let (harness, [menu, second, third]) = arcade();
     assert!(is_in_front(&harness, &menu));

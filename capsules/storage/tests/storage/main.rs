@@ -1,6 +1,7 @@
 //! The storage capsule, through system calls and the console.
 
 mod audits;
+mod background;
 mod credits;
 mod dates;
 mod in_debt;
