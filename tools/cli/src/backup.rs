@@ -7,6 +7,7 @@ use std::{
 };
 
 use miette::{Context, IntoDiagnostic, ensure, miette};
+use tockade_image::{Builder, Toolchain};
 use tockade_loader::{Backup, Port, Summary, find_port};
 use tockade_output::Output;
 
@@ -90,8 +91,13 @@ pub fn restore(args: RestoreArgs) -> miette::Result<ExitCode> {
         );
         backup.replace_apps_with(&present);
     }
+    let relink = |app: &_| {
+        Toolchain::installed().map_or(Vec::new(), |it| Builder::new(&it).for_other_slots(app))
+    };
+    let displaced = backup.make_way_for(port.survey()?.reserved_ram, &present, relink);
     eprint!("{}", describe("The board has now", &present.summary()));
     eprint!("{}", describe(&format!("To restore from {}", args.file.display()), &backup.summary()));
+    displaced.iter().for_each(|sentence| eprintln!("{sentence}"));
     if left_out > 0 {
         eprintln!("The restore also removes each app that is left out.");
     }

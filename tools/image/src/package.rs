@@ -25,6 +25,10 @@ const TAR_BLOCK_BYTES: usize = 512;
 /// How a SHA-256 footer begins: type 128, 36 bytes long, format 3. The digest follows.
 const SHA256_FOOTER: [u8; 8] = [128, 0, 36, 0, 3, 0, 0, 0];
 const SHA256_BYTES: usize = 32;
+/// Offsets in a header, and one of the flags.
+const FLAGS: usize = 8;
+const CHECKSUM: usize = 12;
+const STICKY: u8 = 1 << 1;
 
 /// A TBF whose header is sound.
 #[derive(Clone, Debug, Default)]
@@ -93,18 +97,26 @@ impl Tbf {
         Ok(Self { elf: Some(elf.to_owned()), ..tbf })
     }
 
-    /// Marks it as one that `tockloader` leaves in place unless forced. Its SHA-256 covers the flag.
-    pub fn sticky(mut self) -> Self {
-        const STICKY: u8 = 1 << 1;
-        const FLAGS: usize = 8;
-        const CHECKSUM: usize = 12;
+    /// Marks it as one that `tockloader` leaves in place unless forced.
+    pub fn sticky(self) -> Self {
+        let flags = self.bytes[FLAGS] | STICKY;
+        self.with_flags(flags)
+    }
+
+    /// Makes it as disabled and as sticky as `other` is.
+    pub fn with_flags_of(self, other: &Self) -> Self {
+        self.with_flags(other.bytes[FLAGS])
+    }
+
+    /// Its checksum and its SHA-256 cover the flags.
+    fn with_flags(mut self, flags: u8) -> Self {
         let end = self.binary_end();
         let (binary, footers) = self.bytes.split_at_mut(end);
         let footer = |binary: &[u8]| [&SHA256_FOOTER[..], &Sha256::digest(binary)].concat();
         let was_whole = footers.starts_with(&footer(binary));
         // The checksum is the XOR of the header's other words.
-        binary[CHECKSUM] ^= !binary[FLAGS] & STICKY;
-        binary[FLAGS] |= STICKY;
+        binary[CHECKSUM] ^= binary[FLAGS] ^ flags;
+        binary[FLAGS] = flags;
         // A damaged app must not gain a digest that holds.
         if was_whole {
             footers[..SHA256_FOOTER.len() + SHA256_BYTES].copy_from_slice(&footer(binary));

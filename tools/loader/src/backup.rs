@@ -10,13 +10,13 @@ use tockade_abi::{
     map::{APP_FLASH, STORAGE_FLASH},
     tbf,
 };
-use tockade_image::nameplate;
+use tockade_image::{nameplate, package::Tbf};
 use tockade_store::FIRST_RECORD;
 
 use self::records::Records;
 pub use self::summary::Summary;
 use crate::{
-    Cable, Error, Installed, Layout, Verdict,
+    App, Cable, Error, Installed, Layout, Verdict,
     install::{self, Step},
     session::{Session, await_verdict},
     wire::{ERASED, PAGE_BYTES, Request, code},
@@ -86,6 +86,43 @@ impl Backup {
 
     pub fn replace_apps_with(&mut self, other: &Self) {
         self.apps.clone_from(&other.apps);
+    }
+
+    /// Moves or drops each app whose RAM a device has on the board that `present` was taken from,
+    /// since that board would refuse the whole backup. `relink` finds the same build of an app for
+    /// other slots. Returns a sentence about each such app. Its records stay in any case.
+    pub fn make_way_for(
+        &mut self,
+        reserved_ram: Vec<Span>,
+        present: &Self,
+        relink: impl Fn(&Tbf) -> Vec<Tbf>,
+    ) -> Vec<String> {
+        let has_lost_ram = |app: &Installed| {
+            app.ram.is_some_and(|ram| reserved_ram.iter().any(|taken| taken.overlaps(ram)))
+        };
+        let displaced = Vec::from_iter(self.apps.extract_if(.., |(app, _)| has_lost_ram(app)));
+        let apps = self.apps.iter().map(|(app, _)| app.clone()).collect();
+        let mut layout = Layout { apps, reserved_ram, ..Layout::default() };
+        let mut place = |variants: Vec<Tbf>| {
+            let app = Some(App { variants }).filter(|app| !app.variants.is_empty())?;
+            let tbf = layout.place(&app).ok()?.variants.pop()?;
+            self.apps.push((layout.find(&tbf.name)?.clone(), tbf.bytes));
+            Some(())
+        };
+        let explain = |(app, tbf): (Installed, Vec<u8>)| {
+            let own = present.apps.iter().filter(|(other, _)| other.name == app.name);
+            let fate = if place(Tbf::parse(&tbf).map_or(Vec::new(), |it| relink(&it))).is_some() {
+                "it goes in another slot"
+            } else if place(own.filter_map(|(_, tbf)| Tbf::parse(tbf).ok()).collect()).is_some() {
+                "the board keeps its own copy"
+            } else {
+                "it is left out. Its scores are restored: install its TAB afterwards"
+            };
+            format!("A device of this board has the RAM of {:?}, so {fate}.", app.name)
+        };
+        let sentences = displaced.into_iter().map(explain).collect();
+        self.apps.sort_by_key(|(app, _)| app.flash.start);
+        sentences
     }
 
     /// The store's keys and values, in the order of the keys.

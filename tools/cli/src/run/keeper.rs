@@ -10,7 +10,7 @@ use tockade_bench::{Bench, Error, Firmware};
 use tockade_config::{App, Exhibit, NETWORK_APP};
 use tockade_image::{Builder, NodeImage};
 
-use super::merge::{Build, ERASED};
+use super::merge::{Build, Cause, ERASED};
 use super::store::{Kept, Store};
 
 /// No installed app is in the process table while the loader rewrites them, or when there are none.
@@ -67,7 +67,13 @@ impl FlashKeeper {
             let name = &listed.name;
             let Some(kept) = store.load(name)? else { continue };
             let has_launcher = listed.apps.iter().any(App::is_launcher);
-            let build = Build { apps: &node.built.apps, has_launcher, games: &node.games };
+            let build = Build {
+                apps: &node.built.apps,
+                has_launcher,
+                games: &node.games,
+                reserved_ram: &listed.reserved_ram(),
+                relink: &|app| self.builder.for_other_slots(app),
+            };
             let merged = build.merge(&kept);
             node.flash[range(APP_FLASH)].copy_from_slice(&merged.area);
             node.flash[range(STORAGE_FLASH)].copy_from_slice(&kept.storage);
@@ -81,10 +87,16 @@ impl FlashKeeper {
             for (app, cause) in merged.set_aside {
                 let yours = app.name.escape_debug();
                 if store.is_ours() {
+                    let path = store.shelve(&app.name, &app.bytes)?;
+                    let or = match cause {
+                        // The binary is linked for that slot.
+                        Cause::RamTaken => ". Its scores are kept, and its binary is in",
+                        _ => " or",
+                    };
                     eprintln!(
                         "{name}: your {yours} is set aside, since {cause}. To have it back, \
-                         install its TAB or {}",
-                        store.shelve(&app.name, &app.bytes)?.display()
+                         install its TAB{or} {}",
+                        path.display()
                     );
                 } else {
                     eprintln!("{name}: your {yours} is left out of this run, since {cause}");

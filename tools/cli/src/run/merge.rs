@@ -5,7 +5,7 @@ use std::{fmt, slice};
 use tockade_abi::map::APP_FLASH;
 use tockade_abi::{MAX_PROCESSES, Span, tbf};
 use tockade_image::package::Tbf;
-use tockade_image::{PlacedApp, place_round};
+use tockade_image::{PlacedApp, place_round, reservation};
 
 use super::store::Kept;
 
@@ -18,6 +18,10 @@ pub struct Build<'a> {
     pub has_launcher: bool,
     /// The apps that come from the user's folders. The build always wins for these.
     pub games: &'a [String],
+    /// The app RAM that the node's devices have now.
+    pub reserved_ram: &'a [Span],
+    /// Finds the same build of an app for other slots.
+    pub relink: &'a dyn Fn(&Tbf) -> Vec<Tbf>,
 }
 
 #[derive(Default)]
@@ -40,6 +44,7 @@ pub enum Cause {
     Rebuilt,
     Unlisted,
     NoRoom,
+    RamTaken,
 }
 
 impl fmt::Display for Cause {
@@ -48,6 +53,7 @@ impl fmt::Display for Cause {
             Self::Rebuilt => "the exhibit has a new build of that name",
             Self::Unlisted => "the exhibit's file no longer lists that name",
             Self::NoRoom => "there is no room for it beside the exhibit's own apps",
+            Self::RamTaken => "a device now has some of its slot's RAM",
         })
     }
 }
@@ -56,7 +62,9 @@ impl Build<'_> {
     /// An installed app is linked for its slot and cannot move, so the build's apps go round it.
     /// Where the user and the build have both changed an app, the build wins.
     pub fn merge(&self, last: &Kept) -> Merged {
-        let (old, kept) = (apps_in(&last.built), apps_in(&last.apps));
+        let (old, mut kept) = (apps_in(&last.built), apps_in(&last.apps));
+        // Those that must move come last, so that they take the slot of none that can stay.
+        kept.sort_by_key(|app| self.has_lost_ram(app));
         let mut merged = Merged::default();
         let (removed, own): (Vec<_>, Vec<_>) = self.apps.iter().partition(|app| {
             let was_removed = find(&old, &app.name).is_some() && find(&kept, &app.name).is_none();
@@ -64,7 +72,7 @@ impl Build<'_> {
         });
         merged.removed = removed.iter().map(|app| app.name.clone()).collect();
 
-        let mut guests = Vec::new();
+        let mut guests = Vec::<Tbf>::new();
         let mut placed: Vec<_> = own.iter().map(|app| as_built(app)).collect();
         for app in &kept {
             let before = find(&old, &app.name);
@@ -76,14 +84,18 @@ impl Build<'_> {
                 _ if is_build => continue,
                 (Some(_), None) => Cause::Unlisted,
                 (_, Some(now)) if !before.is_some_and(|it| has_variant(now, it)) => Cause::Rebuilt,
-                _ => match self.arrange(&own, &[guests.as_slice(), &[app]].concat()) {
-                    Some(arrangement) => {
-                        placed = arrangement;
-                        guests.push(app);
-                        continue;
+                _ => {
+                    let choices = self.binaries_for(app, &placed).into_iter();
+                    let mut choices = choices.map(|it| [guests.clone(), vec![it]].concat());
+                    match choices.find_map(|all| Some((self.arrange(&own, &all)?, all))) {
+                        Some(arrangement) => {
+                            (placed, guests) = arrangement;
+                            continue;
+                        }
+                        None if self.has_lost_ram(app) => Cause::RamTaken,
+                        None => Cause::NoRoom,
                     }
-                    None => Cause::NoRoom,
-                },
+                }
             };
             merged.set_aside.push((app.clone(), cause));
         }
@@ -102,18 +114,36 @@ impl Build<'_> {
         Merged { area: chain(placed), ..merged }
     }
 
+    fn has_lost_ram(&self, app: &Tbf) -> bool {
+        reservation(app, self.reserved_ram).is_some()
+    }
+
+    /// The app as it is or, if a device has taken its RAM, for each free slot where it could run.
+    fn binaries_for(&self, app: &Tbf, placed: &[Tbf]) -> Vec<Tbf> {
+        if !self.has_lost_ram(app) {
+            return vec![app.clone()];
+        }
+        let ram = |tbf: &Tbf| Span::new(tbf.ram_start.unwrap_or_default(), tbf.ram_block_bytes);
+        let clash = |one: &Tbf, other: &Tbf| {
+            span(one).overlaps(span(other)) || !self.has_launcher && ram(one).overlaps(ram(other))
+        };
+        let others = || placed.iter().filter(|other| other.name != app.name);
+        let mut binaries = (self.relink)(app);
+        binaries.retain(|it| !self.has_lost_ram(it) && !others().any(|other| clash(it, other)));
+        binaries
+    }
+
     /// Gives every app a place, if there is room. A guest replaces the app of its name.
-    fn arrange(&self, own: &[&PlacedApp], guests: &[&Tbf]) -> Option<Vec<Tbf>> {
-        let copy_of = |app: &PlacedApp| guests.iter().copied().find(|it| it.name == app.name);
+    fn arrange(&self, own: &[&PlacedApp], guests: &[Tbf]) -> Option<Vec<Tbf>> {
+        let copy_of = |app: &PlacedApp| guests.iter().find(|it| it.name == app.name);
         let staying = || own.iter().filter(|app| copy_of(app).is_none());
-        let is_in_the_way = |guest: &&Tbf| staying().any(|app| app.flash.overlaps(span(guest)));
+        let is_in_the_way = |guest: &Tbf| staying().any(|app| app.flash.overlaps(span(guest)));
         if staying().count() + guests.len() <= MAX_PROCESSES && !guests.iter().any(is_in_the_way) {
-            let guests = guests.iter().map(|&guest| guest.clone());
-            return Some(staying().map(|app| as_built(app)).chain(guests).collect());
+            return Some(staying().map(|app| as_built(app)).chain(guests.to_vec()).collect());
         }
         let choices = own.iter().map(|app| copy_of(app).map_or(&app.variants[..], slice::from_ref));
         let is_extra = |guest: &&Tbf| own.iter().all(|app| app.name != guest.name);
-        let extras: Vec<_> = guests.iter().copied().filter(is_extra).collect();
+        let extras: Vec<_> = guests.iter().filter(is_extra).collect();
         let placed = place_round(&Vec::from_iter(choices), &extras, self.has_launcher)?;
         Some(placed.into_iter().map(|(address, tbf)| at(address, tbf)).collect())
     }
@@ -168,7 +198,7 @@ fn chain(mut apps: Vec<Tbf>) -> Vec<u8> {
 
 #[cfg(test)]
 mod tests {
-    use tockade_abi::map::SLOTS;
+    use tockade_abi::map::{ETHERNET_RAM, SLOTS};
 
     use super::*;
 
@@ -190,6 +220,13 @@ mod tests {
 
     /// The app in slot 0 is the launcher, and `g` comes from a folder.
     fn merge(last: &Kept, new: &str) -> Merged {
+        merge_beside(&[], last, new)
+    }
+
+    /// `u1` was built on this computer, and so can be had for any slot.
+    fn merge_beside(reserved_ram: &[Span], last: &Kept, new: &str) -> Merged {
+        let slots = |app: &Tbf| if app.name == "u" { 0..8 } else { 0..0 };
+        let relink = &|app: &Tbf| slots(app).map(|slot| binary("u1", slot)).collect();
         let placed = |(slot, word): (usize, &str)| PlacedApp {
             name: word[..1].into(),
             flash: span(&binary(word, slot)),
@@ -198,7 +235,8 @@ mod tests {
             variants: (if slot == 0 { 0..1 } else { 0..8 }).map(|it| binary(word, it)).collect(),
         };
         let apps: Vec<_> = words(new).map(placed).collect();
-        Build { apps: &apps, has_launcher: true, games: &games_in(new) }.merge(last)
+        Build { apps: &apps, has_launcher: true, games: &games_in(new), reserved_ram, relink }
+            .merge(last)
     }
 
     fn games_in(slots: &str) -> Vec<String> {
@@ -246,6 +284,19 @@ mod tests {
             let merged = merge(&kept(old, apps), new);
             assert_eq!(notes(&merged), told, "{what}");
             assert!(merged.area == area(expected), "{what}");
+        }
+    }
+
+    #[test]
+    fn a_game_whose_ram_a_new_device_takes_is_moved_or_else_named() {
+        for (apps, expected, told) in [
+            ("a1 b1 v1 u1 w1", "a1 b1 v1 - w1 u1", "+v +w +u"),
+            ("a1 b1 u1 v1", "a1 b1 u1", "+u v:RamTaken"),
+            ("a1 b1 v1 u1 w1 x1 - y1", "a1 b1 v1 - w1 x1 - y1", "+v +w +x +y u:RamTaken"),
+        ] {
+            let merged = merge_beside(&[ETHERNET_RAM], &kept("a1 b1", apps), "a1 b1");
+            assert_eq!(notes(&merged), told);
+            assert!(merged.area == area(expected), "{apps}");
         }
     }
 

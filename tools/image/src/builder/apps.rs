@@ -151,6 +151,13 @@ impl Builder {
         (PlacedApp { name: tbf.name.clone(), flash, ram, elf, variants }, tbf.clone())
     }
 
+    /// The same build of an app for each slot that it fits. There are none unless it was built here.
+    pub fn for_other_slots(&self, tbf: &Tbf) -> Vec<Tbf> {
+        let build = self.compiler.past_builds(&tbf.name).find(|build| build.elf_of(tbf).is_some());
+        let variants = build.and_then(|build| build.variants().ok()).unwrap_or_default();
+        variants.into_iter().map(|variant| variant.with_flags_of(tbf)).collect()
+    }
+
     /// The ELF that an app came from, if it was built here.
     fn elf_of(&self, tbf: &Tbf) -> Option<PathBuf> {
         self.compiler.past_builds(&tbf.name).find_map(|build| build.elf_of(tbf))

@@ -1,8 +1,10 @@
 //! What a backup carries, and what a restore refuses, with the power on throughout.
 
-use tockade_abi::map::{APP_FLASH, STORAGE_FLASH};
+use tockade_abi::map::{APP_FLASH, ETHERNET_RAM, SLOTS, STORAGE_FLASH};
+use tockade_abi::tbf;
 use tockade_exhibit::Adjustments;
 use tockade_harness::Tbf;
+use tockade_image::package;
 use tockade_loader::{Backup, Error};
 
 use crate::{
@@ -218,4 +220,38 @@ fn credits_stay_with_the_cabinet_and_a_backup_holds_only_their_audit_count() {
         let (backup, _) = Backup::take(life).unwrap();
         assert!(backup.records().any(|record| record == (b"\x09slot", &5_u32.to_le_bytes())));
     });
+}
+
+#[test]
+fn an_app_whose_ram_a_device_has_is_moved_or_left_out_and_the_rest_is_restored() {
+    let holding = |apps: &[(&str, usize)]| {
+        let mut flash = Vec::new();
+        for (address, tbf) in apps.iter().map(|&(name, slot)| app(name, slot)) {
+            let gap = address - APP_FLASH.start - flash.len() as u32;
+            flash.extend(if gap > 0 { tbf::padding(gap).to_vec() } else { Vec::new() });
+            flash.resize((address - APP_FLASH.start) as usize, 0xFF);
+            flash.extend(tbf);
+        }
+        flash.resize(APP_FLASH.len as usize, 0xFF);
+        let store = &Chip::other().0[range(STORAGE_FLASH)];
+        Backup::of_flash(sample().summary().board, &flash, store).unwrap().0
+    };
+    let present = holding(&[("launcher", 0), ("own", 4)]);
+    let relink = |tbf: &package::Tbf| {
+        let slots = (1..8).filter(|_| tbf.name == "built");
+        slots.map(|slot| package::Tbf::parse(&app("built", slot).1).unwrap()).collect()
+    };
+    for (name, slot, fate) in [
+        ("built", Some(2), "another slot"),
+        ("own", Some(4), "own copy"),
+        ("lost", None, "its TAB"),
+    ] {
+        let mut backup = holding(&[("launcher", 0), ("stays", 1), (name, 3), ("last", 7)]);
+        let told = backup.make_way_for(vec![ETHERNET_RAM], &present, relink);
+        assert!(matches!(&told[..], [it] if it.contains(name) && it.contains(fate)), "{told:?}");
+        let slots = [0, 1].into_iter().chain(slot).chain([7]);
+        assert!(backup.apps().map(|it| it.0).eq(slots.map(|slot| SLOTS[slot].flash.start)));
+        assert!(backup.records().eq(present.records()));
+        Board::new().live(&mut Chip::blank(), |life| backup.restore(life).unwrap());
+    }
 }
