@@ -105,7 +105,8 @@ mod tests {
 
     #[test]
     fn a_page_answers_only_at_its_own_hosts() {
-        let (own, shared) = (Hosts::Loopback { port: 80 }, Hosts::AddressesAnd(vec!["A.org".into()]));
+        let (own, shared) =
+            (Hosts::Loopback { port: 80 }, Hosts::AddressesAnd(vec!["A.org".into()]));
         for (host, expected) in [
             ("127.0.0.1:80", [true, true]),
             ("localhost", [true, true]),

@@ -19,6 +19,11 @@ const LEAST_SPARE_STACK_BYTES: usize = 1024;
 
 /// Builds a one-node exhibit with a launcher and a game, and works its kernel for a few seconds.
 pub fn assert_boots(devices: &str) {
+    assert_boots_and(devices, |_| {});
+}
+
+/// The same, with `more` work before the stack is measured.
+pub fn assert_boots_and(devices: &str, more: impl FnOnce(&mut Bench)) {
     let text = format!("{devices}[nodes.main.apps]\nlauncher = {{}}\nbubble-trouble = {{}}");
     // Random controls may not be able to work a menu.
     let without_menu = |_| Exhibit::parse("generated", &text.replace("launcher = {}", ""));
@@ -40,6 +45,7 @@ pub fn assert_boots(devices: &str) {
         bench.apply("main", &typing).unwrap();
         bench.advance(Duration::from_millis(600)).unwrap();
     }
+    more(&mut bench);
     let used = bench.read_memory("main", stack).unwrap();
     let spare = unused.iter().zip(&used).take_while(|(before, after)| before == after).count();
     let console = bench.take_console("main").unwrap();

@@ -1,11 +1,56 @@
 //! Whatever passes `tockade check` boots. Each exhibit builds a kernel, and prints its figures.
 
-use crate::limits::{assert_boots, generate};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tockade_config::NETWORK_APP;
+use tockade_gallery::{Gallery, Options};
+use tockade_loader::Change;
+use tockade_remote::Remote;
+
+use crate::limits::{assert_boots, assert_boots_and, generate};
 
 #[test]
 fn the_fullest_nodes_with_a_tft_and_with_a_wide_display_boot_with_stack_to_spare() {
-    let [_, others @ ..] = generate::fullest();
+    let [_, others @ .., _] = generate::fullest();
     others.iter().for_each(|devices| assert_boots(devices));
+}
+
+/// A removal has the kernel check signatures, and then commit beneath the network app.
+#[test]
+fn the_fullest_nodes_with_a_network_obey_a_gallery_with_stack_to_spare() {
+    let folder = tempfile::tempdir().unwrap();
+    let options = Options::on_loopback(folder.path());
+    let key = options.folder.key().unwrap();
+    let gallery = Gallery::start(options).unwrap();
+    let (fleet, port) = (gallery.fleet(), gallery.broker().unwrap().address().port());
+    let keys = format!("'10.0.2.2:{port}', key = '{}'", hex::encode(key.public()));
+    let [.., networked] = generate::fullest();
+
+    assert_boots_and(&networked.replace("'10.0.2.2'", &keys), |bench| {
+        bench.open_ports(&[port]);
+        let deadline = Instant::now() + Duration::from_secs(300);
+        let mut run_until = |is_done: &dyn Fn() -> bool| {
+            while !is_done() {
+                assert!(Instant::now() < deadline, "{}", bench.take_console("main").unwrap());
+                bench.advance(Duration::from_millis(20)).unwrap();
+            }
+        };
+        run_until(&|| fleet.summaries().iter().any(|board| fleet.status(board.id).is_some()));
+        let board = fleet.summaries()[0].id;
+        let remove = || {
+            let mut remote = Remote::new(board.0, &key, fleet.channel(board));
+            remote.change(Change::Uninstall("bubble-trouble".into()), |_| {}).unwrap();
+        };
+        thread::scope(|scope| {
+            let removal = scope.spawn(remove);
+            run_until(&|| removal.is_finished());
+        });
+        let processes = bench.processes("main").unwrap();
+        let left = Vec::from_iter(processes.iter().map(|it| (it.name.as_str(), it.restarts)));
+        assert_eq!(left[0], (NETWORK_APP, 0));
+        assert!(left.iter().all(|&(name, _)| name != "bubble-trouble"));
+    });
 }
 
 /// `SEEDS=100..110` tries others.

@@ -47,9 +47,10 @@ pub fn exhibit(seed: u64) -> String {
     draft.text()
 }
 
-/// Two nodes that fill the kernel's RAM. The first has a panel, four serial ports and 27 capsules,
-/// and nearly fills DMA RAM. The second has a TFT, and as many joypads and outputs as will go.
-pub fn fullest() -> [String; 3] {
+/// Nodes that fill the kernel's RAM. The first has a panel, four serial ports and 27 capsules, and
+/// nearly fills DMA RAM. The others have a TFT or a wide display, and as many joypads and outputs as
+/// will go. The last is also networked.
+pub fn fullest() -> [String; 4] {
     const WITH_PANEL: &str = "\
         panel = { kind = 'hub75', port = 'E', clock = 'PC6', latch = 'fm6126a' }
         strip = { kind = 'ws2812', pin = 'PB15', leds = 300 }
@@ -77,7 +78,11 @@ pub fn fullest() -> [String; 3] {
         panel = { kind = 'hub75', port = 'E', clock = 'PC6', chain = [2, 1], driver = 'dp3246' }
         strip = { kind = 'ws2812', pin = 'PB15', leds = 300 }
         mp3 = { kind = 'mp3', tx = 'PF7', rx = 'PF6' }";
-    [("", WITH_PANEL), (MOVED_CONSOLE, WITH_TFT), ("", WITH_WIDE_DISPLAY)].map(
+    let networked = format!(
+        "{WITH_WIDE_DISPLAY}
+        net = {{ kind = 'ethernet', broker = '10.0.2.2' }}"
+    );
+    [("", WITH_PANEL), (MOVED_CONSOLE, WITH_TFT), ("", WITH_WIDE_DISPLAY), ("", &networked)].map(
         |(console, lines)| {
             let devices = lines.lines().map(|line| line.trim().into()).collect();
             let mut draft = Draft { rng: Rng::with_seed(0), console, devices };
