@@ -1,5 +1,9 @@
 //! `tockade gallery`: one page for every exhibit on the network.
 
+mod actions;
+mod client;
+mod names;
+
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -61,6 +65,8 @@ pub struct Args {
 enum Command {
     /// Print the line that makes an exhibit obey this gallery, for its `ethernet` device
     Key,
+    #[command(flatten)]
+    Action(actions::Action),
 }
 
 impl Args {
@@ -99,6 +105,7 @@ impl Args {
 pub fn main(args: Args) -> miette::Result<ExitCode> {
     match &args.command {
         None => serve(&args),
+        Some(Command::Action(action)) => actions::run(action, &args.folder()?, args.password()?),
         Some(Command::Key) => {
             crate::print(&format!("key = \"{}\"\n", hex::encode(args.folder()?.key()?.public())))
         }

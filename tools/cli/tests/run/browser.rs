@@ -5,10 +5,15 @@ use std::process::Command;
 use crate::rig::TOCKADE;
 
 fn node_test(file: &str) {
+    node_test_with(file, &[]);
+}
+
+pub fn node_test_with(file: &str, variables: &[(&str, &str)]) {
     let output = Command::new("node")
         .args(["--test", "--test-reporter=spec", file])
         .current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../panel/browser"))
         .env("TOCKADE", TOCKADE)
+        .envs(variables.iter().copied())
         .output()
         .expect("these tests need Node, which `make test` installs");
     let (report, errors) = (output.stdout.as_slice(), output.stderr.as_slice());

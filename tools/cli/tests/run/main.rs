@@ -3,6 +3,7 @@
 mod browser;
 mod endings;
 mod flash;
+mod keeper;
 mod rig;
 mod saving;
 mod server;
