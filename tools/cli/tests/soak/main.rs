@@ -2,6 +2,7 @@
 
 mod boats;
 mod dist;
+mod gallery;
 mod generated;
 mod isolation;
 #[path = "../scenarios/limits.rs"]
