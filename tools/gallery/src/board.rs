@@ -3,7 +3,7 @@
 //! The history holds `Record` and the rows as JSON, so a field may be added, with a default, but
 //! never renamed.
 
-mod health;
+pub mod health;
 mod show;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -13,8 +13,6 @@ use serde::{Deserialize, Serialize};
 use tockade_gallery_wire::message::{self, Audits, Fault, State};
 
 use self::health::{Absence, Lately, Presence};
-#[cfg(test)]
-pub use self::health::{COMEBACK_S, SILENCE_S, WILL_S};
 use crate::count::{Count, Origin};
 use crate::intake::{self, Message, Slot, Status, Topic};
 use crate::rows::{Rows, Stored};

@@ -6,14 +6,16 @@ mod metrics;
 
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, Path, Query, State};
+use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
 use axum::http::{StatusCode, Uri, header};
+use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
 use axum::{Json, Router, middleware};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use tockade_web::{Guard, Hosts};
+use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 
 pub use self::door::Door;
@@ -24,6 +26,8 @@ static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
 
 /// Room to name every board.
 const MAX_BODY_BYTES: usize = 128 << 10;
+/// How many requests that go through every board are worked on at once. Each takes a thread and megabytes.
+const MAX_SUMS: usize = 2;
 
 /// In words for the page to show.
 type Refusal = (StatusCode, String);
@@ -45,16 +49,27 @@ pub fn router(fleet: Fleet, jobs: Router, door: Door, names: Vec<String>) -> Rou
         .route("/api/boards/{id}", delete(forget))
         .nest_service("/api/jobs", jobs)
         .route_layer(middleware::from_fn_with_state(Arc::new(door), door::admit));
-    let router = Router::new()
-        .route("/api/boards", get(list))
-        .route("/api/boards/{id}", get(details))
+    let sums = Router::new()
         .route("/api/plays", post(plays).layer(DefaultBodyLimit::max(MAX_BODY_BYTES)))
         .route("/csv/{file}", get(csv))
         .route("/metrics", get(metrics))
+        .route_layer(middleware::from_fn_with_state(
+            Arc::new(Semaphore::new(MAX_SUMS)),
+            take_turns,
+        ));
+    let router = Router::new()
+        .route("/api/boards", get(list))
+        .route("/api/boards/{id}", get(details))
+        .merge(sums)
         .merge(actions)
         .fallback(get(async |uri: Uri| tockade_web::asset(&PAGE, &uri)))
         .with_state(fleet);
     Guard { page: "The gallery", hosts: Hosts::AddressesAnd(names) }.around(router)
+}
+
+async fn take_turns(State(turns): State<Arc<Semaphore>>, request: Request, next: Next) -> Response {
+    let _turn = turns.acquire().await;
+    next.run(request).await
 }
 
 async fn details(State(fleet): State<Fleet>, Path(id): Path<Id>) -> Result<Json<Details>, Refusal> {

@@ -10,7 +10,7 @@ use tockade_gallery_wire::command::{Action, Command as Order, Verdict};
 use tockade_remote::{Channel, Heard, Key};
 
 use super::site::{PATIENCE, Site, until};
-use crate::board::COMEBACK_S;
+use crate::board::health::COMEBACK_S;
 use crate::view::Health;
 use crate::{Broker, BrokerChoice, DataFolder, Error, Gallery, Kept, Options};
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicI64, Ordering};
 use rumqttc::{AsyncClient, EventLoop, MqttOptions};
 use tempfile::TempDir;
 
-use crate::board::WILL_S;
+use crate::board::health::WILL_S;
 use crate::history::History;
 use crate::intake::path;
 use crate::simulated::Board;

@@ -6,7 +6,7 @@ use tockade_gallery_wire::message::{Fault, State};
 use tockade_remote::{Channel, Heard};
 
 use super::desk::{Desk, START, foyer};
-use crate::board::{COMEBACK_S, SILENCE_S};
+use crate::board::health::{COMEBACK_S, SILENCE_S};
 use crate::intake::path;
 use crate::simulated::Board;
 use crate::view::Health::{Asleep, Attention, Down, Unknown, Up};
