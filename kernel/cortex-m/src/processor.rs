@@ -93,8 +93,13 @@ impl Cpu for Processor {
     fn run(&mut self, registers: &mut Registers, app_ram: &mut Ram) -> Trap {
         let [low, high] = app_ram.banks();
         let holds_it = |bank: &[u8]| span_of(bank).contains(self.mapped_ram);
-        let bank = if holds_it(low) { low } else { high };
-        assert!(holds_it(bank), "the caller must have the process's RAM to lend");
+        // With the check in the second branch, the usual case takes 14 instructions fewer.
+        let bank = if holds_it(low) {
+            low
+        } else {
+            assert!(holds_it(high), "the caller must have the process's RAM to lend");
+            high
+        };
         // SAFETY: the MPU has been on since `new`, with only an `MpuConfig` in it. So the process
         // can write nothing but `mapped_ram`, and the caller has just lent all of that.
         match unsafe { switch::run(registers, bank.as_mut_ptr()) } {
