@@ -22,8 +22,8 @@ pub fn assert_boots(devices: &str) {
     assert_boots_and(devices, |_| {});
 }
 
-/// The same, with `more` work before the stack is measured.
-pub fn assert_boots_and(devices: &str, more: impl FnOnce(&mut Bench)) {
+/// The same, with `more` work before the stack is measured. Gives the kernel's size.
+pub fn assert_boots_and(devices: &str, more: impl FnOnce(&mut Bench)) -> u32 {
     let text = format!("{devices}[nodes.main.apps]\nlauncher = {{}}\nbubble-trouble = {{}}");
     // Random controls may not be able to work a menu.
     let without_menu = |_| Exhibit::parse("generated", &text.replace("launcher = {}", ""));
@@ -58,6 +58,7 @@ pub fn assert_boots_and(devices: &str, more: impl FnOnce(&mut Bench)) {
     assert_eq!(bench.nodes()[0].resets(), 0, "{text}\n{console}");
     assert!(console.contains("bubble-trouble"), "the console did not answer:\n{text}\n{console}");
     assert!((LEAST_SPARE_STACK_BYTES..used.len()).contains(&spare), "{spare} bytes\n{text}");
+    kernel_bytes
 }
 
 /// The linker holds only one wiring at a time to the kernel's flash and RAM. This one has the most.

@@ -10,6 +10,8 @@ use tockade_remote::Remote;
 
 use crate::limits::{assert_boots, assert_boots_and, generate};
 
+const NETWORKED_KERNEL_BUDGET_BYTES: u32 = 147_000;
+
 #[test]
 fn the_fullest_nodes_with_a_tft_and_with_a_wide_display_boot_with_stack_to_spare() {
     let [_, others @ .., _] = generate::fullest();
@@ -27,7 +29,7 @@ fn the_fullest_nodes_with_a_network_obey_a_gallery_with_stack_to_spare() {
     let keys = format!("'10.0.2.2:{port}', key = '{}'", hex::encode(key.public()));
     let [.., networked] = generate::fullest();
 
-    assert_boots_and(&networked.replace("'10.0.2.2'", &keys), |bench| {
+    let kernel_bytes = assert_boots_and(&networked.replace("'10.0.2.2'", &keys), |bench| {
         bench.open_ports(&[port]);
         let deadline = Instant::now() + Duration::from_secs(300);
         let mut run_until = |is_done: &dyn Fn() -> bool| {
@@ -51,6 +53,7 @@ fn the_fullest_nodes_with_a_network_obey_a_gallery_with_stack_to_spare() {
         assert_eq!(left[0], (NETWORK_APP, 0));
         assert!(left.iter().all(|&(name, _)| name != "bubble-trouble"));
     });
+    assert!(kernel_bytes <= NETWORKED_KERNEL_BUDGET_BYTES);
 }
 
 /// `SEEDS=100..110` tries others.

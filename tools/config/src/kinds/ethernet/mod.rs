@@ -20,8 +20,9 @@ pub struct Ethernet {
 impl Ethernet {
     /// Of the devices' capsules, only a screen's has state for each process.
     pub(crate) const SCREEN_GRANT_BYTES: usize = 128;
-    /// What the network app's entries in the kernel's tables take.
-    const NETWORK_APP_BYTES: usize = 1216 + Self::SCREEN_GRANT_BYTES;
+    /// The network app's entries in the kernel's tables, and the deeper calls of the gallery's
+    /// capsule. A soak test checks that this leaves stack to spare.
+    const NETWORKED_BYTES: usize = 2304 + Self::SCREEN_GRANT_BYTES;
 }
 
 impl Part for Ethernet {
@@ -35,8 +36,8 @@ impl Part for Ethernet {
     }
 
     fn ram(&self) -> Ram {
-        let for_app = self.network.as_ref().map_or(0, |_| Self::NETWORK_APP_BYTES);
-        Ram::borrowed(128 + for_app, "capsules::ethernet::Ethernet<chip::ethernet::Mac>")
+        let for_gallery = self.network.as_ref().map_or(0, |_| Self::NETWORKED_BYTES);
+        Ram::borrowed(128 + for_gallery, "capsules::ethernet::Ethernet<chip::ethernet::Mac>")
     }
 
     fn app_ram(&self) -> Vec<Span> {
