@@ -86,7 +86,7 @@ fn converse((harness, serial, flash): &(Harness, Serial, FakeFlash), input: &[u8
         }
         for _ in 0..kind / 32 {
             run(100);
-            if let Some(len @ 1..) = tunnel.take_piece(&mut buffer).ok() {
+            if let len @ 1.. = tunnel.take_piece(&mut buffer).unwrap() {
                 let piece = Piece::decode(&buffer[..len]).unwrap();
                 assert_eq!(piece.step, step);
                 after = piece.added_to(if piece.index == 0 { before } else { after });

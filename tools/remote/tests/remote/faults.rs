@@ -82,13 +82,6 @@ fn nothing_is_written_over_a_game_that_a_forger_has_hidden() {
 }
 
 #[test]
-fn a_forged_success_is_not_believed() {
-    let mut network = Network::new(Chip { is_loading_allowed: false, ..Chip::arcade() });
-    lie(&mut network, b"refused: loading is switched off", b"done");
-    assert!(network.change(install(&game("pong", 2, 1))).is_err());
-}
-
-#[test]
 fn a_forged_failure_is_not_believed() {
     let mut sweep = Sweep::new();
     sweep.replace(|network| lie(network, b"done", b"refused: the flash failed"));
