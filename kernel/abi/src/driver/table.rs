@@ -332,6 +332,9 @@ pub mod session {
     pub const REST: u32 = 7;
     /// Returns the low 32 bits of the time in microseconds at which any control was last worked.
     pub const LAST_INPUT: u32 = 8;
+    /// Says that someone is playing, by a means that the kernel cannot see, such as a raw radio.
+    /// That holds off sleep and installs as a control does. A demo's or a launcher's is ignored.
+    pub const IN_USE: u32 = 9;
     /// Returns the milliseconds since boot, which wrap after 49 days.
     pub const NOW_MS: u32 = 16;
     /// Returns the local date, as days since 1970 began. OFF if the board does not know the time.
