@@ -112,9 +112,10 @@ impl Client<'_, '_> {
                 self.backoff.reset();
                 self.notices.start_afresh(Notice::Connected);
             }
-            match if commands.is_holding_back() { None } else { link.listen()? } {
+            let heard = if commands.is_holding_back() { None } else { link.listen()? };
+            match heard {
                 Some(Heard::Command(command)) => commands.submit(command),
-                Some(Heard::Retained(topic)) => reporter.note_retained(topic),
+                Some(Heard::Retained(item)) => reporter.note_retained(item),
                 Some(Heard::SubscriptionRefused) => self.notices.say(Notice::NoSubscription),
                 Some(Heard::Other) => {}
                 None => yield_now().await,

@@ -16,6 +16,7 @@ use tockade_platform::syscall::{Mailbox, Returned, command, share_mut, subscribe
 use tockade_platform::{ErrorCode, alarm, ethernet, println, rng, session};
 use zerocopy::{FromBytes, FromZeros, IntoBytes};
 
+// Nearly all of the app's RAM. The soak test measures how much of it is spare.
 tockade_platform::main!(start, stack_bytes = 16 * 1024 - 128);
 embassy_time_driver::time_driver_impl!(static CLOCK: Clock = Clock(Uptime::new()));
 

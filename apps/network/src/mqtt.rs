@@ -151,7 +151,7 @@ impl<'s, 'b, 'a> Link<'s, 'b, 'a> {
         self.publish(Topic::Retained(topic::ONLINE), &mut |room| json::write(&true, room)).await
     }
 
-    /// Says whether `write` had a message. That is written straight into the packet, to save RAM.
+    /// Says whether a message was sent. It is written straight into the packet, to save RAM.
     pub async fn publish(&mut self, topic: Topic, write: &mut Writer<'_>) -> Result<bool, Lost> {
         let name = self.name_of(topic);
         let mut publication = Publication::new(&name, |room: &mut [u8]| {
@@ -161,9 +161,9 @@ impl<'s, 'b, 'a> Link<'s, 'b, 'a> {
             publication = publication.retain();
         }
         match self.connection.publish(publication).await {
+            Ok(_) => Ok(true),
             // A message that is over the broker's own limit would be so at every new connection.
-            Ok(_) | Err(PubError::Session(Error::Resource(_))) => Ok(true),
-            Err(PubError::Payload(())) => Ok(false),
+            Err(PubError::Payload(()) | PubError::Session(Error::Resource(_))) => Ok(false),
             Err(PubError::Session(_)) => Err(Lost),
         }
     }

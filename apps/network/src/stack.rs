@@ -9,6 +9,7 @@ use core::net::Ipv4Addr;
 
 use embassy_time::Duration;
 use fastrand::Rng;
+use smoltcp::config::DNS_MAX_SERVER_COUNT;
 use smoltcp::iface::{Config, Interface, SocketHandle, SocketSet, SocketStorage};
 use smoltcp::socket::{dhcpv4, dns};
 use smoltcp::time::{self, Instant};
@@ -175,7 +176,8 @@ impl Inner<'_> {
             routes.add_default_ipv4_route(router).expect("there is no other route");
         }
         let servers = dns.iter().copied().filter(is_unicast).map(Into::into);
-        let servers: heapless::Vec<_, 2> = servers.take(2).collect();
+        let servers: heapless::Vec<_, DNS_MAX_SERVER_COUNT> =
+            servers.take(DNS_MAX_SERVER_COUNT).collect();
         self.sockets.get_mut::<dns::Socket>(self.dns).update_servers(&servers);
     }
 
@@ -192,7 +194,7 @@ fn dhcp_client<'a>() -> dhcpv4::Socket<'a> {
     client
 }
 
-/// DHCP and DNS servers can name any address, and smoltcp panics if it has to look for any other kind.
+/// DHCP and DNS servers can name any address, and smoltcp panics at a router that is not unicast.
 fn is_unicast(address: &Ipv4Addr) -> bool {
     IpAddress::from(*address).is_unicast()
 }

@@ -19,7 +19,7 @@ pub const DAYS: &str = "days";
 pub const WEAR: &str = "wear";
 pub const CRASHES: &str = "crashes";
 
-/// The only topic that a board subscribes to.
+/// The only topic that a board does not publish.
 pub const COMMAND: &str = "command";
 pub const OUTCOME: &str = "outcome";
 /// The loader's replies, which are not JSON.

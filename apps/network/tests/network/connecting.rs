@@ -55,11 +55,9 @@ fn one_connection_lasts_under_the_boards_id_and_an_idle_app_rests() {
 fn the_broker_publishes_the_will_of_a_board_that_has_gone() {
     let mut world = World::connected();
     assert_eq!(world.broker().retained()["online"], "true");
-    world.board.has_link.set(false);
     // This closes the broker's socket, which saves waiting out the keep-alive in real time.
     world.network = Network::new();
-    world.client().catch_up();
-    assert!(!world.hear_until("online").last::<bool>("online"));
+    assert_eq!(world.client().wait_for_message(), ("online".into(), b"false".into()));
     assert_eq!(world.broker().retained()["online"], "false");
 }
 

@@ -122,6 +122,16 @@ impl Client {
         }
     }
 
+    /// In real time.
+    pub fn wait_for_message(&mut self) -> (String, Vec<u8>) {
+        let started = Instant::now();
+        while self.heard.is_empty() {
+            assert!(started.elapsed() < PATIENCE);
+            self.ping();
+        }
+        self.heard.remove(0)
+    }
+
     /// Reads up to the answer.
     fn ping(&mut self) {
         self.send(0xC0, &[]);

@@ -1,7 +1,7 @@
 //! Servers that are not what they should be, played by the test.
 
 use std::io::{Read, Write};
-use std::net::{Ipv4Addr, TcpListener, TcpStream};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -43,6 +43,12 @@ impl Peer {
         stream
     }
 
+    /// A mere close would be delayed by any process that another test is starting.
+    fn answer_and_hang_up(&mut self, bytes: &[u8]) {
+        // It fails if the board has hung up first.
+        self.answer(bytes).shutdown(Shutdown::Both).ok();
+    }
+
     fn assert_board_reports(&mut self) {
         let mut bytes = [0; 4096];
         let len = self.answer(&ACCEPTED).read(&mut bytes).unwrap();
@@ -70,7 +76,7 @@ fn each_way_to_fail_a_handshake_is_named() {
 #[test]
 fn a_broker_that_drops_each_connection_is_tried_ever_less_often_and_fills_no_log() {
     let mut peer = Peer::new();
-    (0..20).for_each(|_| drop(peer.answer(&ACCEPTED)));
+    (0..20).for_each(|_| peer.answer_and_hang_up(&ACCEPTED));
     assert!(NOW_MS.get() > 100_000);
     assert_eq!(peer.world.console().len(), 3);
 }
@@ -92,6 +98,17 @@ fn a_packet_over_the_limit_is_passed_over() {
     let _open =
         peer.answer(&[&ACCEPTED[..], &command(&[0x30; 20_000]), &command(b"next")].concat());
     assert_eq!(peer.world.kernel().commands, [b"next"]);
+}
+
+#[test]
+fn a_router_that_cannot_be_one_is_not_used() {
+    for router in [[0; 4], [224, 0, 0, 1], [255; 4]] {
+        let mut world = World::new(|it| {
+            (it.address, it.prefix_bits, it.router) = ([10, 0, 3, 15], 24, router);
+        });
+        world.run_for(6);
+        assert_eq!(world.console()[1], "the broker 10.0.2.2:PORT does not answer");
+    }
 }
 
 fn damaged(mut bytes: Vec<u8>, damage: &[(Index, u8)]) -> Vec<u8> {
@@ -126,7 +143,7 @@ proptest! {
             packet(0x30, &[&string(&full_name(BOARD, "command")), &[0], b"x"]),
         ];
         let mut peer = Peer::new();
-        drop(peer.answer(&[damaged(session.concat(), &damage), noise].concat()));
+        peer.answer_and_hang_up(&[damaged(session.concat(), &damage), noise].concat());
         peer.assert_board_reports();
     }
 
