@@ -29,6 +29,13 @@ struct Flow {
     stream: TcpStream,
 }
 
+impl Drop for Flow {
+    /// A process that is being started holds a copy of the socket, which would delay a mere close.
+    fn drop(&mut self) {
+        self.stream.shutdown(Shutdown::Both).ok();
+    }
+}
+
 impl Relay {
     /// Has the router listen for this SYN, if the computer takes the connection. Otherwise the
     /// router has no socket for it, and answers with a reset.
