@@ -52,7 +52,7 @@ impl Trial {
         if exhibit.is_in_service() || exhibit.is_loading() {
             return Verdict::Busy;
         }
-        let is_game = |app: &App| app.is_installed() && !app.is_launcher() && app.name() == name;
+        let is_game = |app: &App| app.is_installed() && app.name() == name;
         let Some(game) = Apps::new(context, self.control).iter().find(is_game) else {
             return Verdict::NoSuchGame;
         };
@@ -117,7 +117,9 @@ impl Trial {
             (true, true) => Before::Closed,
         };
         let (began, mut supervisor) = (context.now(), Supervisor::new(context, self.control));
-        let started = supervisor.boot_as_demo(index);
+        let is_launcher = supervisor.apps().get(index).is_some_and(App::is_launcher);
+        let boot = if is_launcher { Supervisor::boot } else { Supervisor::boot_as_demo };
+        let started = boot(&mut supervisor, index);
         self.latest = supervisor.apps().get(index).map(|game| Run { process: game.id(), began });
         self.under_way.get_or_insert(before);
         match (started, self.latest) {

@@ -66,11 +66,21 @@ fn a_trial_is_a_demo_that_gives_way_to_the_menu_by_itself() {
 }
 
 #[test]
-fn only_an_installed_game_can_be_tried() {
+fn only_an_installed_app_can_be_tried() {
     let board = board(WITH_MENU);
-    for name in ["menu", "network", "service", "tennis"] {
+    for name in ["network", "service", "tennis"] {
         assert_eq!(board.order(Action::Try(name)), Verdict::NoSuchGame);
     }
+}
+
+#[test]
+fn a_launcher_can_be_tried_and_stays_for_a_visitor() {
+    let board = asleep(WITH_MENU);
+    assert_eq!(board.order(Action::Try("menu")), Verdict::Done);
+    board.advance(1000);
+    press(&board);
+    board.advance(12_000);
+    assert_eq!(showing(&board), ("menu".into(), false));
 }
 
 #[test]

@@ -17,6 +17,8 @@ pub type Status = message::Status<String>;
 #[derive(Clone, Debug, Default)]
 pub struct Records {
     pub installed_games: Vec<String>,
+    /// Such as the launcher.
+    pub other_apps: Vec<String>,
     pub boots: u64,
     pub crashes: Vec<Crash>,
 }
@@ -98,8 +100,10 @@ impl Boards for OnBroker {
             pc: crash.pc,
             source: crash.source,
         });
+        let others = board.apps.into_iter().filter(|app| app.installed && !app.game);
         Records {
             installed_games: board.summary.games,
+            other_apps: others.map(|app| app.name).collect(),
             boots: boots.into_iter().map(u64::from).sum(),
             crashes: crashes.collect(),
         }

@@ -83,8 +83,8 @@ impl Worker<'_> {
 
     fn copy_old_version(&self, name: &str) -> Result<Before, Error> {
         // A board that has only just connected may not have listed its games yet.
-        let games = self.boards.records(self.board).installed_games;
-        if !games.is_empty() && !games.iter().any(|game| game == name) {
+        let Records { installed_games: games, other_apps, .. } = self.boards.records(self.board);
+        if !games.is_empty() && games.iter().chain(&other_apps).all(|app| app != name) {
             return Ok(Before::Nothing);
         }
         let (backup, left_out) =

@@ -107,7 +107,8 @@ impl Boards for Fakes {
 
     fn records(&self, board: Id) -> Records {
         self.with(board, |board| {
-            let games = ["snake"].into_iter().chain(board.pong.as_ref().map(|_| "pong"));
+            let is_game = board.pong.is_some() && board.records.other_apps.is_empty();
+            let games = ["snake"].into_iter().chain(is_game.then_some("pong"));
             Records { installed_games: games.map(String::from).collect(), ..board.records.clone() }
         })
     }

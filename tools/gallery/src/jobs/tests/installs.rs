@@ -64,6 +64,14 @@ fn a_failed_game_with_no_old_version_to_go_back_to_is_removed_or_hidden() {
 }
 
 #[test]
+fn a_failed_launcher_is_put_back_as_a_game_would_be() {
+    let desk = Desk::new(1);
+    desk.board(0, |board| board.records.other_apps = vec!["pong".into()]);
+    desk.board(0, |board| board.fate = Fate::Exits(0));
+    assert!(desk.verdicts(desk.install())[0].1.ends_with("The old version is back"));
+}
+
+#[test]
 fn a_board_that_cannot_take_the_game_hands_the_trial_on() {
     let desk = Desk::new(5);
     desk.board(0, |board| board.is_down = true);
