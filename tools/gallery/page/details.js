@@ -81,7 +81,9 @@ export function createDetails(onStart) {
     });
   byId("details-close").onclick = () => sheet.close();
   // Its children fill the sheet, so only a click on the backdrop lands on the sheet itself.
-  sheet.onclick = ({ target }) => target === sheet && sheet.close();
+  sheet.onclick = ({ target }) => {
+    if (target === sheet) sheet.close();
+  };
 
   return {
     orders,

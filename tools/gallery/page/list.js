@@ -70,9 +70,7 @@ export function createList(onChange, onOpen) {
     const note = unseen > 0 ? ` (${number(unseen)} not shown)` : "";
     setText(
       byId("selected"),
-      ticked.length > 0
-        ? `${number(ticked.length)} selected${note}`
-        : "Select exhibits to act on them",
+      ticked.length > 0 ? `${number(ticked.length)} selected${note}` : "None selected",
     );
     byId("clear").hidden = ticked.length === 0;
     byId("orders").classList.toggle("idle", ticked.length === 0);

@@ -48,9 +48,10 @@ export function createOverview(onChoose) {
 /** @type {(all: number, troubled: number, unknown: number) => string} */
 function headline(all, troubled, unknown) {
   const ofAll = (/** @type {number} */ some) => `${number(some)} of ${counted(all, "exhibit")}`;
+  if (all === 1 && unknown === 0) return `The exhibit ${troubled ? "needs a look" : "is well"}`;
   if (troubled > 0) return `${ofAll(troubled)} ${troubled === 1 ? "needs" : "need"} a look`;
   if (unknown > 0) return `No news of ${ofAll(unknown)}`;
-  return all === 1 ? "The exhibit is well" : `All ${number(all)} exhibits are well`;
+  return `All ${number(all)} exhibits are well`;
 }
 
 /** @param {List} list */

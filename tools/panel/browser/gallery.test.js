@@ -1,6 +1,7 @@
-// The gallery's page, on the server and the boards that `tools/cli/tests/run/keeper.rs` starts.
+// The gallery's page, on the server and the boards that `tools/cli/tests/run/gallery.rs` starts.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { after, afterEach, test } from "node:test";
 import { isDeepStrictEqual } from "node:util";
 import { PHONE, assertInView, launchBrowser, openTab, until } from "./rig.js";
@@ -32,9 +33,14 @@ test("the troubled come first, and a board's name stays text", async () => {
   await page.locator("#plays .readout", { hasText: "100 plays" }).waitFor();
 });
 
-test("a board's sheet has its crash, with the source line", async () => {
+test("a board's sheet has its crash, with the source line, and its backups", async () => {
   await page.getByRole("button", { name: /^Radio Boats/ }).click();
   await page.getByText("src/main.rs:9").waitFor();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByRole("link", { name: /^Download/ }).click(),
+  ]);
+  assert.equal(await readFile(await download.path(), "utf8"), "a backup");
   await page.keyboard.press("Escape");
 });
 

@@ -3,7 +3,7 @@
 mod browser;
 mod endings;
 mod flash;
-mod keeper;
+mod gallery;
 mod rig;
 mod saving;
 mod server;

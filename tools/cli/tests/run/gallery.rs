@@ -1,11 +1,13 @@
 //! The gallery's commands and its page, on real Mosquitto with simulated boards.
 
+use std::fs;
 use std::process::{Command, Output};
 use std::time::Duration;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use tempfile::TempDir;
+use tockade_gallery::jobs::backup_folder;
 use tockade_gallery::simulated::{Board, Running, Simulation};
 use tockade_gallery::view::Health;
 use tockade_gallery::{DataFolder, Gallery, Options};
@@ -98,6 +100,10 @@ fn the_gallerys_commands_act_on_the_boards_that_they_name() {
 #[test]
 fn the_gallerys_page_works_in_chromium() {
     let museum = Museum::open();
+    let backups = backup_folder(&DataFolder::at(museum.folder.path()));
+    fs::create_dir(&backups).unwrap();
+    fs::write(backups.join(format!("boats-{}-1.backup", museum.boards[3].id())), "a backup")
+        .unwrap();
     node_test_with(
         "gallery.test.js",
         &[("GALLERY", &museum.gallery.url()), ("PASSWORD", PASSWORD)],
