@@ -7,8 +7,9 @@ use super::Board;
 use crate::intake::Message;
 use crate::view::{Event, Health, Reason, Time};
 
-/// A board publishes its status at least once a minute.
-pub const SILENCE_S: u32 = 90;
+/// A board publishes its status at least once a minute. An emulated board's minute can be longer, so
+/// this has the same margin as the keep-alive, which drops a board after three missed pings.
+pub const SILENCE_S: u32 = 180;
 /// How long a board has to find the broker again.
 pub const COMEBACK_S: u32 = 60;
 /// A broker that is told to stop first publishes every board's last will. So a will counts only if the

@@ -132,10 +132,10 @@ fn a_stale_online_is_believed_once_and_not_for_long() {
 }
 
 #[test]
-fn a_status_each_minute_keeps_a_board_up() {
+fn a_status_each_minute_keeps_a_board_up_even_if_it_is_emulated_slowly() {
     let (desk, board) = up();
-    for _ in 0..5 {
-        desk.listen(60);
+    for minute_s in [60, 60, 90, 120, 170] {
+        desk.listen(minute_s);
         desk.hear(&board);
     }
     desk.listen(SILENCE_S);
