@@ -16,6 +16,7 @@ FIRMWARE  := -Zbuild-std=core --target thumbv7em-none-eabi \
 
 help:
 	@echo 'make run [EXHIBIT=arcade]  Build an exhibit, boot it in the emulator and open its page'
+	@echo 'make run EXHIBIT=gallery   Boot three exhibits, and open the page that watches them all'
 	@echo 'make test                  Run every test but the long ones'
 	@echo 'make cross-check           Have outside tools, such as sigrok and QEMU, judge the results'
 	@echo 'make soak                  Run the long tests'
@@ -25,7 +26,11 @@ help:
 	@echo 'make dist                  Pack it into an archive that needs no checkout'
 
 run: emulator tockade
+ifeq ($(EXHIBIT),gallery)
+	@exec target/release/tockade gallery --demo
+else
 	@exec target/release/tockade run "$$EXHIBIT"
+endif
 
 # This comes before the build, so that a computer with no emulator is told at once.
 emulator:

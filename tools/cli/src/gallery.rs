@@ -2,6 +2,7 @@
 
 mod actions;
 mod client;
+mod demo;
 mod names;
 
 use std::net::{IpAddr, Ipv4Addr};
@@ -26,8 +27,11 @@ const POLL: Duration = Duration::from_millis(100);
 pub struct Args {
     #[command(subcommand)]
     command: Option<Command>,
+    /// Show emulated exhibits, on a gallery of their own. With a command, act on that gallery
+    #[arg(long, global = true)]
+    demo: bool,
     /// The folder for the key, history and backups [default: ~/.local/share/tockade/gallery]
-    #[arg(long, value_name = "FOLDER", global = true)]
+    #[arg(long, value_name = "FOLDER", global = true, conflicts_with = "demo")]
     data: Option<PathBuf>,
     /// A file that holds the password for actions [default: $TOCKADE_GALLERY_PASSWORD]
     #[arg(long, value_name = "FILE", global = true)]
@@ -36,7 +40,7 @@ pub struct Args {
     #[arg(long, value_name = "ADDRESS", default_value_t = LOOPBACK)]
     listen: IpAddr,
     /// The page's port, or 0 for any free one
-    #[arg(long, value_name = "N", default_value_t = 6465)]
+    #[arg(long, value_name = "N", default_value_t = 6465, default_value_if("demo", "true", "0"))]
     port: u16,
     /// A host name by which other computers reach the page. Repeat it for more
     #[arg(long, value_name = "HOST", value_parser = host_name)]
@@ -45,18 +49,20 @@ pub struct Args {
     #[arg(long)]
     no_open: bool,
     /// Use this MQTT broker, instead of starting Mosquitto
-    #[arg(long, value_name = "[USER@]HOST[:PORT]")]
+    #[arg(long, value_name = "[USER@]HOST[:PORT]", conflicts_with = "demo")]
     broker: Option<String>,
     /// A file that holds the password of the broker's user [default: $TOCKADE_BROKER_PASSWORD]
     #[arg(long, value_name = "FILE", requires = "broker")]
     broker_password_file: Option<PathBuf>,
     /// Mosquitto's address. 0.0.0.0 lets real boards reach it
-    #[arg(long, value_name = "ADDRESS", default_value_t = LOOPBACK, conflicts_with = "broker")]
+    #[arg(long, value_name = "ADDRESS", default_value_t = LOOPBACK)]
+    #[arg(conflicts_with_all = ["broker", "demo"])]
     broker_listen: IpAddr,
     /// Mosquitto's port, or 0 for any free one
-    #[arg(long, value_name = "N", default_value_t = MQTT_PORT, conflicts_with = "broker")]
+    #[arg(long, value_name = "N", default_value_t = MQTT_PORT)]
+    #[arg(conflicts_with_all = ["broker", "demo"])]
     broker_port: u16,
-    /// Build this exhibit first, so that its crashes get source lines. Repeat it for more
+    /// Build this exhibit first, so that its crashes get source lines. A demo runs it. Repeat it for more
     #[arg(long)]
     exhibit: Vec<PathBuf>,
 }
@@ -71,6 +77,9 @@ enum Command {
 
 impl Args {
     fn folder(&self) -> miette::Result<DataFolder> {
+        if self.demo {
+            return demo::folder();
+        }
         let usual = || {
             let chosen =
                 env::var_os("XDG_DATA_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
@@ -86,6 +95,11 @@ impl Args {
 
     fn password(&self) -> miette::Result<Option<String>> {
         secret(self.password_file.as_deref(), "TOCKADE_GALLERY_PASSWORD")
+    }
+
+    fn options(&self, broker: BrokerChoice) -> miette::Result<Options> {
+        let (page, names) = ((self.listen, self.port).into(), self.name.clone());
+        Ok(Options { folder: self.folder()?, broker, page, names, password: self.password()? })
     }
 
     fn broker(&self) -> miette::Result<BrokerChoice> {
@@ -104,6 +118,7 @@ impl Args {
 
 pub fn main(args: Args) -> miette::Result<ExitCode> {
     match &args.command {
+        None if args.demo => demo::main(&args),
         None => serve(&args),
         Some(Command::Action(action)) => actions::run(action, &args.folder()?, args.password()?),
         Some(Command::Key) => {
@@ -113,12 +128,10 @@ pub fn main(args: Args) -> miette::Result<ExitCode> {
 }
 
 fn serve(args: &Args) -> miette::Result<ExitCode> {
-    let (folder, broker, password) = (args.folder()?, args.broker()?, args.password()?);
+    let (folder, options) = (args.folder()?, args.options(args.broker()?)?);
     let images = build(&args.exhibit)?;
-    let (page, names) = ((args.listen, args.port).into(), args.name.clone());
     let stop = catch_signals().into_diagnostic().context("cannot catch Ctrl-C")?;
-    let gallery =
-        Gallery::start(Options { folder: folder.clone(), broker, page, names, password })?;
+    let gallery = Gallery::start(options)?;
     gallery.fleet().add_locator(move |crash| source_line(crash, &images));
     crate::print(&welcome(&gallery, &folder))?;
     if !args.no_open {

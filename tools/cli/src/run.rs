@@ -1,5 +1,6 @@
 //! `tockade run`: an exhibit in real time, with its front panel in the browser.
 
+mod company;
 mod keeper;
 mod merge;
 mod store;
@@ -8,7 +9,7 @@ use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::io::{self, IsTerminal, Write};
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -23,8 +24,9 @@ use tockade_image::{Builder, DebugBuild, Error, Game, NodeImage, Overrides, Tool
 use tockade_loader::{Announcement, Console, Running};
 use tockade_panel::{Gdb, Keeper, Panel, Recording, RecordingFile, Saves};
 
+pub use self::company::Company;
 use self::keeper::FlashKeeper;
-use self::store::Store;
+pub use self::store::Store;
 
 const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 
@@ -127,15 +129,25 @@ impl Subject {
         Ok((game, if nodes.contains(&self.main_node()) { self.main_node() } else { nodes[0] }))
     }
 
+    /// The main node's console is first.
+    fn running_on(&self, panel: &Panel) -> Running {
+        let console =
+            |(node, port): (&Node, &Path)| Console { node: node.name.clone(), port: port.into() };
+        let mut consoles: Vec<_> =
+            self.exhibit.nodes.iter().zip(panel.consoles()).map(console).collect();
+        consoles[..=self.main_node()].rotate_right(1);
+        Running { exhibit: self.exhibit.name.clone(), consoles }
+    }
+
     /// A built-in exhibit has one store, and each file and each game on it another.
-    fn store(&self) -> miette::Result<Store> {
+    fn store(&self, root: &Path) -> miette::Result<Store> {
         let name = names::normal(&self.loaded_as.to_string_lossy());
         let is_built_in = Sources::own().exhibits().iter().any(|(known, _)| *known == name);
         let file = (!is_built_in).then(|| self.loaded_as.canonicalize()).transpose();
         let folder = self.guest.as_ref().map(|game| game.folder.clone());
         let sources: Vec<_> = file.into_diagnostic()?.into_iter().chain(folder).collect();
         let name = self.guest.as_ref().map_or(&self.exhibit.name, |game| &game.name);
-        Ok(Store::at(&Store::root()?, name, &sources))
+        Ok(Store::at(root, name, &sources))
     }
 }
 
@@ -164,7 +176,10 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
     let Prepared { mut emulator, builder, images, mut errors } = prepared?;
 
     let mut keeper = FlashKeeper::new(builder.clone(), exhibit, images);
-    let store = image.is_none().then(|| subject.store()).transpose()?;
+    let store = subject.store(&Store::root()?)?;
+    // Runs that share their kept flash are the same boards, and no others are.
+    let chip_seed = store.name();
+    let store = image.is_none().then_some(store);
     // A debug build is far bigger, and may leave no room for the games that the user installed.
     let store = if args.gdb { store } else { store.map(Store::claim).transpose()? };
     if let Some(image) = image {
@@ -175,8 +190,7 @@ fn run(args: &Args, subject: &Subject, panel: Panel, stop: &AtomicBool) -> miett
     }
     let mut bench = Bench::new(&mut emulator, exhibit, keeper.firmware())?;
     bench.open_ports(&args.reach);
-    // Runs that share their kept flash are the same boards, and no others are.
-    bench.name_chips(&subject.store()?.name());
+    bench.name_chips(&chip_seed);
     if let Some(gdb) = &mut gdb {
         gdb.start(bench.nodes()[gdb.node()].symbols().clone(), keeper.app_flash(gdb.node()))?;
     }
@@ -264,14 +278,9 @@ fn announce(
     gdb: Option<&Gdb>,
     store: Option<&Store>,
 ) -> miette::Result<Announcement> {
-    let Exhibit { name, nodes, .. } = &subject.exhibit;
-    let ports = nodes.iter().zip(panel.consoles());
-    let mut consoles: Vec<_> =
-        ports.map(|(node, port)| Console { node: node.name.clone(), port: port.into() }).collect();
-    consoles[..=subject.main_node()].rotate_right(1);
-
-    let mut news = format!("{name} is running at {} (Ctrl-C stops it)\n", panel.url());
-    for Console { node, port } in &consoles {
+    let running = subject.running_on(panel);
+    let mut news = format!("{} is running at {} (Ctrl-C stops it)\n", running.exhibit, panel.url());
+    for Console { node, port } in &running.consoles {
         news += &format!("{node}: console on {}\n", port.display());
     }
     if let Some(gdb) = gdb {
@@ -285,7 +294,7 @@ fn announce(
         Some(_) => "Flash is not kept: another run of this exhibit has it\n".into(),
         None => "Flash is not kept\n".into(),
     };
-    let announcement = Running { exhibit: name.clone(), consoles }.announce()?;
+    let announcement = running.announce()?;
     _ = io::stdout().write_all(news.as_bytes());
     Ok(announcement)
 }

@@ -1,13 +1,13 @@
 //! An exhibit: its nodes, and what must hold between them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use miette::LabeledSpan;
 
 use crate::{
     Error, Kind, Node, Scene, Sources,
     document::{Document, Value, mistake},
-    launcher, names,
+    join, launcher, names,
     node::{HouseRules, at_most},
     pan,
 };
@@ -32,22 +32,43 @@ impl Exhibit {
     }
 
     pub fn load_from(sources: &Sources, name_or_path: &Path) -> Result<Self, Error> {
+        let path = Self::find(sources, name_or_path)?;
+        Self::read_as(sources, &path, Document::read(&path)?)
+    }
+
+    /// As [`load`](Self::load), but in the gallery that has this broker and key. The main node gains
+    /// an `ethernet` device if it has none, and no node keeps the network settings of the file.
+    pub fn load_joined(name_or_path: &Path, broker: &str, key: &str) -> Result<Self, Error> {
+        let sources = Sources::own();
+        let path = Self::find(&sources, name_or_path)?;
+        let text = join::text_of(&Self::load(name_or_path)?, broker, key);
+        let name = format!("{}, with Ethernet added,", path.display());
+        Self::read_as(&sources, &path, Document::new(&name, &text))
+    }
+
+    fn find(sources: &Sources, name_or_path: &Path) -> Result<PathBuf, Error> {
         let built_in = sources.exhibits();
         let wanted = names::normal(&name_or_path.to_string_lossy());
-        let path = match built_in.iter().find(|(name, _)| *name == wanted) {
-            Some((_, path)) => path,
-            None if wanted.contains(['.', '/']) || name_or_path.is_file() => name_or_path,
+        match built_in.iter().find(|(name, _)| *name == wanted) {
+            Some((_, path)) => Ok(path.clone()),
+            None if wanted.contains(['.', '/']) || name_or_path.is_file() => {
+                Ok(name_or_path.into())
+            }
             None => {
                 let file = name_or_path.with_extension("toml");
                 let help = match file.is_file() {
                     true => format!("did you mean the file `{}`?", file.display()),
                     false => names::suggest(&wanted, built_in.iter().map(|(name, _)| &**name)),
                 };
-                return Err(Error::UnknownExhibit { name: wanted, help });
+                Err(Error::UnknownExhibit { name: wanted, help })
             }
-        };
+        }
+    }
+
+    /// Reads `document` as if it were the file at `path`.
+    fn read_as(sources: &Sources, path: &Path, document: Document) -> Result<Self, Error> {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::read(sources, &name, Document::read(path)?, Some(path.parent().unwrap_or(path)))
+        Self::read(sources, &name, document, Some(path.parent().unwrap_or(path)))
     }
 
     /// Reads `text` as if it were the file `<name>.toml`.

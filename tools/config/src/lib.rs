@@ -8,6 +8,7 @@ mod console;
 pub mod document;
 mod exhibit;
 pub mod fmc;
+mod join;
 pub mod kinds;
 mod language;
 mod launcher;
