@@ -13,7 +13,7 @@ use std::{
 use miette::{IntoDiagnostic, bail, ensure, miette};
 use tockade_abi::{
     Span,
-    map::{APP_FLASH, FLASH_BANK_1, STAGING_FLASH},
+    map::{APP_FLASH, FLASH_BANK_1, NETWORK_FLASH, STAGING_FLASH},
 };
 use tockade_config::{Exhibit, names};
 use tockade_image::{Builder, Overrides, Toolchain, cache_folder};
@@ -30,7 +30,8 @@ const BLANK_BYTES: usize = 1024;
 /// The loader's journal. If a commit was cut short, the next boot would finish it over the new apps.
 const JOURNAL: u32 = STAGING_FLASH.start;
 /// All that belongs to one node of one exhibit, whichever games it has.
-const FIRMWARE: Span = Span::new(FLASH_BANK_1.start, APP_FLASH.start - FLASH_BANK_1.start);
+const FIRMWARE: [Span; 2] =
+    [Span::new(FLASH_BANK_1.start, APP_FLASH.start - FLASH_BANK_1.start), NETWORK_FLASH];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -92,7 +93,7 @@ fn bank_1(args: &Args) -> miette::Result<PathBuf> {
     };
     if let Some((node, built)) = built {
         ensure!(
-            built.part(FIRMWARE) == image.part(FIRMWARE),
+            has_same_firmware(&built, &image),
             help = "to write it all the same, leave out the exhibit",
             "{} has another kernel or other settings than this exhibit's node `{node}`",
             path.display(),
@@ -102,6 +103,10 @@ fn bank_1(args: &Args) -> miette::Result<PathBuf> {
         all if all == image.0 => std::path::absolute(path).into_diagnostic(),
         part => keep("bank-1", part),
     }
+}
+
+fn has_same_firmware(one: &Image, other: &Image) -> bool {
+    FIRMWARE.into_iter().all(|span| one.part(span) == other.part(span))
 }
 
 /// The chosen node's name and image.
@@ -131,4 +136,24 @@ fn keep(name: &str, bytes: &[u8]) -> miette::Result<PathBuf> {
     let (folder, name) = (cache_folder().join(format!("flash/{key:016x}")), format!("{name}.bin"));
     Ledger::open(&folder, OnEdit::Refuse)?.write(&[(name.clone(), bytes.into())])?;
     Ok(folder.join(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use tockade_abi::map::{KERNEL_FLASH, NETWORK_SETTINGS_FLASH, SERVICE_FLASH};
+
+    use super::*;
+
+    #[test]
+    fn only_the_games_may_differ_from_the_exhibits_own_image() {
+        let blank = || Image(vec![0xFF; FLASH_BANK_1.len as usize]);
+        for area in [KERNEL_FLASH, SERVICE_FLASH, NETWORK_SETTINGS_FLASH, APP_FLASH, NETWORK_FLASH]
+        {
+            for address in [area.start, area.end() - 1] {
+                let mut changed = blank();
+                changed.0[(address - FLASH_BANK_1.start) as usize] = 0;
+                assert_eq!(has_same_firmware(&blank(), &changed), area == APP_FLASH, "{area}");
+            }
+        }
+    }
 }
