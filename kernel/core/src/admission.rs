@@ -3,7 +3,7 @@
 use core::fmt;
 
 use tockade_abi::tbf::{self, Header};
-use tockade_abi::{Span, TOCK_VERSION};
+use tockade_abi::{HAS_BACKGROUND, Span, TOCK_VERSION};
 
 use crate::cpu::Frame;
 
@@ -39,6 +39,8 @@ pub(crate) struct Candidate<'f> {
     pub app_ram: Span,
     /// The parts of that which a device and the background app have.
     pub reserved_ram: [Span; 2],
+    /// The background app has this name. Apps are known by name, so the two would be confused.
+    pub is_name_taken: bool,
 }
 
 impl Candidate<'_> {
@@ -87,6 +89,9 @@ impl Candidate<'_> {
 
     fn check_header(&self) -> Result<(), SkipReason> {
         let header = self.header;
+        if HAS_BACKGROUND && self.is_name_taken {
+            return Err(SkipReason::NameTaken);
+        }
         let (major, minor) = header.kernel_version.ok_or(SkipReason::NoKernelVersion)?;
         if major != TOCK_VERSION.0 || minor > TOCK_VERSION.1 {
             return Err(SkipReason::KernelVersion(major, minor));
@@ -136,6 +141,7 @@ pub enum SkipReason {
     NoRam { bytes: u32 },
     Misaligned,
     TableFull,
+    NameTaken,
 }
 
 impl fmt::Display for SkipReason {
@@ -159,6 +165,7 @@ impl fmt::Display for SkipReason {
                 write!(f, "the MPU cannot fence its flash and RAM at those addresses")
             }
             Self::TableFull => write!(f, "the process table is full"),
+            Self::NameTaken => write!(f, "a built-in app has its name; rename it"),
         }
     }
 }

@@ -169,7 +169,9 @@ impl ProcessTable {
     fn candidate<'f>(&self, header: &'f Header, bytes: &'f [u8], address: u32) -> Candidate<'f> {
         let background_ram = self.background().map(Process::ram).unwrap_or_default();
         let reserved_ram = [self.memory.ram.gap(), background_ram];
-        Candidate { header, bytes, address, app_ram: self.memory.ram.span(), reserved_ram }
+        let is_name_taken = self.background().is_some_and(|app| app.name() == header.name);
+        let app_ram = self.memory.ram.span();
+        Candidate { header, bytes, address, app_ram, reserved_ram, is_name_taken }
     }
 
     /// Finds RAM in `block` that another app needs. An app that was linked for a fixed address has

@@ -168,3 +168,12 @@ fn it_takes_no_entry_from_the_installed_apps_and_none_can_have_its_ram() {
         assert!(apps.in_front().all(|app| !app.ram().overlaps(NETWORK_SLOT.ram)));
     });
 }
+
+#[test]
+fn no_installed_app_can_have_its_name_where_it_runs() {
+    let (harness, _) = behind(setup().apps(&["net", "game"]));
+    let notices = harness.take_notices().concat();
+    assert!(notices.contains("a built-in app has its name"), "{notices}");
+    assert_eq!(harness.apps(|apps| apps.in_front().count()), 1);
+    assert!(setup().apps(&["net"]).boot().app("net").record(|app| app.is_installed()));
+}

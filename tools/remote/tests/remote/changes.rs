@@ -148,6 +148,14 @@ fn a_change_that_does_not_suit_the_board_is_explained() {
 }
 
 #[test]
+fn a_game_with_the_network_apps_name_is_refused() {
+    let mut network = Network::new(Chip::arcade());
+    let error = network.change(install(&game("network", 2, 1))).unwrap_err().to_string();
+    assert!(error.ends_with("a built-in app has its name; rename it"), "{error}");
+    assert!(network.board.app_flash() == Chip::arcade().apps);
+}
+
+#[test]
 fn a_sleeping_exhibit_sleeps_on_and_wakes_with_its_new_game() {
     let mut network = Network::new(Chip::arcade());
     network.board.context(|context| context.shared.sleep_now(PROCESS_CONTROL));
