@@ -22,7 +22,7 @@ use crate::ledger::{Ledger, Line};
 #[derive(Clone, Copy, Default)]
 pub struct FaultHistory {
     faults: u32,
-    /// The checksum of the app's code. It is 0 until the app's first crash.
+    /// The checksum of the app's code. It is 0 until it has been worked out.
     build: u32,
 }
 
@@ -65,7 +65,14 @@ impl Inner<'_> {
         for index in 0..Apps::new(context, self.control).count() {
             let Some(process) = Apps::new(context, self.control).get(index) else { break };
             if let Some(fault_history) = self.fault_history.get_mut(index) {
-                *fault_history = FaultHistory { faults: process.status().faults, build: 0 };
+                // The background app is big, never changes, and crashes while a game is running.
+                // So its checksum is worked out once, at boot. Other apps' wait for a crash.
+                let build = match fault_history.build {
+                    _ if !process.is_background() => 0,
+                    0 => build_of(process, context.processes(self.control)),
+                    known => known,
+                };
+                *fault_history = FaultHistory { faults: process.status().faults, build };
             }
             let line = self.app_line(process);
             let is_hidden = line.is_some_and(|it| it.entry.words[game::HIDDEN] != 0);
@@ -107,9 +114,8 @@ impl Inner<'_> {
             let times = process.status().faults.wrapping_sub(fault_history.faults);
             let Some(report) = process.last_fault().filter(|_| times > 0) else { continue };
             fault_history.faults = process.status().faults;
-            if fault_history.build == 0 {
-                fault_history.build =
-                    code(process, context.processes(self.control)).map_or(0, checksum);
+            if fault_history.build == 0 && !process.is_background() {
+                fault_history.build = build_of(process, context.processes(self.control));
             }
             let mut words = details(report);
             (words[crash::BUILD], words[crash::TIMES]) = (fault_history.build, times);
@@ -195,11 +201,11 @@ pub fn counted_as(role: &Role) -> Option<u16> {
     }
 }
 
-/// An app's code, without the base header and the footers, which a loader may change.
-fn code<'t>(process: App, table: &'t ProcessTable) -> Option<&'t [u8]> {
+/// The checksum of an app's code, without the base header and the footers, which a loader may change.
+fn build_of(process: App, table: &ProcessTable) -> u32 {
     let entry = table.bytes(process.flash());
-    let Ok(Some(header)) = &Header::parse(entry) else { return None };
-    entry.get(BASE_HEADER_BYTES..header.binary_end as usize)
+    let Ok(Some(header)) = &Header::parse(entry) else { return 0 };
+    entry.get(BASE_HEADER_BYTES..header.binary_end as usize).map_or(0, checksum)
 }
 
 fn details(FaultReport { fault, pc, stack }: FaultReport) -> [u32; WORDS] {

@@ -46,3 +46,15 @@ fn the_console_lists_it_and_the_service_menu_numbers_the_apps_without_it() {
     assert_eq!(board.entry(kind::GAME, "one").words[game::HIDDEN], 1);
     assert!(board.app("one").record(|app| app.is_hidden()));
 }
+
+#[test]
+fn its_build_is_known_from_boot_and_outlasts_a_change_of_apps() {
+    let board = networked(&["game"]);
+    board.supervisor(|supervisor| supervisor.load_apps());
+    board.advance(1);
+    board.app("net").crash();
+    board.advance(1);
+    let code = board.apps(|apps| apps.processes().bytes(apps.get(0).unwrap().flash()).to_vec());
+    let build = board.entry(kind::CRASH, "net").words[crash::BUILD];
+    assert_eq!(build, tockade_store::checksum(&code[16..]));
+}
