@@ -25,9 +25,12 @@ const LONGEST_ROUND_MS: u32 = 10_000;
 
 fn start() -> Result<(), ErrorCode> {
     session::promise(LONGEST_ROUND_MS);
-    let mut seed = 0_u64;
-    rng::fill(seed.as_mut_bytes())?;
     let kernel = Kernel { mac_address: ethernet::address()? };
+    // The gallery must still hear from a board whose generator is dead. The seed only spreads out
+    // retries and ports, and for that it is enough to differ between boards and between starts.
+    let mut seed = u64::from(alarm::now()?) << 32;
+    seed.as_mut_bytes()[..4].copy_from_slice(&kernel.mac_address[2..]);
+    rng::fill(seed.as_mut_bytes()).ok();
     let run = || block_on(network::run(&kernel, &kernel, seed)).map(drop);
     let woken = Mailbox::new(None);
     subscribe(Ethernet, UPCALL_NEWS, &woken, || subscribe(Alarm, UPCALL_FIRED, &woken, run))
