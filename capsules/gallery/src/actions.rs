@@ -102,10 +102,12 @@ impl<'a> Actions<'a> {
         done("set the time", context)
     }
 
-    /// Saves the counts and resets the board, once a restart is due.
+    /// Saves the counts and resets the board, once a restart is due and no coin is arriving.
     pub fn service(&self, context: &mut Context) {
         let (Some(at), now) = (self.restart_at, context.now()) else { return };
-        if now >= at && (now >= at + LONGEST_SAVE || self.audits.save_now(context).is_ready()) {
+        let mut is_all_saved =
+            || !context.shared.purse.is_coin_arriving && self.audits.save_now(context).is_ready();
+        if now >= at && (now >= at + LONGEST_SAVE || is_all_saved()) {
             (self.reset)();
         }
         context.wake_at(at.max(now + BETWEEN_WRITES));

@@ -10,7 +10,7 @@ use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
 use tockade_abi::Span;
 use tockade_abi::map::{APP_FLASH, ATTRIBUTES_FLASH};
 use tockade_exhibit::{Apps, Context, Supervisor};
-use tockade_kernel::{AppFlashWrite, Micros, ProcessControl};
+use tockade_kernel::{AppFlashWrite, Instant, Micros, ProcessControl};
 
 use crate::commit::Commit;
 use crate::draft::{Draft, Page};
@@ -26,6 +26,8 @@ const READABLE: Span =
     Span::new(ATTRIBUTES_FLASH.start, (ATTRIBUTES_BYTES + AREA_BYTES + PAGE_BYTES) as u32);
 /// The time for motors to stop, and for sound and radio commands to leave, before the CPU stalls.
 const SETTLING_TIME: Micros = Micros::from_millis(300);
+/// Enough for a coin of twenty slow pulses. A line that chatters must not hold up a commit.
+const LONGEST_WAIT_FOR_COINS: Micros = Micros::from_millis(5000);
 /// Retries are [`SETTLING_TIME`] apart, so a sagging supply has 18 s to recover.
 const MAX_RETRIES: u8 = 60;
 /// The client never gives a total, so the progress bar only approaches this percentage.
@@ -63,6 +65,8 @@ pub struct Progress {
     /// The commit was found at boot, so a debug probe may have rewritten app flash since.
     may_be_stale: bool,
     retries: u8,
+    /// Set when the commit first waits for a coin.
+    coin_deadline: Option<Instant>,
     /// A CRC that is part done, and the address that it has reached.
     crc: Option<(Digest<'static, u32, NoTable>, u32)>,
 }
@@ -249,8 +253,12 @@ impl<'a> Transfer<'a> {
         outcome
     }
 
-    fn wait_until_safe(&self, context: &Context) -> Step {
-        if context.now().0 < context.shared.wear.last_motion.0 + SETTLING_TIME.0 {
+    /// While the CPU is stalled, nothing can stop a motor or count a coin's pulses.
+    fn wait_until_safe(&mut self, context: &Context) -> Step {
+        let (now, exhibit) = (context.now(), &context.shared);
+        let awaits_coin = exhibit.purse.is_coin_arriving
+            && now < *self.progress.coin_deadline.get_or_insert(now + LONGEST_WAIT_FOR_COINS);
+        if awaits_coin || now < exhibit.wear.last_motion + SETTLING_TIME {
             return Err(Halt::Wait);
         }
         self.draft.staging.wait_until_free()

@@ -161,3 +161,15 @@ fn a_restart_is_refused_while_a_visitor_plays() {
     assert_eq!(board.order(Action::Restart), Verdict::VisitorPlaying);
     assert!(!board.resets_within(20 * MINUTE_MS));
 }
+
+#[test]
+fn a_restart_waits_a_little_for_the_end_of_a_coin() {
+    for (is_line_chattering, reset_ms) in [(false, 200), (true, 2100)] {
+        let board = board();
+        assert_eq!(board.order(Action::Restart), Verdict::Done);
+        board.context(|context| context.shared.purse.is_coin_arriving = true);
+        assert!(!board.resets_within(3000));
+        board.context(|context| context.shared.purse.is_coin_arriving = is_line_chattering);
+        assert!(board.resets_within(reset_ms));
+    }
+}

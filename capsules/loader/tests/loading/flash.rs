@@ -108,6 +108,22 @@ fn the_cpu_does_not_stall_until_servos_have_parked() {
     assert_eq!(board.verdict(), "done");
 }
 
+#[test]
+fn the_cpu_does_not_stall_during_a_coin_unless_that_goes_on_for_five_seconds() {
+    for is_line_chattering in [false, true] {
+        let board = Board::with(&[(slot(0), &game("old", 0, 2048))]);
+        board.rearrange(&[(slot(0), &game("new", 0, 2048))], slot(0) + 2048).unwrap();
+        board.context(|context| context.shared.purse.is_coin_arriving = true);
+        board.serial().type_in([0xFC, 0x22]);
+        board.advance(if is_line_chattering { 4900 } else { 2000 });
+        assert_eq!(board.flash.erases(), 0);
+        board.context(|context| context.shared.purse.is_coin_arriving = is_line_chattering);
+        board.advance(200);
+        assert_eq!(board.flash.erases(), 1);
+        assert_eq!(board.verdict(), "done");
+    }
+}
+
 /// Ignores the erases whose numbers, from 0, are in a range, as the chip's driver does when the
 /// supply sags.
 struct Weak(FakeFlash, std::ops::Range<u32>, Cell<u32>);

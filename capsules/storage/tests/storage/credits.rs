@@ -191,3 +191,16 @@ fn dead_flash_stops_no_play_and_is_reported() {
     board.advance(300);
     assert!(board.serial.take_text().contains("storage: cannot save"));
 }
+
+#[test]
+fn a_coin_that_is_taken_during_an_install_is_stored_when_that_ends() {
+    let board = ready(with_three_credits());
+    board.supervisor(|supervisor| supervisor.set_loading(Some(0)));
+    put_in(&board, 2);
+    board.supervisor(|supervisor| {
+        supervisor.load_apps();
+        supervisor.set_loading(None);
+    });
+    board.advance(200);
+    assert_eq!(pulses_after_a_cut(board), 8);
+}
