@@ -49,7 +49,7 @@ fn authentic<'a>(bytes: &'a [u8], ticket: Ticket, key: &SigningKey) -> Option<Co
 
 fn converse(harness: &Harness, keys: &[SigningKey; 2], input: &[u8]) {
     harness.context(|context| context.shared.board_id = BOARD);
-    let mut gate = Gate::new(keys[0].verifying_key().as_bytes(), &mut Entropy::default());
+    let mut gate = Gate::new(keys[0].verifying_key().as_bytes(), &mut Entropy::default(), 0);
     let (mut used_tickets, mut last_obeyed) = (Vec::new(), Vec::new());
     for step in input.split(|&byte| byte == b'\n').take(MOST_MOVES) {
         let ticket = gate.ticket();

@@ -58,12 +58,15 @@ impl State {
         matches!(self.stage(), None | Some(Stage::WaitStart))
     }
 
+    pub fn is_in_match(self) -> bool {
+        matches!(self.stage(), Some(Stage::Playing { .. } | Stage::StoodDown { .. }))
+    }
+
     /// The lamps for its team, for the open goal, and for a stand-down.
     pub fn lamps(self) -> (Option<Team>, Option<Team>, bool) {
         let Self::Paired { serial, goal, stage, .. } = self else { return (None, None, false) };
-        let is_in_match = matches!(stage, Stage::Playing { .. } | Stage::StoodDown { .. });
         let is_stood_down = matches!(stage, Stage::StoodDown { .. });
-        (Some(serial.team()), goal.filter(|_| is_in_match), is_stood_down)
+        (Some(serial.team()), goal.filter(|_| self.is_in_match()), is_stood_down)
     }
 
     fn serial(self) -> Option<Serial> {

@@ -38,7 +38,8 @@ fn serve() -> Result<(), ErrorCode> {
     static CANVAS: ConstStaticCell<Canvas> = ConstStaticCell::new(Canvas::BLACK);
     static MENU: ConstStaticCell<Menu> = ConstStaticCell::new(Menu::EMPTY);
     let (canvas, menu) = (CANVAS.take(), MENU.take());
-    menu.idle_s = session::describe()?.idle_s;
+    let session = session::describe()?;
+    (menu.idle_s, menu.is_silent) = (session.idle_s, session.is_demo);
     report_misfits()?;
     loop {
         session::heartbeat();

@@ -38,6 +38,8 @@ pub struct Menu {
     /// Some game is installed, but not on offer.
     pub has_withheld: bool,
     pub idle_s: u32,
+    /// The launcher itself is on trial for a gallery, perhaps at night.
+    pub is_silent: bool,
     pub(crate) chosen: usize,
     pub(crate) screen: Screen,
     /// Since the screen changed or, while choosing, since the last input.
@@ -58,6 +60,7 @@ impl Menu {
         entries: Vec::new(),
         has_withheld: false,
         idle_s: 0,
+        is_silent: false,
         chosen: 0,
         screen: Screen::Choosing,
         screen_ms: 0,
@@ -170,7 +173,7 @@ impl Menu {
 
     pub fn music(&self) -> Option<Sound> {
         let has_company = matches!(self.screen, Screen::Settling | Screen::Choosing);
-        (has_company && !self.entries.is_empty()).then_some(Sound::MENU_MUSIC)
+        (has_company && !self.is_silent && !self.entries.is_empty()).then_some(Sound::MENU_MUSIC)
     }
 
     /// What the last step set off.

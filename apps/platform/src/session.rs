@@ -43,6 +43,13 @@ pub fn last_input() -> u32 {
     command(Driver::Session, LAST_INPUT, 0, 0).unwrap_or(0)
 }
 
+/// Says that someone is playing by a means that the kernel cannot see, such as a raw radio. That
+/// holds off sleep and a gallery's installs for 10 s, so say it all through the play. It counts for
+/// an hour at most, and never in a demo or the background.
+pub fn say_in_use() {
+    let _ = command::<()>(Driver::Session, IN_USE, 0, 0);
+}
+
 /// The milliseconds since boot, which wrap after 49 days.
 pub fn now_ms() -> Result<u32, ErrorCode> {
     command(Driver::Session, NOW_MS, 0, 0)

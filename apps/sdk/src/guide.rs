@@ -81,6 +81,11 @@ impl Guide {
         self.hint_ms = if takes_turns { self.turn_ms } else { self.hint_ms + STEP_MS } % TURN_MS;
     }
 
+    /// Whether the game has left its title for a play. One with no title cannot tell.
+    pub fn is_in_a_play(&self) -> bool {
+        self.has_title && self.moment == Moment::Play
+    }
+
     pub fn hint_ms(&self) -> u32 {
         self.hint_ms
     }
@@ -88,7 +93,7 @@ impl Guide {
     /// `has_page` is true if the high scores cover the game.
     pub fn hint(&self, has_page: bool, is_counting_down: bool) -> Option<Hint> {
         if self.session.is_demo {
-            let is_over_play = self.has_title && self.moment == Moment::Play && !has_page;
+            let is_over_play = self.is_in_a_play() && !has_page;
             return Some(Hint::Demo { is_over_play, has_button_a: self.has_button_a });
         }
         let is_due = self.session.has_launcher && (self.turn_ms < TURN_MS || is_counting_down);

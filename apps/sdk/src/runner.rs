@@ -294,6 +294,9 @@ fn play<G: Game<C, D>, C, D: Devices, F: Frontend<G>>(
             frontend.cabinet().play(game.music(), effect);
         }
         frontend.cabinet().show_scores(game.scores());
+        if Rig::<D>::HAS_RAW_INPUT && guide.is_in_a_play() {
+            session::say_in_use();
+        }
     }
 }
 

@@ -318,3 +318,50 @@ fn a_value_that_cannot_be_read_is_not_written_over() {
     });
     assert_eq!(board.stored(b"kept/visitors").unwrap(), b"from a later release");
 }
+
+mod raw_input {
+    use tockade_platform::abi::driver::session::{IN_USE, NOW_MS};
+    use tockade_sdk::devices::Analog;
+
+    use super::*;
+
+    tockade_sdk::devices! {
+        struct Inputs { blow: Analog }
+        struct Outputs {}
+    }
+
+    /// Is at its title for ten steps, in a play for five, and then at its title again.
+    struct Windmill(u32);
+
+    impl Game<NoDisplay, Inputs> for Windmill {
+        fn new(_: Random) -> Self {
+            Self(0)
+        }
+
+        fn update(&mut self, _: &Input<Inputs>) {
+            self.0 += 1;
+            if self.0 == 30 {
+                board().refuse(Driver::Session, NOW_MS, ErrorCode::Off);
+            }
+        }
+
+        fn is_at_title(&self) -> bool {
+            !(10..15).contains(&self.0)
+        }
+    }
+
+    #[test]
+    fn only_a_game_with_an_analog_pin_says_that_it_is_in_use_and_only_during_a_play() {
+        let board = Config { analogs: &["blow"], ..Config::default() }.boot();
+        let outcome = tockade_sdk::run::<Windmill, _, _, _>(&mut NoDisplay::default());
+        assert_eq!(outcome, Err(ErrorCode::Off), "{}", board.take_console());
+        assert_eq!(board.times_ms(Driver::Session, IN_USE).len(), 5);
+
+        booth().boot();
+        let board = play::<0>(|step, game, _| {
+            game.is_at_title = step < 10;
+            step < 30
+        });
+        assert_eq!(board.times_ms(Driver::Session, IN_USE), [0; 0]);
+    }
+}

@@ -10,7 +10,7 @@ use tockade_abi::map::STORAGE_FLASH;
 use tockade_abi::panel::Panel;
 use tockade_abi::text::Wording;
 use tockade_abi::{Driver, DriverSet, settings};
-use tockade_capsules_core::{Alarm, Buttons, Console, Rng, Session, Switch};
+use tockade_capsules_core::{Adc, Alarm, Buttons, Console, Rng, Session, Switch};
 use tockade_capsules_extra::gamepad::{Gamepads, Pad};
 use tockade_capsules_extra::matrix::{Matrix, Tuner};
 use tockade_capsules_extra::mp3::Mp3;
@@ -18,7 +18,7 @@ use tockade_capsules_extra::nt35510::{BUFFER_PIXELS, COPY_PIXELS, Nt35510};
 use tockade_capsules_extra::output::{Output, Outputs};
 use tockade_capsules_extra::serial::SerialPort;
 use tockade_capsules_storage::{Ledger, Parts, Storage};
-use tockade_harness::fake::{Entropy, Serial};
+use tockade_harness::fake::{Analog, Entropy, Serial};
 use tockade_harness::flash::FakeFlash;
 use tockade_harness::scan::FakeScan;
 use tockade_harness::tft::{Glass, Wire};
@@ -50,6 +50,8 @@ pub struct Config {
     pub buttons: &'static [&'static str],
     /// The names of up to four lamps and relays.
     pub outputs: &'static [&'static str],
+    /// The names of `analog` pins, which stay at 0 V.
+    pub analogs: &'static [&'static str],
     /// What the first pad has read since power-on.
     pub pad: Reading,
     /// How the app is run.
@@ -113,6 +115,11 @@ impl Config {
             .manifest(|own| *own = manifest.clone())
             .apps(&[if self.session.has_launcher { LAUNCHER } else { RIVAL }])
             .app(Tbf::new(APP).with_ram(31 * 1024));
+        let level = &*leak(Analog::default());
+        level.set(0);
+        let channels = vec![level; self.analogs.len()];
+        let setup =
+            if channels.is_empty() { setup } else { setup.capsule(Adc::new(channels.leak())) };
         Board::start(add(setup).boot(), devices, self.session.is_demo)
     }
 
@@ -146,8 +153,9 @@ impl Config {
         // Button 0 is the board's own.
         let buttons = self.buttons.iter().zip(1..).map(|device| (Driver::Button, device));
         let outputs = self.outputs.iter().zip(0..).map(|device| (Driver::Gpio, device));
-        for (role, (driver, (name, index))) in manifest.roles.iter_mut().zip(buttons.chain(outputs))
-        {
+        let analogs = self.analogs.iter().zip(0..).map(|device| (Driver::Adc, device));
+        let devices = buttons.chain(outputs).chain(analogs);
+        for (role, (driver, (name, index))) in manifest.roles.iter_mut().zip(devices) {
             *role = Role { name: Name::new(name), driver: driver.number(), index };
         }
         for (setting, &(name, value)) in manifest.app_settings.iter_mut().zip(self.settings) {

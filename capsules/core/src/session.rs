@@ -70,6 +70,7 @@ impl Capsule<Exhibit> for Session<'_> {
                 Reply::Done
             }
             session::LAST_INPUT => Reply::One(context.shared.inputs.latest().0 as u32),
+            session::IN_USE => context.shared.claim_use(caller).and(Ok(Reply::Done))?,
             session::NOW_MS => Reply::One(context.now().wrapping_millis()),
             session::TODAY => Reply::One(context.shared.local_time().ok_or(ErrorCode::Off)?.day()),
             session::KEEP => {

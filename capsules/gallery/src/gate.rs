@@ -53,8 +53,8 @@ enum Stage {
 impl Gate {
     /// With a key of zeros, or a broken generator, the gate lets nothing through.
     #[inline(never)]
-    pub fn new(key: &[u8; 32], entropy: &mut dyn Entropy) -> Self {
-        let tickets = Tickets::new(entropy);
+    pub fn new(key: &[u8; 32], entropy: &mut dyn Entropy, boots: u32) -> Self {
+        let tickets = Tickets::new(entropy, boots);
         Self {
             verifier: Verifier::new(key),
             untold_trouble: tickets.is_none().then_some(NO_TICKETS),

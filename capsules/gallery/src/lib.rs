@@ -79,7 +79,7 @@ impl<'a> Gallery<'a> {
             control,
             reports: Reports { identity: &manifest.identity, audits, is_supply_low, control },
             time_limit: TimeLimit::default(),
-            gate: Gate::new(&settings.key, entropy),
+            gate: Gate::new(&settings.key, entropy, audits.boots()),
             actions: Actions::new(audits, preferences, reset, control),
             trial: Trial::new(control),
             tunnel,
@@ -163,7 +163,10 @@ impl Capsule<Exhibit> for Gallery<'_> {
                 Action::Hide(game) => actions.set_hidden(game, true, context),
                 Action::Show(game) => actions.set_hidden(game, false, context),
                 Action::SetTime(seconds) => actions.set_time(Time(seconds), context),
-                Action::Loader(request) => self.tunnel.accept(request, context),
+                Action::Loader(request) => {
+                    self.trial.forget();
+                    self.tunnel.accept(request, context)
+                }
                 Action::Try(game) => self.trial.ask(game, context),
             }
         });

@@ -73,7 +73,8 @@ impl Reports<'_> {
 
     fn tell_of_failed_saves(&self, tell: Listener, context: &mut Context) {
         const INSTALLED_AND_FAILING: u16 = flag::PRESENT | flag::CANNOT_SAVE;
-        // Place 0 is no app's, and costs a refresh of every count. Nor is any entry in flash.
+        // Place 0 is no app's, and costs a refresh of every count. The apps are all in the
+        // ledger, so the loop ends at the first entry past that, which may cost a search of flash.
         let mut place = 1;
         while let Ok((at, entry)) = self.entry_from(place, context)
             && entry.kind < kind::DAYS

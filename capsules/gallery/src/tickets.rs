@@ -23,9 +23,12 @@ pub struct Tickets {
 
 impl Tickets {
     /// For use at boot, since it waits for the generator. `None` if that is broken.
-    pub fn new(entropy: &mut dyn Entropy) -> Option<Self> {
+    ///
+    /// Each of the board's `boots` counts from another place, in case the generator repeats itself.
+    pub fn new(entropy: &mut dyn Entropy, boots: u32) -> Option<Self> {
         let mut words = (0..MAX_POLLS).filter_map(|_| entropy.take_word());
-        let mut tickets = Self { seed: [0; _], count: 0, current: [0; _], expiry: Instant(0) };
+        let count = u64::from(boots) << 32;
+        let mut tickets = Self { seed: [0; _], count, current: [0; _], expiry: Instant(0) };
         for word in &mut tickets.seed {
             *word = words.next()?;
         }

@@ -276,6 +276,10 @@ impl Audits for Storage<'_> {
         }
     }
 
+    fn boots(&self) -> u32 {
+        self.0.borrow().ledger.boots()
+    }
+
     /// This does the writing itself, since a reset should not have to wait for the next tick.
     fn save_now(&self, context: &mut Context) -> Poll<()> {
         let inner = &mut *self.0.borrow_mut();

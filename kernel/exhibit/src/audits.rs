@@ -14,6 +14,9 @@ pub trait Audits {
     /// during an erase.
     fn entry_from(&self, place: usize, context: &mut Context) -> Poll<Option<(usize, Entry)>>;
 
+    /// How many times the board has booted, this time included.
+    fn boots(&self) -> u32;
+
     /// Takes one step of saving every count, and is ready once that has ended, well or badly.
     fn save_now(&self, context: &mut Context) -> Poll<()>;
 }

@@ -11,7 +11,7 @@ use crate::app::Record;
 use crate::notice::{Notice, Notices};
 use crate::sleep::Sleep;
 use crate::trouble::List;
-use crate::visitor::quiet_time;
+use crate::visitor::{Claim, quiet_time};
 use crate::wall_clock::WallClock;
 use crate::{Inputs, Purse, Wear};
 
@@ -80,6 +80,7 @@ pub struct Exhibit {
     pub(crate) adjustments: Adjustments,
     pub(crate) wall_clock: WallClock,
     pub(crate) sleep: Sleep,
+    pub(crate) claim: Claim,
     /// How far an install has got, if one is under way.
     pub(crate) loading_percent: Option<u8>,
     /// The launcher crashed too often while a game was running. Another game must start when this
@@ -116,6 +117,7 @@ impl Exhibit {
             adjustments: Adjustments::default(),
             wall_clock: WallClock::default(),
             sleep: Sleep::default(),
+            claim: Claim::default(),
             loading_percent: None,
             needs_next_game: false,
             deadline: Instant::NEVER,

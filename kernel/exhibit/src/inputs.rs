@@ -37,7 +37,8 @@ impl Inputs {
 
     /// Someone has worked a control.
     pub fn note(&mut self, control: Control, now: Instant) {
-        if !self.are_in_use(now) || self.latest.is_some_and(|(latest, _)| latest != control) {
+        let has_paused = !self.were_used_within(self.quiet_time, now);
+        if has_paused || self.latest.is_some_and(|(latest, _)| latest != control) {
             self.solo_since = now;
         }
         self.latest_other = self.latest_besides(control);
@@ -49,8 +50,8 @@ impl Inputs {
         self.latest.map_or(Instant(0), |(_, at)| at)
     }
 
-    pub(crate) fn are_in_use(&self, now: Instant) -> bool {
-        self.latest.is_some_and(|(_, at)| now < at + self.quiet_time)
+    pub(crate) fn were_used_within(&self, time: Micros, now: Instant) -> bool {
+        self.latest.is_some_and(|(_, at)| now < at + time)
     }
 
     pub fn latest_besides(&self, control: Control) -> Option<Instant> {

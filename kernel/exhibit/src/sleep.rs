@@ -108,7 +108,7 @@ impl Exhibit {
         is_asleep && (!self.sleep.is_due() || wait == Wait::AfterWaking)
     }
 
-    /// When the exhibit is to fall asleep, unless a control is used first.
+    /// When the exhibit is to fall asleep, unless it is used first.
     pub(crate) fn bedtime(&self) -> Instant {
         if !self.sleep.is_due() || self.is_asleep() || self.is_in_service() {
             return Instant::NEVER;
@@ -118,7 +118,8 @@ impl Exhibit {
             Wait::ForVisitor => self.sleep.waiting_since,
             Wait::AfterWaking => self.sleep.waiting_since + STAY_AFTER_WAKING,
         };
-        (start.max(self.inputs.latest()) + self.inputs.quiet_time).min(start + LONGEST_VISIT)
+        let quiet_at = start.max(self.inputs.latest()) + self.inputs.quiet_time;
+        quiet_at.max(self.claim.end()).min(start + LONGEST_VISIT)
     }
 
     pub(crate) fn begin_sleep(&mut self) {

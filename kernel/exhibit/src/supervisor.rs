@@ -102,8 +102,15 @@ impl<'a> Supervisor<'a> {
         outcome.map_err(|other| StartError::RamInUse { by: self.app(other).status().name })
     }
 
-    /// Like [`boot`](Self::boot), for a game that is to play itself.
+    /// Like [`boot`](Self::boot), for a game that is to play itself. If that wakes an exhibit with no
+    /// launcher, the other apps stay ended, since they would be neither silent nor still.
     pub fn boot_as_demo(&mut self, index: usize) -> Result<(), StartError> {
+        if self.exhibit.is_asleep()
+            && !self.is_launcher_installed()
+            && self.indices_in_front().contains(&index)
+        {
+            self.exhibit.end_sleep();
+        }
         self.boot(index)?;
         if let Some(record) = self.exhibit.records.get_mut(index) {
             record.is_demo = true;
@@ -155,7 +162,8 @@ impl<'a> Supervisor<'a> {
 
 /// The rules.
 impl Supervisor<'_> {
-    fn boot_at_power_on(&mut self) {
+    /// Wakes the exhibit, and starts the launcher or, if there is none, every app.
+    pub fn boot_at_power_on(&mut self) {
         self.exhibit.end_sleep();
         let has_launcher = self.is_launcher_installed();
         for index in self.indices_in_front() {

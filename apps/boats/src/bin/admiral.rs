@@ -9,7 +9,7 @@ use boats::link::{self, Radio};
 use boats::message::{Message, Node};
 use boats::scoreboard;
 use tockade_platform::exhibit::Switch;
-use tockade_platform::{ErrorCode, println, stored, syscall};
+use tockade_platform::{ErrorCode, println, session, stored, syscall};
 use tockade_sdk::{Canvas, Game, Input, Random, STEP_MS};
 
 tockade_sdk::game!(Station);
@@ -68,6 +68,9 @@ impl Game for Station {
 
         let [red, blue] = state.scores;
         let is_playing = |phase| matches!(phase, Phase::Playing { .. });
+        if is_playing(state.phase) {
+            session::say_in_use();
+        }
         match (is_playing(before), is_playing(state.phase)) {
             (false, true) => stored::count_play(),
             (true, false) if state.has_no_result() => stored::count_abandoned(),

@@ -8,7 +8,7 @@ use boats::message::{Node, Serial, Team};
 use boats::{BEAT_MS, STEP_MS};
 use tockade_platform::ErrorCode;
 use tockade_platform::exhibit::{self, FULL_DUTY, Metronome, Output, Pwm};
-use tockade_platform::session::Heart;
+use tockade_platform::session::{self, Heart};
 
 tockade_platform::main!(sail, stack_bytes = 2048);
 
@@ -41,6 +41,10 @@ fn sail() -> Result<(), ErrorCode> {
         if step == 0 || (craft.nav, craft.thrust, craft.state.team()) != (nav, thrust, state.team())
         {
             drive(motors, outputs, &craft)?;
+        }
+        // It has a helm from just before a match until just after.
+        if !craft.takes_key() {
+            session::say_in_use();
         }
         heart.advance(STEP_MS);
     }

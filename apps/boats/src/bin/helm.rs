@@ -9,7 +9,7 @@ use boats::link::{self, Radio};
 use boats::message::{Node, Serial, Team};
 use boats::{BEAT_MS, STEP_MS};
 use tockade_platform::exhibit::{self, Metronome, Output, Switch};
-use tockade_platform::session::Heart;
+use tockade_platform::session::{self, Heart};
 use tockade_platform::{ErrorCode, println};
 use tockade_sdk::{Marquee, Sound};
 
@@ -56,6 +56,9 @@ fn steer() -> Result<(), ErrorCode> {
             Sound::HORN.play();
         }
         was_sounding = is_sounding;
+        if state.is_in_match() {
+            session::say_in_use();
+        }
         heart.advance(STEP_MS);
         metronome.wait()?;
     }

@@ -124,7 +124,10 @@ fn twelve_players_get_through_a_whole_match_with_no_referee_and_a_fifth_of_packe
 
         pond.run(pond.ms_left() - 1000);
         assert!(pond.helms.iter().all(|helm| helm.state.lamps().1 == Some(Team::Red)));
+        assert!(pond.helms.iter().all(|helm| helm.state.is_in_match()));
+        assert!(pond.craft.iter().all(|craft| !craft.takes_key()));
         pond.run(2400);
+        assert!(pond.helms.iter().all(|helm| !helm.state.is_in_match()));
         assert!(pond.helms.iter().all(|helm| helm.state.stage() == Some(Stage::Ended)));
         pond.run(20_000);
         assert!(pond.helms.iter().all(|helm| helm.state == helm::State::WaitKey));

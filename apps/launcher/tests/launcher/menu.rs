@@ -112,6 +112,13 @@ fn with_no_demos_an_idle_menu_is_silent_until_someone_comes() {
 }
 
 #[test]
+fn a_menu_that_is_on_trial_has_no_music() {
+    let mut menu = menu(&[false; 2]);
+    menu.is_silent = true;
+    assert_eq!(menu.music(), None);
+}
+
+#[test]
 fn a_demo_that_ends_at_once_or_cannot_start_is_passed_over() {
     let mut menu = menu(&[true; 3]);
     let (run, _) = wait(&mut menu).unwrap();

@@ -23,6 +23,17 @@ impl<D: Devices> Rig<D> {
     /// A constant, so that a game with no devices carries none of this.
     const IS_EMPTY: bool = D::NEEDS.is_empty();
 
+    /// Whether the game reads a pin that the kernel does not count as a control.
+    pub const HAS_RAW_INPUT: bool = {
+        let mut needs = D::NEEDS;
+        while let [need, rest @ ..] = needs
+            && !matches!(need.kind, Kind::Analog)
+        {
+            needs = rest;
+        }
+        !needs.is_empty()
+    };
+
     /// Says on the console which devices are missing or withheld, and then fails with `NoDevice`.
     pub fn open(is_demo: bool) -> Result<Self, ErrorCode> {
         let mut rig = Self { ports: D::PORTS, inputs: D::default(), is_demo };

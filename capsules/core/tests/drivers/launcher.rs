@@ -250,3 +250,24 @@ fn recovery_data_outlives_a_crash_and_nothing_else() {
         assert_eq!(recall(&game), b"");
     }
 }
+
+#[test]
+fn only_a_real_game_in_front_can_say_that_it_is_in_use() {
+    let (harness, [menu, game, _]) = arcade();
+    let say = |app: &App| {
+        let reply = app.command(Driver::Session, session::IN_USE, 0, 0);
+        (reply, harness.context(|context| context.shared.is_visitor_playing()))
+    };
+    assert_eq!(say(&menu), (Ok(Reply::Done), false));
+    launch(&menu, &game, true).unwrap();
+    assert_eq!(say(&game), (Ok(Reply::Done), false));
+    game.exit(0, 0);
+    launch(&menu, &game, false).unwrap();
+    assert_eq!(say(&menu), (Err(ErrorCode::Reserve), false));
+    harness.advance(500);
+    assert_eq!(say(&game), (Ok(Reply::Done), true));
+    let Ok(Reply::One(idle_ms)) = menu.command(Driver::Launcher, launcher::IDLE_MS, 0, 0) else {
+        panic!("no idle time")
+    };
+    assert!(idle_ms >= 500, "a game cannot put off the launcher's timeout");
+}

@@ -5,7 +5,7 @@ use tockade_abi::schedule::Opening;
 use tockade_abi::status::State;
 use tockade_abi::{Driver, DriverSet};
 use tockade_exhibit::Banner;
-use tockade_harness::{Step, Tbf};
+use tockade_harness::{PROCESS_CONTROL, Step, Tbf};
 use tockade_kernel::FaultKind;
 
 use crate::board::Board;
@@ -80,6 +80,22 @@ fn a_visitor_plays_on_past_closing_until_the_game_is_abandoned() {
     }
     assert!(board.context(|context| context.is_alive(run)));
     assert_falls_asleep_in(&board, 25 * SECOND_MS);
+}
+
+#[test]
+fn a_game_that_says_that_it_is_in_use_plays_on_past_closing_for_an_hour_at_most() {
+    for (claims, ms_left) in [(60, 5 * SECOND_MS), (718, 4 * SECOND_MS)] {
+        let board = museum(20);
+        board.ask("boot game");
+        let run = board.app("game").id();
+        board.context(|context| context.shared.sleep_when_idle(PROCESS_CONTROL));
+        board.advance(6 * SECOND_MS);
+        for _ in 0..claims {
+            board.context(|context| context.shared.claim_use(run)).unwrap();
+            board.advance(5 * SECOND_MS);
+        }
+        assert_falls_asleep_in(&board, ms_left);
+    }
 }
 
 #[test]

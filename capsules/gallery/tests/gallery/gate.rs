@@ -120,6 +120,18 @@ fn a_replay_changes_nothing_even_after_a_power_cut_or_a_restore() {
 }
 
 #[test]
+fn tickets_differ_from_boot_to_boot_even_if_the_generator_repeats_itself() {
+    let ticket_at_boot = |cabinet: Cabinet| {
+        let board = Cabinet { entropy: Default::default(), ..cabinet }.on_with(&["game"]);
+        board.advance(1000);
+        (board.status().ticket, board.off())
+    };
+    let (first, used) = ticket_at_boot(cabinet());
+    assert_eq!(ticket_at_boot(cabinet()).0, first, "the generator does repeat");
+    assert_ne!(ticket_at_boot(used).0, first);
+}
+
+#[test]
 fn a_command_that_was_refused_has_used_its_ticket() {
     let board = board();
     let recorded = board.signed(Action::Hide("game"));

@@ -73,14 +73,47 @@ fn is_playing(board: &Board) -> bool {
 }
 
 #[test]
-fn a_visitor_is_playing_only_a_game_whose_controls_are_in_use() {
+fn someone_at_the_menu_is_a_visitor_for_ten_seconds_or_for_longer_if_they_have_paid() {
+    for (is_in_a_demo, owed, stay_ms) in [(false, 0, 10_000), (true, 0, 10_000), (false, 1, 65_000)]
+    {
+        let board = Board::new(&["menu", "game"]);
+        let game = board.app("game").index();
+        if is_in_a_demo {
+            board.supervisor(|supervisor| supervisor.boot_as_demo(game)).unwrap();
+        }
+        assert!(!is_playing(&board));
+        work(&board, Control::Other);
+        board.context(|context| context.shared.purse.owed = owed);
+        board.advance(stay_ms - 100);
+        assert!(is_playing(&board));
+        board.advance(200);
+        assert!(!is_playing(&board));
+    }
+}
+
+#[test]
+fn a_games_word_makes_a_visitor_for_an_hour_at_most_however_it_is_timed() {
+    let board = Board::new(&["game"]);
+    let game = board.app("game").id();
+    let claim = || board.context(|context| context.shared.claim_use(game)).unwrap();
+    board.advance(MINUTE_MS);
+    // Each claim has just lapsed when the next is made.
+    for quarter_minute in 0..4 * 70 {
+        claim();
+        board.advance(9000);
+        assert_eq!(is_playing(&board), quarter_minute < 4 * 60, "at {quarter_minute}");
+        board.advance(6000);
+        assert!(!is_playing(&board));
+    }
+    board.advance(5000);
+    claim();
+    assert!(is_playing(&board), "after a real pause");
+}
+
+#[test]
+fn a_visitor_is_playing_a_game_for_as_long_as_its_controls_are_in_use() {
     let board = Board::new(&["menu", "game"]);
     work(&board, Control::Button(1));
-    assert!(!is_playing(&board), "at the menu");
-    let game = board.app("game").index();
-    board.supervisor(|supervisor| supervisor.boot_as_demo(game)).unwrap();
-    assert!(!is_playing(&board), "in a demo");
-    board.supervisor(|supervisor| supervisor.end_games());
     board.start("game");
     board.advance(MINUTE_MS);
     assert!(is_playing(&board));

@@ -7,7 +7,7 @@ use super::Supervisor;
 
 impl Supervisor<'_> {
     /// Falls asleep or wakes if it is time to, and returns when to look again.
-    pub(super) fn review_sleep(&mut self) -> Instant {
+    pub fn review_sleep(&mut self) -> Instant {
         let next_minute = self.exhibit.follow_hours();
         if self.exhibit.should_wake() {
             self.boot_at_power_on();
