@@ -1,4 +1,5 @@
-//! A thousand simulated boards on real Mosquitto. It prints the figures in `docs/gallery.md`.
+//! A thousand simulated boards on real Mosquitto. It prints the figures in `docs/gallery.md`
+//! and `docs/gallery-actions.md`.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpStream};
@@ -100,6 +101,12 @@ fn a_thousand_boards() {
     let files =
         fs::read_dir(folder.path()).unwrap().map(|it| it.unwrap().metadata().unwrap().len());
     println!("the data folder: {} bytes", files.sum::<u64>());
+
+    let mut browser = Command::new("node");
+    browser.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../panel/browser/gallery-load.js"));
+    browser.env("TOCKADE", env!("CARGO_BIN_EXE_tockade"));
+    assert!(browser.env("GALLERY", format!("http://{}/", server.page)).status().unwrap().success());
+    assert_eq!(server.count(Health::Asleep), boards.len());
 }
 
 /// With as many days and crashes as a board keeps.
