@@ -66,16 +66,12 @@ export function createDetails(onStart) {
       const what = element(
         "p",
         {},
-        "Do this for a board that has gone for good. If it calls again, it is listed again.",
+        "This deletes the board's history for good, and takes its plays out of every total. To keep those, first export ",
+        element("a", { href: "csv/plays.csv", download: "" }, "the plays by day"),
+        ".",
       );
-      if (
-        !(await ask(
-          `Forget ${titleOf(board)}?`,
-          [what],
-          [{ label: "Forget", isDestructive: true }],
-        ))
-      )
-        return;
+      const answers = [{ label: "Forget", isDestructive: true }];
+      if (!(await ask(`Forget ${titleOf(board)}?`, [what], answers))) return;
       await act(`api/boards/${id}`, undefined, "DELETE");
       sheet.close();
     });

@@ -8,6 +8,7 @@ import { act, read } from "./server.js";
 import { counted, moment, number, shortId } from "./words.js";
 
 const FINISHED_SHOWN = 3;
+const DOWNLOAD_MS = 60_000;
 /** @type {Task["stage"][]} What the keeper most needs to see comes first. */
 const STAGES = ["failed", "working", "waiting", "queued", "skipped", "done"];
 
@@ -43,9 +44,17 @@ export function revealJob(job) {
   card.root.scrollIntoView({ block: "nearest" });
 }
 
-/** @param {string} name */
-export const backupLink = (name, text = "Download") =>
-  element("a", { href: `api/jobs/backups/${encodeURIComponent(name)}`, download: name }, text);
+/** @param {string} name A backup needs the password, which a plain link cannot send. */
+export function backupButton(name, text = "Download") {
+  const button = element("button", { class: "quiet", title: name }, text);
+  button.onclick = () =>
+    attempt(async () => {
+      const href = URL.createObjectURL(await act(`api/jobs/backups/${encodeURIComponent(name)}`));
+      element("a", { href, download: name }).click();
+      setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
+    });
+  return button;
+}
 
 byId("older").onclick = () => {
   showsAll = !showsAll;
@@ -158,7 +167,7 @@ function createLine({ name, board }) {
       if (root.dataset.stage !== stage) {
         root.remove();
         sign.replaceChildren(mark((root.dataset.stage = stage)));
-        if (backup) verdict.append(backupLink(backup));
+        if (backup) verdict.append(backupButton(backup));
       }
       setText(text, percent === null ? words : `${words}: ${percent}%`);
     },

@@ -133,8 +133,8 @@ async function askToInstall(boards) {
   const sentences = [
     replaced > 0 ? `It replaces the ${game} that is on ${counted(replaced, "exhibit")} now.` : "",
     boards.length > 1
-      ? "It is tried on one exhibit first. If it fails there, it is taken back and the rest are left alone."
-      : "It is tried for a few seconds, and taken back if it fails.",
+      ? "It is tried on one exhibit first. If it fails there, it is taken off the menu or replaced by the old version, and the rest are left alone."
+      : "It is tried for a few seconds, and if it fails it is taken off the menu or replaced by the old version.",
     WAITS,
   ];
   const body = [named(boards), element("p", {}, sentences.join(" "))];

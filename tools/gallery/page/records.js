@@ -2,7 +2,7 @@
 
 /** @import { App, BackupFile, Details } from "./protocol.js" */
 import { element } from "./dom.js";
-import { backupLink } from "./jobs.js";
+import { backupButton } from "./jobs.js";
 import { badge } from "./marks.js";
 import { capitalised, counted, duration, moment, number } from "./words.js";
 
@@ -102,7 +102,7 @@ export function wearOf({ wear }) {
 /** @param {BackupFile[]} files */
 export function backupsOf(files) {
   const entries = files.map(({ name, bytes, time }) =>
-    entry(time, backupLink(name, `Download (${number(Math.ceil(bytes / 1024))} KiB)`)),
+    entry(time, backupButton(name, `Download (${number(Math.ceil(bytes / 1024))} KiB)`)),
   );
   return log("Backups", entries);
 }

@@ -93,5 +93,6 @@ function send(path, method, content, patienceMs, headers = {}) {
 /** @param {Response} response */
 async function answer(response) {
   if (!response.ok) throw new Error(capitalised(await response.text()) || response.statusText);
+  if (response.headers.has("Content-Disposition")) return response.blob();
   return response.status === 204 ? null : response.json();
 }

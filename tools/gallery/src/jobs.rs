@@ -6,6 +6,7 @@
 mod backups;
 mod boards;
 mod clocks;
+mod games;
 mod http;
 mod queue;
 #[cfg(test)]
@@ -17,7 +18,7 @@ mod work;
 use std::collections::{HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 use std::panic::{self, AssertUnwindSafe};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -31,6 +32,7 @@ use tockade_remote::Key;
 use self::backups::Backups;
 use self::boards::{Boards, OnBroker};
 use self::clocks::Clocks;
+use self::games::Games;
 use self::queue::{Queue, TaskId, Turn, WORKERS};
 use self::view::{Job, Order, Request, Stage, Upload};
 use self::work::{Ending, Progress, Work, Worker};
@@ -62,6 +64,8 @@ pub enum Refusal {
     TooLarge,
     #[error("The gallery no longer has that TAB. Send it again.")]
     NoSuchUpload,
+    #[error("The TAB cannot be kept in the gallery's folder: {0}.")]
+    CannotKeep(String),
     #[error("There are {MAX_UNFINISHED_JOBS} unfinished jobs already. Wait, or cancel one.")]
     TooManyJobs,
     #[error("There is no such job.")]
@@ -76,6 +80,7 @@ pub struct Jobs(Arc<Shared>);
 struct Shared {
     boards: Arc<dyn Boards>,
     backups: Backups,
+    games: Games,
     queue: Mutex<Queue>,
     /// The oldest first.
     uploads: Mutex<VecDeque<(u64, App)>>,
@@ -89,8 +94,7 @@ pub fn backup_folder(data: &DataFolder) -> PathBuf {
 impl Jobs {
     /// No new work begins once the chores have been dropped.
     pub(crate) fn run(fleet: Fleet, key: Key, data: &DataFolder) -> (Self, [Chore; 2]) {
-        let jobs =
-            Self::new(Arc::new(OnBroker { fleet: fleet.clone(), key }), &backup_folder(data));
+        let jobs = Self::new(Arc::new(OnBroker { fleet: fleet.clone(), key }), data);
         let (reviewing, timing, mut clocks) = (jobs.clone(), jobs.clone(), Clocks::default());
         let chores = [
             Chore::every(REVIEW_EVERY, move |_| reviewing.review(Instant::now())),
@@ -99,11 +103,13 @@ impl Jobs {
         (jobs, chores)
     }
 
-    fn new(boards: Arc<dyn Boards>, backups: &Path) -> Self {
-        let backups = Backups { folder: backups.into() };
+    fn new(boards: Arc<dyn Boards>, data: &DataFolder) -> Self {
+        let backups = Backups { folder: backup_folder(data) };
+        let games = Games { folder: data.path().join("games") };
         Self(Arc::new(Shared {
             boards,
             backups,
+            games,
             queue: Mutex::default(),
             uploads: Mutex::default(),
         }))
@@ -172,9 +178,10 @@ impl Jobs {
             Order::Remove { game } => Work::Remove(game),
             Order::Backup => Work::Backup,
             Order::Install { upload } => {
-                let uploads = lock(&self.0.uploads);
-                let found = uploads.iter().find(|(number, _)| *number == upload);
-                Work::Install(found.ok_or(Refusal::NoSuchUpload)?.1.clone())
+                let found = lock(&self.0.uploads).iter().find(|it| it.0 == upload).cloned();
+                let (_, game) = found.ok_or(Refusal::NoSuchUpload)?;
+                self.0.games.keep(&game).map_err(|error| Refusal::CannotKeep(error.to_string()))?;
+                Work::Install(game)
             }
         })
     }
@@ -188,8 +195,9 @@ impl Jobs {
     }
 
     fn take(&self, Turn { task, board, work, is_trial }: Turn) {
-        let (boards, backups) = (&*self.0.boards, &self.0.backups);
-        let worker = Worker { board, boards, backups, progress: &Reporter { jobs: self, task } };
+        let (boards, backups, games) = (&*self.0.boards, &self.0.backups, &self.0.games);
+        let worker =
+            Worker { board, boards, backups, games, progress: &Reporter { jobs: self, task } };
         // Otherwise the board would stay claimed for good.
         let ending = panic::catch_unwind(AssertUnwindSafe(|| worker.take_turn(&work, is_trial)));
         let ending = ending.unwrap_or_else(|_| {
@@ -206,10 +214,11 @@ impl Jobs {
         due.retain(|&id| {
             boards.status(id).is_ok_and(|it| clocks.is_due(id, &it, now)) && !busy.contains(&id)
         });
-        // The other workers stay free for the keeper.
-        due.truncate(WORKERS / 2);
+        due.sort_by_key(|&id| clocks.last_try(id));
         let mut queue = self.queue();
-        if !due.is_empty() && !queue.is_setting_clocks() {
+        // The other workers stay free for the keeper.
+        due.truncate((WORKERS / 2).saturating_sub(queue.clocks_being_set()));
+        if !due.is_empty() {
             due.iter().for_each(|&id| clocks.note_try(id, now));
             queue.add(Work::SetClock, due.into_iter().map(|id| (id, String::new())).collect());
         }

@@ -33,15 +33,20 @@ test("the troubled come first, and a board's name stays text", async () => {
   await page.locator("#plays .readout", { hasText: "100 plays" }).waitFor();
 });
 
-test("a board's sheet has its crash, with the source line, and its backups", async () => {
+test("a board's sheet has its crash, with the source line, and its backups behind the password", async () => {
   await page.getByRole("button", { name: /^Radio Boats/ }).click();
   await page.getByText("src/main.rs:9").waitFor();
+  await page.getByRole("button", { name: /^Download/ }).click();
+  await page.getByRole("textbox", { name: "Password" }).fill("three blind mice");
+  await button("Go on").click();
+  await page.getByText("That is not the password.").waitFor();
+  await page.getByRole("textbox", { name: "Password" }).fill(PASSWORD);
   const [download] = await Promise.all([
     page.waitForEvent("download"),
-    page.getByRole("link", { name: /^Download/ }).click(),
+    page.keyboard.press("Enter"),
   ]);
   assert.equal(await readFile(await download.path(), "utf8"), "a backup");
-  await page.keyboard.press("Escape");
+  await button("Close").click();
 });
 
 test("a search and a selection narrow the list and the chart", async () => {
@@ -52,17 +57,12 @@ test("a search and a selection narrow the list and the chart", async () => {
   await page.locator("#plays .readout", { hasText: "30 plays" }).waitFor();
 });
 
-test("on a phone, an action asks for the password and gives each verdict", async () => {
+test("on a phone, an action gives each verdict", async () => {
   await page.setViewportSize(PHONE);
   await assertInView(button("Install…"));
   await button("Volume…").click();
   await page.getByRole("slider").press("ArrowLeft");
   await button("Set").click();
-  await page.getByRole("textbox", { name: "Password" }).fill("three blind mice");
-  await button("Go on").click();
-  await page.getByText("That is not the password.").waitFor();
-  await page.getByRole("textbox", { name: "Password" }).fill(PASSWORD);
-  await page.keyboard.press("Enter");
   await page.getByText("2 of 2 done").waitFor();
   await untilTexts(".tasks p", ["Set ", "Set "]);
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), PHONE.width);

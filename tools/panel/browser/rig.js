@@ -91,7 +91,7 @@ export function launchBrowser() {
  * @param {Browser} browser
  */
 export async function openTab(browser) {
-  const page = await browser.newPage({ viewport: DESKTOP, hasTouch: true });
+  const page = await browser.newPage({ viewport: DESKTOP, hasTouch: true, timezoneId: "UTC" });
   page.setDefaultTimeout(PATIENCE_MS);
   /** @type {string[]} */
   const errors = [];

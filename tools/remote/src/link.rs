@@ -26,6 +26,8 @@ pub struct Link<'a> {
     ticket: Option<Ticket>,
     /// A late message must not bring one of these back.
     past_tickets: HashSet<Ticket>,
+    /// How long the board may be silent.
+    pub patience: Duration,
     deadline: Duration,
     offline_since: Option<Duration>,
     /// The board may be offline for as long as it may be silent.
@@ -65,6 +67,7 @@ impl<'a> Link<'a> {
             channel,
             ticket: None,
             past_tickets: HashSet::new(),
+            patience: PATIENCE,
             deadline: Duration::ZERO,
             offline_since: None,
             awaits_return: false,
@@ -94,7 +97,7 @@ impl<'a> Link<'a> {
     }
 
     pub fn renew_patience(&mut self) {
-        self.deadline = self.channel.now() + PATIENCE;
+        self.deadline = self.channel.now() + self.patience;
     }
 
     /// Signs `action` once, so the board obeys it at most once, and publishes it until it is

@@ -1,5 +1,7 @@
 //! What the gallery can ask of one board.
 
+use std::time::Duration;
+
 use tockade_gallery_wire::command::{Action, BoardId, Verdict};
 use tockade_loader::{Backup, Change, Install};
 
@@ -18,6 +20,12 @@ pub struct Remote<'a> {
 impl<'a> Remote<'a> {
     pub fn new(board: BoardId, key: &'a Key, channel: impl Channel + 'a) -> Self {
         Self { link: Link::new(board, key, Box::new(channel)) }
+    }
+
+    /// Gives up on a silent board after this long, instead of after five minutes.
+    pub fn with_patience(mut self, patience: Duration) -> Self {
+        self.link.patience = patience;
+        self
     }
 
     /// For any action but [`Action::Loader`].

@@ -13,6 +13,16 @@ use crate::view::{Health, Id};
 
 pub type Status = message::Status<String>;
 
+/// Setting a clock can wait for another day, and must not keep the keeper's jobs waiting.
+const CLOCK_PATIENCE: Duration = Duration::from_secs(10);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Absence {
+    Down,
+    /// The gallery has no broker, or has only just got it back.
+    Unknown,
+}
+
 /// What a board has reported besides its status.
 #[derive(Clone, Debug, Default)]
 pub struct Records {
@@ -38,8 +48,8 @@ pub struct Crash {
 pub trait Boards: Send + Sync {
     /// What the keeper calls the board. `None` if there is no such board.
     fn name(&self, board: Id) -> Option<String>;
-    /// The latest that was heard. The error says why the board is out of reach.
-    fn status(&self, board: Id) -> Result<Status, &'static str>;
+    /// The latest that was heard.
+    fn status(&self, board: Id) -> Result<Status, Absence>;
     fn records(&self, board: Id) -> Records;
     /// Lets a short time pass on the board, and returns how long that was.
     fn pause(&self, board: Id) -> Duration;
@@ -52,6 +62,7 @@ pub trait Boards: Send + Sync {
 
 pub const FOR_VISITOR: &str = "Waiting until no visitor is playing";
 pub const FOR_SERVICE: &str = "Waiting until the service menu is closed";
+pub const FOR_BROKER: &str = "Waiting until the gallery hears from the board again";
 pub const FOR_LOADER: &str = "Waiting until the board is no longer busy";
 
 /// Why the board cannot be disturbed now, if it cannot.
@@ -81,11 +92,11 @@ impl Boards for OnBroker {
         Some(format!("{} ({})", board.exhibit, board.node))
     }
 
-    fn status(&self, board: Id) -> Result<Status, &'static str> {
+    fn status(&self, board: Id) -> Result<Status, Absence> {
         match self.fleet.summary(board).map(|board| board.health) {
-            Some(Health::Down) | None => Err("The board is down"),
-            Some(Health::Unknown) => Err("The gallery has no link to the board"),
-            Some(_) => self.fleet.status(board).ok_or("The board has sent no status"),
+            Some(Health::Down) | None => Err(Absence::Down),
+            Some(Health::Unknown) => Err(Absence::Unknown),
+            Some(_) => self.fleet.status(board).ok_or(Absence::Unknown),
         }
     }
 
@@ -120,7 +131,10 @@ impl Boards for OnBroker {
     }
 
     fn command(&self, board: Id, action: Action) -> Result<(), Error> {
-        self.remote(board).command(action)
+        match action {
+            Action::SetTime(_) => self.remote(board).with_patience(CLOCK_PATIENCE).command(action),
+            _ => self.remote(board).command(action),
+        }
     }
 
     fn change(&self, board: Id, change: Change, progress: &dyn Fn(u8)) -> Result<(), Error> {

@@ -40,6 +40,10 @@ impl Clocks {
         }
     }
 
+    pub fn last_try(&self, board: Id) -> Option<Time> {
+        self.0.get(&board)?.last_try
+    }
+
     pub fn note_try(&mut self, board: Id, now: Time) {
         self.0
             .entry(board)

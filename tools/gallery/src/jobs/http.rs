@@ -26,7 +26,7 @@ pub fn router(jobs: Jobs) -> Router {
         .route("/{id}/cancel", post(cancel))
         .route("/uploads", post(upload).layer(DefaultBodyLimit::max(MAX_TAB_BYTES)))
         .route("/backups", get(backups))
-        .route("/backups/{name}", get(backup))
+        .route("/backups/{name}", post(backup))
         .with_state(jobs)
 }
 
@@ -35,6 +35,7 @@ impl IntoResponse for Refusal {
         let status = match self {
             Self::NoSuchJob | Self::NoSuchBackup => StatusCode::NOT_FOUND,
             Self::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::CannotKeep(_) => StatusCode::INTERNAL_SERVER_ERROR,
             Self::TooManyJobs => StatusCode::TOO_MANY_REQUESTS,
             _ => StatusCode::UNPROCESSABLE_ENTITY,
         };
@@ -50,7 +51,7 @@ async fn start(
     State(jobs): State<Jobs>,
     Json(request): Json<Request>,
 ) -> Result<Json<Job>, Refusal> {
-    jobs.start(request).map(Json)
+    block_in_place(|| jobs.start(request)).map(Json)
 }
 
 async fn job(State(jobs): State<Jobs>, Path(id): Path<u64>) -> Result<Json<Job>, Refusal> {

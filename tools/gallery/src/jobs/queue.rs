@@ -9,14 +9,14 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 
-use super::boards::{Boards, hindrance};
+use super::boards::{Absence, Boards, FOR_BROKER, hindrance};
 use super::view::{self, Stage};
 use super::work::{Ending, Rollout, Work};
 use crate::view::Id;
 
 /// How many boards are worked on at once.
 pub const WORKERS: usize = 16;
-/// How long a task waits for a visitor or a technician.
+/// How long a task waits for a visitor, a technician or the broker.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(60 * 60);
 /// A board's status may not show yet why the board has refused.
 const BEFORE_RETRY: Duration = Duration::from_secs(1);
@@ -79,7 +79,8 @@ impl Queue {
         };
         let view = job.view();
         self.jobs.retain(|job| job.is_the_keepers() || !job.is_over());
-        let mut surplus = (self.jobs.len() - self.unfinished()).saturating_sub(FINISHED_JOBS_KEPT);
+        let mut surplus =
+            self.jobs.iter().filter(|job| job.is_over()).count().saturating_sub(FINISHED_JOBS_KEPT);
         self.jobs.retain(|job| {
             let is_dropped = surplus > 0 && job.is_over();
             surplus -= usize::from(is_dropped);
@@ -90,7 +91,7 @@ impl Queue {
     }
 
     pub fn unfinished(&self) -> usize {
-        self.jobs.iter().filter(|job| !job.is_over()).count()
+        self.jobs.iter().filter(|job| job.is_the_keepers() && !job.is_over()).count()
     }
 
     /// The newest first.
@@ -102,8 +103,9 @@ impl Queue {
         self.jobs.iter().find(|job| job.id == id).map(Job::view)
     }
 
-    pub fn is_setting_clocks(&self) -> bool {
-        self.jobs.iter().any(|job| !job.is_the_keepers() && !job.is_over())
+    pub fn clocks_being_set(&self) -> usize {
+        let tasks = self.jobs.iter().filter(|job| !job.is_the_keepers()).flat_map(|job| &job.tasks);
+        tasks.filter(|task| !task.view.stage.is_over()).count()
     }
 
     /// The boards that have a task which is not over.
@@ -253,15 +255,19 @@ impl Task {
 
     /// Leaves the task queued if its board is ready, and waiting if not. The error is a verdict.
     fn look(&mut self, boards: &dyn Boards, work: &Work, now: Instant) -> Result<(), &'static str> {
-        let status = boards.status(self.view.board)?;
-        if let Some(hindrance) = hindrance(&status).filter(|_| work.disturbs_visitors()) {
+        let hindrance = match boards.status(self.view.board) {
+            Ok(status) => hindrance(&status).filter(|_| work.disturbs_visitors()),
+            Err(Absence::Unknown) => Some(FOR_BROKER),
+            Err(Absence::Down) => return Err("The board is down"),
+        };
+        if let Some(hindrance) = hindrance {
             self.show(Stage::Waiting, hindrance);
         } else if self.view.stage != Stage::Waiting || now >= self.not_before {
             self.show(Stage::Queued, QUEUED);
             return Ok(());
         }
         if now - *self.waiting_since.get_or_insert(now) >= LONGEST_WAIT {
-            return Err("The board was in use for an hour, and nothing changed");
+            return Err("The board was not free within an hour, and nothing changed");
         }
         Ok(())
     }

@@ -7,7 +7,8 @@ use std::mem;
 use std::time::Duration;
 
 use tockade_gallery_wire::command::{Action, Verdict};
-use tockade_loader::{App, Change};
+use tockade_image::package::Tbf;
+use tockade_loader::{App, Backup, Change};
 use tockade_remote::Error;
 
 use super::boards::{Crash, Records, Status};
@@ -40,7 +41,10 @@ enum Setback {
 /// What the board had under the game's name before the install.
 enum Before {
     Nothing,
+    /// A version whose TAB the gallery has kept.
     Game(App),
+    /// A version that came from elsewhere, and is in this backup.
+    Foreign(Backup),
     Unreadable,
 }
 
@@ -63,8 +67,7 @@ impl Worker<'_> {
                 return Ok(Ending { rollout: Rollout::GoOn, ..Ending::done(text) });
             }
             Err(Setback::NotTried) => {
-                let text = "Installed, but the board was in use, so the game was not tried".into();
-                return Ok(failed(text, Rollout::Undecided));
+                (format!("The board was not free to try {name}"), Rollout::Undecided)
             }
             Err(Setback::LacksDevice) => {
                 (format!("{name} needs a device that this board lacks"), Rollout::Undecided)
@@ -78,7 +81,13 @@ impl Worker<'_> {
                 (format!("The trial was cut short: {error}"), Rollout::Stop)
             }
         };
-        Ok(failed(format!("{why}. {}", self.take_back(name, before)), rollout))
+        let backup = match &before {
+            Before::Foreign(backup) => self.save(backup).ok(),
+            _ => None,
+        };
+        let hint = backup.as_ref().map(|file| format!(". The old version is in {file}"));
+        let text = format!("{why}. {}{}", self.take_back(name, before), hint.unwrap_or_default());
+        Ok(Ending { backup, ..failed(text, rollout) })
     }
 
     fn copy_old_version(&self, name: &str) -> Result<Before, Error> {
@@ -92,9 +101,10 @@ impl Worker<'_> {
                 Err(Error::Loader(_)) => return Ok(Before::Unreadable),
                 outcome => outcome?,
             };
-        let mut apps = backup.apps().filter_map(|(_, tbf)| App::from_tbf(tbf).ok());
-        Ok(match apps.find(|app| app.name() == name) {
-            Some(old) => Before::Game(old),
+        let old =
+            backup.apps().filter_map(|(_, tbf)| Tbf::parse(tbf).ok()).find(|it| it.name == name);
+        Ok(match old {
+            Some(old) => self.games.find(&old).map_or(Before::Foreign(backup), Before::Game),
             None if games.is_empty() && left_out.is_empty() => Before::Nothing,
             None => Before::Unreadable,
         })
@@ -154,6 +164,8 @@ impl Worker<'_> {
         self.command(Action::Try(name)).map_err(|error| match error {
             Error::Refused(Verdict::GameFailed) => Setback::Failed,
             Error::Refused(Verdict::LacksDevice) => Setback::LacksDevice,
+            // Asking again does no harm.
+            Error::InDoubt => Setback::Error(Error::Lost),
             other => Setback::Error(other),
         })
     }
@@ -180,7 +192,7 @@ impl Worker<'_> {
         let undo = match before {
             Before::Nothing => Some((Change::Uninstall(name.into()), "It has been removed again")),
             Before::Game(old) => Some((Change::Install(old), "The old version is back")),
-            Before::Unreadable => None,
+            Before::Foreign(_) | Before::Unreadable => None,
         };
         // A board that was reset needs time to come back.
         self.wait_for(LONGEST_RESTART, || self.boards.status(self.board).ok());
@@ -195,17 +207,12 @@ impl Worker<'_> {
         }
     }
 
+    /// Not even a cancel stops this, or a bad game would stay on offer.
     fn once_free(&self, request: impl Fn() -> Result<(), Error>) -> Result<(), Error> {
         let answer = || match request() {
-            Err(error)
-                if !self.progress.is_cancelled()
-                    && let Some(reason) = self.reason_to_wait(&error) =>
-            {
-                self.progress.report(
-                    Stage::Waiting,
-                    &format!("{reason}, to take the game back"),
-                    None,
-                );
+            Err(error) if let Some(reason) = self.reason_to_wait(&error) => {
+                let text = format!("{reason}, to take the game back");
+                self.progress.report(Stage::Waiting, &text, None);
                 None
             }
             outcome => Some(outcome),

@@ -7,7 +7,7 @@
 //! | `GET /api/jobs/ID`, `POST /api/jobs/ID/cancel` | [`Job`] |
 //! | `POST /api/jobs/uploads`, with a TAB | [`Upload`] |
 //! | `GET /api/jobs/backups?board=ID` | A list of [`BackupFile`], the newest first |
-//! | `GET /api/jobs/backups/NAME` | The file |
+//! | `POST /api/jobs/backups/NAME`, so that it needs the password | The file |
 
 use serde::{Deserialize, Serialize};
 
@@ -77,7 +77,7 @@ pub struct Task {
 pub enum Stage {
     /// For its turn.
     Queued,
-    /// For someone at the exhibit.
+    /// For someone at the exhibit, or for the broker.
     Waiting,
     Working,
     Done,

@@ -1,16 +1,17 @@
 //! Does a job's work on one board, and puts the verdict into words.
 
-use std::fmt;
 use std::time::Duration;
+use std::{fmt, io};
 
 use jiff::Timestamp;
 use tockade_gallery_wire::command::Action;
 use tockade_gallery_wire::message::State;
-use tockade_loader::{App, Change};
+use tockade_loader::{App, Backup, Change};
 use tockade_remote::Error;
 
 use super::backups::Backups;
-use super::boards::{Boards, FOR_LOADER, FOR_SERVICE, FOR_VISITOR};
+use super::boards::{Absence, Boards, FOR_BROKER, FOR_LOADER, FOR_SERVICE, FOR_VISITOR};
+use super::games::Games;
 use super::view::Stage;
 use crate::view::Id;
 
@@ -91,6 +92,7 @@ pub struct Worker<'a> {
     pub board: Id,
     pub boards: &'a dyn Boards,
     pub backups: &'a Backups,
+    pub games: &'a Games,
     pub progress: &'a dyn Progress,
 }
 
@@ -131,6 +133,9 @@ impl Worker<'_> {
             Error::VisitorPlaying => Some(FOR_VISITOR),
             Error::Busy if self.is_in(State::InService) => Some(FOR_SERVICE),
             Error::Busy => Some(FOR_LOADER),
+            Error::Lost if self.boards.status(self.board) == Err(Absence::Unknown) => {
+                Some(FOR_BROKER)
+            }
             _ => None,
         }
     }
@@ -158,6 +163,12 @@ impl Worker<'_> {
         }
     }
 
+    /// Returns the file's name.
+    pub fn save(&self, backup: &Backup) -> io::Result<String> {
+        let name = self.boards.name(self.board).unwrap_or_default();
+        self.backups.save(&name, self.board, &backup.encode())
+    }
+
     fn is_in(&self, state: State) -> bool {
         self.boards.status(self.board).is_ok_and(|status| status.state == state)
     }
@@ -176,8 +187,7 @@ impl Worker<'_> {
 
     fn back_up(&self) -> Result<Ending, Error> {
         let (backup, left_out) = self.boards.back_up(self.board, &self.meter("Backing up"))?;
-        let name = self.boards.name(self.board).unwrap_or_default();
-        Ok(match self.backups.save(&name, self.board, &backup.encode()) {
+        Ok(match self.save(&backup) {
             Ok(file) => {
                 let left_out: String =
                     left_out.iter().map(|it| format!(". The app {it}")).collect();

@@ -14,11 +14,11 @@ use tockade_loader::{App, Backup, Change};
 use tockade_remote::Error;
 
 use crate::jobs::Jobs;
-use crate::jobs::boards::{Boards, Crash, Records, Status};
+use crate::jobs::boards::{Absence, Boards, Crash, Records, Status};
 use crate::jobs::view::{Job, Order, Request, Stage};
-use crate::simulated;
 use crate::tests::site::until;
 use crate::view::Id;
+use crate::{DataFolder, simulated};
 
 /// How a board takes the next game that it is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,6 +32,7 @@ pub enum Fate {
     Resets(u32),
     Vanishes(u32),
     IsVisited(u32),
+    LosesBroker(u32),
     /// It answers commands, and sends no new status.
     Sulks,
     InDoubt,
@@ -40,6 +41,8 @@ pub enum Fate {
 pub struct Board {
     pub name: String,
     pub is_down: bool,
+    /// How much longer the gallery will be without its broker.
+    pub unheard_s: u32,
     pub status: Status,
     pub records: Records,
     /// The TBF of `pong`, which is the only game.
@@ -82,7 +85,7 @@ impl Fakes {
     ) -> Result<T, Error> {
         drop(self.hold.read());
         self.with(board, |board| {
-            if board.is_down {
+            if board.is_down || board.unheard_s > 0 {
                 return Err(Error::Lost);
             } else if board.refusals > 0 {
                 board.refusals -= 1;
@@ -98,11 +101,12 @@ impl Boards for Fakes {
         Some(self.boards.lock().unwrap().get(&board)?.name.clone())
     }
 
-    fn status(&self, board: Id) -> Result<Status, &'static str> {
-        self.with(
-            board,
-            |it| if it.is_down { Err("The board is down") } else { Ok(it.status.clone()) },
-        )
+    fn status(&self, board: Id) -> Result<Status, Absence> {
+        self.with(board, |board| match board {
+            Board { is_down: true, .. } => Err(Absence::Down),
+            Board { unheard_s: 1.., .. } => Err(Absence::Unknown),
+            _ => Ok(board.status.clone()),
+        })
     }
 
     fn records(&self, board: Id) -> Records {
@@ -116,6 +120,7 @@ impl Boards for Fakes {
     fn pause(&self, board: Id) -> Duration {
         self.with(board, |board| {
             board.age_s += 1;
+            board.unheard_s = board.unheard_s.saturating_sub(1);
             board.status.uptime_s += u32::from(board.fate != Fate::Sulks);
             match board.fate {
                 // The log lags behind the crash.
@@ -128,6 +133,7 @@ impl Boards for Fakes {
                 }),
                 Fate::Resets(at) if at == board.age_s => board.status.uptime_s = 1,
                 Fate::Vanishes(at) if at == board.age_s => board.is_down = true,
+                Fate::LosesBroker(at) if at == board.age_s => board.unheard_s = 5,
                 Fate::IsVisited(at) if at == board.age_s => board.refusals = 30,
                 _ => {}
             }
@@ -193,7 +199,7 @@ impl Boards for Fakes {
 pub struct Desk {
     pub jobs: Jobs,
     pub boards: Arc<Fakes>,
-    pub folder: TempDir,
+    _folder: TempDir,
     count: usize,
     /// How far the queue's clock is ahead.
     skipped: Mutex<Duration>,
@@ -208,11 +214,12 @@ impl Deref for Desk {
 }
 
 impl Desk {
-    /// Each board has version 0 of `pong`.
+    /// Each board has version 0 of `pong`, which the gallery has kept.
     pub fn new(count: usize) -> Self {
         let board = |number| Board {
             name: format!("Board {number}"),
             is_down: false,
+            unheard_s: 0,
             status: Status { uptime_s: 1000, ..simulated::Board::new(0, "", None).status },
             records: Records::default(),
             pong: Some(pong(0)),
@@ -226,13 +233,9 @@ impl Desk {
         let boards = Mutex::new((0..count).map(|number| (id(number), board(number))).collect());
         let (boards, folder) =
             (Arc::new(Fakes { boards, ..Fakes::default() }), TempDir::new().unwrap());
-        Self {
-            jobs: Jobs::new(boards.clone(), folder.path()),
-            boards,
-            folder,
-            count,
-            skipped: Mutex::default(),
-        }
+        let jobs = Jobs::new(boards.clone(), &DataFolder::at(folder.path()));
+        jobs.0.games.keep(&App::from_tbf(&pong(0)).unwrap()).unwrap();
+        Self { jobs, boards, _folder: folder, count, skipped: Mutex::default() }
     }
 
     pub fn board<T>(&self, number: usize, act: impl FnOnce(&mut Board) -> T) -> T {
@@ -274,7 +277,7 @@ impl Desk {
 
     /// Which version of `pong` each board has.
     pub fn versions(&self) -> Vec<Option<u32>> {
-        let version = |board: &mut Board| (0..2).find(|&it| board.pong == Some(pong(it)));
+        let version = |board: &mut Board| (0..3).find(|&it| board.pong == Some(pong(it)));
         (0..self.count).map(|number| self.board(number, version)).collect()
     }
 }

@@ -1,7 +1,13 @@
 //! An install's trial on its first board, and what follows for the rest.
 
-use super::fake::{Desk, Fate, said};
+use std::fs;
+
+use tockade_harness::Tbf;
+use tockade_loader::App;
+
+use super::fake::{Desk, Fate, id, pong, said};
 use crate::jobs::Refusal;
+use crate::jobs::games::GAMES_KEPT;
 use crate::jobs::trial::TRIAL_S;
 use crate::jobs::view::Stage::{Done, Failed, Queued, Skipped, Working};
 
@@ -105,6 +111,51 @@ fn a_visitor_makes_the_trial_begin_again() {
     desk.board(0, |board| board.fate = Fate::IsVisited(5));
     assert_eq!(desk.verdicts(desk.install()), [said(Done, PASSED)]);
     assert!(desk.board(0, |board| board.age_s) > 5 + 30 + TRIAL_S);
+}
+
+#[test]
+fn a_trial_outlasts_a_loss_of_the_broker() {
+    let desk = Desk::new(1);
+    desk.board(0, |board| board.fate = Fate::LosesBroker(3));
+    assert_eq!(desk.verdicts(desk.install()), [said(Done, PASSED)]);
+}
+
+#[test]
+fn a_cancelled_trial_leaves_no_untried_game() {
+    let desk = Desk::new(1);
+    desk.board(0, |board| board.fate = Fate::IsVisited(2));
+    let (hold, job) = (desk.boards.hold.write(), desk.install());
+    desk.run_until(job, |_| true);
+    desk.cancel(job).unwrap();
+    drop(hold);
+    let text = "The board was not free to try pong. The old version is back";
+    assert_eq!((desk.verdicts(job), desk.versions()), (vec![said(Failed, text)], vec![Some(0)]));
+}
+
+#[test]
+fn code_that_came_from_the_network_is_saved_but_never_installed() {
+    let desk = Desk::new(1);
+    desk.board(0, |board| (board.fate, board.pong) = (Fate::Exits(0), Some(pong(2))));
+    let (_, text) = desk.verdicts(desk.install()).remove(0);
+    let saved = desk.jobs.0.backups.list(id(0)).remove(0).name;
+    assert!(
+        text.ends_with(&format!("hidden from the menu. The old version is in {saved}")),
+        "{text}"
+    );
+    assert_eq!(desk.versions(), [Some(1)]);
+}
+
+#[test]
+fn only_so_many_tabs_are_kept_and_no_other_file_is_dropped() {
+    let desk = Desk::new(0);
+    let games = &desk.jobs.0.games;
+    fs::write(games.folder.join("mine.tab"), "").unwrap();
+    for number in 0..=GAMES_KEPT {
+        let tbf = Tbf::new(&format!("game-{number}")).in_slot(1).bytes();
+        games.keep(&App::from_tbf(&tbf).unwrap()).unwrap();
+    }
+    assert_eq!(fs::read_dir(&games.folder).unwrap().count(), GAMES_KEPT + 1);
+    assert!(games.folder.join("mine.tab").exists());
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn boards_that_are_in_use_wait_visibly_and_hold_up_no_others() {
     desk.board(0, |board| board.status.state = State::Awake);
     desk.run_until(job, |job| job.done == 2);
     desk.skip(LONGEST_WAIT);
-    let gave_up = said(Failed, "The board was in use for an hour, and nothing changed");
+    let gave_up = said(Failed, "The board was not free within an hour, and nothing changed");
     assert_eq!(desk.verdicts(job)[..2], [said(Done, "Removed"), gave_up]);
     assert_eq!(desk.versions()[..2], [None, Some(0)]);
 }
@@ -59,6 +59,16 @@ fn a_board_takes_its_jobs_in_order_even_if_it_refuses_at_first() {
     desk.skip(Duration::from_secs(1));
     assert_eq!(desk.verdicts(second), [said(Done, "Set")]);
     assert_eq!(desk.board(0, |board| board.obeyed.clone()), ["Restart", "Volume(5)"]);
+}
+
+#[test]
+fn a_job_outlasts_a_loss_of_the_broker() {
+    let desk = Desk::new(1);
+    desk.board(0, |board| board.unheard_s = 1);
+    let job = desk.order(Order::Wake);
+    assert_eq!(desk.run_until(job, |_| true).waiting, 1);
+    desk.board(0, |board| board.unheard_s = 0);
+    assert_eq!(desk.verdicts(job), [said(Done, "Awake")]);
 }
 
 #[test]
@@ -87,12 +97,12 @@ fn backups_are_ordinary_files_with_safe_names_and_replace_nothing() {
     for _ in 0..3 {
         assert_eq!(desk.run_until(desk.order(Order::Backup), |job| job.is_over).done, 2);
     }
-    assert_eq!(fs::read_dir(desk.folder.path()).unwrap().count(), 6);
     let backups = &desk.jobs.0.backups;
+    assert_eq!(fs::read_dir(&backups.folder).unwrap().count(), 6);
     let files = backups.list(id(0));
     assert_eq!(files.len(), 3);
     assert!(files[0].name.starts_with(&format!("zo-s-etc-main-{}-", id(0))), "{files:?}");
-    let path = desk.folder.path().join(&files[0].name);
+    let path = backups.folder.join(&files[0].name);
     assert_eq!(Backup::read(&path).unwrap().apps().next().unwrap().1, pong(0));
     assert!(backups.read(&files[0].name).is_some());
     assert_eq!(backups.read(path.to_str().unwrap()), None);
@@ -123,6 +133,7 @@ fn through_the_server_and_a_real_broker_a_board_gets_the_time_and_restarts() {
     let request = format!(r#"{{"action": "restart", "boards": ["{}"]}}"#, board.id());
     let job: Job = serde_json::from_str(&site.ask("POST /api/jobs", &[], &request).1).unwrap();
     until(|| site.get(&format!("/api/jobs/{}", job.id)).contains("Restarted"));
+    assert_eq!(site.ask("GET /api/jobs/backups/any.backup", &[], "").0, 405);
     assert_eq!(board.read().audits.boots.requested, 1);
     assert_eq!(serde_json::from_str::<Vec<Job>>(&site.get("/api/jobs")).unwrap().len(), 1);
 }
