@@ -3,7 +3,7 @@
 mod channel;
 mod sources;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::sync::mpsc::SyncSender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -18,7 +18,7 @@ pub use self::channel::BoardChannel;
 use self::sources::Sources;
 use crate::board::Board;
 use crate::history::{self, Changes};
-use crate::intake::{Malformed, Message, Topic};
+use crate::intake::{Message, Topic};
 use crate::view::{Access, BrokerState, Date, DayPlays, Details, Health, Id, List};
 use crate::view::{Selection, Summary, Time};
 
@@ -47,6 +47,8 @@ struct State {
     messages: MessageCounts,
     /// The removal of the boards that have been forgotten since the last save.
     erased: Changes,
+    /// Their retained messages may be on their way already.
+    forgotten: BTreeSet<Id>,
     save_problem: Option<String>,
 }
 
@@ -104,6 +106,7 @@ impl Fleet {
             first_revision: revision,
             messages: MessageCounts::default(),
             erased: Changes::new(),
+            forgotten: BTreeSet::new(),
             save_problem: None,
         };
         boards.into_iter().for_each(|(id, board)| state.admit(id, board, now));
@@ -177,6 +180,7 @@ impl Fleet {
         if let Some(entry) = state.boards.remove(&id) {
             history::erase(id, entry.board, &mut state.erased);
         }
+        state.forgotten.insert(id);
         state.revision += 1;
         state.first_revision = state.revision;
         Ok(())
@@ -234,20 +238,21 @@ impl Fleet {
         }
     }
 
-    /// Takes a message from the broker.
-    pub(crate) fn take(&self, path: &str, payload: &[u8], retained: bool) {
-        let Some(parsed) = Topic::parse(path).transpose() else { return };
+    /// Says whose message it was, unless it was ignored.
+    pub(crate) fn take(&self, path: &str, payload: &[u8], retained: bool) -> Option<(Id, Topic)> {
+        let parsed = Topic::parse(path).transpose()?;
         let parsed = parsed.and_then(|(id, it)| Ok((id, it, Message::parse(it, payload)?)));
         let (mut state, now) = (self.state(), self.now());
-        let (id, topic, message) = match parsed {
-            Ok(parsed) => parsed,
-            Err(Malformed) => return state.messages.malformed += 1,
-        };
+        let (id, topic, message) = parsed.inspect_err(|_| state.messages.malformed += 1).ok()?;
         if !state.boards.contains_key(&id) {
             match message {
                 // The broker echoes the clearing of a board that has just been forgotten.
-                Message::Withdrawn(_) | Message::Outcome(_) | Message::Loader(_) => return,
-                _ if state.boards.len() >= MAX_BOARDS => return state.messages.turned_away += 1,
+                Message::Withdrawn(_) | Message::Outcome(_) | Message::Loader(_) => return None,
+                _ if retained && state.forgotten.contains(&id) => return None,
+                _ if state.boards.len() >= MAX_BOARDS => {
+                    state.messages.turned_away += 1;
+                    return None;
+                }
                 _ => state.admit(id, Board::new(now), now),
             }
         }
@@ -264,11 +269,13 @@ impl Fleet {
         if is_crash {
             self.sources().look_at(id);
         }
+        Some((id, topic))
     }
 
     pub(crate) fn gain_broker(&self, client: AsyncClient) {
         let (mut state, now) = (self.state(), self.now());
         state.client = Some(client);
+        state.forgotten.clear();
         (state.broker.connected, state.broker.since, state.broker.problem) = (true, now, None);
         state.change_all(now, |_| {});
         self.0.changed.notify_all();

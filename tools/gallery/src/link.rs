@@ -1,15 +1,19 @@
 //! The gallery's own connection to the broker.
 
+mod catch_up;
+
 use std::fmt;
 use std::hash::{BuildHasher, RandomState};
+use std::mem;
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 use std::str::FromStr;
 use std::time::Duration;
 
 use rumqttc::{AsyncClient, ConnectReturnCode, ConnectionError, Event, MqttOptions, Packet};
-use rumqttc::{QoS, StateError, SubscribeReasonCode};
+use rumqttc::{Outgoing, QoS, StateError, SubscribeReasonCode};
 use tockade_gallery_wire::topic;
 
+use self::catch_up::CatchUp;
 use crate::Fleet;
 
 pub const MQTT_PORT: u16 = 1883;
@@ -101,19 +105,30 @@ async fn session(fleet: &Fleet, options: MqttOptions) -> String {
     let (client, mut events) = AsyncClient::new(options, MAX_UNSENT);
     events.network_options.set_tcp_nodelay(true);
     let everything = format!("{}/#", topic::ROOT);
+    let (mut catch_up, mut is_subscribed) = (CatchUp::new(client.clone()), false);
     loop {
         match events.poll().await {
             Ok(Event::Incoming(Packet::ConnAck(_))) => {
                 _ = client.try_subscribe(&everything, QoS::AtMostOnce);
             }
             Ok(Event::Incoming(Packet::SubAck(answer))) => {
-                if answer.return_codes.contains(&SubscribeReasonCode::Failure) {
-                    return format!("it does not let the gallery read {everything}");
+                if !mem::replace(&mut is_subscribed, true) {
+                    if answer.return_codes.contains(&SubscribeReasonCode::Failure) {
+                        return format!("it does not let the gallery read {everything}");
+                    }
+                    fleet.gain_broker(client.clone());
                 }
-                fleet.gain_broker(client.clone());
+                catch_up.subscribed();
             }
+            Ok(Event::Incoming(Packet::UnsubAck(_))) => catch_up.unsubscribed(),
+            Ok(Event::Outgoing(Outgoing::PingReq)) => catch_up.pinged(),
+            Ok(Event::Incoming(Packet::PingResp)) => catch_up.ping_answered(),
             Ok(Event::Incoming(Packet::Publish(message))) => {
-                fleet.take(&message.topic, &message.payload, message.retain);
+                if let Some((id, topic)) =
+                    fleet.take(&message.topic, &message.payload, message.retain)
+                {
+                    catch_up.heard(id, topic, message.retain);
+                }
             }
             Ok(_) => {}
             Err(error) => return explain(error),

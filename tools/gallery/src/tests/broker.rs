@@ -7,10 +7,12 @@ use std::process::Command;
 use rumqttc::{Client, Event, MqttOptions, Packet, QoS};
 use tempfile::TempDir;
 use tockade_gallery_wire::command::{Action, Command as Order, Verdict};
+use tockade_gallery_wire::message::{Fault, MAX_BYTES, Wear};
 use tockade_remote::{Channel, Heard, Key};
 
 use super::site::{PATIENCE, Site, until};
 use crate::board::health::COMEBACK_S;
+use crate::simulated::Board;
 use crate::view::Health;
 use crate::{Broker, BrokerChoice, DataFolder, Error, Gallery, Kept, Options};
 
@@ -143,6 +145,38 @@ fn a_huge_retained_message_does_not_keep_the_gallery_off_its_broker() {
     let site = Site::start(|options| options.broker = using(&broker));
     site.add(1, "Foyer");
     assert!(site.gallery.fleet().messages().malformed > 0);
+}
+
+/// The messages are padded, so that they overflow loopback's buffers as well as Mosquitto's usual queue.
+#[test]
+fn a_broker_that_cannot_queue_every_retained_message_hides_none() {
+    const PARTS: usize = 40;
+    let broker = Broker::with_settings(any_port(), "max_queued_messages 1000").unwrap();
+    let options = MqttOptions::new("test", "127.0.0.1", broker.address().port());
+    let (client, mut connection) = Client::new(options, 1 << 14);
+    let boards: Vec<_> = (0..200)
+        .map(|number| {
+            let mut board = Board::new(number, "Foyer", None);
+            board.faults.push(Fault { device: "mp3".into(), problem: "no card".into() });
+            board.wear = (0..PARTS)
+                .map(|it| Wear { name: it.to_string(), ..board.wear[0].clone() })
+                .collect();
+            for (topic, mut payload) in board.retained() {
+                payload.resize(MAX_BYTES, b' ');
+                client.publish(topic, QoS::AtMostOnce, true, payload).unwrap();
+            }
+            board.id
+        })
+        .collect();
+    client.publish("done", QoS::AtLeastOnce, false, []).unwrap();
+    connection.iter().find(|it| matches!(it.as_ref().unwrap(), Event::Incoming(Packet::PubAck(_))));
+
+    let site = Site::start(|options| options.broker = using(&broker));
+    for id in boards {
+        site.wait(id, |it| {
+            it.wear.len() == PARTS && it.summary.reasons.iter().any(|it| it.text == "mp3: no card")
+        });
+    }
 }
 
 #[test]

@@ -88,12 +88,18 @@ impl Desk {
     pub fn hear(&self, board: &Board) {
         let mut board = board.clone();
         board.status.uptime_s = (self.now() - START).try_into().unwrap();
-        board.retained().iter().for_each(|(path, payload)| self.fleet.take(path, payload, false));
+        board
+            .retained()
+            .iter()
+            .for_each(|(path, payload)| _ = self.fleet.take(path, payload, false));
     }
 
     /// The broker hands over what it kept of the board.
     pub fn recall(&self, board: &Board) {
-        board.retained().iter().for_each(|(path, payload)| self.fleet.take(path, payload, true));
+        board
+            .retained()
+            .iter()
+            .for_each(|(path, payload)| _ = self.fleet.take(path, payload, true));
     }
 
     /// A live message under one of [`foyer`]'s topics.
