@@ -6,12 +6,11 @@ mod metrics;
 
 use std::sync::Arc;
 
-use axum::extract::{DefaultBodyLimit, Path, Query, Request, State};
+use axum::extract::{DefaultBodyLimit, Path, Query, State};
 use axum::http::{StatusCode, Uri, header};
-use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::routing::{delete, get, post};
-use axum::{Json, Router, middleware};
+use axum::{Extension, Json, Router, middleware};
 use include_dir::{Dir, include_dir};
 use serde::Deserialize;
 use tockade_web::{Guard, Hosts};
@@ -20,7 +19,7 @@ use tokio::task::block_in_place;
 
 pub use self::door::Door;
 use crate::fleet::{Fleet, Kept};
-use crate::view::{Details, Id, Selection};
+use crate::view::{Access, Details, Id, Selection};
 
 static PAGE: Dir = include_dir!("$CARGO_MANIFEST_DIR/page");
 
@@ -31,6 +30,17 @@ const MAX_SUMS: usize = 2;
 
 /// In words for the page to show.
 type Refusal = (StatusCode, String);
+
+#[derive(Clone)]
+struct Turns(Arc<Semaphore>);
+
+impl Turns {
+    /// A handler has its whole request before it takes a turn, so a slow client holds up nobody.
+    async fn take<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _turn = self.0.acquire().await;
+        block_in_place(work)
+    }
+}
 
 #[derive(Deserialize)]
 struct After {
@@ -53,10 +63,7 @@ pub fn router(fleet: Fleet, jobs: Router, door: Door, names: Vec<String>) -> Rou
         .route("/api/plays", post(plays).layer(DefaultBodyLimit::max(MAX_BODY_BYTES)))
         .route("/csv/{file}", get(csv))
         .route("/metrics", get(metrics))
-        .route_layer(middleware::from_fn_with_state(
-            Arc::new(Semaphore::new(MAX_SUMS)),
-            take_turns,
-        ));
+        .layer(Extension(Turns(Arc::new(Semaphore::new(MAX_SUMS)))));
     let router = Router::new()
         .route("/api/boards", get(list))
         .route("/api/boards/{id}", get(details))
@@ -64,12 +71,10 @@ pub fn router(fleet: Fleet, jobs: Router, door: Door, names: Vec<String>) -> Rou
         .merge(actions)
         .fallback(get(async |uri: Uri| tockade_web::asset(&PAGE, &uri)))
         .with_state(fleet);
-    Guard { page: "The gallery", hosts: Hosts::AddressesAnd(names) }.around(router)
-}
-
-async fn take_turns(State(turns): State<Arc<Semaphore>>, request: Request, next: Next) -> Response {
-    let _turn = turns.acquire().await;
-    next.run(request).await
+    // A request for another address has come through a proxy, from anyone at all.
+    let hosts =
+        if access == Access::Open { Hosts::AnyLoopback } else { Hosts::AddressesAnd(names) };
+    Guard { page: "The gallery", hosts }.around(router)
 }
 
 async fn details(State(fleet): State<Fleet>, Path(id): Path<Id>) -> Result<Json<Details>, Refusal> {
@@ -79,8 +84,12 @@ async fn details(State(fleet): State<Fleet>, Path(id): Path<Id>) -> Result<Json<
     Ok(Json(details))
 }
 
-async fn plays(State(fleet): State<Fleet>, Json(selection): Json<Selection>) -> Response {
-    block_in_place(|| Json(fleet.plays(&selection)).into_response())
+async fn plays(
+    State(fleet): State<Fleet>,
+    turns: Extension<Turns>,
+    Json(selection): Json<Selection>,
+) -> Response {
+    turns.take(|| Json(fleet.plays(&selection)).into_response()).await
 }
 
 async fn dismiss(State(fleet): State<Fleet>, Path(id): Path<Id>) -> Result<StatusCode, Refusal> {
@@ -93,8 +102,12 @@ async fn forget(State(fleet): State<Fleet>, Path(id): Path<Id>) -> Result<Status
     Ok(StatusCode::NO_CONTENT)
 }
 
-async fn csv(State(fleet): State<Fleet>, Path(file): Path<String>) -> Response {
-    let Some(text) = block_in_place(|| export::csv(&fleet, &file)) else {
+async fn csv(
+    State(fleet): State<Fleet>,
+    turns: Extension<Turns>,
+    Path(file): Path<String>,
+) -> Response {
+    let Some(text) = turns.take(|| export::csv(&fleet, &file)).await else {
         return (StatusCode::NOT_FOUND, "There is no such table.").into_response();
     };
     let headers = [
@@ -104,8 +117,8 @@ async fn csv(State(fleet): State<Fleet>, Path(file): Path<String>) -> Response {
     (headers, text).into_response()
 }
 
-async fn metrics(State(fleet): State<Fleet>) -> Response {
-    let text = block_in_place(|| metrics::text(&fleet));
+async fn metrics(State(fleet): State<Fleet>, turns: Extension<Turns>) -> Response {
+    let text = turns.take(|| metrics::text(&fleet)).await;
     ([(header::CONTENT_TYPE, metrics::MEDIA_TYPE)], text).into_response()
 }
 

@@ -37,6 +37,8 @@ pub enum Hosts {
     Loopback {
         port: u16,
     },
+    /// `localhost` and any loopback address, on any port.
+    AnyLoopback,
     /// `localhost`, these names, and any IP address, which no other site can have as its name.
     AddressesAnd(Vec<String>),
 }
@@ -72,14 +74,19 @@ impl Hosts {
     fn check(&self, host: &str) -> Result<(), String> {
         let with_port = host.rsplit_once(':').filter(|_| !host.ends_with(']'));
         let (name, asked_port) = with_port.unwrap_or((host, "80"));
+        let address = name.trim_matches(['[', ']']).parse::<IpAddr>();
         match self {
             Self::Loopback { port } => {
                 let is_ours =
                     ["127.0.0.1", "localhost"].contains(&name) && asked_port == port.to_string();
                 is_ours.then_some(()).ok_or_else(|| format!("http://127.0.0.1:{port}/"))
             }
+            Self::AnyLoopback => {
+                let is_ours = name == "localhost" || address.is_ok_and(|it| it.is_loopback());
+                is_ours.then_some(()).ok_or("this computer's loopback, until it is shared.".into())
+            }
             Self::AddressesAnd(names) => {
-                let is_ours = name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+                let is_ours = address.is_ok()
                     || name == "localhost"
                     || names.iter().any(|it| it.eq_ignore_ascii_case(name));
                 is_ours.then_some(()).ok_or("an IP address, or a name given with `--name`.".into())

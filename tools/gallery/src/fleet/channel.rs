@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::{self, Receiver, TrySendError};
 use std::time::{Duration, Instant};
+use std::{mem, thread};
 
 use rumqttc::QoS;
 use tockade_gallery_wire::topic;
@@ -20,6 +21,7 @@ pub struct BoardChannel {
     id: Id,
     heard: Receiver<Heard>,
     opened: Instant,
+    is_closed: bool,
 }
 
 impl Fleet {
@@ -31,7 +33,7 @@ impl Fleet {
         let status = board.and_then(|board| board.status().cloned());
         _ = sender.send(status.map_or(Heard::Offline, Heard::Status));
         entry.into_iter().for_each(|entry| entry.channels.push(sender.clone()));
-        BoardChannel { fleet: self.clone(), id, heard, opened: Instant::now() }
+        BoardChannel { fleet: self.clone(), id, heard, opened: Instant::now(), is_closed: false }
     }
 }
 
@@ -48,8 +50,12 @@ impl Channel for BoardChannel {
         match self.heard.recv_timeout(wait) {
             Ok(heard) => Some(heard),
             Err(mpsc::RecvTimeoutError::Timeout) => None,
-            // The board has been forgotten.
-            Err(mpsc::RecvTimeoutError::Disconnected) => Some(Heard::Offline),
+            // The board has been forgotten, so nothing more will come.
+            Err(_) if !mem::replace(&mut self.is_closed, true) => Some(Heard::Offline),
+            Err(_) => {
+                thread::sleep(wait);
+                None
+            }
         }
     }
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use axum::extract::{ConnectInfo, Request, State};
-use axum::http::{HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -27,6 +27,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const FORGIVEN_AFTER: Duration = Duration::from_secs(60 * 60);
 /// Any more addresses are counted as one, so having many gives few more guesses.
 const MAX_GUESSERS: usize = 64;
+const PROXY_HEADERS: [&str; 4] = ["forwarded", "via", "x-forwarded-for", "x-real-ip"];
 
 pub struct Door {
     /// Digests have one length, so comparing them tells nothing of the password's.
@@ -41,6 +42,28 @@ struct Guesses {
     last: Instant,
 }
 
+#[derive(Clone, Copy)]
+struct Client {
+    address: IpAddr,
+    is_behind_proxy: bool,
+}
+
+impl Client {
+    /// Only a proxy on this computer is believed, and only for the address that it added last.
+    fn of(peer: IpAddr, headers: &HeaderMap) -> Self {
+        let list =
+            headers.get_all("x-forwarded-for").iter().next_back().filter(|_| peer.is_loopback());
+        let last =
+            list.and_then(|list| list.to_str().ok()?.rsplit(',').next()?.trim().parse().ok());
+        let is_behind_proxy = PROXY_HEADERS.iter().any(|&name| headers.contains_key(name));
+        Self { address: last.unwrap_or(peer), is_behind_proxy }
+    }
+
+    fn is_local(self) -> bool {
+        self.address.is_loopback() && !self.is_behind_proxy
+    }
+}
+
 pub async fn admit(
     State(door): State<Arc<Door>>,
     ConnectInfo(peer): ConnectInfo<SocketAddr>,
@@ -49,7 +72,8 @@ pub async fn admit(
 ) -> Response {
     if !request.method().is_safe() {
         let offered = request.headers().get(header::AUTHORIZATION).and_then(password);
-        if let Err(refusal) = door.check(offered.as_deref(), peer.ip(), Instant::now()) {
+        let client = Client::of(peer.ip(), request.headers());
+        if let Err(refusal) = door.check(offered.as_deref(), client, Instant::now()) {
             return refusal.into_response();
         }
     }
@@ -74,9 +98,9 @@ impl Door {
         }
     }
 
-    fn check(&self, offered: Option<&str>, from: IpAddr, now: Instant) -> Result<(), Refusal> {
+    fn check(&self, offered: Option<&str>, from: Client, now: Instant) -> Result<(), Refusal> {
         let (digest, offered) = match (self.digest, offered) {
-            (None, _) if !self.is_shared => return Ok(()),
+            (None, _) if !self.is_shared && !from.is_behind_proxy => return Ok(()),
             (None, _) => {
                 let why = "Others can reach this page, so actions are refused until the gallery is \
                     started with `--password-file FILE`.";
@@ -93,8 +117,11 @@ impl Door {
 
         let mut guessers = self.guessers.lock().unwrap_or_else(PoisonError::into_inner);
         guessers.retain(|_, guesses| now.duration_since(guesses.last) < FORGIVEN_AFTER);
-        let has_room = guessers.len() < MAX_GUESSERS || guessers.contains_key(&Some(from));
-        let guesser = has_room.then_some(from);
+        let is_known = guessers.contains_key(&Some(from.address));
+        let has_room = is_known || from.is_local() || guessers.len() < MAX_GUESSERS;
+        // A proxy that names no client must not have its guessers lock out this computer's commands.
+        let is_nameless = from.is_behind_proxy && from.address.is_loopback();
+        let guesser = (has_room && !is_nameless).then_some(from.address);
         let earlier = guessers.get(&guesser).copied();
         // While it waits, even the right password is refused, or the answers would give it away.
         let wait = earlier.map_or(Duration::ZERO, |guesses| guesses.wait(now));
@@ -136,7 +163,8 @@ mod tests {
     const RIGHT: &str = "three blind mice";
 
     fn status(door: &Door, offered: &str, from: u8, now: Instant) -> u16 {
-        let checked = door.check(Some(offered), [192, 0, 2, from].into(), now);
+        let checked =
+            door.check(Some(offered), Client::of([192, 0, 2, from].into(), &HeaderMap::new()), now);
         checked.map_or_else(|(status, _)| status.as_u16(), |()| 200)
     }
 
@@ -161,6 +189,23 @@ mod tests {
         };
         assert!((60..75).contains(&guesses(1)));
         assert!(guesses(130) < (MAX_GUESSERS + 1) * 75);
+    }
+
+    #[test]
+    fn a_guesser_behind_a_proxy_locks_out_nobody_else() {
+        let (door, now) = (Door::new(Some(RIGHT), true).unwrap(), Instant::now());
+        let check = |offered, peer: [u8; 4], list: Option<&str>| {
+            let list = list.map(|it| ("x-forwarded-for".parse().unwrap(), it.parse().unwrap()));
+            door.check(Some(offered), Client::of(peer.into(), &list.into_iter().collect()), now)
+                .is_ok()
+        };
+        let proxy = [127, 0, 0, 1];
+        for list in ["192.0.2.2, 192.0.2.1", "unknown"] {
+            (0..FREE_GUESSES).for_each(|_| _ = check("wrong", proxy, Some(list)));
+            assert!(!check(RIGHT, proxy, Some(list)));
+        }
+        assert!(!check(RIGHT, [192, 0, 2, 1], Some("192.0.2.3")));
+        assert!(check(RIGHT, proxy, Some("192.0.2.2")) && check(RIGHT, proxy, None));
     }
 
     #[test]

@@ -243,6 +243,20 @@ fn a_list_can_hold_only_what_has_changed() {
 }
 
 #[test]
+fn a_forgotten_board_stays_gone_and_its_channel_falls_quiet() {
+    let (desk, board) = up();
+    desk.hear_will();
+    let mut channel = desk.fleet.channel(board.id);
+    desk.fleet.forget(board.id).unwrap();
+    desk.recall(&board);
+    assert_eq!(desk.fleet.ids(), []);
+    let wait = Duration::from_millis(5);
+    let heard = [(); 3].map(|()| channel.receive(wait));
+    assert_eq!(heard, [Some(Heard::Offline), Some(Heard::Offline), None]);
+    assert!(channel.now() >= wait);
+}
+
+#[test]
 fn a_channel_starts_with_the_latest_ticket_and_hears_the_board_go() {
     let (desk, board) = up();
     desk.say("outcome", r#"{"command":"00","verdict":"done","ticket":"next"}"#);

@@ -1,6 +1,8 @@
 //! The SQLite file.
 
 use std::fs;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use rusqlite::Connection;
 use tempfile::TempDir;
@@ -81,6 +83,27 @@ fn a_source_line_is_found_once_and_kept() {
     desk.fleet.locate(|| true);
     let sources: Vec<_> = desk.foyer().crashes.into_iter().filter_map(|it| it.source).collect();
     assert_eq!(sources, ["src/lib.rs:5", "src/main.rs:4"]);
+}
+
+#[test]
+fn a_line_that_is_not_found_is_sought_once_a_minute_or_after_a_new_build() {
+    let (desk, mut board, lookups) = (Desk::new(), foyer(), Arc::new(AtomicU32::new(0)));
+    board.crash("snake", 8);
+    desk.hear(&board);
+    let counted = lookups.clone();
+    desk.fleet.add_locator(move |_| {
+        counted.fetch_add(1, Ordering::Relaxed);
+        None
+    });
+    let look_after = |seconds| {
+        desk.skip(seconds);
+        desk.fleet.locate_again_on(board.id);
+        desk.fleet.locate(|| true);
+        lookups.load(Ordering::Relaxed)
+    };
+    assert_eq!([0, 59, 1].map(look_after), [1, 1, 2]);
+    desk.fleet.locate_again();
+    assert_eq!(look_after(0), 3);
 }
 
 /// Every later release must pass this with the file as it is.

@@ -1,9 +1,12 @@
 //! The API, its guards, and the text that it gives to other programs.
 
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use tockade_gallery_wire::message::Fault;
 
-use super::site::Site;
+use super::site::{PATIENCE, Site};
 use crate::view::{Access, Details, Health, List};
 
 fn list(site: &Site) -> List {
@@ -73,6 +76,35 @@ fn only_the_gallerys_own_page_is_answered() {
     assert_eq!(status("GET /api/boards/foyer", &[]), 400);
     assert_eq!(status("GET /api/boards/abababababababababababab", &[]), 404);
     assert_eq!([status("GET /key", &[]), status("GET /csv/key", &[])], [404, 404]);
+}
+
+#[test]
+fn a_proxy_does_not_open_an_unshared_page_to_others() {
+    let site = Site::start(|_| {});
+    let by_address = [("Host", "192.0.2.5"), ("Origin", "https://192.0.2.5")];
+    for headers in [&by_address[..], &[("X-Forwarded-For", "192.0.2.9")], &[("Forwarded", "for=x")]]
+    {
+        assert_eq!(site.ask("POST /api/password", headers, "").0, 403, "{headers:?}");
+    }
+}
+
+#[test]
+fn requests_that_never_finish_hold_up_no_others() {
+    let site = Site::start(|_| {});
+    let page = site.gallery.address();
+    let _stalled = [(); 3].map(|()| {
+        let mut stream = TcpStream::connect(page).unwrap();
+        let headers = format!("Host: {page}\r\nOrigin: http://{page}\r\nExpect: 100-continue");
+        let body = "Content-Type: application/json\r\nContent-Length: 2";
+        write!(stream, "POST /api/plays HTTP/1.1\r\n{headers}\r\n{body}\r\n\r\n").unwrap();
+        // The server says to go on once it is waiting for the body.
+        let mut answer = [0; 12];
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.read_exact(&mut answer).unwrap();
+        assert_eq!(&answer, b"HTTP/1.1 100");
+        stream
+    });
+    assert!(site.get("/metrics").contains("tockade_gallery_broker_connected 1"));
 }
 
 const ACTIONS: [&str; 4] = [
