@@ -66,6 +66,11 @@ impl App {
         package::tab(&label, &self.variants, &Default::default()).expect("a Vec takes any bytes")
     }
 
+    /// From the same app, linked for one place or more.
+    pub fn from_variants(variants: Vec<Tbf>) -> Option<Self> {
+        (!variants.is_empty()).then(|| Self::new(variants).ok())?
+    }
+
     fn new(mut binaries: Vec<Tbf>) -> Result<Self, String> {
         binaries.iter().try_for_each(check)?;
         if let Some(other) = binaries.iter().find(|tbf| tbf.name != binaries[0].name) {

@@ -1,4 +1,4 @@
-//! The TABs that the keeper has installed, from which an old version can be put back.
+//! The games that the keeper has installed or built, from which an old version can be put back.
 //!
 //! A board's own copy is never signed and sent back. It came over the network, so a stranger could
 //! have put their own code in it.
@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use sha2::{Digest, Sha256};
 use tempfile::NamedTempFile;
 use tockade_image::package::{self, Tbf};
+use tockade_image::{Builder, Toolchain};
 use tockade_loader::App;
 
 pub const GAMES_KEPT: usize = 64;
@@ -30,8 +31,14 @@ impl Games {
         self.files().iter().skip(GAMES_KEPT).try_for_each(fs::remove_file)
     }
 
-    /// The keeper's TAB of the build that a board says it has.
+    /// This computer's own copy of the build that a board says it has.
     pub fn find(&self, installed: &Tbf) -> Option<App> {
+        self.find_kept(installed).or_else(|| {
+            App::from_variants(Builder::new(&Toolchain::installed().ok()?).as_built(installed))
+        })
+    }
+
+    fn find_kept(&self, installed: &Tbf) -> Option<App> {
         let is_same = |tbf: &Tbf| tbf.name == installed.name && tbf.code() == installed.code();
         let mut tabs = self.files().into_iter().filter_map(|path| fs::read(path).ok());
         let tab =
@@ -49,5 +56,25 @@ impl Games {
         let mut files: Vec<_> = entries.map(|entry| entry.path()).filter(is_ours).collect();
         files.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|it| it.modified()).ok()));
         files
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_game_that_was_built_here_is_found_but_an_altered_copy_is_not() {
+        let tab = Builder::new(&Toolchain::find().unwrap()).tab("scorer").unwrap();
+        let variants = package::read(&tab).unwrap();
+        let folder = tempfile::tempdir().unwrap();
+        let games = Games { folder: folder.path().into() };
+
+        let mut installed = variants[1].clone();
+        let found = package::unpack(&games.find(&installed).unwrap().to_tab()).unwrap();
+        assert!(found.iter().map(Tbf::code).eq(variants.iter().map(Tbf::code)));
+
+        installed.bytes[512] ^= 1;
+        assert!(games.find(&installed).is_none());
     }
 }

@@ -41,7 +41,7 @@ enum Setback {
 /// What the board had under the game's name before the install.
 enum Before {
     Nothing,
-    /// A version whose TAB the gallery has kept.
+    /// A version of which this computer has its own copy.
     Game(App),
     /// A version that came from elsewhere, and is in this backup.
     Foreign(Backup),

@@ -152,10 +152,14 @@ impl Builder {
     }
 
     /// The same build of an app for each slot that it fits. There are none unless it was built here.
-    pub fn for_other_slots(&self, tbf: &Tbf) -> Vec<Tbf> {
+    pub fn as_built(&self, tbf: &Tbf) -> Vec<Tbf> {
         let build = self.compiler.past_builds(&tbf.name).find(|build| build.elf_of(tbf).is_some());
-        let variants = build.and_then(|build| build.variants().ok()).unwrap_or_default();
-        variants.into_iter().map(|variant| variant.with_flags_of(tbf)).collect()
+        build.and_then(|build| build.variants().ok()).unwrap_or_default()
+    }
+
+    /// As [`as_built`](Self::as_built), but disabled or sticky if `tbf` is.
+    pub fn for_other_slots(&self, tbf: &Tbf) -> Vec<Tbf> {
+        self.as_built(tbf).into_iter().map(|variant| variant.with_flags_of(tbf)).collect()
     }
 
     /// The ELF that an app came from, if it was built here.
