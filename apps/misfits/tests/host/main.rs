@@ -6,6 +6,6 @@ mod random;
 
 #[test]
 fn random_calls_reach_deep_and_harm_only_their_caller() {
-    let reach = random::call_at_random(100_000);
+    let reach = random::call_at_random(250_000);
     assert!(reach.commands_missed().len() < 5 && reach.upcalls_missed().len() < 3, "{reach}");
 }

@@ -7,6 +7,7 @@ use misfits::random::{OwnMemory, RandomCalls, WAIT_LIMIT_MS, commands};
 use tockade_abi::driver::{SlotKind, alarm, coin, console, key_value};
 use tockade_abi::status::State;
 use tockade_abi::syscall::{class, variant};
+use tockade_abi::time::Time;
 use tockade_abi::{Driver, DriverSet, ErrorCode, Reply, Span};
 use tockade_harness::{App, Step};
 use tockade_kernel::{Instant, Micros, Process, TIME_SLICE};
@@ -23,13 +24,15 @@ const HIGHEST_COMMAND: u32 = 1000;
 
 /// The drivers that the suspect calls but may not use, since they are for privileged apps.
 fn privileged() -> DriverSet {
-    Driver::Launcher | Driver::Service
+    Driver::Launcher | Driver::Service | Driver::Gallery
 }
 
 /// Every command that the suspect could get to succeed, found by asking each capsule.
 fn implemented_commands() -> Vec<(Driver, u32)> {
     let board = Board::new();
-    assert_eq!(!board.drivers(), DriverSet::empty(), "board.rs needs a capsule for these drivers");
+    // The gallery's capsule answers only the background app, which this board does not have.
+    let missing = !board.drivers() - Driver::Gallery;
+    assert_eq!(missing, DriverSet::empty(), "board.rs needs a capsule for these drivers");
     let candidates =
         (!privileged()).iter().flat_map(|it| (1..=HIGHEST_COMMAND).map(move |n| (it, n)));
     let is_implemented = |&(driver, number): &(Driver, u32)| {
@@ -79,6 +82,8 @@ impl fmt::Display for Reach {
 pub fn call_at_random(count: u32) -> Reach {
     let mut reach = Reach { implemented: implemented_commands(), ..Reach::default() };
     let board = Board::new();
+    // Until the board knows the time, asking for the date cannot succeed.
+    board.context(|context| context.shared.set_time_quietly(Time::EARLIEST));
     let (suspect, mut bystander) = (&board.suspect, Bystander::new(&board));
     let (ram, flash) = suspect.process(|it| (it.ram(), it.flash()));
     let spare = Span::new(ram.start + MARGINS[0], ram.len - MARGINS[0] - MARGINS[1]);
