@@ -190,8 +190,10 @@ fn run_kernel(
     #[cfg(feature = "networked")] troubles: &'static mut tockade_exhibit::Troubles,
 ) -> ! {
     let clock = &*cortex_m::singleton!(: Clock = Clock::start()).expect("this runs once");
-    let exhibit = Exhibit::new(manifest, clock, PROCESS_CONTROL);
-    let mut kernel = Kernel::new(processor, clock, memory, status_table, exhibit, capsules);
+    let mut kernel = out_of_line(|| {
+        let exhibit = Exhibit::new(manifest, clock, PROCESS_CONTROL);
+        Kernel::new(processor, clock, memory, status_table, exhibit, capsules)
+    });
     kernel.context().shared.board_id = identity::unique_id();
     #[cfg(feature = "networked")]
     kernel.context().shared.list_troubles_in(troubles);
@@ -201,6 +203,13 @@ fn run_kernel(
         supervisor.load_apps();
     }
     kernel.run_for_ever()
+}
+
+/// The copies that building a large value makes are then gone from the stack afterwards. In a
+/// function that never returns they would stay, and their number changes with the optimiser's luck.
+#[inline(never)]
+fn out_of_line<T>(build: impl FnOnce() -> T) -> T {
+    build()
 }
 
 fn led(pin: Pin) -> Output {
