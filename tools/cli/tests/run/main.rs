@@ -4,6 +4,7 @@ mod browser;
 mod endings;
 mod flash;
 mod gallery;
+mod networked;
 mod rig;
 mod saving;
 mod server;

@@ -57,6 +57,10 @@ fn processes() -> Vec<(i64, i64)> {
     ids.chunks(2).map(|pair| (pair[0], pair[1])).collect()
 }
 
+pub fn children_of(parent: i64) -> Vec<i64> {
+    processes().into_iter().filter(|&(_, its)| its == parent).map(|(id, _)| id).collect()
+}
+
 pub struct Run {
     child: Child,
     pub port: u16,
@@ -90,9 +94,8 @@ impl Run {
     /// Waits until Renode is its only child.
     pub fn renode(&self) -> i64 {
         wait_for("one child", || {
-            let mut children = processes();
-            children.retain(|&(_, parent)| parent == self.id());
-            (children.len() == 1).then(|| children[0].0)
+            let children = children_of(self.id());
+            (children.len() == 1).then(|| children[0])
         })
     }
 

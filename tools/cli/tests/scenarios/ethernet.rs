@@ -80,24 +80,6 @@ impl Rig<'_> {
         }
         assert!(back == bytes);
     }
-
-    fn frames_shown(&self) -> u64 {
-        self.bench.node("main").unwrap().scan().unwrap().frames_shown
-    }
-
-    fn asleep(&mut self) -> Duration {
-        self.bench.counters("main").unwrap().asleep
-    }
-
-    /// The pictures that the panel shows in the next second, and the share of it that the CPU is awake.
-    fn measure(&mut self, mut each_10_ms: impl FnMut(&mut Self)) -> (u64, f64) {
-        let (frames, asleep) = (self.frames_shown(), self.asleep());
-        for _ in 0..100 {
-            each_10_ms(self);
-            self.pass(10);
-        }
-        (self.frames_shown() - frames, 1.0 - (self.asleep() - asleep).as_secs_f64())
-    }
 }
 
 #[test]
@@ -115,38 +97,6 @@ fn a_board_reaches_a_server_and_again_after_its_cable_is_moved_to_an_old_hub() {
         let mut second = rig.accept();
         rig.assert_echoes(&mut second);
         assert_eq!(rig.reading("link_mbit"), 10);
-    });
-}
-
-#[test]
-fn a_game_keeps_50_frames_a_second_under_a_flood_and_while_the_network_app_crashes() {
-    Rig::run(|rig| {
-        let mut stream = rig.accept();
-        let (start, frames_at_start) = (rig.bench.now(), rig.frames_shown());
-        for fault in ["none", "flood", "flood-long"] {
-            rig.fail(fault);
-            let sent = rig.reading("sent").as_u64().unwrap();
-            let (frames, cpu_share) = rig.measure(|_| {});
-            let answers = rig.reading("sent").as_u64().unwrap() - sent;
-            println!("{fault}: {frames} frames, CPU share {cpu_share:.3}, {answers} answers");
-            assert!(cpu_share < 0.25);
-            assert!(fault != "flood" || (950..=1004).contains(&answers));
-        }
-        rig.fail("none");
-        rig.assert_echoes(&mut stream);
-
-        rig.fail("flood");
-        let crash = Action::console("fault net-echo\r");
-        let (frames, cpu_share) = rig.measure(|rig| rig.bench.apply("main", &crash).unwrap());
-        println!("flood and crashes: {frames} frames, CPU share {cpu_share:.3}");
-        rig.fail("none");
-        let mut stream = rig.accept();
-        rig.assert_echoes(&mut stream);
-        let due = (rig.bench.now() - start).as_millis() as u64 / 20;
-        let shown = rig.frames_shown() - frames_at_start;
-        assert!(shown.abs_diff(due) <= 1, "{shown} frames of {due}");
-        let restarts = rig.bench.processes("main").unwrap().into_iter().map(|it| it.restarts);
-        assert_eq!(restarts.collect::<Vec<_>>(), [0, 100]);
     });
 }
 

@@ -3,7 +3,11 @@
 mod boats;
 mod dist;
 mod gallery;
+mod gallery_cuts;
 mod generated;
+#[path = "../run/networked/hall.rs"]
+#[allow(dead_code, reason = "the tests of `run` use the rest")]
+mod hall;
 mod isolation;
 #[path = "../scenarios/limits.rs"]
 mod limits;
