@@ -51,6 +51,7 @@ fn install_with_cut(hall: &mut Hall, path: &str, cut: Cut, operation: u64) -> bo
     let (has_succeeded, said) = hall.command(&["install", path, BOARD], &mut cut_and_look);
     let verdict = said.lines().find(|it| it.starts_with("done") || it.starts_with("FAILED"));
     println!("{cut:?} at {operation}: new games {left_new:?}; {}", verdict.unwrap());
+    assert!(!said.contains("reset during the trial"), "{said}");
     assert!(!has_succeeded || game.is_in(&hall.app_flash(BOARD)), "{said}");
     left_new.expect("the cut came")
 }

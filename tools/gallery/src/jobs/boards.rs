@@ -30,6 +30,8 @@ pub struct Records {
     /// Such as the launcher.
     pub other_apps: Vec<String>,
     pub boots: u64,
+    /// Those of `boots` that followed a power cut.
+    pub power_ons: u64,
     pub crashes: Vec<Crash>,
 }
 
@@ -116,6 +118,7 @@ impl Boards for OnBroker {
             installed_games: board.summary.games,
             other_apps: others.map(|app| app.name).collect(),
             boots: boots.into_iter().map(u64::from).sum(),
+            power_ons: power_on.into(),
             crashes: crashes.collect(),
         }
     }

@@ -52,7 +52,7 @@ impl Worker<'_> {
     pub fn install_on_trial(&self, game: &App) -> Result<Ending, Error> {
         let name = game.name();
         let before = self.copy_old_version(name)?;
-        let records = self.boards.records(self.board);
+        let mut records = self.boards.records(self.board);
         let failed = |text, rollout| Ending { rollout, ..Ending::new(Stage::Failed, text) };
         match self.change(Change::Install(game.clone()), "Installing") {
             // The game may be what has silenced the board.
@@ -61,6 +61,9 @@ impl Worker<'_> {
             }
             outcome => outcome?,
         }
+        // An install outlasts a power cut, which is no fault of the game's. Any other boot may be.
+        records.boots +=
+            self.boards.records(self.board).power_ons.saturating_sub(records.power_ons);
         let (why, rollout) = match self.try_out(name, &records) {
             Ok(()) => {
                 let text = format!("Installed, and ran for {TRIAL_S} s without a fault");

@@ -36,6 +36,9 @@ pub enum Fate {
     /// It answers commands, and sends no new status.
     Sulks,
     InDoubt,
+    /// Each of these is before the install is over.
+    LosesPower,
+    Panics,
 }
 
 pub struct Board {
@@ -178,6 +181,8 @@ impl Boards for Fakes {
                 (Change::Uninstall(_), _) => None,
             };
             board.age_s = 0;
+            board.records.boots += u64::from(matches!(board.fate, Fate::LosesPower | Fate::Panics));
+            board.records.power_ons += u64::from(board.fate == Fate::LosesPower);
             Ok(())
         })
     }

@@ -34,6 +34,7 @@ fn any_failure_in_the_trial_stops_the_install_and_brings_the_old_version_back() 
         (Fate::Crashes(TRIAL_S + 1), crashed),
         (Fate::Exits(3), "pong exited, or could not start"),
         (Fate::Resets(3), "The board was reset during the trial"),
+        (Fate::Panics, "The board was reset during the trial"),
         (Fate::Sulks, "The board did not show that pong ran"),
     ];
     for (fate, why) in cases {
@@ -43,6 +44,14 @@ fn any_failure_in_the_trial_stops_the_install_and_brings_the_old_version_back() 
         assert_eq!(desk.verdicts(desk.install()), [failed, said(Skipped, LEFT_ALONE)]);
         assert_eq!(desk.versions(), [Some(0); 2], "{fate:?}");
     }
+}
+
+#[test]
+fn a_power_cut_that_the_install_outlasts_does_not_fail_the_game() {
+    let desk = Desk::new(2);
+    desk.board(0, |board| board.fate = Fate::LosesPower);
+    desk.verdicts(desk.install());
+    assert_eq!(desk.versions(), [Some(1); 2]);
 }
 
 #[test]
