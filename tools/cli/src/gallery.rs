@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use miette::{Context, IntoDiagnostic, bail, miette};
+use miette::{Context, IntoDiagnostic, bail, ensure, miette};
 use tockade_config::Exhibit;
 use tockade_gallery::view::{Access, Crash};
 use tockade_gallery::{BrokerAddress, BrokerChoice, DataFolder, Gallery, MQTT_PORT, Options};
@@ -78,6 +78,8 @@ enum Command {
 impl Args {
     fn folder(&self) -> miette::Result<DataFolder> {
         if self.demo {
+            // Clap misses this if a command stands between the two.
+            ensure!(self.data.is_none(), "`--demo` has a folder of its own, so leave out `--data`");
             return demo::folder();
         }
         let usual = || {
