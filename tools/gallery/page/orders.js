@@ -70,7 +70,8 @@ async function askToRestart(boards) {
 /** @type {(action: "volume" | "brightness", boards: Board[]) => Promise<Order | null>} */
 async function askForLevel(action, boards) {
   const value = String(boards[0][`${action}_percent`]);
-  const slider = element("input", { type: "range", min: "0", max: "100", step: "5", value });
+  const min = action === "brightness" ? "10" : "0";
+  const slider = element("input", { type: "range", min, max: "100", step: "5", value });
   const reading = element("output", {}, `${slider.value}%`);
   slider.oninput = () => setText(reading, `${slider.value}%`);
   const body = [named(boards), field("Share of each exhibit's own limit", slider, reading)];

@@ -25,6 +25,7 @@ use std::time::{Duration, Instant};
 
 use axum::Router;
 use jiff::Timestamp;
+use tockade_abi::driver::service::LEAST_BRIGHTNESS;
 use tockade_abi::manifest::Name;
 use tockade_loader::App;
 use tockade_remote::Key;
@@ -54,8 +55,8 @@ pub enum Refusal {
     NoBoards,
     #[error("There is no board {0}.")]
     NoSuchBoard(Id),
-    #[error("A level is from 0 to 100%.")]
-    OutOfRange,
+    #[error("That level is from {least} to 100%.")]
+    OutOfRange { least: u8 },
     #[error("A game's name has from 1 to {} bytes.", Name::MAX_BYTES)]
     BadName,
     #[error("This file cannot be installed: {0}.")]
@@ -159,9 +160,11 @@ impl Jobs {
     }
 
     fn work_for(&self, order: Order) -> Result<Work, Refusal> {
+        const DIMMEST: u8 = LEAST_BRIGHTNESS as u8;
         Ok(match order {
-            Order::Volume { percent: 101.. } | Order::Brightness { percent: 101.. } => {
-                return Err(Refusal::OutOfRange);
+            Order::Volume { percent: 101.. } => return Err(Refusal::OutOfRange { least: 0 }),
+            Order::Brightness { percent: ..DIMMEST | 101.. } => {
+                return Err(Refusal::OutOfRange { least: DIMMEST });
             }
             Order::Hide { game } | Order::Show { game } | Order::Remove { game }
                 if !(1..=Name::MAX_BYTES).contains(&game.len()) =>

@@ -69,7 +69,7 @@ pub struct Boards {
 
 #[derive(clap::Args)]
 pub struct Level {
-    /// From 0 to 100, of the limit in the exhibit's file
+    /// Of the limit in the exhibit's file: up to 100, and for brightness at least 10
     #[arg(value_parser = percent)]
     percent: u8,
     #[command(flatten)]

@@ -116,7 +116,8 @@ fn a_bad_request_starts_nothing() {
     };
     assert_eq!(refusal(&[], Order::Wake), Refusal::NoBoards);
     assert_eq!(refusal(&[0, 1], Order::Wake), Refusal::NoSuchBoard(id(1)));
-    assert_eq!(refusal(&[0], Order::Volume { percent: 101 }), Refusal::OutOfRange);
+    assert_eq!(refusal(&[0], Order::Volume { percent: 101 }), Refusal::OutOfRange { least: 0 });
+    assert_eq!(refusal(&[0], Order::Brightness { percent: 9 }), Refusal::OutOfRange { least: 10 });
     assert_eq!(refusal(&[0], Order::Hide { game: "x".repeat(600) }), Refusal::BadName);
     assert_eq!(refusal(&[0], Order::Install { upload: 1 }), Refusal::NoSuchUpload);
     assert!(desk.queue().summaries().is_empty());
