@@ -120,10 +120,13 @@ impl Board {
         };
         let line = &port;
         #[cfg(feature = "networked")]
-        let tunnel = network.tunnel();
+        let tunnel = &*network.keep(tockade_capsules_gallery::Tunnel::default);
         #[cfg(feature = "networked")]
         let line = &tunnel.beside(line);
-        let mut loader = Loader::new(line, parts);
+        #[cfg(feature = "networked")]
+        let loader = network.keep(|| Loader::new(line, parts));
+        #[cfg(not(feature = "networked"))]
+        let loader = &mut Loader::new(line, parts);
         loader.serve_backups_of(&storage);
         let apps_are_whole = !loader.has_commit_to_finish();
         let mut console = Console::new(port.lend(), reset, PROCESS_CONTROL);
@@ -145,7 +148,7 @@ impl Board {
             &mut Alarm::default(),
             // This is before storage, which dates a crash of the kernel at its first service.
             &mut Timekeeper::new(Rtc::start()),
-            &mut loader,
+            loader,
             &mut &storage,
             &mut console,
             &mut Leds::new([led(green), led(blue), led(red)]),
@@ -172,7 +175,7 @@ impl Board {
             &mut capsules,
             apps_are_whole,
             #[cfg(feature = "networked")]
-            network.troubles(),
+            network.keep(Default::default),
         )
     }
 }

@@ -55,7 +55,15 @@ mod tests {
 
     #[test]
     fn built_in_exhibits_can_join_and_their_devices_keep_their_order() {
-        for name in ["arcade", "balloons", "bubble-trouble", "crazyball", "helm", "smacman"] {
+        for name in [
+            "arcade",
+            "balloons",
+            "bubble-trouble",
+            "crazyball",
+            "helm",
+            "reaction-wall",
+            "smacman",
+        ] {
             let exhibit = Exhibit::load(name).unwrap();
             let names = exhibit.main_node().devices.iter().map(|it| it.name.as_str());
             let wanted: Vec<_> = names.chain(["net"]).map(|it| format!("main/{it}")).collect();

@@ -21,8 +21,8 @@ impl Ethernet {
     /// Of the devices' capsules, only a screen's has state for each process.
     pub(crate) const SCREEN_GRANT_BYTES: usize = 128;
     /// The network app's entries in the kernel's tables, and the deeper calls of the gallery's
-    /// capsule. A soak test checks that this leaves stack to spare.
-    const NETWORKED_BYTES: usize = 2304 + Self::SCREEN_GRANT_BYTES;
+    /// capsule, less the loader, which leaves the stack. A soak test checks that some is to spare.
+    const NETWORKED_BYTES: usize = 1280 + Self::SCREEN_GRANT_BYTES;
 }
 
 impl Part for Ethernet {
