@@ -109,7 +109,7 @@ impl Board {
             control: PROCESS_CONTROL,
         };
         let storage = Storage::new(parts, last_run.for_audits(), regions.kernel);
-        let port = Port::new(self.console);
+        let port = out_of_line(|| Port::new(self.console));
         let parts = loader::Parts {
             flash,
             staging: regions.staging,
@@ -126,10 +126,10 @@ impl Board {
         #[cfg(feature = "networked")]
         let loader = network.keep(|| Loader::new(line, parts));
         #[cfg(not(feature = "networked"))]
-        let loader = &mut Loader::new(line, parts);
+        let loader = &mut out_of_line(|| Loader::new(line, parts));
         loader.serve_backups_of(&storage);
         let apps_are_whole = !loader.has_commit_to_finish();
-        let mut console = Console::new(port.lend(), reset, PROCESS_CONTROL);
+        let mut console = out_of_line(|| Console::new(port.lend(), reset, PROCESS_CONTROL));
         console.report_on(&storage);
         console.test_with(&last_run);
         if let Some(command) = self.device_command {
