@@ -25,6 +25,14 @@ const LONGEST_CRASH_REPORT: Duration = Duration::from_secs(20);
 const LONGEST_LOOK_UP: Duration = Duration::from_secs(10);
 
 const TRYING: &str = "Trying the game";
+const INSTALLED_BEHIND: &str = "Installed, but not tried, since another game keeps the display";
+
+/// Where a game has run without a fault.
+enum Run {
+    OnDisplay,
+    /// With no launcher, another game may keep the display. Such a run proves little.
+    Behind,
+}
 
 /// Why a trial has not passed.
 enum Setback {
@@ -65,7 +73,8 @@ impl Worker<'_> {
         records.boots +=
             self.boards.records(self.board).power_ons.saturating_sub(records.power_ons);
         let (why, rollout) = match self.try_out(name, &records) {
-            Ok(()) => {
+            Ok(Run::Behind) => return Ok(Ending::done(INSTALLED_BEHIND)),
+            Ok(Run::OnDisplay) => {
                 let text = format!("Installed, and ran for {TRIAL_S} s without a fault");
                 return Ok(Ending { rollout: Rollout::GoOn, ..Ending::done(text) });
             }
@@ -113,7 +122,7 @@ impl Worker<'_> {
         })
     }
 
-    fn try_out(&self, name: &str, before: &Records) -> Result<(), Setback> {
+    fn try_out(&self, name: &str, before: &Records) -> Result<Run, Setback> {
         let mut waited = Duration::ZERO;
         loop {
             match self.watch_run(name, before) {
@@ -130,13 +139,14 @@ impl Worker<'_> {
     }
 
     /// Starts the game, and follows it for as long as nobody disturbs it.
-    fn watch_run(&self, name: &str, before: &Records) -> Result<(), Setback> {
+    fn watch_run(&self, name: &str, before: &Records) -> Result<Run, Setback> {
         let status = || self.boards.status(self.board).or(Err(Setback::Error(Error::Lost)));
         self.ask_after(name)?;
         self.meter(TRYING)(0);
         // This status may be a minute old, and of the old version.
         let mut latest_s = status()?.uptime_s;
         let (mut running_since_s, mut watched) = (None, Duration::ZERO);
+        let mut run = Run::Behind;
         while watched < LONGEST_TRIAL {
             watched += self.boards.pause(self.board);
             // In this order, the board's answer covers all of the time up to the status.
@@ -149,12 +159,15 @@ impl Worker<'_> {
             if uptime_s < latest_s || records.boots > before.boots {
                 return Err(Setback::Reset);
             }
-            // With no launcher, the game may run behind another that keeps the display.
+            let is_shown = app.as_deref() == Some(name);
             let shows_game =
-                app.is_some_and(|app| app == name || records.installed_games.contains(&app));
+                is_shown || app.is_some_and(|it| records.installed_games.contains(&it));
             if uptime_s > mem::replace(&mut latest_s, uptime_s) && shows_game {
+                if is_shown {
+                    run = Run::OnDisplay;
+                }
                 match uptime_s - *running_since_s.get_or_insert(uptime_s) {
-                    TRIAL_S.. => return Ok(()),
+                    TRIAL_S.. => return Ok(run),
                     run_s => self.meter(TRYING)((100 * run_s / TRIAL_S) as u8),
                 }
             }

@@ -26,6 +26,7 @@ pub enum Fate {
     Runs,
     HasNoRoom,
     LacksDevice,
+    StaysBehind,
     /// Each of these is so many seconds after the install.
     Crashes(u32),
     Exits(u32),
@@ -155,6 +156,7 @@ impl Boards for Fakes {
                 (Action::Try(_), Fate::Crashes(at) | Fate::Exits(at)) if board.age_s >= at => {
                     return Err(Verdict::GameFailed.into());
                 }
+                (Action::Try(_), Fate::StaysBehind) => board.status.app = Some("snake".into()),
                 (Action::Try(game), _) => board.status.app = Some(game.into()),
                 (Action::Restart, Fate::Vanishes(_)) => board.is_down = true,
                 (Action::Restart, _) => board.records.boots += 1,

@@ -104,6 +104,16 @@ fn a_board_that_cannot_take_the_game_hands_the_trial_on() {
 }
 
 #[test]
+fn a_run_behind_another_game_is_no_pass_for_the_other_boards() {
+    let desk = Desk::new(3);
+    desk.board(0, |board| board.fate = Fate::StaysBehind);
+    desk.board(1, |board| board.fate = Fate::Crashes(2));
+    let behind = said(Done, "Installed, but not tried, since another game keeps the display");
+    assert_eq!(desk.verdicts(desk.install())[0], behind);
+    assert_eq!(desk.versions(), [1, 0, 0].map(Some));
+}
+
+#[test]
 fn a_busy_board_is_not_the_first_and_gets_the_game_when_it_is_free() {
     let desk = Desk::new(2);
     desk.board(0, |board| board.status.visitor_playing = true);
