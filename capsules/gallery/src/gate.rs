@@ -52,6 +52,7 @@ enum Stage {
 
 impl Gate {
     /// With a key of zeros, or a broken generator, the gate lets nothing through.
+    // Out of line, so that the stack in which the key is made ready is free afterwards.
     #[inline(never)]
     pub fn new(key: &[u8; 32], entropy: &mut dyn Entropy, boots: u32) -> Self {
         let tickets = Tickets::new(entropy, boots);
